@@ -1,0 +1,47 @@
+// A growable run of bytes, also used for text.
+//
+// A failed allocation is sticky: later appends do nothing, so callers check `failed` once.
+#pragma once
+
+#include "base/span.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+
+// Zeroed memory is an empty buffer.
+struct buffer {
+    uint8_t *data;
+    size_t size;
+    size_t capacity;
+    bool borrowed; // `data` is the caller's storage, until the buffer outgrows it
+    bool failed;
+};
+
+// A buffer that starts in the caller's storage, so that short contents cost no allocation.
+struct buffer buffer_in(void *storage, size_t capacity);
+void buffer_free(struct buffer *buffer);
+// Empties the buffer and forgets a failure. Keeps the memory.
+void buffer_clear(struct buffer *buffer);
+void buffer_truncate(struct buffer *buffer, size_t size);
+
+// Adds `size` uninitialised bytes and returns them, or NULL.
+void *buffer_extend(struct buffer *buffer, size_t size);
+void buffer_append(struct buffer *buffer, const void *data, size_t size);
+void buffer_append_span(struct buffer *buffer, struct span span);
+void buffer_append_text(struct buffer *buffer, const char *text);
+void buffer_append_u8(struct buffer *buffer, uint8_t value);
+void buffer_append_u16(struct buffer *buffer, uint16_t value);
+void buffer_append_u32(struct buffer *buffer, uint32_t value);
+void buffer_append_u64(struct buffer *buffer, uint64_t value);
+// Unsigned LEB128.
+void buffer_append_varint(struct buffer *buffer, uint64_t value);
+// A varint length, then the bytes.
+void buffer_append_counted(struct buffer *buffer, struct span span);
+__attribute__((format(printf, 2, 3))) void buffer_printf(struct buffer *buffer, const char *format,
+                                                         ...);
+__attribute__((format(printf, 2, 0))) void buffer_vprintf(struct buffer *buffer, const char *format,
+                                                          va_list arguments);
+
+// The contents with a terminator after them; "" if the buffer failed.
+const char *buffer_text(struct buffer *buffer);
+struct span buffer_span(const struct buffer *buffer);

@@ -1,0 +1,91 @@
+// Reads little-endian values from untrusted bytes.
+//
+// Reading past the end is sticky: it yields zeros, so callers check `failed` once.
+#pragma once
+
+#include "base/span.h"
+
+struct reader {
+    const uint8_t *data;
+    size_t size;
+    size_t offset;
+    bool failed;
+};
+
+static inline struct reader reader_of(struct span span)
+{
+    return (struct reader){.data = span.data, .size = span.size};
+}
+
+static inline size_t reader_left(const struct reader *reader)
+{
+    return reader->failed ? 0 : reader->size - reader->offset;
+}
+
+static inline void reader_seek(struct reader *reader, uint64_t offset)
+{
+    if (offset > reader->size)
+        reader->failed = true;
+    else
+        reader->offset = (size_t)offset;
+}
+
+static inline struct span reader_take(struct reader *reader, uint64_t size)
+{
+    if (size > reader_left(reader))
+        reader->failed = true;
+    if (reader->failed || size == 0)
+        return (struct span){0};
+    reader->offset += (size_t)size;
+    return (struct span){reader->data + reader->offset - size, (size_t)size};
+}
+
+// An unsigned integer of `size` bytes, at most 8.
+static inline uint64_t reader_unsigned(struct reader *reader, size_t size)
+{
+    uint64_t value = 0;
+    struct span bytes = reader_take(reader, size);
+    if (bytes.data)
+        memcpy(&value, bytes.data, size);
+    return value;
+}
+
+static inline uint8_t reader_u8(struct reader *reader)
+{
+    return (uint8_t)reader_unsigned(reader, 1);
+}
+
+static inline uint16_t reader_u16(struct reader *reader)
+{
+    return (uint16_t)reader_unsigned(reader, 2);
+}
+
+static inline uint32_t reader_u32(struct reader *reader)
+{
+    return (uint32_t)reader_unsigned(reader, 4);
+}
+
+static inline uint64_t reader_u64(struct reader *reader)
+{
+    return reader_unsigned(reader, 8);
+}
+
+// Unsigned LEB128.
+static inline uint64_t reader_varint(struct reader *reader)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint8_t byte = reader_u8(reader);
+        value |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    reader->failed = true;
+    return 0;
+}
+
+// A varint length, then the bytes.
+static inline struct span reader_counted(struct reader *reader)
+{
+    return reader_take(reader, reader_varint(reader));
+}

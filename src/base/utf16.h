@@ -1,0 +1,11 @@
+// The runtime's strings are UTF-16, and need not be well formed.
+#pragma once
+
+#include "base/buffer.h"
+
+// Appends `count` code units, which need not be aligned, as UTF-8. Half a surrogate pair
+// becomes U+FFFD.
+void utf16_to_utf8(struct buffer *out, const void *units, size_t count);
+
+// The number of units before the terminator, at most `limit`.
+size_t utf16_length(const uint16_t *units, size_t limit);
