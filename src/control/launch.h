@@ -1,0 +1,32 @@
+// How a process that starts with the agent is told what to do, and how it answers.
+#pragma once
+
+#include <stdint.h>
+
+#define AGENT_CLASS_ID "{6A1D7C52-93B4-4E0F-8C27-5F3E1B9D04A6}"
+#define AGENT_FILE "libjitledger-agent.so"
+
+// The recording's absolute path. Without it the agent declines to load.
+#define VARIABLE_DIRECTORY "JITLEDGER_DIR"
+// "1" records each compilation's tier.
+#define VARIABLE_TIERS "JITLEDGER_TIERS"
+// The size at which a new segment starts.
+#define VARIABLE_SEGMENT_BYTES "JITLEDGER_SEGMENT_BYTES"
+// The name of an abstract datagram socket, without its leading zero byte. `run` listens there for
+// trouble that the agent cannot write into the recording.
+#define VARIABLE_TROUBLE_SOCKET "JITLEDGER_TROUBLE_SOCKET"
+
+enum trouble_kind {
+    TROUBLE_WRITING = 1,         // `error` says why; the counts run from the start of the process
+    TROUBLE_RUNTIME_TOO_OLD = 2, // `error` is the runtime's major version, or 0 if unknown
+    TROUBLE_RUNTIME_REFUSED = 3, // `error` is the status with which it refused the agent's events
+};
+
+// One datagram. The agent never waits to send it, and repeats TROUBLE_WRITING as the counts grow.
+struct trouble_message {
+    uint32_t kind;
+    uint32_t error;
+    uint64_t pid;
+    uint64_t lost_compilations;
+    uint64_t lost_other_records;
+};

@@ -1,0 +1,21 @@
+// The files of a recording:
+//
+//   RECORDING/
+//     jitledger.txt          marks the folder as a recording, even before any process has started
+//     PID-STARTED/           one process; STARTED is its `started_unix_ns`
+//       00000001.seg ...     SEGMENT_MAGIC, a 32-bit FORMAT_VERSION, then records
+//       status               one loss record, then zeros. It is made at the start and overwritten
+//                            in place, so it can be written when the disk is full
+#pragma once
+
+#define RECORDING_MARKER_FILE "jitledger.txt"
+#define PROCESS_FOLDER_FORMAT "%llu-%llu"
+#define SEGMENT_FILE_FORMAT "%08llu.seg"
+#define STATUS_FILE "status"
+#define SEGMENT_MAGIC "JITLEDGR"
+
+enum {
+    FORMAT_VERSION = 1,
+    SEGMENT_HEADER_SIZE = 12,
+    STATUS_FILE_SIZE = 64,
+};
