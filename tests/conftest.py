@@ -1,0 +1,21 @@
+import resource
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import cli, dotnet  # noqa: E402
+
+# Programs that abort on purpose must not leave a core file each.
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+@pytest.fixture(scope="session", params=dotnet.MAJORS, ids=lambda major: f"net{major}")
+def runtime(request):
+    """Each supported runtime in turn. A missing one fails the test."""
+    return dotnet.runtime(request.param)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _scratch_root(tmp_path_factory):
+    cli.scratch_root = tmp_path_factory.mktemp("recordings")
