@@ -1,0 +1,122 @@
+#include "base/span.h"
+#include "cli/command.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+
+enum {
+    LONGEST_COMMAND_NAME = 15,
+    MOST_TYPING_SLIPS = 2
+};
+
+static const struct command *const commands[] = {
+    &command_run,
+    &command_env,
+    &command_report,
+    &command_methods,
+};
+
+static void print_overview(FILE *out)
+{
+    (void)fputs("jitledger accounts for everything that the .NET JIT compiles.\n"
+                "\n"
+                "Usage: jitledger COMMAND [OPTIONS]\n"
+                "\n"
+                "Commands:\n",
+                out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        (void)fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    (void)fputs("\n"
+                "Examples:\n"
+                "  jitledger run -o rec -- dotnet App.dll        record a program, then report\n"
+                "  jitledger report rec --since 10s              leave out its start-up\n"
+                "  jitledger methods rec --sort time --limit 20  its slowest compilations\n"
+                "  jitledger env -o /var/tmp/rec                 make a service record itself\n"
+                "\n"
+                "'jitledger help COMMAND' explains a command; --version prints the version.\n",
+                out);
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static size_t edit_distance(const char *typed, const char *name)
+{
+    size_t length = smaller(strlen(name), LONGEST_COMMAND_NAME);
+    size_t row[LONGEST_COMMAND_NAME + 1] = {0};
+    for (size_t i = 0; i <= length; i++)
+        row[i] = i;
+    for (; *typed; typed++) {
+        size_t diagonal = row[0]++;
+        for (size_t i = 1; i <= length; i++) {
+            size_t replaced = diagonal + (tolower((unsigned char)*typed) != name[i - 1]);
+            diagonal = row[i];
+            row[i] = smaller(replaced, smaller(row[i], row[i - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+static int fail_unknown(const char *typed)
+{
+    const char *nearest = NULL;
+    size_t least = MOST_TYPING_SLIPS + 1;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        size_t distance = edit_distance(typed, commands[i]->name);
+        if (distance < least && distance < strlen(typed)) {
+            least = distance;
+            nearest = commands[i]->name;
+        }
+    }
+    if (nearest)
+        return cli_fail("'%s' is not a command. Did you mean '%s'?", typed, nearest);
+    return cli_fail("'%s' is not a command. 'jitledger --help' lists them.", typed);
+}
+
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    return NULL;
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_TROUBLE;
+    }
+    if (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0) {
+        (void)puts("jitledger " JITLEDGER_VERSION);
+        return EXIT_DONE;
+    }
+    bool help = asks_for_help(argv[1]);
+    if (help && (argc == 2 || asks_for_help(argv[2]))) {
+        print_overview(stdout);
+        return EXIT_DONE;
+    }
+    const char *name = argv[help ? 2 : 1];
+    const struct command *command = find_command(name);
+    if (!command)
+        return fail_unknown(name);
+    return help ? command_help(command) : command->main(argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+    int code = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return cli_fail("the output is incomplete: it could not be written (%s).\n"
+                        "Send it somewhere else, or make room for it.",
+                        strerror(errno ? errno : EIO));
+    return code;
+}

@@ -1,0 +1,174 @@
+#include "cli/text.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <wchar.h>
+
+#define NOT_UTF8 UINT32_MAX
+
+struct character {
+    uint32_t code;
+    size_t size;
+};
+
+static struct character character_at(struct span text, size_t offset)
+{
+    static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
+    const struct character invalid = {NOT_UTF8, 1};
+    uint8_t lead = text.data[offset];
+    if (lead < 0x80)
+        return (struct character){lead, 1};
+    size_t size = 2 + (size_t)(lead >= 0xE0) + (size_t)(lead >= 0xF0);
+    if (lead < 0xC0 || lead > 0xF4 || size > text.size - offset)
+        return invalid;
+    uint32_t code = lead & (0x7FU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((text.data[offset + i] & 0xC0) != 0x80)
+            return invalid;
+        code = code << 6 | (text.data[offset + i] & 0x3FU);
+    }
+    if (code < least_code[size] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
+        return invalid;
+    return (struct character){code, size};
+}
+
+static bool is_unsafe(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069) || code == NOT_UTF8;
+}
+
+static void append_escaped(struct buffer *out, struct span text, bool keep_newlines)
+{
+    for (size_t offset = 0; offset < text.size;) {
+        struct character character = character_at(text, offset);
+        if (!is_unsafe(character.code) || (keep_newlines && character.code == '\n'))
+            buffer_append(out, text.data + offset, character.size);
+        else if (character.code == '\n')
+            buffer_append_text(out, "\\n");
+        else if (character.size == 1)
+            buffer_printf(out, "\\x%02x", text.data[offset]);
+        else
+            buffer_printf(out, "\\u%04x", character.code);
+        offset += character.size;
+    }
+}
+
+void text_append_safe(struct buffer *out, struct span text)
+{
+    append_escaped(out, text, false);
+}
+
+void text_append_safe_lines(struct buffer *out, struct span text)
+{
+    append_escaped(out, text, true);
+}
+
+void text_append_repaired(struct buffer *out, struct span text)
+{
+    for (size_t offset = 0; offset < text.size;) {
+        struct character character = character_at(text, offset);
+        if (character.code == NOT_UTF8)
+            buffer_append_text(out, "\xEF\xBF\xBD");
+        else
+            buffer_append(out, text.data + offset, character.size);
+        offset += character.size;
+    }
+}
+
+static void append_dollar_quoted(struct buffer *out, struct span text)
+{
+    buffer_append_text(out, "$'");
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = text.data[i];
+        if (byte < ' ' || byte > '~' || byte == '\'' || byte == '\\')
+            buffer_printf(out, "\\%03o", byte);
+        else
+            buffer_append_u8(out, byte);
+    }
+    buffer_append_u8(out, '\'');
+}
+
+void text_append_quoted(struct buffer *out, struct span text)
+{
+    bool plain = text.size > 0;
+    for (size_t offset = 0; offset < text.size;) {
+        struct character character = character_at(text, offset);
+        if (is_unsafe(character.code)) {
+            append_dollar_quoted(out, text);
+            return;
+        }
+        int byte = text.data[offset];
+        plain = plain && (isalnum(byte) || strchr("%+,-./:=@_", byte));
+        offset += character.size;
+    }
+    if (plain) {
+        buffer_append_span(out, text);
+        return;
+    }
+    buffer_append_u8(out, '\'');
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] == '\'')
+            buffer_append_text(out, "'\\''");
+        else
+            buffer_append_u8(out, text.data[i]);
+    }
+    buffer_append_u8(out, '\'');
+}
+
+// Output is UTF-8 whatever the user's locale, which in a container is often unset.
+static size_t width_of(uint32_t code)
+{
+    static locale_t utf8;
+    if (code < 0x80)
+        return 1;
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t previous = uselocale(utf8);
+    int width = wcwidth((wchar_t)code);
+    (void)uselocale(previous);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+size_t text_width(struct span safe)
+{
+    size_t width = 0;
+    for (size_t offset = 0; offset < safe.size;) {
+        struct character character = character_at(safe, offset);
+        width += width_of(character.code);
+        offset += character.size;
+    }
+    return width;
+}
+
+void text_append_shortened(struct buffer *out, struct span safe, size_t width)
+{
+    size_t whole = text_width(safe);
+    if (whole <= width) {
+        buffer_append_span(out, safe);
+        return;
+    }
+    // The end of a name says more than its namespace, so it gets the larger share.
+    size_t head = width * 2 / 5;
+    size_t tail = width > head ? width - head - 1 : 0;
+    bool cut = false;
+    for (size_t offset = 0, column = 0; offset < safe.size;) {
+        struct character character = character_at(safe, offset);
+        size_t next_column = column + width_of(character.code);
+        if (next_column <= head || (cut && whole - column <= tail)) {
+            buffer_append(out, safe.data + offset, character.size);
+        } else if (!cut) {
+            buffer_append_text(out, "…");
+            cut = true;
+        }
+        column = next_column;
+        offset += character.size;
+    }
+}
+
+void text_append_spaces(struct buffer *out, size_t count)
+{
+    void *room = count ? buffer_extend(out, count) : NULL;
+    if (room)
+        memset(room, ' ', count);
+}

@@ -1,0 +1,252 @@
+#include "record/cursor.h"
+
+#include "base/map.h"
+#include "base/reader.h"
+#include "record/folder.h"
+#include "record/layout.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// The maps hold copies made by copy_record.
+struct cursor {
+    char *folder;
+    enum cursor_bodies keep;
+    struct scanner scanner;
+    uint64_t segment;       // the number of the one being read
+    struct buffer listing;  // the numbers of later ones
+    struct reader upcoming; // those in `listing` that were not yet begun
+    struct map images;
+    struct map functions;
+    struct map stacks;
+    struct map bodies; // of this segment alone
+    struct map unfinished;
+    struct map unfinished_bodies;
+    bool ended;
+    const struct map_slot *last_unfinished;
+    struct cursor_health health;
+};
+
+struct cursor *cursor_open(const char *process_folder, enum cursor_bodies bodies)
+{
+    struct cursor *cursor = calloc(1, sizeof *cursor);
+    if (!cursor)
+        return NULL;
+    cursor->keep = bodies;
+    cursor->folder = strdup(process_folder);
+    if (cursor->folder)
+        return cursor;
+    free(cursor);
+    return NULL;
+}
+
+void cursor_close(struct cursor *cursor)
+{
+    if (!cursor)
+        return;
+    scanner_free(&cursor->scanner);
+    buffer_free(&cursor->listing);
+    map_free_with_values(&cursor->images);
+    map_free_with_values(&cursor->functions);
+    map_free_with_values(&cursor->stacks);
+    map_free_with_values(&cursor->bodies);
+    map_free_with_values(&cursor->unfinished);
+    map_free_with_values(&cursor->unfinished_bodies);
+    free(cursor->folder);
+    free(cursor);
+}
+
+// One allocation: the record, then the encoding that its spans point into.
+static struct record *copy_record(const struct record *record)
+{
+    uint8_t storage[512];
+    struct buffer encoded = buffer_in(storage, sizeof storage);
+    record_encode(record, &encoded);
+    struct record *copy = encoded.failed ? NULL : malloc(sizeof *copy + encoded.size);
+    if (copy) {
+        size_t size = 0;
+        memcpy(copy + 1, encoded.data, encoded.size);
+        (void)record_decode((struct span){(const uint8_t *)(copy + 1), encoded.size}, copy, &size);
+    }
+    buffer_free(&encoded);
+    return copy;
+}
+
+// The first record for a key stands, so pointers to it stay valid.
+static void keep(struct cursor *cursor, struct map *map, uint64_t key, const struct record *record)
+{
+    if (!key || map_find(map, key))
+        return;
+    struct record *copy = copy_record(record);
+    if (!copy || !map_put(map, key, copy)) {
+        free(copy);
+        cursor->health.out_of_memory = true;
+    }
+}
+
+static void note_loss(struct record_loss *whole, const struct record_loss *seen)
+{
+    if (seen->compilations > whole->compilations)
+        whole->compilations = seen->compilations;
+    if (seen->other_records > whole->other_records)
+        whole->other_records = seen->other_records;
+    if (seen->time_ns >= whole->time_ns && seen->error) {
+        whole->time_ns = seen->time_ns;
+        whole->error = seen->error;
+    }
+}
+
+static void read_status(struct cursor *cursor)
+{
+    int file = folder_open_file(cursor->folder, STATUS_FILE);
+    if (file < 0)
+        return;
+    uint8_t bytes[STATUS_FILE_SIZE];
+    ssize_t length = TEMP_FAILURE_RETRY(read(file, bytes, sizeof bytes));
+    (void)close(file);
+    struct record record;
+    size_t size = 0;
+    if (length > 0 &&
+        record_decode((struct span){bytes, (size_t)length}, &record, &size) == DECODED &&
+        record.type == RECORD_LOSS)
+        note_loss(&cursor->health.loss, &record.loss);
+}
+
+// False if the compilation is held back.
+static bool absorb_compilation(struct cursor *cursor, const struct record *record)
+{
+    const struct record_compilation *compilation = &record->compilation;
+    if (cursor->unfinished.count)
+        free(map_remove(&cursor->unfinished, compilation->id));
+    if (compilation->status != STATUS_UNFINISHED)
+        return true;
+    keep(cursor, &cursor->unfinished, compilation->id, record);
+    const struct record *body = map_get(&cursor->bodies, compilation->body);
+    if (body)
+        keep(cursor, &cursor->unfinished_bodies, compilation->body, body);
+    return false;
+}
+
+// False if the record is held back.
+static bool absorb(struct cursor *cursor, const struct record *record)
+{
+    cursor->health.records++;
+    switch (record->type) {
+    case RECORD_COMPILATION:
+        return absorb_compilation(cursor, record);
+    case RECORD_IMAGE:
+        keep(cursor, &cursor->images, record->image.id, record);
+        break;
+    case RECORD_FUNCTION:
+        keep(cursor, &cursor->functions, record->function.id, record);
+        break;
+    case RECORD_STACK:
+        keep(cursor, &cursor->stacks, record->stack.id, record);
+        break;
+    case RECORD_BODY:
+        if (cursor->keep == CURSOR_KEEP_BODIES)
+            keep(cursor, &cursor->bodies, record->body.hash, record);
+        break;
+    case RECORD_LOSS:
+        note_loss(&cursor->health.loss, &record->loss);
+        break;
+    default:
+        break;
+    }
+    return true;
+}
+
+static bool list_later_segments(struct cursor *cursor)
+{
+    int error = folder_list_segments(cursor->folder, cursor->segment, &cursor->listing);
+    if (error)
+        cursor->scanner.faults.error = error;
+    cursor->upcoming = reader_of(buffer_span(&cursor->listing));
+    return reader_left(&cursor->upcoming) > 0;
+}
+
+static void begin_next_segment(struct cursor *cursor)
+{
+    uint64_t number = reader_u64(&cursor->upcoming);
+    cursor->health.torn_segments += scanner_is_torn(&cursor->scanner);
+    cursor->health.missing_segments += number - cursor->segment - 1;
+    cursor->segment = number;
+    scanner_stop(&cursor->scanner);
+    map_free_with_values(&cursor->bodies);
+
+    char name[32];
+    (void)snprintf(name, sizeof name, SEGMENT_FILE_FORMAT, (unsigned long long)number);
+    int file = folder_open_file(cursor->folder, name);
+    if (file >= 0)
+        scanner_start(&cursor->scanner, file);
+    else if (errno == ENOENT || errno == EINVAL)
+        cursor->health.missing_segments++;
+    else
+        cursor->scanner.faults.error = errno;
+}
+
+bool cursor_poll(struct cursor *cursor, struct record *record)
+{
+    // A segment is left only when its end was met after a later one was listed: until then the
+    // writer may have been adding to it.
+    while (!cursor->health.out_of_memory) {
+        if (scanner_next(&cursor->scanner, record)) {
+            if (absorb(cursor, record))
+                return true;
+        } else if (reader_left(&cursor->upcoming)) {
+            begin_next_segment(cursor);
+        } else if (!list_later_segments(cursor)) {
+            read_status(cursor);
+            break;
+        }
+    }
+    return false;
+}
+
+bool cursor_next(struct cursor *cursor, struct record *record)
+{
+    if (!cursor->ended && cursor_poll(cursor, record))
+        return true;
+    cursor->ended = true;
+    const struct map_slot *slot = map_next(&cursor->unfinished, cursor->last_unfinished);
+    if (!slot)
+        return false;
+    cursor->last_unfinished = slot;
+    *record = *(const struct record *)slot->pointer;
+    return true;
+}
+
+struct cursor_health cursor_health(const struct cursor *cursor)
+{
+    struct cursor_health health = cursor->health;
+    health.faults = cursor->scanner.faults;
+    health.torn_segments += scanner_is_torn(&cursor->scanner);
+    return health;
+}
+
+const struct record_image *cursor_image(const struct cursor *cursor, uint64_t id)
+{
+    const struct record *record = map_get(&cursor->images, id);
+    return record ? &record->image : NULL;
+}
+
+const struct record_function *cursor_function(const struct cursor *cursor, uint64_t id)
+{
+    const struct record *record = map_get(&cursor->functions, id);
+    return record ? &record->function : NULL;
+}
+
+const struct record_stack *cursor_stack(const struct cursor *cursor, uint64_t id)
+{
+    const struct record *record = map_get(&cursor->stacks, id);
+    return record ? &record->stack : NULL;
+}
+
+const struct record_body *cursor_body(const struct cursor *cursor, uint64_t hash)
+{
+    const struct record *record =
+        map_get(cursor->ended ? &cursor->unfinished_bodies : &cursor->bodies, hash);
+    return record ? &record->body : NULL;
+}

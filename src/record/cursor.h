@@ -1,0 +1,41 @@
+// Streams the records of one process across its segments, also while they are being written.
+#pragma once
+
+#include "record/scanner.h"
+
+struct cursor;
+
+enum cursor_bodies {
+    CURSOR_SKIP_BODIES,
+    CURSOR_KEEP_BODIES
+};
+
+// How complete the records read so far are.
+struct cursor_health {
+    uint64_t records;
+    uint64_t missing_segments;
+    uint64_t torn_segments;
+    struct scan_faults faults;
+    struct record_loss loss; // the largest figures of the records and the status file
+    bool out_of_memory;      // reading stopped for it
+};
+
+// NULL when memory runs out.
+struct cursor *cursor_open(const char *process_folder, enum cursor_bodies bodies);
+void cursor_close(struct cursor *cursor);
+
+// The next record that has been written, but never an unfinished compilation, which a later record
+// may yet replace. False at the present end; call it again to follow a growing recording. The
+// record's spans last until the next call.
+bool cursor_poll(struct cursor *cursor, struct record *record);
+// Reads to the present end, and then yields the compilations that are still unfinished.
+bool cursor_next(struct cursor *cursor, struct record *record);
+
+struct cursor_health cursor_health(const struct cursor *cursor);
+
+// Definitions last until the cursor is closed. NULL for id 0, or if the definition was lost.
+const struct record_image *cursor_image(const struct cursor *cursor, uint64_t id);
+const struct record_function *cursor_function(const struct cursor *cursor, uint64_t id);
+const struct record_stack *cursor_stack(const struct cursor *cursor, uint64_t id);
+// The body of the compilation just yielded, given CURSOR_KEEP_BODIES; it lasts as long as that.
+const struct record_body *cursor_body(const struct cursor *cursor, uint64_t hash);

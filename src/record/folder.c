@@ -1,0 +1,81 @@
+#include "record/folder.h"
+
+#include "record/layout.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum {
+    LONGEST_NAME = 48
+};
+
+// Returns the text after the digits, or NULL.
+static const char *parse_number(const char *text, uint64_t *number)
+{
+    const char *digit = text;
+    for (*number = 0; *digit >= '0' && *digit <= '9'; digit++)
+        if (__builtin_mul_overflow(*number, 10, number) ||
+            __builtin_add_overflow(*number, *digit - '0', number))
+            return NULL;
+    return digit == text ? NULL : digit;
+}
+
+bool folder_parse_process_name(const char *name, uint64_t *pid, uint64_t *started_unix_ns)
+{
+    const char *rest = parse_number(name, pid);
+    rest = rest && *rest == '-' ? parse_number(rest + 1, started_unix_ns) : NULL;
+    return rest && !*rest;
+}
+
+bool folder_parse_segment_name(const char *name, uint64_t *number)
+{
+    char proper[LONGEST_NAME];
+    if (!parse_number(name, number))
+        return false;
+    (void)snprintf(proper, sizeof proper, SEGMENT_FILE_FORMAT, (unsigned long long)*number);
+    return strcmp(name, proper) == 0;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+int folder_list_segments(const char *folder, uint64_t after, struct buffer *numbers)
+{
+    buffer_clear(numbers);
+    DIR *directory = opendir(folder);
+    if (!directory)
+        return errno;
+    uint64_t number = 0;
+    for (const struct dirent *entry = NULL; (entry = readdir(directory));)
+        if (folder_parse_segment_name(entry->d_name, &number) && number > after)
+            buffer_append_u64(numbers, number);
+    (void)closedir(directory);
+    if (numbers->size)
+        qsort(numbers->data, numbers->size / sizeof number, sizeof number, ascending);
+    return numbers->failed ? ENOMEM : 0;
+}
+
+int folder_open_file(const char *folder, const char *name)
+{
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/%s", folder, name);
+    struct stat status;
+    int file = -1;
+    if (stat(buffer_text(&path), &status) == 0) {
+        errno = EINVAL;
+        if (S_ISREG(status.st_mode))
+            file = open(buffer_text(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    }
+    int cause = path.failed ? ENOMEM : errno;
+    buffer_free(&path);
+    errno = cause;
+    return file;
+}

@@ -1,0 +1,182 @@
+#include "record/scanner.h"
+
+#include "base/reader.h"
+#include "record/layout.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+// Damage can claim to be a huge record at every marker byte. Each false claim is paid for from an
+// allowance that progress refills; while it is spent, only small records are believed. So the
+// work is linear in the file's size.
+enum {
+    READ_SIZE = 256 * 1024,
+    FIRST_ALLOWANCE = 4 * RECORD_MAX_PAYLOAD,
+    ALLOWANCE_PER_BYTE = 16,
+    SMALL_PAYLOAD = 1024
+};
+
+void scanner_start(struct scanner *scanner, int file)
+{
+    scanner_stop(scanner);
+    scanner->file = file;
+    scanner->is_open = true;
+    scanner->past_header = false;
+    scanner->allowance = FIRST_ALLOWANCE;
+}
+
+void scanner_stop(struct scanner *scanner)
+{
+    if (scanner->is_open)
+        (void)close(scanner->file);
+    scanner->is_open = false;
+    scanner->offset = 0;
+    buffer_clear(&scanner->window);
+}
+
+void scanner_free(struct scanner *scanner)
+{
+    scanner_stop(scanner);
+    buffer_free(&scanner->window);
+}
+
+static struct span unread(const struct scanner *scanner)
+{
+    if (scanner->offset == scanner->window.size)
+        return (struct span){0};
+    return (struct span){scanner->window.data + scanner->offset,
+                         scanner->window.size - scanner->offset};
+}
+
+static void consume(struct scanner *scanner, size_t size)
+{
+    scanner->offset += size;
+    scanner->allowance += (int64_t)size * ALLOWANCE_PER_BYTE;
+}
+
+static void consume_damage(struct scanner *scanner, size_t size)
+{
+    scanner->faults.damaged_bytes += size;
+    consume(scanner, size);
+}
+
+// False if no more bytes came.
+static bool read_more(struct scanner *scanner)
+{
+    struct span kept = unread(scanner);
+    if (kept.size && scanner->offset)
+        memmove(scanner->window.data, kept.data, kept.size);
+    scanner->offset = 0;
+    buffer_truncate(&scanner->window, kept.size);
+
+    void *room = buffer_extend(&scanner->window, READ_SIZE);
+    ssize_t size = -1;
+    if (room)
+        size = TEMP_FAILURE_RETRY(read(scanner->file, room, READ_SIZE));
+    if (size < 0) {
+        scanner->faults.error = room ? errno : ENOMEM;
+        scanner_stop(scanner);
+        return false;
+    }
+    buffer_truncate(&scanner->window, kept.size + (size_t)size);
+    return size > 0;
+}
+
+static bool read_header(struct scanner *scanner)
+{
+    while (unread(scanner).size < SEGMENT_HEADER_SIZE)
+        if (!read_more(scanner))
+            return false;
+    struct reader header = reader_of(unread(scanner));
+    bool is_ours = span_is(reader_take(&header, sizeof SEGMENT_MAGIC - 1), SEGMENT_MAGIC);
+    uint32_t version = reader_u32(&header);
+    if (is_ours && version > FORMAT_VERSION) {
+        scanner->faults.newer_version = version;
+        scanner_stop(scanner);
+        return false;
+    }
+    // The records after a damaged header vouch for themselves.
+    if (is_ours && version == FORMAT_VERSION)
+        consume(scanner, SEGMENT_HEADER_SIZE);
+    else
+        consume_damage(scanner, SEGMENT_HEADER_SIZE);
+    scanner->past_header = true;
+    return true;
+}
+
+static uint64_t claimed_payload(struct span bytes)
+{
+    struct reader frame = reader_of(bytes);
+    (void)reader_u16(&frame);
+    uint64_t size = reader_varint(&frame);
+    return size <= RECORD_MAX_PAYLOAD ? size : 0;
+}
+
+static enum record_decoding decode(struct scanner *scanner, struct span bytes,
+                                   struct record *record, size_t *size)
+{
+    if (scanner->allowance < 0 && claimed_payload(bytes) > SMALL_PAYLOAD)
+        return DECODED_DAMAGED;
+    enum record_decoding result = record_decode(bytes, record, size);
+    if (result == DECODED_DAMAGED && bytes.data[0] == RECORD_MARKER)
+        scanner->allowance -= (int64_t)claimed_payload(bytes);
+    return result;
+}
+
+// The offset of the next marker after `offset`, or the size.
+static size_t next_marker(struct span bytes, size_t offset)
+{
+    const uint8_t *marker = memchr(bytes.data + offset + 1, RECORD_MARKER, bytes.size - offset - 1);
+    return marker ? (size_t)(marker - bytes.data) : bytes.size;
+}
+
+// A record that runs past the end of the file is still being written, or was cut off, unless a
+// sound one follows its start: then its length is damaged.
+static bool skip_false_length(struct scanner *scanner)
+{
+    struct span bytes = unread(scanner);
+    if (!bytes.size)
+        return false;
+    for (size_t at = next_marker(bytes, 0); at < bytes.size; at = next_marker(bytes, at)) {
+        struct record record;
+        size_t size = 0;
+        struct span rest = {bytes.data + at, bytes.size - at};
+        if (decode(scanner, rest, &record, &size) == DECODED) {
+            consume_damage(scanner, at);
+            scanner->allowance -= (int64_t)bytes.size;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool scanner_next(struct scanner *scanner, struct record *record)
+{
+    if (!scanner->is_open || (!scanner->past_header && !read_header(scanner)))
+        return false;
+    for (;;) {
+        struct span bytes = unread(scanner);
+        size_t size = 0;
+        switch (bytes.size ? decode(scanner, bytes, record, &size) : DECODED_TOO_FEW_BYTES) {
+        case DECODED:
+            consume(scanner, size);
+            return true;
+        case DECODED_UNKNOWN_TYPE:
+            scanner->faults.unknown_records++;
+            consume(scanner, size);
+            break;
+        case DECODED_DAMAGED:
+            consume_damage(scanner, next_marker(bytes, 0));
+            break;
+        case DECODED_TOO_FEW_BYTES:
+            if (!read_more(scanner) && !skip_false_length(scanner))
+                return false;
+            break;
+        }
+    }
+}
+
+bool scanner_is_torn(const struct scanner *scanner)
+{
+    return scanner->is_open && (!scanner->past_header || unread(scanner).size);
+}
