@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.20)
+project(jitledger VERSION 0.1.0 LANGUAGES C)
+
+option(JITLEDGER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/flags.cmake)
+
+# One static library for the folder src/NAME. The other arguments are what it links.
+function(add_part name)
+    file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.c)
+    if(sources)
+        add_library(${name} STATIC ${sources})
+        target_link_libraries(${name} PUBLIC ${ARGN} PRIVATE product_flags)
+    else()
+        add_library(${name} INTERFACE)
+        target_link_libraries(${name} INTERFACE ${ARGN})
+    endif()
+endfunction()
+
+add_part(base pthread)
+add_part(metadata base)
+add_part(cil base metadata)
+add_part(record base)
+add_part(control base)
+add_part(diagnostics base)
+add_part(analysis base metadata cil record jansson m)
+add_part(export analysis)
+set(agent_parts control record cil metadata base)
+set(all_parts export analysis diagnostics ${agent_parts})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(cli_sources)
+    add_executable(jitledger ${cli_sources})
+    target_link_libraries(jitledger PRIVATE ${all_parts} jansson product_flags)
+    install(TARGETS jitledger DESTINATION bin)
+endif()
+
+# A sanitized library cannot be loaded into a runtime that was built without the sanitizers.
+if(NOT JITLEDGER_SANITIZE)
+    include(cmake/agent.cmake)
+endif()
+
+install(FILES README.md LICENSE DESTINATION share/doc/jitledger)
+install(DIRECTORY docs DESTINATION share/doc/jitledger)
+
+include(cmake/tests.cmake)

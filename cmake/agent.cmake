@@ -1,0 +1,28 @@
+# The agent lives in other people's processes and containers, so it exports one symbol and needs
+# nothing but glibc 2.23. scripts/check_agent.py verifies both.
+file(GLOB agent_sources CONFIGURE_DEPENDS src/agent/*.c)
+if(NOT agent_sources)
+    return()
+endif()
+
+add_library(agent SHARED ${agent_sources})
+set_target_properties(agent PROPERTIES
+    OUTPUT_NAME jitledger-agent
+    LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/agent.map)
+# Before glibc 2.34 threads and dlopen have libraries of their own. A newer linker would drop them.
+target_link_libraries(agent PRIVATE ${agent_parts} product_flags
+    -Wl,--push-state,--no-as-needed -l:libpthread.so.0 -l:libdl.so.2 -Wl,--pop-state)
+# nodelete: the runtime's threads still call back after it has unloaded its profiler.
+target_link_options(agent PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/agent.map
+    LINKER:-z,nodelete
+    LINKER:-z,defs)
+
+foreach(target agent ${agent_parts})
+    get_target_property(type ${target} TYPE)
+    if(NOT type STREQUAL INTERFACE_LIBRARY)
+        target_compile_options(${target} PRIVATE -include${CMAKE_CURRENT_LIST_DIR}/before_c23.h)
+    endif()
+endforeach()
+
+install(TARGETS agent DESTINATION lib/jitledger)

@@ -1,0 +1,51 @@
+# Nothing here is built by default, so the product builds without cmocka.
+enable_testing()
+add_custom_target(unit_tests)
+add_custom_target(test_helpers)
+
+# Builds `target` into tests/ in the build folder, as a member of `group`.
+function(add_to_tests group target)
+    set_target_properties(${target} PROPERTIES
+        EXCLUDE_FROM_ALL ON
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    target_include_directories(${target} PRIVATE tests/unit)
+    add_dependencies(${group} ${target})
+endfunction()
+
+file(GLOB support_sources CONFIGURE_DEPENDS tests/unit/support/*.c)
+if(support_sources)
+    add_library(unit_support STATIC EXCLUDE_FROM_ALL ${support_sources})
+    target_include_directories(unit_support PRIVATE tests/unit)
+    target_link_libraries(unit_support PUBLIC ${all_parts} cmocka)
+    set(support unit_support)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS tests/unit/test_*.c)
+foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${support} ${all_parts} cmocka)
+    add_to_tests(unit_tests ${name})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()
+
+# Programs that the end-to-end tests call.
+file(GLOB sources CONFIGURE_DEPENDS tests/tools/*.c)
+foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${all_parts})
+    add_to_tests(test_helpers ${name})
+endforeach()
+
+# Libraries that the end-to-end tests load into other processes.
+file(GLOB sources CONFIGURE_DEPENDS tests/native/*.c)
+foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_library(${name} SHARED ${source})
+    set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET default)
+    target_link_libraries(${name} PRIVATE pthread ${CMAKE_DL_LIBS})
+    add_to_tests(test_helpers ${name})
+endforeach()
