@@ -1,0 +1,36 @@
+// A managed PE image (ECMA-335 II.25) and the metadata inside it. Nothing is copied or allocated:
+// the bytes must outlive the image. Once open, it may be read from many threads.
+#pragma once
+
+#include "metadata/scope.h"
+#include "metadata/tables.h"
+
+enum image_layout {
+    IMAGE_FLAT,   // as in the file
+    IMAGE_MAPPED, // sections at their virtual addresses
+};
+
+// The size to give for an image that the runtime has loaded and checked; its headers then tell it.
+#define IMAGE_SIZE_FROM_HEADERS SIZE_MAX
+
+struct image {
+    struct metadata_scope scope;
+    struct span bytes;
+    enum image_layout layout;
+    struct span section_headers;
+    struct span data_directories;
+    bool has_ready_to_run_code;
+    struct tables tables;
+};
+
+bool image_open(struct image *image, const void *base, size_t size, enum image_layout layout);
+
+// From a virtual address to the end of its section; empty if no section has it.
+struct span image_at(const struct image *image, uint32_t rva);
+
+// Empty for a module that has no assembly manifest.
+struct span image_assembly_name(const struct image *image);
+// The module's version id: 16 bytes, or empty.
+struct span image_mvid(const struct image *image);
+// The MethodDef that the program starts in, or 0.
+uint32_t image_entry_point(const struct image *image);

@@ -1,0 +1,10 @@
+// The types that C# has keywords for.
+#pragma once
+
+#include "metadata/signature.h"
+
+// "int" for "System.Int32"; NULL for a type without a keyword.
+const char *keyword_of_type(struct span full_name);
+// "int" and "System.Int32" for ELEMENT_I4; NULL for an element that is not a type by itself.
+const char *keyword_of_element(enum element_type element);
+const char *full_name_of_element(enum element_type element);
