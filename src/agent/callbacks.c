@@ -1,0 +1,164 @@
+// Each callback only passes its news on. The runtime puts its arguments in registers and clears
+// its own stack, so a callback declares no more of them than it uses.
+#include "agent/callbacks.h"
+
+#include "agent/agent.h"
+#include "agent/compilations.h"
+#include "agent/flights.h"
+#include "agent/lifetimes.h"
+#include "agent/modules.h"
+#include "agent/tiers.h"
+#include "clr/callback.h"
+#include "control/launch.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#define UNUSED __attribute__((unused))
+#define SELF UNUSED void *self
+
+static hresult ignore(void)
+{
+    return S_OK;
+}
+
+static hresult query_interface(void *self, const struct guid *id, void **result)
+{
+    bool is_ours = guid_equals(id, &IID_UNKNOWN);
+    for (size_t i = 0; i < COUNT_OF(IID_CALLBACKS); i++)
+        is_ours |= guid_equals(id, &IID_CALLBACKS[i]);
+    *result = is_ours ? self : NULL;
+    return is_ours ? S_OK : E_NOINTERFACE;
+}
+
+static hresult load_as_notification_only(SELF, clr_bool *answer)
+{
+    const char *listed = getenv("CORECLR_NOTIFICATION_PROFILERS");
+    *answer = listed && strcasestr(listed, AGENT_CLASS_ID);
+    return S_OK;
+}
+
+static hresult initialize(SELF, void *runtime)
+{
+    return agent_start(runtime);
+}
+
+static hresult shut_down(SELF)
+{
+    agent_shut_down();
+    return S_OK;
+}
+
+static hresult module_load_finished(SELF, module_id module, hresult status)
+{
+    if (status >= 0)
+        (void)module_get(module);
+    return S_OK;
+}
+
+static hresult module_unload_started(SELF, module_id module)
+{
+    module_unloading(module);
+    return S_OK;
+}
+
+static hresult jit_started(SELF, function_id function)
+{
+    compilation_started(function, 0, CURRENT_NATIVE_FRAME());
+    return S_OK;
+}
+
+static hresult rejit_started(SELF, function_id function, rejit_id version)
+{
+    compilation_started(function, version, CURRENT_NATIVE_FRAME());
+    return S_OK;
+}
+
+static hresult dynamic_jit_started(SELF, function_id function, UNUSED clr_bool may_block,
+                                   const uint8_t *il, uint32_t il_size)
+{
+    dynamic_compilation_started(function, (struct span){il, il ? il_size : 0},
+                                CURRENT_NATIVE_FRAME());
+    return S_OK;
+}
+
+static hresult jit_finished(SELF, function_id function, hresult status)
+{
+    compilation_finished(function, 0, status);
+    return S_OK;
+}
+
+static hresult rejit_finished(SELF, function_id function, rejit_id version, hresult status)
+{
+    compilation_finished(function, version, status);
+    return S_OK;
+}
+
+static hresult jit_inlining(SELF, UNUSED function_id caller, UNUSED function_id callee,
+                            clr_bool *allowed)
+{
+    *allowed = true;
+    return S_OK;
+}
+
+static hresult dynamic_method_unloaded(SELF, function_id function)
+{
+    lifetime_end(function);
+    return S_OK;
+}
+
+static hresult exception_seen(SELF)
+{
+    struct thread *thread = thread_if_known();
+    if (thread)
+        flights_fail_abandoned(thread, CURRENT_NATIVE_FRAME());
+    return S_OK;
+}
+
+static hresult garbage_collection_started(SELF, int count, const clr_bool *collected, int reason)
+{
+    // The large and pinned object heaps follow the three generations in the list.
+    uint64_t oldest = 0;
+    for (int generation = 1; generation < count && generation <= 2; generation++)
+        if (collected[generation])
+            oldest = (uint64_t)generation;
+    collection_started(oldest, reason == GC_REASON_INDUCED);
+    return S_OK;
+}
+
+static hresult event_delivered(SELF, UNUSED uintptr_t provider, uint32_t event_id,
+                               UNUSED uint32_t version, UNUSED uint32_t metadata_size,
+                               UNUSED const uint8_t *metadata, uint32_t size, const uint8_t *data)
+{
+    tiers_event(event_id, (struct span){data, size});
+    return S_OK;
+}
+
+struct com_object *callbacks_object(void)
+{
+    static com_function table[CALLBACK_SLOT_COUNT] = {
+        [SLOT_QUERY_INTERFACE] = (com_function)query_interface,
+        [ON_LOAD_AS_NOTIFICATION_ONLY] = (com_function)load_as_notification_only,
+        [ON_INITIALIZE] = (com_function)initialize,
+        [ON_SHUTDOWN] = (com_function)shut_down,
+        [ON_MODULE_LOAD_FINISHED] = (com_function)module_load_finished,
+        [ON_MODULE_UNLOAD_STARTED] = (com_function)module_unload_started,
+        [ON_JIT_COMPILATION_STARTED] = (com_function)jit_started,
+        [ON_JIT_COMPILATION_FINISHED] = (com_function)jit_finished,
+        [ON_REJIT_COMPILATION_STARTED] = (com_function)rejit_started,
+        [ON_REJIT_COMPILATION_FINISHED] = (com_function)rejit_finished,
+        [ON_DYNAMIC_METHOD_JIT_COMPILATION_STARTED] = (com_function)dynamic_jit_started,
+        [ON_DYNAMIC_METHOD_JIT_COMPILATION_FINISHED] = (com_function)jit_finished,
+        [ON_DYNAMIC_METHOD_UNLOADED] = (com_function)dynamic_method_unloaded,
+        [ON_JIT_INLINING] = (com_function)jit_inlining,
+        [ON_EXCEPTION_THROWN] = (com_function)exception_seen,
+        [ON_EXCEPTION_SEARCH_FUNCTION_ENTER] = (com_function)exception_seen,
+        [ON_GARBAGE_COLLECTION_STARTED] = (com_function)garbage_collection_started,
+        [ON_EVENT_PIPE_EVENT_DELIVERED] = (com_function)event_delivered,
+    };
+    static struct com_object object = {table};
+    for (size_t slot = 0; slot < CALLBACK_SLOT_COUNT; slot++)
+        if (!table[slot])
+            table[slot] = (com_function)ignore;
+    return &object;
+}

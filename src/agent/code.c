@@ -1,0 +1,126 @@
+#include "agent/code.h"
+
+#include "agent/agent.h"
+#include "agent/lock.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "record/frames.h"
+
+// A method can have an OSR version for each of its loops.
+enum {
+    MOST_VERSIONS = 128
+};
+
+struct versions {
+    uintptr_t starts[MOST_VERSIONS];
+    uint32_t count;
+};
+
+static pthread_mutex_t claims_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct map claim_times; // by function and address
+
+static void list_versions(function_id function, rejit_id version, struct versions *versions)
+{
+    if (clr_get_native_code_start_addresses(agent.info, function, version, MOST_VERSIONS,
+                                            &versions->count, versions->starts) < 0)
+        versions->count = 0;
+    if (versions->count > MOST_VERSIONS)
+        versions->count = MOST_VERSIONS;
+}
+
+static uint64_t size_at(uintptr_t start)
+{
+    struct clr_code_range ranges[2] = {0}; // hot and cold
+    uint32_t count = 0;
+    if (clr_get_code_info4(agent.info, start, COUNT_OF(ranges), &count, ranges) < 0)
+        return 0;
+    return ranges[0].size + ranges[1].size;
+}
+
+// The first version listed is the original one. Beside others it is old, or ReadyToRun code that
+// nobody claimed, so it is tried last. Returns 0 if every version has been claimed.
+static uintptr_t find_unclaimed(function_id function, const struct versions *versions,
+                                uint64_t start_ns)
+{
+    for (uint32_t i = 1; i < versions->count; i++)
+        if (!map_find(&claim_times, hash_pair(function, versions->starts[i])))
+            return versions->starts[i];
+
+    // A claim on an only version from before this compilation began was by code since unloaded.
+    const struct map_slot *claim = map_find(&claim_times, hash_pair(function, versions->starts[0]));
+    bool is_stale = claim && versions->count == 1 && claim->number < start_ns;
+    return !claim || is_stale ? versions->starts[0] : 0;
+}
+
+void code_claim(function_id function, rejit_id version, struct record_compilation *row)
+{
+    struct versions versions;
+    list_versions(function, version, &versions);
+    if (versions.count == 0)
+        return;
+
+    uintptr_t start = versions.starts[0];
+    if (row->kind != KIND_DYNAMIC) {
+        lock(&claims_lock);
+        start = find_unclaimed(function, &versions, row->start_ns);
+        struct map_slot *claim =
+            start ? map_insert(&claim_times, hash_pair(function, start)) : NULL;
+        if (claim)
+            claim->number = agent_now();
+        unlock(&claims_lock);
+    }
+    if (!start) {
+        row->flags |= COMPILED_IN_VAIN;
+        return;
+    }
+    row->code_bytes = size_at(start);
+    row->address = row->code_bytes ? start : 0;
+}
+
+static uintptr_t start_of_code_at(uintptr_t ip)
+{
+    function_id function = 0;
+    rejit_id version = 0;
+    struct versions versions = {.count = 0};
+    if (clr_get_function_from_ip3(agent.info, ip, &function, &version) == S_OK)
+        list_versions(function, version, &versions);
+    for (uint32_t i = 0; i < versions.count; i++)
+        if (ip >= versions.starts[i] && ip - versions.starts[i] < size_at(versions.starts[i]))
+            return versions.starts[i];
+    return 0;
+}
+
+// Returns how many there are.
+static uint32_t read_mappings(uintptr_t start, struct buffer *storage)
+{
+    uint32_t count = 0;
+    if (clr_get_il_to_native_mapping3(agent.info, start, 0, &count, NULL) < 0)
+        return 0;
+    struct clr_il_mapping *mappings = buffer_extend(storage, count * sizeof *mappings);
+    uint32_t capacity = count;
+    if (!mappings ||
+        clr_get_il_to_native_mapping3(agent.info, start, capacity, &count, mappings) < 0)
+        return 0;
+    return count < capacity ? count : capacity;
+}
+
+uint32_t code_il_offset(uintptr_t ip)
+{
+    uintptr_t call = ip - 1;
+    uintptr_t start = start_of_code_at(call);
+    if (!start)
+        return IL_OFFSET_UNKNOWN;
+
+    struct buffer storage = {0};
+    uint32_t count = read_mappings(start, &storage);
+    const struct clr_il_mapping *mappings = (const struct clr_il_mapping *)storage.data;
+    const struct clr_il_mapping *nearest = NULL;
+    for (uint32_t i = 0; i < count; i++)
+        if (mappings[i].il_offset < CLR_FIRST_SPECIAL_IL_OFFSET &&
+            mappings[i].native_start <= call - start &&
+            (!nearest || mappings[i].native_start >= nearest->native_start))
+            nearest = &mappings[i];
+    uint32_t offset = nearest ? nearest->il_offset : IL_OFFSET_UNKNOWN;
+    buffer_free(&storage);
+    return offset;
+}

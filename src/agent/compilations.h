@@ -1,0 +1,13 @@
+// Turns the runtime's Started and Finished callbacks into rows of the recording.
+#pragma once
+
+#include "agent/thread.h"
+#include "base/span.h"
+#include "clr/info.h"
+
+// `callback` is the frame of the callback that the runtime made.
+void compilation_started(function_id function, rejit_id version,
+                         const struct native_frame *callback);
+void dynamic_compilation_started(function_id function, struct span il,
+                                 const struct native_frame *callback);
+void compilation_finished(function_id function, rejit_id version, hresult status);

@@ -1,0 +1,160 @@
+#include "agent/flights.h"
+
+#include "agent/agent.h"
+#include "agent/journal.h"
+#include "agent/lock.h"
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+// From the callback's frame, this many steps out is one that lasts for the whole compilation:
+// past the runtime's dispatch to profilers, short of the prestub that catches the failure.
+enum {
+    STEPS_TO_JIT_FRAME = 2
+};
+
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct flight *newest;
+static atomic_uint_fast64_t last_id;
+
+struct flight *flight_new(const struct thread *thread, function_id function, rejit_id version)
+{
+    struct flight *flight = calloc(1, sizeof *flight);
+    if (!flight)
+        return NULL;
+    flight->function = function;
+    flight->version = version;
+    flight->row.id = ++last_id;
+    flight->row.thread = thread->id;
+    flight->row.start_ns = agent_now();
+    flight->row.flags = thread->compiles_in_background ? COMPILED_IN_BACKGROUND : 0;
+    flight->name = buffer_in(flight->storage[0], sizeof flight->storage[0]);
+    flight->signature = buffer_in(flight->storage[1], sizeof flight->storage[1]);
+    flight->il = buffer_in(flight->storage[2], sizeof flight->storage[2]);
+    return flight;
+}
+
+static void write_row(const struct flight *flight, struct record_compilation row)
+{
+    row.name = buffer_span(&flight->name);
+    row.signature = buffer_span(&flight->signature);
+    row.image = definition_id(flight->image);
+    row.jit_stack = definition_id(flight->jit_stack);
+
+    struct journal_needs needs = {.definitions = {flight->image, flight->jit_stack}};
+    struct record body = {.type = RECORD_BODY, .body.il = buffer_span(&flight->il)};
+    bool has_il = !(row.flags & COMPILED_IL_UNKNOWN) && !flight->il.failed;
+    if (has_il && (row.kind != KIND_METHOD || row.status == STATUS_FAILED)) {
+        row.body = body.body.hash = hash_key(body.body.il, 0);
+        needs.body = &body;
+    }
+    journal_write(&(struct record){.type = RECORD_COMPILATION, .compilation = row}, &needs);
+}
+
+// Called under the list's lock, so that this record cannot follow the one that replaces it.
+static void announce(struct flight *flight, uint64_t now)
+{
+    struct record_compilation row = flight->row;
+    row.status = STATUS_UNFINISHED;
+    row.jit_ns = now - row.start_ns;
+    row.nested_ns = 0;
+    write_row(flight, row);
+    flight->announced = true;
+}
+
+static const struct native_frame *find_jit_frame(const struct thread *thread,
+                                                 const struct native_frame *callback)
+{
+    const struct native_frame *frame = callback;
+    for (int step = 0; frame && step < STEPS_TO_JIT_FRAME; step++)
+        frame = native_frame_caller(thread, frame);
+    return frame;
+}
+
+void flight_take_off(struct thread *thread, struct flight *flight,
+                     const struct native_frame *callback)
+{
+    const struct native_frame *frame = find_jit_frame(thread, callback);
+    flight->jit_frame = frame;
+    flight->jit_return_address = frame ? frame->return_address : 0;
+    flight->outer = thread->flight;
+    thread->flight = flight;
+
+    lock(&list_lock);
+    flight->next = newest;
+    if (newest)
+        newest->previous = flight;
+    newest = flight;
+    flight->row.start_ns = agent_now();
+    if (agent.shutting_down)
+        announce(flight, flight->row.start_ns);
+    unlock(&list_lock);
+}
+
+struct flight *flight_land(struct thread *thread, uint64_t now)
+{
+    struct flight *flight = thread->flight;
+    thread->flight = flight->outer;
+    uint64_t elapsed = now - flight->row.start_ns;
+
+    lock(&list_lock);
+    *(flight->previous ? &flight->previous->next : &newest) = flight->next;
+    if (flight->next)
+        flight->next->previous = flight->previous;
+    if (flight->outer)
+        flight->outer->row.nested_ns += elapsed;
+    unlock(&list_lock);
+
+    flight->row.jit_ns = elapsed - flight->row.nested_ns;
+    return flight;
+}
+
+void flight_finish(struct flight *flight, enum compilation_status status)
+{
+    flight->row.status = status;
+    write_row(flight, flight->row);
+    definition_release(flight->image);
+    buffer_free(&flight->name);
+    buffer_free(&flight->signature);
+    buffer_free(&flight->il);
+    free(flight);
+}
+
+void flight_fail(struct thread *thread)
+{
+    flight_finish(flight_land(thread, agent_now()), STATUS_FAILED);
+}
+
+static bool is_abandoned(const struct thread *thread, const struct flight *flight,
+                         const struct native_frame *here)
+{
+    const struct native_frame *frame = flight->jit_frame ? here : NULL;
+    while (frame && frame < flight->jit_frame)
+        frame = native_frame_caller(thread, frame);
+    // A chain that breaks off before that depth proves nothing.
+    return frame &&
+           (frame != flight->jit_frame || frame->return_address != flight->jit_return_address);
+}
+
+void flights_fail_abandoned(struct thread *thread, const struct native_frame *here)
+{
+    while (thread->flight && is_abandoned(thread, thread->flight, here))
+        flight_fail(thread);
+}
+
+void flights_fail_same_depth(struct thread *thread, const struct native_frame *callback)
+{
+    if (thread->flight && thread->flight->jit_frame &&
+        thread->flight->jit_frame == find_jit_frame(thread, callback))
+        flight_fail(thread);
+}
+
+void flights_announce(uint64_t least_age_ns)
+{
+    lock(&list_lock);
+    uint64_t now = agent_now();
+    for (struct flight *flight = newest; flight; flight = flight->next)
+        if (!flight->announced && now - flight->row.start_ns >= least_age_ns)
+            announce(flight, now);
+    unlock(&list_lock);
+}

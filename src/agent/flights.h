@@ -1,0 +1,47 @@
+// Compilations in flight. They nest on a thread: the JIT runs managed code, such as an
+// AssemblyResolve handler, which must be compiled in turn.
+#pragma once
+
+#include "agent/definition.h"
+#include "agent/thread.h"
+#include "clr/info.h"
+
+struct flight {
+    function_id function;
+    rejit_id version;
+    struct record_compilation row;
+    struct buffer name, signature, il;
+    struct definition *image, *jit_stack;
+    module_id collectible_module;
+
+    // The rest is private.
+    struct flight *outer;
+    struct flight *previous, *next; // among those of all threads
+    const struct native_frame *jit_frame;
+    uintptr_t jit_return_address;
+    bool announced;
+    uint8_t storage[3][192];
+};
+
+// NULL when memory runs out.
+struct flight *flight_new(const struct thread *thread, function_id function, rejit_id version);
+// Makes it the thread's innermost, and starts its clock. `callback` is the frame of the callback
+// that the runtime made.
+void flight_take_off(struct thread *thread, struct flight *flight,
+                     const struct native_frame *callback);
+// Removes the innermost and stops its clock. The caller completes its row.
+struct flight *flight_land(struct thread *thread, uint64_t now);
+// Records a flight that has landed, or never took off, and frees it.
+void flight_finish(struct flight *flight, enum compilation_status status);
+// Records the innermost as failed.
+void flight_fail(struct thread *thread);
+
+// The runtime sends no callback when the JIT rejects a method: it throws. This fails every flight
+// whose native frame is no longer on the stack, and spares one that merely has an exception
+// thrown and caught beneath it.
+void flights_fail_abandoned(struct thread *thread, const struct native_frame *here);
+// A compilation that starts at the very depth of the innermost one has taken its place.
+void flights_fail_same_depth(struct thread *thread, const struct native_frame *callback);
+
+// Records as unfinished those that have been in flight for this long, in case the process ends.
+void flights_announce(uint64_t least_age_ns);

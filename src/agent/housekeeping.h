@@ -1,0 +1,4 @@
+// The agent's own thread, for what must happen while the program makes no callbacks.
+#pragma once
+
+void housekeeping_start(void);

@@ -1,0 +1,239 @@
+#include "agent/journal.h"
+
+#include "agent/agent.h"
+#include "agent/lock.h"
+#include "agent/trouble.h"
+#include "record/writer.h"
+
+#include <errno.h>
+
+enum {
+    RECENT_BODIES = 4096,
+    MOST_DEFERRED = 1024,
+    KEPT_BUFFER_BYTES = 256 * 1024
+};
+
+static struct {
+    pthread_mutex_t lock;
+    struct writer writer;
+    struct record_process process;
+    uint64_t segment_bytes;
+    uint64_t opening_bytes;
+    // Changes whenever earlier definitions cannot be relied on: a new segment, a failed write.
+    uint64_t epoch;
+    uint64_t recent_bodies[RECENT_BODIES];
+    struct buffer out;
+    struct buffer batch; // deferred records on their way out
+    struct record_loss loss;
+    bool loss_unwritten;
+    bool loss_unsent;
+} journal = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+// It has a lock of its own, so that a garbage collection never waits behind a write.
+static struct {
+    pthread_mutex_t lock;
+    struct buffer records;
+} deferred = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+// A record and its body, encoded before the lock is taken.
+struct entry {
+    const struct record *record;
+    const struct journal_needs *needs;
+    struct span encoded;
+    struct span encoded_body;
+};
+
+static void send_loss(void)
+{
+    journal.loss_unsent = !trouble_send((struct trouble_message){
+        .kind = TROUBLE_WRITING,
+        .error = (uint32_t)journal.loss.error,
+        .lost_compilations = journal.loss.compilations,
+        .lost_other_records = journal.loss.other_records,
+    });
+}
+
+static void count_loss(uint64_t compilations, uint64_t other_records, int error)
+{
+    journal.loss.time_ns = agent_now();
+    journal.loss.compilations += compilations;
+    journal.loss.other_records += other_records;
+    journal.loss.error = (uint64_t)error;
+    journal.loss_unwritten = true;
+    (void)writer_store_status(&journal.writer, &journal.loss);
+    send_loss();
+}
+
+static int start_segment(void)
+{
+    struct record opening = {.type = RECORD_PROCESS, .process = journal.process};
+    opening.process.segment = journal.writer.segment + 1;
+    buffer_clear(&journal.out);
+    record_encode(&opening, &journal.out);
+    int error = journal.out.failed
+                    ? ENOMEM
+                    : writer_start_segment(&journal.writer, buffer_span(&journal.out));
+    if (!error) {
+        journal.epoch++;
+        journal.opening_bytes = journal.writer.size;
+        journal.loss_unwritten = journal.loss.error != 0;
+    }
+    return error;
+}
+
+// Stacks need functions, which need images: the recursion is three deep.
+static void put_definition(struct definition *definition) // NOLINT(misc-no-recursion)
+{
+    if (!definition || definition->written_in == journal.epoch)
+        return;
+    for (size_t i = 0; i < definition->need_count; i++)
+        put_definition(definition->needs[i]);
+    buffer_append_span(&journal.out, definition->encoded);
+    definition->written_in = journal.epoch;
+}
+
+static void put_entry(const struct entry *entry)
+{
+    for (size_t i = 0; i < COUNT_OF(entry->needs->definitions); i++)
+        put_definition(entry->needs->definitions[i]);
+    if (entry->needs->body) {
+        uint64_t hash = entry->needs->body->body.hash;
+        uint64_t *recent = &journal.recent_bodies[hash % RECENT_BODIES];
+        if (*recent != hash + journal.epoch)
+            buffer_append_span(&journal.out, entry->encoded_body);
+        *recent = hash + journal.epoch;
+    }
+    buffer_append_span(&journal.out, entry->encoded);
+}
+
+static size_t batch_count(void)
+{
+    return journal.batch.size / sizeof(struct record);
+}
+
+static int append(const struct entry *entry)
+{
+    buffer_clear(&journal.out);
+    if (journal.loss_unwritten)
+        record_encode(&(struct record){.type = RECORD_LOSS, .loss = journal.loss}, &journal.out);
+    for (size_t i = 0; i < batch_count(); i++)
+        record_encode((const struct record *)journal.batch.data + i, &journal.out);
+    if (entry)
+        put_entry(entry);
+
+    int error =
+        journal.out.failed ? ENOMEM : writer_append(&journal.writer, buffer_span(&journal.out));
+    if (error)
+        journal.epoch++;
+    else
+        journal.loss_unwritten = false;
+    if (journal.out.capacity > KEPT_BUFFER_BYTES)
+        buffer_free(&journal.out);
+    return error;
+}
+
+static int append_to_some_segment(const struct entry *entry)
+{
+    int error = writer_is_intact(&journal.writer) ? 0 : start_segment();
+    if (error)
+        return error;
+    // If the next segment cannot be started, this one grows: better than losing records.
+    if (journal.writer.size - journal.opening_bytes >= journal.segment_bytes)
+        (void)start_segment();
+    error = append(entry);
+    if (error == EFBIG && journal.writer.size > journal.opening_bytes && start_segment() == 0)
+        error = append(entry);
+    return error;
+}
+
+// Writes the deferred records and then the entry, if any.
+static void commit(const struct entry *entry)
+{
+    lock(&journal.lock);
+    lock(&deferred.lock);
+    struct buffer emptied = journal.batch;
+    journal.batch = deferred.records;
+    deferred.records = emptied;
+    unlock(&deferred.lock);
+
+    int error = entry || batch_count() ? append_to_some_segment(entry) : 0;
+    if (error) {
+        bool is_compilation = entry && entry->record->type == RECORD_COMPILATION &&
+                              entry->record->compilation.status != STATUS_UNFINISHED;
+        count_loss(is_compilation, batch_count() + (entry && !is_compilation), error);
+    } else if (journal.loss_unsent) {
+        send_loss();
+    }
+    buffer_clear(&journal.batch);
+    unlock(&journal.lock);
+}
+
+bool journal_open(const char *directory, const struct record_process *process,
+                  uint64_t segment_bytes)
+{
+    journal.process = *process;
+    journal.segment_bytes = segment_bytes;
+    if (!writer_init(&journal.writer, directory, process->pid, process->started_unix_ns))
+        return false;
+    int error = start_segment();
+    if (error)
+        count_loss(0, 0, error);
+    return true;
+}
+
+void journal_write(const struct record *record, const struct journal_needs *needs)
+{
+    static const struct journal_needs nothing;
+    uint8_t storage[1024];
+    struct buffer encoded = buffer_in(storage, sizeof storage);
+    if (!needs)
+        needs = &nothing;
+    if (needs->body)
+        record_encode(needs->body, &encoded);
+    size_t body_size = encoded.size;
+    record_encode(record, &encoded);
+
+    if (encoded.failed)
+        journal_lose(record->type, ENOMEM);
+    else
+        commit(&(struct entry){
+            .record = record,
+            .needs = needs,
+            .encoded = {encoded.data + body_size, encoded.size - body_size},
+            .encoded_body = {encoded.data, body_size},
+        });
+    buffer_free(&encoded);
+}
+
+void journal_defer(const struct record *record)
+{
+    lock(&deferred.lock);
+    buffer_append(&deferred.records, record, sizeof *record);
+    bool failed = deferred.records.failed;
+    deferred.records.failed = false;
+    bool is_full = deferred.records.size >= MOST_DEFERRED * sizeof *record;
+    unlock(&deferred.lock);
+
+    if (failed)
+        journal_lose(record->type, ENOMEM);
+    if (is_full || agent.shutting_down)
+        journal_flush();
+}
+
+void journal_flush(void)
+{
+    commit(NULL);
+}
+
+void journal_lose(enum record_type type, int error)
+{
+    lock(&journal.lock);
+    count_loss(type == RECORD_COMPILATION, type != RECORD_COMPILATION, error);
+    unlock(&journal.lock);
+}
+
+void journal_notice(uint64_t features_off, const char *text)
+{
+    struct record_notice notice = {agent_now(), features_off, span_of(text)};
+    journal_write(&(struct record){.type = RECORD_NOTICE, .notice = notice}, NULL);
+}

@@ -1,0 +1,25 @@
+// The one way into the recording. Thread-safe. Whatever cannot be written is counted as lost.
+#pragma once
+
+#include "agent/definition.h"
+
+// What a record refers to, and so must precede it in its segment. Any of it may be absent.
+struct journal_needs {
+    struct definition *definitions[3];
+    const struct record *body;
+};
+
+// The spans in `process` must last. False when memory runs out; trouble with files is only a loss.
+bool journal_open(const char *directory, const struct record_process *process,
+                  uint64_t segment_bytes);
+
+// The record is in the file when this returns, so it survives SIGKILL. `needs` may be NULL.
+void journal_write(const struct record *record, const struct journal_needs *needs);
+// For frequent records that hold no span: it goes out with the next write or flush, and the
+// caller does not wait for the disk.
+void journal_defer(const struct record *record);
+void journal_flush(void);
+
+// Counts a record that could not even be put together.
+void journal_lose(enum record_type type, int error);
+void journal_notice(uint64_t features_off, const char *text);

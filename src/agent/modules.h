@@ -1,0 +1,25 @@
+// The loaded modules.
+#pragma once
+
+#include "agent/definition.h"
+#include "clr/info.h"
+#include "metadata/image.h"
+
+struct module {
+    module_id runtime_id; // the runtime reuses these
+    uint64_t id;
+    uint64_t flags; // enum image_flag
+    struct definition *image;
+    bool has_metadata; // `metadata` is open; false for an emitted module
+    struct image metadata;
+    uint64_t code_bytes[KIND_COUNT]; // what its unloading will free
+};
+
+// Records the module's load the first time. The result lasts until the module unloads, so the
+// caller must be handling something that keeps it loaded. NULL if it cannot be described.
+struct module *module_get(module_id runtime_id);
+void module_add_code(module_id runtime_id, const struct record_compilation *row);
+void module_unloading(module_id runtime_id);
+
+// Changes whenever a module unloads, which ends the meaning of the runtime's ids and addresses.
+uint64_t modules_generation(void);

@@ -1,0 +1,17 @@
+// Binds the thread calls to the versions that every glibc has. Without this, an agent built on a
+// recent system does not load on an old one. Include it in place of <pthread.h>.
+#pragma once
+
+#include <pthread.h>
+#include <signal.h>
+
+#if defined(__x86_64__) && defined(__GLIBC__)
+#define OLDEST_VERSION_OF(name) __asm__(".symver " #name "," #name "@GLIBC_2.2.5")
+OLDEST_VERSION_OF(pthread_attr_getstack);
+OLDEST_VERSION_OF(pthread_create);
+OLDEST_VERSION_OF(pthread_getattr_np);
+OLDEST_VERSION_OF(pthread_getspecific);
+OLDEST_VERSION_OF(pthread_key_create);
+OLDEST_VERSION_OF(pthread_setspecific);
+OLDEST_VERSION_OF(pthread_sigmask);
+#endif

@@ -1,0 +1,162 @@
+#include "agent/stacks.h"
+
+#include "agent/agent.h"
+#include "agent/code.h"
+#include "agent/journal.h"
+#include "agent/lock.h"
+#include "agent/naming.h"
+#include "agent/stack_cache.h"
+#include "base/map.h"
+#include "record/frames.h"
+
+#include <stdlib.h>
+
+// Where Rsp lies in the x64 CONTEXT that the runtime passes with each frame.
+enum {
+    CONTEXT_SP_OFFSET = 0x98,
+    MOST_KNOWN_FRAMES = 32768
+};
+
+struct walk {
+    struct walked_frame frames[STACK_MAX_FRAMES];
+    struct definition *functions[STACK_MAX_FRAMES];
+    size_t count;
+    bool truncated;
+};
+
+struct named_frame {
+    struct definition *function;
+    uint32_t il_offset;
+    bool is_collectible;
+    bool is_dynamic;
+};
+
+// Only frames of code that is never freed.
+static pthread_mutex_t frames_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct map frames_by_ip;
+
+static hresult collect_frame(function_id function, uintptr_t ip, uintptr_t frame_info,
+                             uint32_t context_size, const uint8_t *context, void *client)
+{
+    (void)frame_info;
+    struct walk *walk = client;
+    if (!function)
+        return S_OK;
+    if (walk->count == STACK_MAX_FRAMES) {
+        walk->truncated = true;
+        return S_FALSE;
+    }
+    struct walked_frame *frame = &walk->frames[walk->count++];
+    *frame = (struct walked_frame){.function = function, .ip = ip};
+    if (context && context_size >= CONTEXT_SP_OFFSET + sizeof frame->sp)
+        memcpy(&frame->sp, context + CONTEXT_SP_OFFSET, sizeof frame->sp);
+    return S_OK;
+}
+
+static struct named_frame ask_runtime(const struct walked_frame *frame)
+{
+    uint8_t storage[256];
+    struct buffer name = buffer_in(storage, sizeof storage);
+    struct function_facts facts = name_function(frame->function, &name, NULL);
+    struct definition *image = facts.module ? facts.module->image : NULL;
+    struct record record = {
+        .type = RECORD_FUNCTION,
+        .function = {.image = definition_id(image),
+                     .token = facts.token,
+                     .name = buffer_span(&name)},
+    };
+    struct named_frame named = {
+        .function = definition_intern(&record, &image, 1),
+        .il_offset = facts.token ? code_il_offset(frame->ip) : IL_OFFSET_UNKNOWN,
+        .is_collectible = facts.collectible != NULL,
+        .is_dynamic = facts.is_dynamic,
+    };
+    buffer_free(&name);
+    return named;
+}
+
+static struct named_frame name_frame(const struct walked_frame *frame)
+{
+    struct named_frame named = {0};
+    lock(&frames_lock);
+    const struct named_frame *known = map_get(&frames_by_ip, frame->ip);
+    if (known)
+        named = *known;
+    unlock(&frames_lock);
+    if (known)
+        return named;
+
+    named = ask_runtime(frame);
+    bool lasts = named.function && frame->ip && !named.is_collectible && !named.is_dynamic;
+    struct named_frame *kept = lasts ? malloc(sizeof *kept) : NULL;
+    if (!kept)
+        return named;
+    *kept = named;
+    lock(&frames_lock);
+    if (frames_by_ip.count >= MOST_KNOWN_FRAMES)
+        map_free_with_values(&frames_by_ip);
+    if (map_get(&frames_by_ip, frame->ip) || !map_put(&frames_by_ip, frame->ip, kept))
+        free(kept);
+    unlock(&frames_lock);
+    return named;
+}
+
+static void say_stacks_are_lost(void)
+{
+    static atomic_bool said;
+    if (!atomic_exchange(&said, true))
+        journal_notice(0,
+                       "The agent has no more memory for new stacks, so some methods have none.");
+}
+
+static struct definition *name_walk(const struct thread *thread, const struct native_frame *here,
+                                    struct walk *walk)
+{
+    struct buffer frames = {0};
+    bool can_unload = false;
+    bool has_dynamic_frame = false;
+    for (size_t i = 0; i < walk->count && !frames.failed; i++) {
+        struct named_frame named = name_frame(&walk->frames[i]);
+        walk->functions[i] = named.function;
+        can_unload |= named.is_collectible;
+        has_dynamic_frame |= named.is_dynamic;
+        stack_frame_append(&frames,
+                           (struct stack_frame){definition_id(named.function), named.il_offset});
+        frames.failed |= !named.function;
+    }
+    struct record record = {
+        .type = RECORD_STACK,
+        .stack = {.truncated = walk->truncated, .frames = buffer_span(&frames)},
+    };
+    struct definition *stack =
+        frames.failed ? NULL : definition_intern(&record, walk->functions, walk->count);
+    buffer_free(&frames);
+
+    if (!stack)
+        say_stacks_are_lost();
+    else if (!has_dynamic_frame)
+        stack_cache_add(thread, here, walk->frames, walk->count, stack, can_unload);
+    return stack;
+}
+
+struct definition *stack_capture(const struct thread *thread, const struct native_frame *here)
+{
+    struct definition *stack = stack_cache_find(thread, here);
+    if (stack)
+        return stack;
+
+    struct walk *walk = malloc(sizeof *walk);
+    if (!walk) {
+        say_stacks_are_lost();
+        return NULL;
+    }
+    walk->count = 0;
+    walk->truncated = false;
+    hresult status = clr_do_stack_snapshot(agent.info, 0, collect_frame, SNAPSHOT_REGISTER_CONTEXT,
+                                           walk, NULL, 0);
+    walk->truncated |= status < 0;
+    if (walk->count)
+        stack = name_walk(thread, here, walk);
+    free(walk);
+    return stack;
+}

@@ -1,0 +1,12 @@
+// The managed stack of the current thread.
+#pragma once
+
+#include "agent/definition.h"
+#include "agent/thread.h"
+
+enum {
+    STACK_MAX_FRAMES = 256
+};
+
+// The result lasts as long as the process. NULL if the stack is empty or cannot be had.
+struct definition *stack_capture(const struct thread *thread, const struct native_frame *here);

@@ -1,0 +1,39 @@
+// What the agent keeps for each thread that calls it, and the chain of its native frames.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct thread {
+    uint64_t id;
+    bool compiles_in_background;
+    uintptr_t stack_low, stack_high; // both 0 if unknown
+    struct flight *flight;           // the innermost compilation in flight
+};
+
+bool threads_init(void);
+// NULL when memory runs out.
+struct thread *thread_current(void);
+// NULL if this thread has never needed one.
+struct thread *thread_if_known(void);
+
+// What a frame pointer points at. The runtime, the agent and most managed code keep one.
+struct native_frame {
+    const struct native_frame *caller;
+    uintptr_t return_address;
+};
+
+#define CURRENT_NATIVE_FRAME() ((const struct native_frame *)__builtin_frame_address(0))
+
+// Code without frame pointers leaves any value in the chain, so each link is checked to lie
+// further out on this thread's stack. NULL where the chain ends.
+static inline const struct native_frame *native_frame_caller(const struct thread *thread,
+                                                             const struct native_frame *frame)
+{
+    uintptr_t here = (uintptr_t)frame;
+    uintptr_t next = (uintptr_t)frame->caller;
+    bool is_sound = here >= thread->stack_low && next > here && next % sizeof(uintptr_t) == 0 &&
+                    next < thread->stack_high && thread->stack_high - next >= sizeof *frame;
+    return is_sound ? frame->caller : NULL;
+}

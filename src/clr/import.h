@@ -1,0 +1,56 @@
+// The calls of IMetaDataImport2 that the agent makes. Each is named after the original.
+#pragma once
+
+#include "clr/com.h"
+
+struct clr_import;
+
+static const struct guid IID_IMPORT_2 = GUID(FCE5EFA0, 8BBA, 4F8E, A036, 8F2022B08466);
+
+// clang-format off
+COM_METHOD(3, import_close_enum, (struct clr_import *self, void *enumerator), (self, enumerator))
+COM_METHOD(12, import_get_type_def_props,
+           (struct clr_import *self, uint32_t token, clr_char *name, uint32_t capacity,
+            uint32_t *length, uint32_t *flags, uint32_t *base),
+           (self, token, name, capacity, length, flags, base))
+COM_METHOD(14, import_get_type_ref_props,
+           (struct clr_import *self, uint32_t token, uint32_t *scope, clr_char *name,
+            uint32_t capacity, uint32_t *length),
+           (self, token, scope, name, capacity, length))
+COM_METHOD(31, import_get_member_ref_props,
+           (struct clr_import *self, uint32_t token, uint32_t *parent, clr_char *name,
+            uint32_t capacity, uint32_t *length, const uint8_t **signature, uint32_t *signature_size),
+           (self, token, parent, name, capacity, length, signature, signature_size))
+COM_METHOD(41, import_get_sig_from_token,
+           (struct clr_import *self, uint32_t token, const uint8_t **signature, uint32_t *size),
+           (self, token, signature, size))
+COM_METHOD(44, import_get_type_spec_from_token,
+           (struct clr_import *self, uint32_t token, const uint8_t **signature, uint32_t *size),
+           (self, token, signature, size))
+COM_METHOD(47, import_get_user_string,
+           (struct clr_import *self, uint32_t token, clr_char *text, uint32_t capacity, uint32_t *length),
+           (self, token, text, capacity, length))
+COM_METHOD(56, import_get_member_props,
+           (struct clr_import *self, uint32_t token, uint32_t *parent, clr_char *name,
+            uint32_t capacity, uint32_t *length, uint32_t *flags, const uint8_t **signature,
+            uint32_t *signature_size, uint32_t *rva, uint32_t *implementation_flags,
+            uint32_t *constant_type, const void **constant, uint32_t *constant_length),
+           (self, token, parent, name, capacity, length, flags, signature, signature_size, rva,
+            implementation_flags, constant_type, constant, constant_length))
+// Returns a truth value, not a status.
+COM_METHOD(61, import_is_valid_token, (struct clr_import *self, uint32_t token), (self, token))
+COM_METHOD(62, import_get_nested_class_props,
+           (struct clr_import *self, uint32_t token, uint32_t *enclosing), (self, token, enclosing))
+COM_METHOD(65, import_enum_generic_params,
+           (struct clr_import *self, void **enumerator, uint32_t owner, uint32_t *tokens,
+            uint32_t capacity, uint32_t *count),
+           (self, enumerator, owner, tokens, capacity, count))
+COM_METHOD(66, import_get_generic_param_props,
+           (struct clr_import *self, uint32_t token, uint32_t *index, uint32_t *flags, uint32_t *owner,
+            uint32_t *reserved, clr_char *name, uint32_t capacity, uint32_t *length),
+           (self, token, index, flags, owner, reserved, name, capacity, length))
+COM_METHOD(67, import_get_method_spec_props,
+           (struct clr_import *self, uint32_t token, uint32_t *method, const uint8_t **signature,
+            uint32_t *size),
+           (self, token, method, signature, size))
+// clang-format on

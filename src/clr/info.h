@@ -1,0 +1,123 @@
+// The calls of ICorProfilerInfo13 that the agent makes. Each is named after the original.
+#pragma once
+
+#include "clr/com.h"
+
+typedef uintptr_t function_id, class_id, module_id, assembly_id, rejit_id, object_id;
+
+struct clr_info;
+
+static const struct guid IID_INFO_3 = GUID(B555ED4F, 452A, 4E54, 8B39, B5360BAD32A0);
+static const struct guid IID_INFO_13 = GUID(6E6C7EE2, 0701, 4EC2, 9D29, 2E8733B66934);
+
+enum {
+    MONITOR_MODULE_LOADS = 0x4,
+    MONITOR_JIT_COMPILATION = 0x20,
+    MONITOR_EXCEPTIONS = 0x40,
+    ENABLE_REJIT = 0x40000,
+    ENABLE_STACK_SNAPSHOT = 0x10000000,
+
+    HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS = 0x4,
+    HIGH_BASIC_GC = 0x10,
+    HIGH_MONITOR_EVENT_PIPE = 0x80,
+};
+
+enum {
+    CLR_MODULE_DISK = 0x1,
+    CLR_MODULE_READY_TO_RUN = 0x2,
+    CLR_MODULE_DYNAMIC = 0x4,
+    CLR_MODULE_COLLECTIBLE = 0x8,
+    CLR_MODULE_FLAT_LAYOUT = 0x20,
+};
+
+enum {
+    SNAPSHOT_REGISTER_CONTEXT = 0x1,
+    GC_REASON_INDUCED = 1
+};
+
+struct clr_code_range {
+    uintptr_t start;
+    size_t size;
+};
+
+// Offsets from this one up mean prologue, epilogue or no mapping.
+#define CLR_FIRST_SPECIAL_IL_OFFSET UINT32_C(0xFFFFFFFD)
+
+struct clr_il_mapping {
+    uint32_t il_offset;
+    uint32_t native_start;
+    uint32_t native_end;
+};
+
+struct clr_event_provider {
+    const clr_char *name;
+    uint64_t keywords;
+    uint32_t level;
+    const clr_char *filter;
+};
+
+typedef hresult clr_frame_callback(function_id function, uintptr_t ip, uintptr_t frame_info,
+                                   uint32_t context_size, const uint8_t *context, void *client);
+
+// clang-format off
+COM_METHOD(11, clr_is_array_class,
+           (struct clr_info *self, class_id type, int *element_kind, class_id *element, uint32_t *rank),
+           (self, type, element_kind, element, rank))
+COM_METHOD(21, clr_get_module_metadata,
+           (struct clr_info *self, module_id module, uint32_t flags, const struct guid *id, void *result),
+           (self, module, flags, id, result))
+COM_METHOD(22, clr_get_il_function_body,
+           (struct clr_info *self, module_id module, uint32_t token, const uint8_t **body, uint32_t *size),
+           (self, module, token, body, size))
+COM_METHOD(26, clr_get_assembly_info,
+           (struct clr_info *self, assembly_id assembly, uint32_t capacity, uint32_t *length,
+            clr_char *name, uintptr_t *domain, module_id *module),
+           (self, assembly, capacity, length, name, domain, module))
+COM_METHOD(36, clr_do_stack_snapshot,
+           (struct clr_info *self, uintptr_t thread, clr_frame_callback *callback, uint32_t flags,
+            void *client, uint8_t *context, uint32_t context_size),
+           (self, thread, callback, flags, client, context, context_size))
+COM_METHOD(38, clr_get_function_info2,
+           (struct clr_info *self, function_id function, uintptr_t frame_info, class_id *type,
+            module_id *module, uint32_t *token, uint32_t capacity, uint32_t *count, class_id *arguments),
+           (self, function, frame_info, type, module, token, capacity, count, arguments))
+COM_METHOD(41, clr_get_class_id_info2,
+           (struct clr_info *self, class_id type, module_id *module, uint32_t *token, class_id *parent,
+            uint32_t capacity, uint32_t *count, class_id *arguments),
+           (self, type, module, token, parent, capacity, count, arguments))
+COM_METHOD(67, clr_get_runtime_information,
+           (struct clr_info *self, uint16_t *instance, int *kind, uint16_t *major, uint16_t *minor,
+            uint16_t *build, uint16_t *revision, uint32_t capacity, uint32_t *length, clr_char *version),
+           (self, instance, kind, major, minor, build, revision, capacity, length, version))
+COM_METHOD(70, clr_get_module_info2,
+           (struct clr_info *self, module_id module, const uint8_t **base, uint32_t capacity,
+            uint32_t *length, clr_char *path, assembly_id *assembly, uint32_t *flags),
+           (self, module, base, capacity, length, path, assembly, flags))
+COM_METHOD(82, clr_set_event_mask2, (struct clr_info *self, uint32_t low, uint32_t high),
+           (self, low, high))
+COM_METHOD(87, clr_is_function_dynamic, (struct clr_info *self, function_id function, clr_bool *dynamic),
+           (self, function, dynamic))
+COM_METHOD(88, clr_get_function_from_ip3,
+           (struct clr_info *self, uintptr_t ip, function_id *function, rejit_id *version),
+           (self, ip, function, version))
+COM_METHOD(89, clr_get_dynamic_function_info,
+           (struct clr_info *self, function_id function, module_id *module, const uint8_t **signature,
+            uint32_t *signature_size, uint32_t capacity, uint32_t *length, clr_char *name),
+           (self, function, module, signature, signature_size, capacity, length, name))
+COM_METHOD(90, clr_get_native_code_start_addresses,
+           (struct clr_info *self, function_id function, rejit_id version, uint32_t capacity,
+            uint32_t *count, uintptr_t *addresses),
+           (self, function, version, capacity, count, addresses))
+COM_METHOD(91, clr_get_il_to_native_mapping3,
+           (struct clr_info *self, uintptr_t code, uint32_t capacity, uint32_t *count,
+            struct clr_il_mapping *mappings),
+           (self, code, capacity, count, mappings))
+COM_METHOD(92, clr_get_code_info4,
+           (struct clr_info *self, uintptr_t code, uint32_t capacity, uint32_t *count,
+            struct clr_code_range *ranges),
+           (self, code, capacity, count, ranges))
+COM_METHOD(101, clr_event_pipe_start_session,
+           (struct clr_info *self, uint32_t count, const struct clr_event_provider *providers,
+            clr_bool rundown, uint64_t *session),
+           (self, count, providers, rundown, session))
+// clang-format on

@@ -1,0 +1,181 @@
+#include "record/writer.h"
+
+#include "record/layout.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    FOLDER_MODE = 0700,
+    FILE_MODE = 0600
+};
+
+// The fstat() of today's glibc has a symbol version that old ones lack.
+static bool describe(int descriptor, struct stat *status)
+{
+    return syscall(SYS_fstat, descriptor, status) == 0;
+}
+
+static bool owns_descriptor(const struct writer *writer, struct stat *status)
+{
+    return writer->descriptor >= 0 && describe(writer->descriptor, status) &&
+           status->st_dev == writer->device && status->st_ino == writer->inode;
+}
+
+static void close_segment(struct writer *writer)
+{
+    struct stat status;
+    if (owns_descriptor(writer, &status))
+        (void)close(writer->descriptor);
+    writer->descriptor = -1;
+}
+
+static int write_at(int descriptor, struct span bytes, uint64_t offset)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes.size > limit.rlim_cur)
+        return EFBIG;
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written =
+            pwrite(descriptor, bytes.data + done, bytes.size - done, (off_t)(offset + done));
+        if (written > 0)
+            done += (size_t)written;
+        else if (written == 0 || errno != EINTR)
+            return written ? errno : EIO;
+    }
+    return 0;
+}
+
+// A program that closed its standard streams must not find them pointing at a recording.
+static int open_file(struct buffer *path, int flags)
+{
+    if (path->failed) {
+        errno = ENOMEM;
+        return -1;
+    }
+    flags |= O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
+    int descriptor = open(buffer_text(path), flags, FILE_MODE);
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    (void)close(descriptor);
+    return moved;
+}
+
+// Once made, the folder is never made again: whoever deleted it wanted it gone.
+static int make_folder(struct writer *writer)
+{
+    if (writer->folder_made)
+        return 0;
+    char *path = (char *)writer->folder.data;
+    int made = mkdir(path, FOLDER_MODE);
+    if (made != 0 && errno == ENOENT) {
+        for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+            *slash = '\0';
+            (void)mkdir(path, FOLDER_MODE);
+            *slash = '/';
+        }
+        made = mkdir(path, FOLDER_MODE);
+    }
+    if (made != 0)
+        return errno;
+    writer->folder_made = true;
+    (void)writer_store_status(writer, &(struct record_loss){0});
+    return 0;
+}
+
+bool writer_init(struct writer *writer, const char *recording, uint64_t pid,
+                 uint64_t started_unix_ns)
+{
+    *writer = (struct writer){.descriptor = -1};
+    buffer_printf(&writer->folder, "%s/" PROCESS_FOLDER_FORMAT, recording, (unsigned long long)pid,
+                  (unsigned long long)started_unix_ns);
+    (void)buffer_text(&writer->folder);
+    return !writer->folder.failed;
+}
+
+void writer_free(struct writer *writer)
+{
+    close_segment(writer);
+    buffer_free(&writer->folder);
+}
+
+bool writer_is_intact(struct writer *writer)
+{
+    struct stat status;
+    if (owns_descriptor(writer, &status) && status.st_nlink > 0 &&
+        (uint64_t)status.st_size == writer->size)
+        return true;
+    close_segment(writer);
+    return false;
+}
+
+int writer_start_segment(struct writer *writer, struct span opening)
+{
+    int error = make_folder(writer);
+    if (error)
+        return error;
+
+    struct buffer path = {0};
+    struct buffer start = {0};
+    buffer_printf(&path, "%s/" SEGMENT_FILE_FORMAT, buffer_text(&writer->folder),
+                  (unsigned long long)writer->segment + 1);
+    buffer_append_text(&start, SEGMENT_MAGIC);
+    buffer_append_u32(&start, FORMAT_VERSION);
+    buffer_append_span(&start, opening);
+    path.failed |= start.failed;
+
+    struct stat status = {0};
+    int descriptor = open_file(&path, O_CREAT | O_EXCL);
+    if (descriptor < 0 || !describe(descriptor, &status))
+        error = errno;
+    else
+        error = write_at(descriptor, buffer_span(&start), 0);
+
+    if (!error) {
+        close_segment(writer);
+        writer->descriptor = descriptor;
+        writer->device = status.st_dev;
+        writer->inode = status.st_ino;
+        writer->size = start.size;
+        writer->segment++;
+    } else if (descriptor >= 0) {
+        (void)close(descriptor);
+        (void)unlink(buffer_text(&path));
+    }
+    buffer_free(&path);
+    buffer_free(&start);
+    return error;
+}
+
+int writer_append(struct writer *writer, struct span records)
+{
+    int error = write_at(writer->descriptor, records, writer->size);
+    if (!error)
+        writer->size += records.size;
+    else if (error != EFBIG && ftruncate(writer->descriptor, (off_t)writer->size) != 0)
+        close_segment(writer);
+    return error;
+}
+
+int writer_store_status(struct writer *writer, const struct record_loss *loss)
+{
+    uint8_t contents[STATUS_FILE_SIZE] = {0};
+    struct buffer encoded = buffer_in(contents, sizeof contents);
+    record_encode(&(struct record){.type = RECORD_LOSS, .loss = *loss}, &encoded);
+    memset(contents + encoded.size, 0, sizeof contents - encoded.size);
+
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/" STATUS_FILE, buffer_text(&writer->folder));
+    int descriptor = open_file(&path, O_CREAT);
+    int error =
+        descriptor < 0 ? errno : write_at(descriptor, (struct span){contents, sizeof contents}, 0);
+    if (descriptor >= 0)
+        (void)close(descriptor);
+    buffer_free(&path);
+    return error;
+}
