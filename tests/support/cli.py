@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -78,6 +79,10 @@ class Recording:
     def run_report(self):
         """The object that `run --json` printed."""
         return json.loads(self.stderr.rstrip("\n").rpartition("\n")[2])
+
+    def facts(self):
+        """The `name=number` pairs that the program printed."""
+        return {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", self.stdout)}
 
     def segments(self):
         return sorted(self.path.glob("*/*.seg"))

@@ -1,0 +1,29 @@
+"""Garbage collections agree with GC.CollectionCount."""
+
+import pytest
+
+from support import cli
+
+COLLECTORS = {
+    "blocking": {"DOTNET_gcConcurrent": "0"},
+    "concurrent": {"DOTNET_gcConcurrent": "1"},
+    "server": {"DOTNET_gcServer": "1"},
+}
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_each_collection_counts_once_under_its_oldest_generation(runtime, collector):
+    env = COLLECTORS[collector] | {"DOTNET_GCgen0size": "400000"}
+    recording = cli.record(runtime, "Collections", env=env)
+    counted = recording.facts()
+
+    assert counted["all"] > counted["older"] > counted["full"] > 0
+    assert recording.report()["collections"] == {
+        "gen0": counted["all"] - counted["older"],
+        "gen1": counted["older"] - counted["full"],
+        "gen2": counted["full"],
+    }
+
+
+def test_recording_causes_no_collection(runtime):
+    assert cli.record(runtime, "Hello").report()["collections"] == {"gen0": 0, "gen1": 0, "gen2": 0}
