@@ -51,7 +51,7 @@ format: setup-lint
 
 bench: setup-test
 	@$(MAKE) all
-	$(PYTHON) -m bench $(ARGS)
+	PYTHONPATH=tests $(PYTHON) -m bench $(ARGS)
 
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"

@@ -1,0 +1,89 @@
+"""The ways of running a program that are compared."""
+
+import json
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.harness import JITLEDGER, Launch
+
+
+class InvalidRun(Exception):
+    """A run did not do its job, so its time says nothing."""
+
+
+@dataclass(frozen=True)
+class Mode:
+    """Both functions get the run's own folder, empty at first, and neither is timed."""
+
+    name: str
+    title: str
+    prepare: Callable[[Launch, Path], Launch]
+    verify: Callable[[Path], None]
+
+
+def output_of(launch: Launch) -> str:
+    result = subprocess.run(
+        launch.command,
+        env=launch.environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if result.returncode != 0:
+        command = " ".join(launch.command)
+        raise InvalidRun(f"{command} exited with {result.returncode}:\n{result.stderr}")
+    return result.stdout
+
+
+def bytes_in(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def under_run(launch: Launch, folder: Path) -> Launch:
+    prefix = [str(JITLEDGER), "run", "-o", str(folder), "--"]
+    return Launch(prefix + launch.command, launch.environment)
+
+
+def under_agent(launch: Launch, folder: Path) -> Launch:
+    ask = Launch([str(JITLEDGER), "env", "-o", str(folder), "--json"], launch.environment)
+    return launch.with_variables(json.loads(output_of(ask)))
+
+
+def under_eventpipe(launch: Launch, folder: Path) -> Launch:
+    return launch.with_variables(
+        {
+            "DOTNET_EnableEventPipe": "1",
+            "DOTNET_EventPipeConfig": "Microsoft-Windows-DotNETRuntime:0x18:5",
+            "DOTNET_EventPipeOutputPath": str(folder / "trace.nettrace"),
+        }
+    )
+
+
+def under_perf_map(launch: Launch, folder: Path) -> Launch:
+    return launch.with_variables(
+        {"DOTNET_PerfMapEnabled": "3", "DOTNET_PerfMapJitDumpPath": str(folder)}
+    )
+
+
+def expect_output(folder: Path) -> None:
+    if bytes_in(folder) == 0:
+        raise InvalidRun("the tracer wrote nothing")
+
+
+def expect_whole_recording(folder: Path) -> None:
+    report = output_of(Launch([str(JITLEDGER), "report", str(folder), "--json"], {}))
+    totals = json.loads(report)["totals"]
+    if totals["compilations"] == 0 or totals["lost"] != 0:
+        raise InvalidRun(f"the recording is empty or incomplete: {totals}")
+
+
+UNTRACED = Mode("none", "No tracing", lambda launch, _: launch, lambda _: None)
+RUN = Mode("run", "`jitledger run`, with its report", under_run, expect_whole_recording)
+AGENT = Mode("agent", "The agent alone", under_agent, expect_whole_recording)
+EVENTPIPE = Mode("eventpipe", "EventPipe", under_eventpipe, expect_output)
+PERF_MAP = Mode("perfmap", "Perf map", under_perf_map, expect_output)
+
+TRACED = (RUN, AGENT, EVENTPIPE, PERF_MAP)
