@@ -87,16 +87,26 @@ static bool read_blob(const struct metadata_scope *scope, uint32_t token, struct
     return blob->data != NULL;
 }
 
+static uint32_t find_generic_parameter(const struct tables *tables, uint32_t owner, uint32_t index)
+{
+    uint32_t row = tables_find(tables, TABLE_GENERIC_PARAM, COLUMN_GENERIC_PARAM_OWNER, owner, 0);
+    if (row == 0 || index > UINT16_MAX)
+        return 0;
+    // Compilers write an owner's parameters together and in order.
+    uint32_t expected = token_of(TABLE_GENERIC_PARAM, token_row(row + index));
+    if (tables_reference(tables, expected, COLUMN_GENERIC_PARAM_OWNER) == owner &&
+        tables_cell(tables, expected, COLUMN_GENERIC_PARAM_NUMBER) == index)
+        return expected;
+    while (row && tables_cell(tables, row, COLUMN_GENERIC_PARAM_NUMBER) != index)
+        row = tables_find(tables, TABLE_GENERIC_PARAM, COLUMN_GENERIC_PARAM_OWNER, owner, row);
+    return row;
+}
+
 static bool read_generic_parameter(const struct metadata_scope *scope, uint32_t owner,
                                    uint32_t index, struct buffer *name)
 {
     const struct tables *tables = tables_of(scope);
-    uint32_t parameter = 0;
-    do {
-        parameter =
-            tables_find(tables, TABLE_GENERIC_PARAM, COLUMN_GENERIC_PARAM_OWNER, owner, parameter);
-    } while (parameter && tables_cell(tables, parameter, COLUMN_GENERIC_PARAM_NUMBER) != index);
-
+    uint32_t parameter = find_generic_parameter(tables, owner, index);
     struct span text = tables_string(tables, parameter, COLUMN_GENERIC_PARAM_NAME);
     buffer_append_span(name, text);
     return text.data != NULL;
