@@ -1,0 +1,9 @@
+// Finds the agent that belongs to this program.
+#pragma once
+
+#include "base/error.h"
+
+#include <limits.h>
+
+// Looks beside the executable, as in a build folder, and in ../lib/jitledger, as when installed.
+bool agent_path_find(char path[PATH_MAX], struct error *error);

@@ -1,0 +1,12 @@
+// Works out why a command left nothing in its recording.
+#pragma once
+
+#include "base/error.h"
+
+// Both return a short name of the cause, for scripts, and put it in words into `explanation`.
+
+// The command ran. An `env` prefix in it is replayed on this process's environment.
+const char *nothing_recorded_explain(char **command, int exit_code, struct error *explanation);
+// The command could not be started; `cause` is the errno.
+const char *nothing_recorded_explain_start(const char *program, int cause,
+                                           struct error *explanation);

@@ -1,0 +1,19 @@
+// What `run` prints once the program has ended.
+#pragma once
+
+#include "cli/child.h"
+#include "cli/output_folder.h"
+#include "cli/trouble.h"
+
+struct run_outcome {
+    char **command;
+    bool json;
+    bool quiet;
+    int start_failure; // an errno, or 0 if the command ran
+    const struct child *child;
+    const struct trouble *trouble;
+    struct output_folder *folder;
+};
+
+// Prints the report, or why there is none, on standard error. Removes an empty recording.
+void run_outcome_print(const struct run_outcome *outcome);

@@ -1,0 +1,23 @@
+// Listens for what agents cannot write into the recording.
+#pragma once
+
+#include "base/buffer.h"
+#include "cli/warnings.h"
+#include "control/launch.h"
+
+struct trouble {
+    int socket; // -1 if there is none, which costs only these messages
+    char name[48];
+    struct buffer messages; // the latest trouble_message of each process and kind
+};
+
+void trouble_listen(struct trouble *trouble);
+// Takes in what has arrived, without waiting.
+void trouble_drain(struct trouble *trouble);
+void trouble_close(struct trouble *trouble);
+
+// The first message of a kind, or NULL.
+const struct trouble_message *trouble_find(const struct trouble *trouble, enum trouble_kind kind);
+uint64_t trouble_lost_compilations(const struct trouble *trouble);
+// Adds one warning, with its remedy, for each cause.
+void trouble_describe(const struct trouble *trouble, struct warnings *warnings);

@@ -1,0 +1,19 @@
+// A short list of sentences for the user.
+#pragma once
+
+#include <stddef.h>
+
+enum {
+    MOST_WARNINGS = 32
+};
+
+// Zeroed memory is an empty list.
+struct warnings {
+    char *items[MOST_WARNINGS];
+    size_t count;
+};
+
+__attribute__((format(printf, 2, 3))) void warnings_add(struct warnings *warnings,
+                                                        const char *format, ...);
+void warnings_print(const struct warnings *warnings);
+void warnings_free(struct warnings *warnings);
