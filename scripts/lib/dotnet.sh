@@ -36,8 +36,8 @@ dotnet_link_system_sdk() {
 
 dotnet_install_sdk_from_conda() {
     say "installing the .NET $sdk_major SDK from conda-forge into .deps/conda"
-    micromamba create -q -y -p "$deps/conda" --override-channels -c conda-forge \
-        "dotnet-sdk=$sdk_major" "dotnet-aspnetcore=$sdk_major" &&
+    micromamba create -y -p "$deps/conda" --override-channels -c conda-forge \
+        "dotnet-sdk=$sdk_major" "dotnet-aspnetcore=$sdk_major" >/dev/null &&
         dotnet_link_sdk "$deps/conda/lib/dotnet/dotnet"
 }
 
