@@ -1,0 +1,13 @@
+// Costs by assembly name. Compilations of no known assembly have the empty name.
+#pragma once
+
+#include "analysis/pass.h"
+#include "analysis/tally.h"
+
+enum assembly_mark {
+    ASSEMBLY_READY_TO_RUN = 1 << 0,
+    // It has ordinary methods, a file and no ReadyToRun code: publishing could precompile it.
+    ASSEMBLY_PRECOMPILABLE = 1 << 1,
+};
+
+struct reducer assemblies_reducer(struct tally *assemblies);

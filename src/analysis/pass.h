@@ -1,0 +1,43 @@
+// One streaming pass over a recording, which feeds the selected records to reducers.
+#pragma once
+
+#include "analysis/selection.h"
+#include "analysis/survey.h"
+#include "record/cursor.h"
+#include "record/recording.h"
+
+// Processes come one after the other. Nothing that an event points to outlasts the call, but for
+// `process`, and the cursor's definitions until the next process begins.
+struct event {
+    const struct recorded_process *process;
+    const struct cursor *cursor;
+    const struct record *record;
+    const struct record_image *image; // of a compilation or a module; NULL if unknown
+    uint64_t time_ns;                 // from the start of the recording; a compilation's start
+};
+
+enum reduction {
+    REDUCE_MORE,
+    REDUCE_ENOUGH, // ends the pass
+    REDUCE_OUT_OF_MEMORY
+};
+
+#define RECORDS_OF(type) (1U << (type))
+
+struct reducer {
+    void *state;
+    unsigned types; // RECORDS_OF each type that it takes; only records with a time are offered
+    enum reduction (*take)(void *state, const struct event *event);
+};
+
+struct pass {
+    const struct recording *recording;
+    struct selection selection;
+    enum cursor_bodies bodies;
+    const struct reducer *reducers;
+    size_t reducer_count;
+};
+
+// Fills a zeroed `survey`, which the caller frees whatever happens. Fails only for lack of memory;
+// survey_check says whether anything was read.
+bool pass_run(const struct pass *pass, struct survey *survey, struct error *error);

@@ -1,0 +1,59 @@
+// What every pass learns: which processes there were, and what is missing from their records.
+#pragma once
+
+#include "analysis/selection.h"
+#include "base/arena.h"
+#include "record/cursor.h"
+#include "record/recording.h"
+
+struct process_summary {
+    struct process_summary *next;
+    uint64_t pid;
+    uint64_t start_ns;
+    uint64_t end_ns;       // of the latest thing recorded
+    uint64_t compilations; // those selected
+    uint64_t features;     // asked for, and not given up
+    bool described;        // its process record was read
+    bool orderly_exit;
+    struct span runtime;
+    struct span command; // each argument is followed by a zero byte
+    struct span entry;   // the assembly that it started in; empty if unknown
+};
+
+struct warning {
+    struct warning *next;
+    const char *text;
+};
+
+// Zeroed memory is an empty survey.
+struct survey {
+    struct process_summary *processes; // by start time
+    struct process_summary *last_process;
+    size_t process_count;
+    struct warning *warnings;
+    struct warning *last_warning;
+    uint64_t lost_compilations;
+    uint64_t end_ns;
+    uint64_t features; // of any process
+    bool read_anything;
+    bool out_of_memory;
+    struct arena arena;
+};
+
+void survey_free(struct survey *survey);
+
+// NULL when memory runs out.
+struct process_summary *survey_begin_process(struct survey *survey,
+                                             const struct recorded_process *process);
+void survey_note(struct survey *survey, struct process_summary *summary,
+                 const struct record *record);
+void survey_end_process(struct survey *survey, struct process_summary *summary,
+                        const struct cursor_health *health);
+
+// Adds a sentence, unless it repeats the last one.
+__attribute__((format(printf, 2, 3))) void survey_warn(struct survey *survey, const char *format,
+                                                       ...);
+
+// Fails, saying why, if the pass found nothing to read.
+bool survey_check(const struct survey *survey, const struct recording *recording,
+                  const struct selection *selection, struct error *error);

@@ -1,0 +1,26 @@
+// Totals by kind of compilation, and how much of the code still lives.
+#pragma once
+
+#include "analysis/cost.h"
+#include "analysis/pass.h"
+#include "base/map.h"
+
+struct totals {
+    struct cost kinds[KIND_COUNT];
+    uint64_t freed_bytes[KIND_COUNT];
+    uint64_t statuses[STATUS_COUNT];
+    uint64_t discarded;
+
+    // Of the process being read, to tell which frees are of selected compilations.
+    const struct recorded_process *process;
+    uint64_t first_id;
+    uint64_t last_id;
+    struct map collectible; // module id -> its selected code bytes by kind
+};
+
+struct reducer totals_reducer(struct totals *totals);
+void totals_free(struct totals *totals);
+
+struct cost totals_sum(const struct totals *totals);
+uint64_t totals_live_bytes(const struct totals *totals, enum compilation_kind kind);
+uint64_t totals_all_live_bytes(const struct totals *totals);

@@ -1,0 +1,12 @@
+// The words for enumerated fields, in options and in JSON.
+#pragma once
+
+#include "record/records.h"
+
+extern const char *const kind_words[KIND_COUNT];
+extern const char *const status_words[STATUS_COUNT];
+extern const char *const origin_words[ORIGIN_COUNT];
+extern const char *const tier_words[TIER_COUNT];
+
+// "disk", "bytes" or "emitted".
+const char *source_word(uint64_t image_flags);

@@ -1,0 +1,27 @@
+// Prints the compilations that a request chooses.
+#pragma once
+
+#include "analysis/selection.h"
+#include "base/error.h"
+
+enum methods_order {
+    BY_TIME,
+    BY_BYTES,
+    BY_START,
+    AS_RECORDED
+};
+
+struct methods_request {
+    const char *recording;
+    struct selection selection;
+    unsigned kinds;    // a bit for each one wanted; 0 means all
+    unsigned statuses; // likewise
+    const char *name;  // patterns, or NULL
+    const char *module;
+    enum methods_order order;
+    uint64_t limit; // at least 1
+    bool stacks;
+    bool json;
+};
+
+bool methods_list(const struct methods_request *request, struct error *error);

@@ -1,0 +1,37 @@
+// Option values and arguments that the reading commands share. Each function that fails has
+// printed why.
+#pragma once
+
+#include "analysis/selection.h"
+#include "base/buffer.h"
+#include "cli/command.h"
+
+#include <getopt.h>
+
+enum {
+    OPTION_PID = 256,
+    OPTION_SINCE,
+    OPTION_UNTIL,
+    OPTION_JSON,
+    OPTION_FIRST_OWN // a command numbers its other options from here
+};
+
+#define SELECTION_HELP                                                           \
+    "  --pid N          only that process\n"                                     \
+    "  --since T        only from that time on, such as 500ms, 2s, 1.5m or 1h\n" \
+    "  --until T        only before that time; both count from the start of the recording\n"
+
+// A whole number, at least `least`.
+bool options_number(const char *option, const char *text, uint64_t least, uint64_t *number);
+bool options_duration(const char *option, const char *text, uint64_t *ns);
+// The index of the word, in any letter case.
+bool options_choice(const char *option, const char *text, const char *const *words, size_t count,
+                    size_t *index);
+
+// Takes OPTION_PID, OPTION_SINCE or OPTION_UNTIL.
+bool options_select(int option, const char *text, struct selection *selection);
+// Appends the options that would make the selection, each after a space.
+void options_append_selection(struct buffer *out, const struct selection *selection);
+
+// The one argument that is left after the options, or NULL.
+const char *options_recording(const struct command *command, int argc, char **argv);

@@ -1,0 +1,95 @@
+#include "cli/report.h"
+
+#include "cli/options.h"
+#include "cli/report_forms.h"
+
+static bool gather(struct report *report, const struct report_request *request, struct error *error)
+{
+    bool may_be_empty =
+        request->even_if_empty || request->extra_warning_count || request->lost_at_least;
+    struct recording recording;
+    if (!recording_open(&recording, report->recording, error) && !may_be_empty)
+        return false;
+    struct survey *survey = &report->accounts.survey;
+    bool read = accounts_read(&report->accounts, &recording, &report->selection, error) &&
+                (may_be_empty || survey_check(survey, &recording, &report->selection, error));
+    recording_close(&recording);
+    if (!read)
+        return false;
+
+    for (size_t i = 0; i < request->extra_warning_count; i++)
+        survey_warn(survey, "%s", request->extra_warnings[i]);
+    if (survey->lost_compilations < request->lost_at_least)
+        survey->lost_compilations = request->lost_at_least;
+    return !survey->out_of_memory || error_out_of_memory(error);
+}
+
+static bool present(const struct report *report, bool json, FILE *out, struct error *error)
+{
+    struct screen screen = screen_open(out);
+    if (json)
+        report_as_json(report, &screen.text);
+    else
+        report_as_text(report, &screen);
+    if (!screen_close(&screen))
+        return error_out_of_memory(error);
+    // Warnings come last, where they are seen.
+    (void)fflush(out);
+    for (const struct warning *warning = report->accounts.survey.warnings; warning && !json;
+         warning = warning->next)
+        cli_warn("%s", warning->text);
+    return true;
+}
+
+int report_print(const char *recording, const struct report_request *request, FILE *out)
+{
+    struct report report = {.recording = recording, .selection = request->selection};
+    struct error error;
+    bool done = gather(&report, request, &error) && present(&report, request->json, out, &error);
+    accounts_free(&report.accounts);
+    return done ? EXIT_DONE : cli_fail("%s", error.message);
+}
+
+static int report_main(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"pid", required_argument, NULL, OPTION_PID},
+        {"since", required_argument, NULL, OPTION_SINCE},
+        {"until", required_argument, NULL, OPTION_UNTIL},
+        {"json", no_argument, NULL, OPTION_JSON},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct report_request request = {0};
+    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        if (option == 'h')
+            return command_help(&command_report);
+        if (option == '?' || option == ':')
+            return command_bad_option(&command_report, option, argv);
+        if (option == OPTION_JSON)
+            request.json = true;
+        else if (!options_select(option, optarg, &request.selection))
+            return EXIT_TROUBLE;
+    }
+    const char *recording = options_recording(&command_report, argc, argv);
+    return recording ? report_print(recording, &request, stdout) : EXIT_TROUBLE;
+}
+
+const struct command command_report = {
+    .name = "report",
+    .summary = "Show where JIT time and code bytes went",
+    .help =
+        "Usage: jitledger report REC [OPTIONS]\n"
+        "\n"
+        "Shows where JIT time and code bytes went: totals by kind, then the costliest\n"
+        "assemblies, compilations and families of generated methods, and a timeline.\n"
+        "REC is a recording's folder. It may still be being written.\n"
+        "\n"
+        "Options:\n" SELECTION_HELP "  --json           one JSON object, with the lists in full\n"
+        "\n"
+        "Examples:\n"
+        "  jitledger report rec\n"
+        "  jitledger report rec --until 5s      start-up alone\n"
+        "  jitledger report rec --json | jq .totals\n",
+    .main = report_main,
+};

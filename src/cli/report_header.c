@@ -1,0 +1,83 @@
+#include "cli/report_header.h"
+
+#include "cli/options.h"
+#include "cli/units.h"
+
+#include <inttypes.h>
+
+enum {
+    PROCESSES_SHOWN = 3,
+    WIDEST_PROGRAM = 30,
+    WIDEST_RUNTIME = 24
+};
+
+static struct span program_name(const struct process_summary *process)
+{
+    if (process->entry.size)
+        return process->entry;
+    if (!process->command.size)
+        return span_of("unknown program");
+    const char *path = (const char *)process->command.data;
+    const char *slash = strrchr(path, '/');
+    return span_of(slash ? slash + 1 : path);
+}
+
+static void describe(struct screen *screen, const struct process_summary *process)
+{
+    screen_style(screen, STYLE_STRONG);
+    screen_name(screen, program_name(process), WIDEST_PROGRAM);
+    screen_style(screen, STYLE_PLAIN);
+    buffer_printf(&screen->text, "   pid %" PRIu64, process->pid);
+    if (process->runtime.size) {
+        buffer_append_text(&screen->text, "   .NET ");
+        screen_name(screen, process->runtime, WIDEST_RUNTIME);
+    }
+    buffer_printf(&screen->text, "   %s", units_duration(process->end_ns - process->start_ns).text);
+}
+
+static bool is_among_busiest(const struct survey *survey, const struct process_summary *process)
+{
+    size_t busier = 0;
+    bool earlier = true;
+    for (const struct process_summary *other = survey->processes; other && busier < PROCESSES_SHOWN;
+         other = other->next) {
+        earlier = earlier && other != process;
+        busier += other->compilations > process->compilations ||
+                  (earlier && other->compilations == process->compilations);
+    }
+    return busier < PROCESSES_SHOWN;
+}
+
+static void list_processes(struct screen *screen, const struct survey *survey)
+{
+    buffer_printf(&screen->text, "%s processes over %s%s\n",
+                  units_count(survey->process_count).text,
+                  units_duration(survey->end_ns - survey->processes->start_ns).text,
+                  survey->process_count > PROCESSES_SHOWN ? "; those that compiled most:" : "");
+    for (const struct process_summary *each = survey->processes; each; each = each->next) {
+        if (!is_among_busiest(survey, each))
+            continue;
+        buffer_append_text(&screen->text, "  ");
+        describe(screen, each);
+        buffer_printf(&screen->text, "   %s compiled\n", units_count(each->compilations).text);
+    }
+}
+
+void report_header(const struct report *report, struct screen *screen)
+{
+    const struct survey *survey = &report->accounts.survey;
+    if (survey->process_count > 1) {
+        list_processes(screen, survey);
+    } else if (survey->processes) {
+        describe(screen, survey->processes);
+        buffer_append_text(&screen->text,
+                           survey->processes->orderly_exit ? "\n" : "   (no shutdown seen)\n");
+    } else {
+        buffer_append_text(&screen->text, "No process could be read.\n");
+    }
+    if (report->selection.since_ns || report->selection.until_ns) {
+        buffer_append_text(&screen->text, "Only what these select:");
+        options_append_selection(&screen->text, &report->selection);
+        buffer_append_u8(&screen->text, '\n');
+    }
+}

@@ -1,0 +1,30 @@
+// Text on its way to a stream that may be a terminal.
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdio.h>
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_STRONG,
+    STYLE_FAINT,
+    STYLE_ALARM
+};
+
+struct screen {
+    FILE *out;
+    struct buffer text; // not yet written
+    size_t width;
+    bool is_terminal;
+    bool has_colour;
+};
+
+struct screen screen_open(FILE *out);
+// Writes the text and frees it. False if memory had run out.
+bool screen_close(struct screen *screen);
+
+// Holds until the next call.
+void screen_style(struct screen *screen, enum style style);
+// Appends text from the recorded program: escaped, and shortened to the width.
+void screen_name(struct screen *screen, struct span name, size_t width);
