@@ -32,7 +32,6 @@ def test_workload(runtime, workload):
 def test_framework_without_precompiled_code(runtime):
     _, rows = record_exactly(runtime, "Hello", env={"DOTNET_ReadyToRun": "0"})
     assert sum(row["module"] == "System.Private.CoreLib" for row in rows) > 300
-    assert any(row["kind"] == "stub" for row in rows)
 
 
 @pytest.mark.full

@@ -11,6 +11,8 @@ from support import cli, dotnet
 from support.oracle import Oracle, check_recording
 from support.process import read_line
 
+AT_ONCE = {"QUIET_EXIT_AT_ONCE": "1"}
+
 SCRIPT = """
 class Basket { [int] $Count; [void] Add([int] $n) { $this.Count += $n } }
 $basket = [Basket]::new()
@@ -24,7 +26,7 @@ def test_powershell(tmp_path):
     script.write_text(SCRIPT)
     oracle = Oracle()
     offline = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    env = dotnet.runtime(10).env | oracle.quiet_env | offline | {"HOME": tmp_path}
+    env = dotnet.runtime(10).env | oracle.quiet_env | AT_ONCE | offline | {"HOME": tmp_path}
     command = [dotnet.required(dotnet.POWERSHELL), "-NoProfile", "-File", script]
     recording = cli.record_command(command, env=env)
 
@@ -42,7 +44,7 @@ def test_csharp_compiler(tmp_path, precompiled):
     output = tmp_path / "Leak.dll"
     args = ["-nologo", "-noconfig", f"-out:{output}", dotnet.PROGRAMS / "Leak.cs"]
     args += [f"-reference:{path}" for path in dotnet.references()]
-    env = oracle.quiet_env | {"DOTNET_ReadyToRun": precompiled}
+    env = oracle.quiet_env | AT_ONCE | {"DOTNET_ReadyToRun": precompiled}
     recording = cli.record_command([dotnet.SDK, dotnet.compiler(), *args], env=env)
 
     assert output.read_bytes().startswith(b"MZ")
@@ -61,7 +63,9 @@ def test_web_api_template():
     folder = dotnet.cached("WebApi", (), build_web_api) / "out"
     oracle = Oracle()
     command = runtime.command(folder / "WebApi.dll", ["--urls", "http://127.0.0.1:0"])
-    with cli.recording(command, env=runtime.env | oracle.quiet_env, cwd=folder) as recording:
+    with cli.recording(
+        command, env=runtime.env | oracle.quiet_env | AT_ONCE, cwd=folder
+    ) as recording:
         while "Now listening on" not in (line := read_line(recording.process.stdout)):
             pass
         client = http.client.HTTPConnection("127.0.0.1", int(line.rpartition(":")[2]), timeout=60)

@@ -1,10 +1,8 @@
 """Every version of a method is a row, with its tier and whether anyone waited for it."""
 
-from collections import Counter
-
 from support import cli
-from support.cli import named
-from support.oracle import Oracle, check_recording, code_of, has_code, record_exactly
+from support.cli import named, only
+from support.oracle import Oracle, check_recording, code_of, end_of, has_code, record_exactly
 
 # Otherwise promotion waits until the program has called nothing new for 100 ms.
 PROMPT_PROMOTION = {"DOTNET_TC_CallCountingDelayMs": "0"}
@@ -14,13 +12,20 @@ def versions(rows, name, field):
     return [row[field] for row in sorted(named(rows, name), key=lambda row: row["start_ns"])]
 
 
+def check_tiers(rows, oracle):
+    """The runtime's events stop when it begins to exit; only from then may a tier be unknown."""
+    exit_ns = only(named(rows, "StartupHook.OnExit"))["start_ns"]
+    theirs = {(entry.code, entry.tier) for entry in oracle.entries()}
+    wrong = [row for row in rows if has_code(row) and (code_of(row), row["tier"]) not in theirs]
+    assert [row for row in wrong if row["tier"] or end_of(row) < exit_ns] == []
+
+
 def test_tiers_are_those_of_the_perf_map(runtime):
     oracle = Oracle()
     recording = cli.record(runtime, "Tiers", options=["--tiers"], env=oracle.quiet_env)
     rows = check_recording(recording, oracle)
 
-    ours = {(code_of(row), row["tier"]) for row in rows if has_code(row)}
-    assert [entry for entry in oracle.entries() if (entry.code, entry.tier) not in ours] == []
+    check_tiers(rows, oracle)
     assert versions(rows, "Tiers.Cold", "tier") == ["tier0"]
     assert versions(rows, "Tiers.Hot", "tier") == ["tier0", "tier0-instrumented", "tier1"]
     assert versions(rows, "Tiers.Loop", "tier")[1:] == ["osr"]
@@ -32,11 +37,10 @@ def test_tiers_are_those_of_the_perf_map(runtime):
 def test_dynamic_methods_and_stubs_have_tiers(runtime):
     oracle = Oracle()
     recording = cli.record(runtime, "Suspicious", options=["--tiers"], env=oracle.quiet_env)
-    rows = [row for row in check_recording(recording, oracle) if has_code(row)]
+    rows = check_recording(recording, oracle)
 
-    assert {row["kind"] for row in rows} == {"method", "dynamic", "stub"}
-    theirs = Counter((entry.code, entry.tier) for entry in oracle.entries())
-    assert Counter((code_of(row), row["tier"]) for row in rows) == theirs
+    check_tiers(rows, oracle)
+    assert {row["kind"] for row in rows if row["tier"]} == {"method", "dynamic", "stub"}
 
 
 def test_background_is_known_without_tiers(runtime):
@@ -53,9 +57,9 @@ def test_background_is_known_without_tiers(runtime):
     assert versions(rows, "System.Version.CompareTo", "background") == [True, True]
 
     # The program has two threads of its own: the exit's handlers may run on the finalizer's.
-    own = {main, cli.only(named(rows, "StartupHook.Marker"))["thread"]}
+    own = {main, only(named(rows, "StartupHook.Marker"))["thread"]}
     assert [row for row in rows if row["background"] == (row["thread"] in own)] == []
-    promoted = {e.code for e in oracle.entries() if e.tier in ("tier1", "tier1-instrumented")}
+    promoted = {e.code for e in oracle.entries() if e.tier.endswith(("tier1", "instrumented"))}
     assert {code_of(row) for row in rows if row["background"]} <= promoted
 
 

@@ -3,6 +3,7 @@
 using System;
 using System.IO;
 using System.Linq;
+using System.Runtime;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Threading;
@@ -35,6 +36,9 @@ static class Tiers
             for (int i = 0; i < 100; i++) Hot(new Version(1, i).CompareTo(new Version(1, 50)));
             Thread.Sleep(150);
         } while (!IsPromoted(map, "Tiers::Hot(") || !IsPromoted(map, "Version::CompareTo("));
+
+        // Promotions that polling set off should end before the runtime's events do.
+        for (long before = 0; before != (before = JitInfo.GetCompiledMethodCount());) Thread.Sleep(250);
     }
 
     static bool IsPromoted(string map, string method) =>

@@ -37,6 +37,7 @@ def code_of(row):
 
 
 def end_of(row):
+    assert row["jit_ns"] is not None, f"{row['name']} ({row['status']}) has no duration"
     return row["start_ns"] + row["jit_ns"] + row["nested_ns"]
 
 
@@ -45,10 +46,11 @@ def has_code(row):
 
 
 class Oracle:
-    """Run one process with `.env` (or `.quiet_env`), then ask what the runtime itself counted."""
+    """Run a program with `.env` (or `.quiet_env`), then ask what the runtime itself counted."""
 
-    def __init__(self):
-        self.folder = cli.scratch()
+    def __init__(self, folder=None, pid=None):
+        self.folder = folder or cli.scratch()
+        self._pid = pid
         self.env = {"DOTNET_PerfMapEnabled": "3", "DOTNET_PerfMapJitDumpPath": self.folder}
 
     @property
@@ -58,8 +60,16 @@ class Oracle:
         return self.env | {"DOTNET_STARTUP_HOOKS": hook, "QUIET_EXIT_DIR": self.folder}
 
     @property
+    def pids(self):
+        return {int(path.stem.removeprefix("perf-")) for path in self.folder.glob("perf-*.map")}
+
+    @property
     def pid(self):
-        return int(cli.only(self.folder.glob("perf-*.map")).stem.removeprefix("perf-"))
+        return self._pid or cli.only(self.pids)
+
+    def of(self, pid):
+        """The oracle for one of several processes."""
+        return Oracle(self.folder, pid)
 
     def entries(self):
         """The methods in the perf map. A last line that a kill cut short is left out."""
@@ -154,8 +164,11 @@ def check_totals(report, rows):
 def check_recording(recording, oracle):
     """Every check that holds for any program that ran with `oracle.quiet_env`. Returns the rows."""
     rows, report = recording.methods(), recording.report()
-    oracle.check_code(rows)
-    oracle.check_count(rows)
+    assert {process["pid"] for process in report["processes"]} == oracle.pids
+    for pid in oracle.pids:
+        own = [row for row in rows if row["pid"] == pid]
+        oracle.of(pid).check_code(own)
+        oracle.of(pid).check_count(own)
     check_intervals(rows)
     check_totals(report, rows)
     assert report["warnings"] == []
