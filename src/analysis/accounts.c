@@ -15,7 +15,10 @@ static uint64_t selection_start(const struct recording *recording,
 bool accounts_read(struct accounts *accounts, const struct recording *recording,
                    const struct selection *selection, struct error *error)
 {
-    *accounts = (struct accounts){.timeline.start_ns = selection_start(recording, selection)};
+    *accounts = (struct accounts){
+        .totals.is_partial = selection->since_ns || selection->until_ns,
+        .timeline.start_ns = selection_start(recording, selection),
+    };
     const struct reducer reducers[] = {
         totals_reducer(&accounts->totals),     assemblies_reducer(&accounts->assemblies),
         families_reducer(&accounts->families), costliest_reducer(&accounts->costliest),

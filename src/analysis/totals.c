@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+enum {
+    IDS_PER_RUN = 64
+};
+
 static bool charge_to_module(struct totals *totals, const struct record_compilation *compilation)
 {
     struct map_slot *slot = map_insert(&totals->collectible, compilation->collectible_module);
@@ -13,22 +17,40 @@ static bool charge_to_module(struct totals *totals, const struct record_compilat
     return bytes != NULL;
 }
 
+static bool mark_freeable(struct totals *totals, uint64_t id)
+{
+    struct map_slot *run = map_insert(&totals->freeable, id / IDS_PER_RUN + 1);
+    if (run)
+        run->number |= UINT64_C(1) << id % IDS_PER_RUN;
+    return run != NULL;
+}
+
+static bool take_freeable(struct totals *totals, uint64_t id)
+{
+    struct map_slot *run = map_find(&totals->freeable, id / IDS_PER_RUN + 1);
+    uint64_t bit = UINT64_C(1) << id % IDS_PER_RUN;
+    if (!run || !(run->number & bit))
+        return false;
+    run->number &= ~bit;
+    if (!run->number)
+        (void)map_remove(&totals->freeable, run->key);
+    return true;
+}
+
 static bool add_compilation(struct totals *totals, const struct record_compilation *compilation)
 {
     cost_add(&totals->kinds[compilation->kind], cost_of(compilation));
     totals->statuses[compilation->status]++;
     totals->discarded += (compilation->flags & COMPILED_IN_VAIN) != 0;
-    if (compilation->id < totals->first_id)
-        totals->first_id = compilation->id;
-    if (compilation->id > totals->last_id)
-        totals->last_id = compilation->id;
-    return !compilation->collectible_module || charge_to_module(totals, compilation);
+    if (compilation->collectible_module)
+        return charge_to_module(totals, compilation);
+    return !totals->is_partial || compilation->kind == KIND_METHOD ||
+           mark_freeable(totals, compilation->id);
 }
 
-// Ids rise with the start time, so the selected compilations are one run of ids.
 static void add_free(struct totals *totals, const struct record_free *freed)
 {
-    if (freed->compilation >= totals->first_id && freed->compilation <= totals->last_id)
+    if (!totals->is_partial || take_freeable(totals, freed->compilation))
         totals->freed_bytes[freed->kind] += freed->code_bytes;
 }
 
@@ -46,8 +68,7 @@ static enum reduction take(void *state, const struct event *event)
     const struct record *record = event->record;
     if (totals->process != event->process) {
         totals->process = event->process;
-        totals->first_id = UINT64_MAX;
-        totals->last_id = 0;
+        map_free(&totals->freeable);
         map_free_with_values(&totals->collectible);
     }
     if (record->type == RECORD_FREE)
@@ -68,6 +89,7 @@ struct reducer totals_reducer(struct totals *totals)
 
 void totals_free(struct totals *totals)
 {
+    map_free(&totals->freeable);
     map_free_with_values(&totals->collectible);
 }
 

@@ -5,7 +5,9 @@
 #include "analysis/pass.h"
 #include "base/map.h"
 
+// Zeroed memory but for `is_partial` is empty totals.
 struct totals {
+    bool is_partial; // only some of the time is selected
     struct cost kinds[KIND_COUNT];
     uint64_t freed_bytes[KIND_COUNT];
     uint64_t statuses[STATUS_COUNT];
@@ -13,8 +15,7 @@ struct totals {
 
     // Of the process being read, to tell which frees are of selected compilations.
     const struct recorded_process *process;
-    uint64_t first_id;
-    uint64_t last_id;
+    struct map freeable;    // if partial: runs of 64 ids -> a bit for each selected one that lives
     struct map collectible; // module id -> its selected code bytes by kind
 };
 

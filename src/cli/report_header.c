@@ -1,13 +1,14 @@
 #include "cli/report_header.h"
 
 #include "cli/options.h"
+#include "cli/text.h"
 #include "cli/units.h"
 
 #include <inttypes.h>
 
 enum {
     PROCESSES_SHOWN = 3,
-    WIDEST_PROGRAM = 30,
+    WIDEST_PROGRAM = 24,
     WIDEST_RUNTIME = 24
 };
 
@@ -22,11 +23,16 @@ static struct span program_name(const struct process_summary *process)
     return span_of(slash ? slash + 1 : path);
 }
 
-static void describe(struct screen *screen, const struct process_summary *process)
+// The name is padded to `least_width`, so that a list lines up.
+static void describe(struct screen *screen, const struct process_summary *process,
+                     size_t least_width)
 {
+    struct span name = program_name(process);
+    size_t width = text_width(name);
     screen_style(screen, STYLE_STRONG);
-    screen_name(screen, program_name(process), WIDEST_PROGRAM);
+    screen_name(screen, name, WIDEST_PROGRAM);
     screen_style(screen, STYLE_PLAIN);
+    text_append_spaces(&screen->text, width < least_width ? least_width - width : 0);
     buffer_printf(&screen->text, "   pid %" PRIu64, process->pid);
     if (process->runtime.size) {
         buffer_append_text(&screen->text, "   .NET ");
@@ -58,7 +64,7 @@ static void list_processes(struct screen *screen, const struct survey *survey)
         if (!is_among_busiest(survey, each))
             continue;
         buffer_append_text(&screen->text, "  ");
-        describe(screen, each);
+        describe(screen, each, WIDEST_PROGRAM);
         buffer_printf(&screen->text, "   %s compiled\n", units_count(each->compilations).text);
     }
 }
@@ -69,7 +75,7 @@ void report_header(const struct report *report, struct screen *screen)
     if (survey->process_count > 1) {
         list_processes(screen, survey);
     } else if (survey->processes) {
-        describe(screen, survey->processes);
+        describe(screen, survey->processes, 0);
         buffer_append_text(&screen->text,
                            survey->processes->orderly_exit ? "\n" : "   (no shutdown seen)\n");
     } else {

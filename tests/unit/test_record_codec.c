@@ -1,0 +1,147 @@
+#include "base/hash.h"
+#include "record/frames.h"
+#include "support/synthetic.h"
+
+#define BYTES(text)                               \
+    {                                             \
+        (const uint8_t *)(text), sizeof(text) - 1 \
+    }
+
+struct sample {
+    struct record record;
+    struct span payload; // as docs/format.md lays it out
+};
+
+static const struct sample samples[] = {
+    {{RECORD_PROCESS, .process = {1, 2, 3, 4, BYTES("a"), BYTES("b"), BYTES("c\0")}},
+     BYTES("\1\2\3\4\1a\1b\2c\0")},
+    {{RECORD_IMAGE, .image = {1, 2, BYTES("a"), BYTES("b"), BYTES("c")}}, BYTES("\1\2\1a\1b\1c")},
+    {{RECORD_FUNCTION, .function = {1, 2, 300, BYTES("f")}}, BYTES("\1\2\xAC\2\1f")},
+    {{RECORD_STACK, .stack = {2, 1, BYTES("\5\0")}}, BYTES("\2\1\2\5\0")},
+    {{RECORD_BODY, .body = {UINT64_MAX, BYTES("*")}},
+     BYTES("\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\1\1*")},
+    {{RECORD_COMPILATION, .compilation = {3,  2,  1,  0,  4,  5,  6,  7,  8,          9,
+                                          10, 11, 12, 13, 14, 15, 16, 17, BYTES("n"), BYTES("s")}},
+     BYTES("\3\2\1\0\4\5\6\7\10\11\12\13\14\15\16\17\20\21\1n\1s")},
+    {{RECORD_FREE, .free = {4, 3, 2, 1}}, BYTES("\4\3\2\1")},
+    {{RECORD_MODULE_LOAD, .module_load = {1, 2, 3}}, BYTES("\1\2\3")},
+    {{RECORD_MODULE_UNLOAD, .module_unload = {1, 2, 3, 4, 5}}, BYTES("\1\2\3\4\5")},
+    {{RECORD_COLLECTION, .collection = {3, 2, 1}}, BYTES("\3\2\1")},
+    {{RECORD_LOSS, .loss = {1, 2, 3, 4}}, BYTES("\1\2\3\4")},
+    {{RECORD_END, .end = {7}}, BYTES("\7")},
+    {{RECORD_NOTICE, .notice = {2, 1, BYTES("t")}}, BYTES("\2\1\1t")},
+};
+
+static struct buffer frame(uint8_t type, struct span payload)
+{
+    struct buffer out = {0};
+    buffer_append_u8(&out, 0xA7);
+    buffer_append_u8(&out, type);
+    buffer_append_counted(&out, payload);
+    buffer_append_u32(&out, (uint32_t)hash_bytes(buffer_span(&out), 0));
+    return out;
+}
+
+static void assert_encodes_as(const struct record *record, const struct buffer *expected)
+{
+    struct buffer encoded = {0};
+    record_encode(record, &encoded);
+    assert_int_equal(encoded.size, expected->size);
+    assert_memory_equal(encoded.data, expected->data, expected->size);
+    buffer_free(&encoded);
+}
+
+static void every_type_round_trips_through_the_specified_bytes(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        struct buffer expected = frame((uint8_t)(i + 1), samples[i].payload);
+        assert_encodes_as(&samples[i].record, &expected);
+        struct record decoded = {0};
+        size_t size = 0;
+        assert_int_equal(record_decode(buffer_span(&expected), &decoded, &size), DECODED);
+        assert_int_equal(size, expected.size);
+        assert_encodes_as(&decoded, &expected);
+        buffer_free(&expected);
+    }
+}
+
+static void every_cut_is_too_short_and_no_flipped_bit_passes(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        struct buffer bytes = frame((uint8_t)(i + 1), samples[i].payload);
+        struct record record;
+        size_t size = 0;
+        for (size_t cut = 0; cut < bytes.size; cut++)
+            assert_int_equal(record_decode((struct span){bytes.data, cut}, &record, &size),
+                             DECODED_TOO_FEW_BYTES);
+        for (size_t bit = 0; bit < bytes.size * 8; bit++) {
+            bytes.data[bit / 8] ^= 1 << bit % 8;
+            enum record_decoding result = record_decode(buffer_span(&bytes), &record, &size);
+            assert_true(result == DECODED_DAMAGED || result == DECODED_TOO_FEW_BYTES);
+            bytes.data[bit / 8] ^= 1 << bit % 8;
+        }
+        buffer_free(&bytes);
+    }
+}
+
+// The record's spans are not usable afterwards.
+static enum record_decoding decode_payload(uint8_t type, const char *payload, struct record *record)
+{
+    struct buffer bytes = frame(type, span_of(payload));
+    size_t size = 0;
+    enum record_decoding result = record_decode(buffer_span(&bytes), record, &size);
+    if (result != DECODED_DAMAGED)
+        assert_int_equal(size, bytes.size);
+    buffer_free(&bytes);
+    return result;
+}
+
+static void other_versions_may_add_types_and_fields(void **state)
+{
+    (void)state;
+    struct record record;
+    assert_int_equal(decode_payload(200, "anything", &record), DECODED_UNKNOWN_TYPE);
+    assert_int_equal(decode_payload(RECORD_MODULE_LOAD, "\1\2\3\4\xFF", &record), DECODED);
+    assert_int_equal(record.module_load.time_ns, 3);
+    assert_int_equal(decode_payload(RECORD_MODULE_LOAD, "\1\2", &record), DECODED);
+    assert_int_equal(record.module_load.image, 2);
+    assert_int_equal(record.module_load.time_ns, 0);
+}
+
+static void fields_out_of_range_are_damage(void **state)
+{
+    (void)state;
+    struct record record;
+    assert_int_equal(decode_payload(RECORD_COLLECTION, "\1\3", &record), DECODED_DAMAGED);
+    assert_int_equal(decode_payload(RECORD_COMPILATION, "\1\3", &record), DECODED_DAMAGED);
+    assert_int_equal(decode_payload(RECORD_BODY, "\1\5il", &record), DECODED_DAMAGED);
+}
+
+static void frames_keep_an_unknown_offset_apart_from_zero(void **state)
+{
+    (void)state;
+    struct buffer bytes = {0};
+    stack_frame_append(&bytes, (struct stack_frame){7, 0});
+    stack_frame_append(&bytes, (struct stack_frame){8, IL_OFFSET_UNKNOWN});
+    assert_memory_equal(bytes.data, "\7\1\10\0", 4);
+    struct reader frames = reader_of(buffer_span(&bytes));
+    struct stack_frame read;
+    assert_true(stack_frame_next(&frames, &read) && read.il_offset == 0);
+    assert_true(stack_frame_next(&frames, &read) && read.il_offset == IL_OFFSET_UNKNOWN);
+    assert_false(stack_frame_next(&frames, &read));
+    buffer_free(&bytes);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_type_round_trips_through_the_specified_bytes),
+        cmocka_unit_test(every_cut_is_too_short_and_no_flipped_bit_passes),
+        cmocka_unit_test(other_versions_may_add_types_and_fields),
+        cmocka_unit_test(fields_out_of_range_are_damage),
+        cmocka_unit_test(frames_keep_an_unknown_offset_apart_from_zero),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
