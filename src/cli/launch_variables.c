@@ -97,9 +97,8 @@ static void append_other_listeners(struct buffer *out, const char *list)
 static bool add_listeners(struct launch_variables *variables, const struct launch_request *request,
                           bool join, struct error *error)
 {
-    const char *name = inherited(request, LISTENERS ARCHITECTURE_SUFFIX)
-                           ? LISTENERS ARCHITECTURE_SUFFIX
-                           : LISTENERS;
+    bool specific = inherited(request, LISTENERS ARCHITECTURE_SUFFIX);
+    const char *name = specific ? LISTENERS ARCHITECTURE_SUFFIX : LISTENERS;
     bool enabled = setting_parse(inherited(request, ENABLE_LISTENERS)) == SETTING_ON;
     const char *present = enabled ? inherited(request, name) : NULL;
     if (!join && !(present && strstr(present, AGENT_CLASS_ID)))
@@ -120,7 +119,10 @@ static bool add_listeners(struct launch_variables *variables, const struct launc
     buffer_free(&list);
     if (!complete)
         return error_out_of_memory(error);
-    add(variables, name, value);
+    // The agent learns from the plain one how it was loaded.
+    add(variables, LISTENERS, value);
+    if (specific)
+        add(variables, name, value);
     return true;
 }
 

@@ -134,9 +134,11 @@ static const char *explain_host(const char *program, int exit_code, struct error
 const char *nothing_recorded_explain(char **command, int exit_code, struct error *explanation)
 {
     const char *culprit = NULL;
-    for (char **outer = NULL; outer != command && strcmp(file_name(*command), "env") == 0;) {
-        outer = command;
-        command = replay_env(outer, &culprit);
+    while (strcmp(file_name(*command), "env") == 0) {
+        char **inner = replay_env(command, &culprit);
+        if (inner == command)
+            break;
+        command = inner;
     }
     const char *program = *command;
     enum program_kind kind = is_wrapper(program) ? PROGRAM_SCRIPT : classify(program);
