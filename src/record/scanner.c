@@ -135,7 +135,7 @@ static size_t next_marker(struct span bytes, size_t offset)
 static bool skip_false_length(struct scanner *scanner)
 {
     struct span bytes = unread(scanner);
-    if (!bytes.size)
+    if (!bytes.data)
         return false;
     for (size_t at = next_marker(bytes, 0); at < bytes.size; at = next_marker(bytes, at)) {
         struct record record;
@@ -156,8 +156,13 @@ bool scanner_next(struct scanner *scanner, struct record *record)
         return false;
     for (;;) {
         struct span bytes = unread(scanner);
+        if (!bytes.data) {
+            if (!read_more(scanner))
+                return false;
+            continue;
+        }
         size_t size = 0;
-        switch (bytes.size ? decode(scanner, bytes, record, &size) : DECODED_TOO_FEW_BYTES) {
+        switch (decode(scanner, bytes, record, &size)) {
         case DECODED:
             consume(scanner, size);
             return true;

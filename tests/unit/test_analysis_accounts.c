@@ -169,7 +169,8 @@ static void families_fold_digits_and_overflow_into_one_row(void **state)
     ADD_COMPILATION(made, .id = 2, .kind = KIND_DYNAMIC, .name = span_of("Regex1_Scan"),
                     .jit_ns = 9);
     for (unsigned i = 0; i < MOST_FAMILIES + 4; i++) {
-        const char name[] = {'a' + i % 26, 'a' + i / 26 % 26, 'a' + i / 26 / 26, '\0'};
+        const char name[] = {(char)('a' + i % 26), (char)('a' + i / 26 % 26),
+                             (char)('a' + i / 26 / 26), '\0'};
         ADD_COMPILATION(made, .id = 10 + i, .kind = KIND_DYNAMIC, .name = span_of(name),
                         .jit_ns = 1);
     }
