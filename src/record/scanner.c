@@ -64,7 +64,7 @@ static void consume_damage(struct scanner *scanner, size_t size)
 static bool read_more(struct scanner *scanner)
 {
     struct span kept = unread(scanner);
-    if (kept.size && scanner->offset)
+    if (scanner->window.data && kept.data && scanner->offset)
         memmove(scanner->window.data, kept.data, kept.size);
     scanner->offset = 0;
     buffer_truncate(&scanner->window, kept.size);
