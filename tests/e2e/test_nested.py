@@ -4,7 +4,7 @@ import pytest
 
 from support import cli, dotnet
 from support.cli import named, only
-from support.oracle import Oracle, check_totals, end_of, record_exactly
+from support.oracle import Oracle, check_totals, end_of, has_code, record_exactly
 
 SLEEP_NS = 100_000_000
 
@@ -65,14 +65,16 @@ def test_exception_caught_inside_does_not_fail_the_outer(runtime, scenario, name
         assert encloses(outer, only(named(rows, inner)))
 
 
-def test_compilation_that_loses_to_its_own_reentry_is_discarded(runtime, scenario):
+def test_compilation_that_loses_to_its_own_reentry(runtime, scenario):
     _, rows = record_exactly(runtime, *scenario("reenter"))
     loser, winner = sorted(named(rows, "Nested.Outer"), key=lambda row: row["start_ns"])
 
     assert encloses(loser, winner)
-    assert (loser["status"], loser["discarded"]) == ("ok", True)
-    assert (loser["address"], loser["code_bytes"]) == (None, None)
-    assert not winner["discarded"] and winner["code_bytes"] > 0
+    assert has_code(winner) and loser["status"] == "ok"
+    if runtime.major == 8:  # it discards neither, and its perf map has both addresses
+        assert has_code(loser) and loser["address"] != winner["address"]
+    else:
+        assert (loser["discarded"], loser["address"], loser["code_bytes"]) == (True, None, None)
 
 
 @pytest.mark.parametrize("name", ["abandon", "exit-inside"])
