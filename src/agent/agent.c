@@ -108,6 +108,7 @@ hresult agent_start(void *runtime)
     if (major < OLDEST_RUNTIME || com_query(runtime, &IID_INFO_13, &agent.info) != S_OK)
         return decline(TROUBLE_RUNTIME_TOO_OLD, major);
 
+    agent.runtime_major = major;
     uint64_t features = number_from_environment(VARIABLE_TIERS, 0) ? FEATURE_TIERS : 0;
     hresult status = ask_for_events(features);
     if (status != S_OK)

@@ -9,6 +9,7 @@
 struct agent {
     struct clr_info *info;
     uint64_t started_ns; // on the monotonic clock
+    uint16_t runtime_major;
     atomic_bool shutting_down;
 };
 

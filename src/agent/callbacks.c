@@ -15,7 +15,7 @@
 #include <strings.h>
 
 #define UNUSED __attribute__((unused))
-#define SELF UNUSED void *self
+#define SELF UNUSED void *self // NOLINT(bugprone-macro-parentheses)
 
 static hresult ignore(void)
 {
@@ -33,7 +33,9 @@ static hresult query_interface(void *self, const struct guid *id, void **result)
 
 static hresult load_as_notification_only(SELF, clr_bool *answer)
 {
-    const char *listed = getenv("CORECLR_NOTIFICATION_PROFILERS");
+    const char *listed = getenv("CORECLR_NOTIFICATION_PROFILERS_64");
+    if (!listed)
+        listed = getenv("CORECLR_NOTIFICATION_PROFILERS");
     *answer = listed && strcasestr(listed, AGENT_CLASS_ID);
     return S_OK;
 }

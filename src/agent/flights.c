@@ -7,10 +7,11 @@
 
 #include <stdlib.h>
 
-// From the callback's frame, this many steps out is one that lasts for the whole compilation:
-// past the runtime's dispatch to profilers, short of the prestub that catches the failure.
+// From the callback's frame, this many steps out is one that lasts for the whole compilation. The
+// first two are the runtime's dispatch to profilers, and from about the seventh on they belong to
+// the prestub, which outlives a failure.
 enum {
-    STEPS_TO_JIT_FRAME = 2
+    STEPS_TO_JIT_FRAME = 4
 };
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;

@@ -168,6 +168,25 @@ static void name_dynamic_function(struct namer *namer, function_id function,
     module_scope_close(&scope);
 }
 
+// .NET 8 and 9 do not tell the type of a method that instantiations share. There a function's id
+// points into a chunk of descriptions, which starts with that type.
+static class_id shared_type_of(function_id function)
+{
+    enum {
+        LAST_SILENT_RUNTIME = 9,
+        INDEX_OFFSET = 2,
+        CHUNK_HEADER_SIZE = 24,
+        ALIGNMENT = 8
+    };
+    const uint8_t *description = (const uint8_t *)function; // NOLINT(performance-no-int-to-ptr)
+    class_id type = 0;
+    if (agent.runtime_major <= LAST_SILENT_RUNTIME)
+        memcpy(&type,
+               description - CHUNK_HEADER_SIZE - (size_t)description[INDEX_OFFSET] * ALIGNMENT,
+               sizeof type);
+    return type;
+}
+
 static void name_defined_function(struct namer *namer, function_id function,
                                   struct function_facts *facts, struct buffer *name,
                                   struct buffer *signature)
@@ -182,6 +201,8 @@ static void name_defined_function(struct namer *namer, function_id function,
     facts->module = visit_module(namer, module_id);
     if (!facts->module)
         return;
+    if (!type)
+        type = shared_type_of(function);
     if (!type || clr_get_class_id_info2(agent.info, type, NULL, NULL, NULL, MOST_TYPE_ARGUMENTS,
                                         &of_type.count, of_type.types) < 0)
         of_type.count = 0;

@@ -49,7 +49,7 @@ static bool holds(const struct thread *thread, const struct native_frame *here,
 {
     uintptr_t room = thread->stack_high - (uintptr_t)here;
     uintptr_t value = 0;
-    if (hidden.offset >= room || room - hidden.offset < sizeof value)
+    if (!here || hidden.offset >= room || room - hidden.offset < sizeof value)
         return false;
     memcpy(&value, (const uint8_t *)here + hidden.offset, sizeof value);
     return value == hidden.address;

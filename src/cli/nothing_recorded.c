@@ -136,7 +136,7 @@ const char *nothing_recorded_explain(char **command, int exit_code, struct error
     const char *culprit = NULL;
     while (strcmp(file_name(*command), "env") == 0) {
         char **inner = replay_env(command, &culprit);
-        if (inner == command)
+        if (!inner || inner == command)
             break;
         command = inner;
     }

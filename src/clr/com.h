@@ -48,12 +48,14 @@ struct com_object {
 };
 
 // Defines a C function that calls one slot of an interface. The first parameter is named `self`.
-#define COM_METHOD(slot, name, parameters, arguments)                                    \
-    static inline hresult name parameters                                                \
-    {                                                                                    \
-        typedef hresult(*slot_type) parameters; /* NOLINT(bugprone-macro-parentheses) */ \
-        return ((slot_type)((const struct com_object *)self)->table[slot])arguments;     \
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define COM_METHOD(slot, name, parameters, arguments)                                \
+    static inline hresult name parameters                                            \
+    {                                                                                \
+        typedef hresult(*slot_type) parameters;                                      \
+        return ((slot_type)((const struct com_object *)self)->table[slot])arguments; \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 enum {
     SLOT_QUERY_INTERFACE,

@@ -118,7 +118,7 @@ static enum record_decoding decode(struct scanner *scanner, struct span bytes,
     if (scanner->allowance < 0 && claimed_payload(bytes) > SMALL_PAYLOAD)
         return DECODED_DAMAGED;
     enum record_decoding result = record_decode(bytes, record, size);
-    if (result == DECODED_DAMAGED && bytes.data[0] == RECORD_MARKER)
+    if (result == DECODED_DAMAGED && bytes.data && bytes.data[0] == RECORD_MARKER)
         scanner->allowance -= (int64_t)claimed_payload(bytes);
     return result;
 }
@@ -126,6 +126,8 @@ static enum record_decoding decode(struct scanner *scanner, struct span bytes,
 // The offset of the next marker after `offset`, or the size.
 static size_t next_marker(struct span bytes, size_t offset)
 {
+    if (!bytes.data)
+        return 0;
     const uint8_t *marker = memchr(bytes.data + offset + 1, RECORD_MARKER, bytes.size - offset - 1);
     return marker ? (size_t)(marker - bytes.data) : bytes.size;
 }
