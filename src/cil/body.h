@@ -1,7 +1,8 @@
 // A method body as a module stores it (ECMA-335 II.25.4): header, code, then exception clauses.
 #pragma once
 
-#include "base/span.h"
+#include "base/buffer.h"
+#include "base/reader.h"
 
 struct method_body {
     struct span code;
@@ -13,3 +14,30 @@ struct method_body {
 
 // `bytes` may reach past the body's end.
 bool method_body_read(struct span bytes, struct method_body *body);
+
+enum clause_kind {
+    CLAUSE_CATCH = 0,
+    CLAUSE_FILTER = 1,
+    CLAUSE_FINALLY = 2,
+    CLAUSE_FAULT = 4
+};
+
+// Laid out as a fat clause, and as the runtime passes one to the JIT.
+struct il_clause {
+    uint32_t kind;
+    uint32_t try_offset, try_size;
+    uint32_t handler_offset, handler_size;
+    uint32_t token_or_filter; // the type caught, or the filter's offset
+};
+
+// Appends a struct il_clause for each clause in a body's `sections`.
+bool method_body_clauses(struct span sections, struct buffer *clauses);
+
+// Takes the next from such a list, which need not be aligned.
+static inline bool il_clause_next(struct reader *clauses, struct il_clause *clause)
+{
+    struct span bytes = reader_take(clauses, sizeof *clause);
+    if (bytes.data)
+        memcpy(clause, bytes.data, sizeof *clause);
+    return bytes.data != NULL;
+}

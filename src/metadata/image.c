@@ -12,6 +12,7 @@ enum {
     PE32_DIRECTORY_COUNT_OFFSET = 92,
     PE32_PLUS_DIRECTORY_COUNT_OFFSET = 108,
     DIRECTORY_SIZE = 8,
+    DIRECTORY_DEBUG = 6,
     DIRECTORY_CLI_HEADER = 14,
     SECTION_HEADER_SIZE = 40,
     CLI_METADATA_OFFSET = 8,
@@ -142,6 +143,12 @@ bool image_open(struct image *image, const void *base, size_t size, enum image_l
     struct reader native = reader_of(follow_directory(image, header, CLI_NATIVE_HEADER_OFFSET));
     image->has_ready_to_run_code = reader_u32(&native) == READY_TO_RUN_MAGIC;
     return tables_open(&image->tables, follow_directory(image, header, CLI_METADATA_OFFSET));
+}
+
+struct span image_debug_directory(const struct image *image)
+{
+    return follow_directory(image, image->data_directories,
+                            (size_t)DIRECTORY_DEBUG * DIRECTORY_SIZE);
 }
 
 struct span image_assembly_name(const struct image *image)

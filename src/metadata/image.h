@@ -28,6 +28,9 @@ bool image_open(struct image *image, const void *base, size_t size, enum image_l
 // From a virtual address to the end of its section; empty if no section has it.
 struct span image_at(const struct image *image, uint32_t rva);
 
+// Read it with debug_directory.h.
+struct span image_debug_directory(const struct image *image);
+
 // Empty for a module that has no assembly manifest.
 struct span image_assembly_name(const struct image *image);
 // The module's version id: 16 bytes, or empty.

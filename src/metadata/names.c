@@ -177,3 +177,13 @@ bool name_signature(const struct naming *naming, struct span signature, struct b
     struct generics given = given_generics(naming);
     return name_signature_in(naming, signature, &given, out);
 }
+
+bool name_next_type(const struct naming *naming, struct reader *types, struct buffer *out)
+{
+    struct printer printer = printer_begin(naming, out);
+    struct generics given = given_generics(naming);
+    struct reader copy = *types;
+    print_type(&printer, &copy, &given, AS_TYPE);
+    (void)signature_skip_type(types);
+    return printer_end(&printer);
+}

@@ -4,6 +4,7 @@
 // it could read, with "?" for the rest, and returns false.
 #pragma once
 
+#include "base/reader.h"
 #include "metadata/scope.h"
 
 enum {
@@ -49,3 +50,6 @@ bool name_field(const struct naming *naming, uint32_t token, struct buffer *out)
 
 // A method signature that belongs to no token: `(int, string): bool`.
 bool name_signature(const struct naming *naming, struct span signature, struct buffer *out);
+
+// The one type that `types` stands before, which it then passes: a local variable's, for example.
+bool name_next_type(const struct naming *naming, struct reader *types, struct buffer *out);
