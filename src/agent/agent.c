@@ -1,6 +1,7 @@
 #include "agent/agent.h"
 
 #include "agent/flights.h"
+#include "agent/hooks.h"
 #include "agent/housekeeping.h"
 #include "agent/journal.h"
 #include "agent/thread.h"
@@ -84,9 +85,20 @@ static hresult ask_for_events(uint64_t features)
     uint32_t low =
         MONITOR_MODULE_LOADS | MONITOR_JIT_COMPILATION | MONITOR_EXCEPTIONS | ENABLE_STACK_SNAPSHOT;
     uint32_t high = HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS | HIGH_BASIC_GC;
+    if (features & FEATURE_HOOKS)
+        low |= ENABLE_REJIT;
     if (features & FEATURE_TIERS)
         high |= HIGH_MONITOR_EVENT_PIPE;
     return clr_set_event_mask2(agent.info, low, high);
+}
+
+static uint64_t features_from_environment(void)
+{
+    return (number_from_environment(VARIABLE_TIERS, 0) ? FEATURE_TIERS : 0U) |
+           (number_from_environment(VARIABLE_NO_HOOKS, 0) ? 0U : FEATURE_HOOKS) |
+           (number_from_environment(VARIABLE_GC, 0) ? FEATURE_FORCED_GC : 0U) |
+           (number_from_environment(VARIABLE_CODE, 0) ? FEATURE_ALL_CODE : 0U) |
+           (number_from_environment(VARIABLE_NO_STRINGS, 0) ? FEATURE_NO_STRINGS : 0U);
 }
 
 static hresult decline(enum trouble_kind kind, uint32_t detail)
@@ -108,14 +120,19 @@ hresult agent_start(void *runtime)
     if (major < OLDEST_RUNTIME || com_query(runtime, &IID_INFO_13, &agent.info) != S_OK)
         return decline(TROUBLE_RUNTIME_TOO_OLD, major);
 
+    uint64_t features = features_from_environment();
     agent.runtime_major = major;
-    uint64_t features = number_from_environment(VARIABLE_TIERS, 0) ? FEATURE_TIERS : 0;
-    hresult status = ask_for_events(features);
+    agent.features = agent.is_notification_only ? features & ~(uint64_t)FEATURE_HOOKS : features;
+    hresult status = ask_for_events(agent.features);
     if (status != S_OK)
         return decline(TROUBLE_RUNTIME_REFUSED, (uint32_t)status);
     if (!threads_init() || !open_journal(directory, buffer_span(&version), features))
         return decline(TROUBLE_RUNTIME_REFUSED, (uint32_t)E_OUTOFMEMORY);
 
+    if (!(agent.features & FEATURE_HOOKS))
+        hooks_give_up(features & FEATURE_HOOKS
+                          ? "another profiler is loaded, and only that one may recompile methods"
+                          : "the hooks were turned off");
     if (features & FEATURE_TIERS)
         tiers_start();
     housekeeping_start();
@@ -124,6 +141,7 @@ hresult agent_start(void *runtime)
 
 void agent_shut_down(void)
 {
+    housekeeping_sample_memory();
     agent.shutting_down = true;
     flights_announce(0);
     journal_write(&(struct record){.type = RECORD_END, .end = {agent_now()}}, NULL);

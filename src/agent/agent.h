@@ -9,7 +9,9 @@
 struct agent {
     struct clr_info *info;
     uint64_t started_ns; // on the monotonic clock
+    uint64_t features;   // enum process_feature
     uint16_t runtime_major;
+    bool is_notification_only; // another profiler holds the main slot
     atomic_bool shutting_down;
 };
 

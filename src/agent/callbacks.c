@@ -3,8 +3,10 @@
 #include "agent/callbacks.h"
 
 #include "agent/agent.h"
+#include "agent/collections.h"
 #include "agent/compilations.h"
 #include "agent/flights.h"
+#include "agent/hooks.h"
 #include "agent/lifetimes.h"
 #include "agent/modules.h"
 #include "agent/tiers.h"
@@ -37,6 +39,7 @@ static hresult load_as_notification_only(SELF, clr_bool *answer)
     if (!listed)
         listed = getenv("CORECLR_NOTIFICATION_PROFILERS");
     *answer = listed && strcasestr(listed, AGENT_CLASS_ID);
+    agent.is_notification_only = *answer;
     return S_OK;
 }
 
@@ -53,8 +56,10 @@ static hresult shut_down(SELF)
 
 static hresult module_load_finished(SELF, module_id module, hresult status)
 {
-    if (status >= 0)
-        (void)module_get(module);
+    const struct module *loaded =
+        status >= 0 ? module_loaded(module, CURRENT_NATIVE_FRAME()) : NULL;
+    if (loaded)
+        hooks_place(loaded);
     return S_OK;
 }
 
@@ -96,15 +101,29 @@ static hresult rejit_finished(SELF, function_id function, rejit_id version, hres
     return S_OK;
 }
 
-static hresult jit_inlining(SELF, UNUSED function_id caller, UNUSED function_id callee,
-                            clr_bool *allowed)
+static hresult jit_inlining(SELF, UNUSED function_id caller, function_id callee, clr_bool *allowed)
 {
-    *allowed = true;
+    *allowed = !hooks_forbid_inlining(callee);
+    return S_OK;
+}
+
+static hresult get_rejit_parameters(SELF, module_id module, uint32_t token,
+                                    struct clr_function_control *control)
+{
+    return hooks_give_body(module, token, control);
+}
+
+static hresult rejit_error(SELF, module_id module, uint32_t token, UNUSED function_id function,
+                           hresult status)
+{
+    hooks_refused(module, token, status);
     return S_OK;
 }
 
 static hresult dynamic_method_unloaded(SELF, function_id function)
 {
+    flights_forget(function);
+    source_free(source_take(function));
     lifetime_end(function);
     return S_OK;
 }
@@ -125,6 +144,12 @@ static hresult garbage_collection_started(SELF, int count, const clr_bool *colle
         if (collected[generation])
             oldest = (uint64_t)generation;
     collection_started(oldest, reason == GC_REASON_INDUCED);
+    return S_OK;
+}
+
+static hresult garbage_collection_finished(SELF)
+{
+    collection_finished();
     return S_OK;
 }
 
@@ -152,6 +177,9 @@ struct com_object *callbacks_object(void)
         [ON_DYNAMIC_METHOD_JIT_COMPILATION_STARTED] = (com_function)dynamic_jit_started,
         [ON_DYNAMIC_METHOD_JIT_COMPILATION_FINISHED] = (com_function)jit_finished,
         [ON_DYNAMIC_METHOD_UNLOADED] = (com_function)dynamic_method_unloaded,
+        [ON_GET_REJIT_PARAMETERS] = (com_function)get_rejit_parameters,
+        [ON_REJIT_ERROR] = (com_function)rejit_error,
+        [ON_GARBAGE_COLLECTION_FINISHED] = (com_function)garbage_collection_finished,
         [ON_JIT_INLINING] = (com_function)jit_inlining,
         [ON_EXCEPTION_THROWN] = (com_function)exception_seen,
         [ON_EXCEPTION_SEARCH_FUNCTION_ENTER] = (com_function)exception_seen,

@@ -4,7 +4,6 @@
 #include "agent/lock.h"
 #include "base/hash.h"
 #include "base/map.h"
-#include "record/frames.h"
 
 // A method can have an OSR version for each of its loops.
 enum {
@@ -73,20 +72,26 @@ void code_claim(function_id function, rejit_id version, struct record_compilatio
         row->flags |= COMPILED_IN_VAIN;
         return;
     }
+    if (versions.count > 1 && (version || start != versions.starts[0]))
+        row->flags |= COMPILED_AGAIN;
     row->code_bytes = size_at(start);
     row->address = row->code_bytes ? start : 0;
 }
 
-static uintptr_t start_of_code_at(uintptr_t ip)
+static uintptr_t start_of_code_at(uintptr_t ip, bool *is_later_tier)
 {
     function_id function = 0;
     rejit_id version = 0;
     struct versions versions = {.count = 0};
     if (clr_get_function_from_ip3(agent.info, ip, &function, &version) == S_OK)
         list_versions(function, version, &versions);
-    for (uint32_t i = 0; i < versions.count; i++)
-        if (ip >= versions.starts[i] && ip - versions.starts[i] < size_at(versions.starts[i]))
-            return versions.starts[i];
+    for (uint32_t i = 0; i < versions.count; i++) {
+        if (ip >= versions.starts[i] && ip - versions.starts[i] < size_at(versions.starts[i])) {
+            *is_later_tier = i > 0 && !version;
+            // Rewritten IL has offsets of its own, which would point at the wrong lines.
+            return version ? 0 : versions.starts[i];
+        }
+    }
     return 0;
 }
 
@@ -104,12 +109,12 @@ static uint32_t read_mappings(uintptr_t start, struct buffer *storage)
     return count < capacity ? count : capacity;
 }
 
-uint32_t code_il_offset(uintptr_t ip)
+void code_locate(uintptr_t ip, struct stack_frame *frame)
 {
     uintptr_t call = ip - 1;
-    uintptr_t start = start_of_code_at(call);
+    uintptr_t start = start_of_code_at(call, &frame->recompiled);
     if (!start)
-        return IL_OFFSET_UNKNOWN;
+        return;
 
     struct buffer storage = {0};
     uint32_t count = read_mappings(start, &storage);
@@ -120,7 +125,7 @@ uint32_t code_il_offset(uintptr_t ip)
             mappings[i].native_start <= call - start &&
             (!nearest || mappings[i].native_start >= nearest->native_start))
             nearest = &mappings[i];
-    uint32_t offset = nearest ? nearest->il_offset : IL_OFFSET_UNKNOWN;
+    if (nearest)
+        frame->il_offset = nearest->il_offset;
     buffer_free(&storage);
-    return offset;
 }

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "clr/info.h"
+#include "record/frames.h"
 #include "record/records.h"
 
 // Fills in the address and size of the compilation that has just finished, or marks it as in vain.
 void code_claim(function_id function, rejit_id version, struct record_compilation *row);
 
-// The IL offset of the call that returns to `ip`, or IL_OFFSET_UNKNOWN.
-uint32_t code_il_offset(uintptr_t ip);
+// Fills in the IL offset of the call that returns to `ip`, and whether that code is a later tier.
+void code_locate(uintptr_t ip, struct stack_frame *frame);

@@ -1,9 +1,9 @@
 #include "agent/flights.h"
 
 #include "agent/agent.h"
-#include "agent/journal.h"
+#include "agent/collections.h"
 #include "agent/lock.h"
-#include "base/hash.h"
+#include "agent/rows.h"
 
 #include <stdlib.h>
 
@@ -35,31 +35,10 @@ struct flight *flight_new(const struct thread *thread, function_id function, rej
     return flight;
 }
 
-static void write_row(const struct flight *flight, struct record_compilation row)
-{
-    row.name = buffer_span(&flight->name);
-    row.signature = buffer_span(&flight->signature);
-    row.image = definition_id(flight->image);
-    row.jit_stack = definition_id(flight->jit_stack);
-
-    struct journal_needs needs = {.definitions = {flight->image, flight->jit_stack}};
-    struct record body = {.type = RECORD_BODY, .body.il = buffer_span(&flight->il)};
-    bool has_il = !(row.flags & COMPILED_IL_UNKNOWN) && !flight->il.failed;
-    if (has_il && (row.kind != KIND_METHOD || row.status == STATUS_FAILED)) {
-        row.body = body.body.hash = hash_key(body.body.il, 0);
-        needs.body = &body;
-    }
-    journal_write(&(struct record){.type = RECORD_COMPILATION, .compilation = row}, &needs);
-}
-
 // Called under the list's lock, so that this record cannot follow the one that replaces it.
 static void announce(struct flight *flight, uint64_t now)
 {
-    struct record_compilation row = flight->row;
-    row.status = STATUS_UNFINISHED;
-    row.jit_ns = now - row.start_ns;
-    row.nested_ns = 0;
-    write_row(flight, row);
+    row_write_unfinished(flight, now);
     flight->announced = true;
 }
 
@@ -113,7 +92,13 @@ struct flight *flight_land(struct thread *thread, uint64_t now)
 void flight_finish(struct flight *flight, enum compilation_status status)
 {
     flight->row.status = status;
-    write_row(flight, flight->row);
+    if (status == STATUS_FAILED)
+        flight->row.epoch = collections_epoch();
+    row_write(flight);
+    if (status == STATUS_FAILED && flight->source && !flight->is_freed)
+        source_keep(flight->function, flight->source);
+    else
+        source_free(flight->source);
     definition_release(flight->image);
     buffer_free(&flight->name);
     buffer_free(&flight->signature);
@@ -148,6 +133,21 @@ void flights_fail_same_depth(struct thread *thread, const struct native_frame *c
     if (thread->flight && thread->flight->jit_frame &&
         thread->flight->jit_frame == find_jit_frame(thread, callback))
         flight_fail(thread);
+}
+
+const struct module *flight_module(const struct flight *flight)
+{
+    const struct module *module = flight->is_freed ? NULL : module_find(flight->module);
+    return module && module->id == flight->module_serial ? module : NULL;
+}
+
+void flights_forget(function_id function)
+{
+    lock(&list_lock);
+    for (struct flight *flight = newest; flight; flight = flight->next)
+        if (flight->function == function)
+            flight->is_freed = true;
+    unlock(&list_lock);
 }
 
 void flights_announce(uint64_t least_age_ns)

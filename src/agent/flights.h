@@ -2,17 +2,23 @@
 // AssemblyResolve handler, which must be compiled in turn.
 #pragma once
 
-#include "agent/definition.h"
+#include "agent/modules.h"
+#include "agent/source.h"
 #include "agent/thread.h"
-#include "clr/info.h"
+#include "metadata/signature.h"
 
 struct flight {
     function_id function;
     rejit_id version;
     struct record_compilation row;
     struct buffer name, signature, il;
-    struct definition *image, *jit_stack;
-    module_id collectible_module;
+    struct definition *image, *jit_stack, *creator;
+    struct source *source;
+    bool is_generated; // dynamic, a stub, or from a module that has no file
+    bool has_signature;
+    struct method_signature method_signature;
+    module_id module, collectible_module;
+    uint64_t module_serial;
 
     // The rest is private.
     struct flight *outer;
@@ -20,6 +26,7 @@ struct flight {
     const struct native_frame *jit_frame;
     uintptr_t jit_return_address;
     bool announced;
+    atomic_bool is_freed;
     uint8_t storage[3][192];
 };
 
@@ -42,6 +49,12 @@ void flight_fail(struct thread *thread);
 void flights_fail_abandoned(struct thread *thread, const struct native_frame *here);
 // A compilation that starts at the very depth of the innermost one has taken its place.
 void flights_fail_same_depth(struct thread *thread, const struct native_frame *callback);
+
+// A failure may be noticed late. This gives the flight's module only while the runtime's ids for
+// the method, and so for all that it refers to, are still good.
+const struct module *flight_module(const struct flight *flight);
+// The runtime has freed this dynamic method.
+void flights_forget(function_id function);
 
 // Records as unfinished those that have been in flight for this long, in case the process ends.
 void flights_announce(uint64_t least_age_ns);

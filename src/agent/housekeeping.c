@@ -3,40 +3,63 @@
 #include "agent/agent.h"
 #include "agent/flights.h"
 #include "agent/journal.h"
-#include "agent/old_glibc.h"
+#include "agent/worker.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
-enum {
-    TICK_MS = 100
-};
+#define TICK_NS (100 * NS_PER_MS)
+#define FIRST_FORCED_GC_NS (500 * NS_PER_MS)
+#define LONGEST_SAMPLE_GAP_NS (5 * NS_PER_SECOND)
+
+void housekeeping_sample_memory(void)
+{
+    char text[128] = "";
+    int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    const char *digit = read(descriptor, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    (void)close(descriptor);
+    if (!digit)
+        return;
+    uint64_t pages = 0;
+    for (digit++; *digit >= '0' && *digit <= '9'; digit++)
+        pages = pages * 10 + (uint64_t)(*digit - '0');
+    struct record_memory sample = {agent_now(), pages * (uint64_t)getpagesize()};
+    journal_defer(&(struct record){.type = RECORD_MEMORY, .memory = sample});
+}
 
 static void *keep_house(void *unused)
 {
     (void)prctl(PR_SET_NAME, "jitledger");
+    uint64_t next_sample = 0;
+    uint64_t next_collection = agent.features & FEATURE_FORCED_GC ? FIRST_FORCED_GC_NS : UINT64_MAX;
     while (!agent.shutting_down) {
-        (void)poll(NULL, 0, TICK_MS);
-        flights_announce(TICK_MS * NS_PER_MS);
+        uint64_t now = agent_now();
+        if (now >= next_collection) {
+            (void)clr_force_gc(agent.info);
+            while (next_collection <= now)
+                next_collection *= 2;
+        }
+        if (now >= next_sample) {
+            housekeeping_sample_memory();
+            // Dense at first, so that a short run has a curve too.
+            next_sample =
+                now + (now / 50 < LONGEST_SAMPLE_GAP_NS ? now / 50 : LONGEST_SAMPLE_GAP_NS);
+        }
+        flights_announce(TICK_NS);
         journal_flush();
+        (void)poll(NULL, 0, (int)(TICK_NS / NS_PER_MS));
     }
     return unused;
 }
 
 void housekeeping_start(void)
 {
-    // The thread inherits this mask, so that the program's signals never land on it.
-    sigset_t all, before;
-    pthread_attr_t attributes;
-    pthread_t thread;
-    (void)sigfillset(&all);
-    (void)pthread_attr_init(&attributes);
-    (void)pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    (void)pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&thread, &attributes, keep_house, NULL);
-    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
-    (void)pthread_attr_destroy(&attributes);
-    if (error)
-        journal_notice(0, "The agent could not start its thread, so the last frees and collections "
-                          "before a crash may be missing.");
+    if (!own_thread_start(keep_house))
+        journal_notice(FEATURE_FORCED_GC,
+                       "The agent could not start its thread. Memory is not sampled, and the last "
+                       "frees and collections before a crash may be missing.");
 }

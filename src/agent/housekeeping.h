@@ -2,3 +2,4 @@
 #pragma once
 
 void housekeeping_start(void);
+void housekeeping_sample_memory(void);

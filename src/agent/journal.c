@@ -10,7 +10,8 @@
 enum {
     RECENT_BODIES = 4096,
     MOST_DEFERRED = 1024,
-    KEPT_BUFFER_BYTES = 256 * 1024
+    KEPT_BUFFER_BYTES = 256 * 1024,
+    BODY_MISSING = -1
 };
 
 static struct {
@@ -92,16 +93,25 @@ static void put_definition(struct definition *definition) // NOLINT(misc-no-recu
     definition->written_in = journal.epoch;
 }
 
+static uint64_t *recent_body(uint64_t hash)
+{
+    return &journal.recent_bodies[hash % RECENT_BODIES];
+}
+
+static bool lacks_body(const struct entry *entry)
+{
+    uint64_t hash = entry->record->type == RECORD_COMPILATION ? entry->record->compilation.body : 0;
+    return hash && *recent_body(hash) != hash + journal.epoch;
+}
+
 static void put_entry(const struct entry *entry)
 {
     for (size_t i = 0; i < COUNT_OF(entry->needs->definitions); i++)
         put_definition(entry->needs->definitions[i]);
-    if (entry->needs->body) {
-        uint64_t hash = entry->needs->body->body.hash;
-        uint64_t *recent = &journal.recent_bodies[hash % RECENT_BODIES];
-        if (*recent != hash + journal.epoch)
-            buffer_append_span(&journal.out, entry->encoded_body);
-        *recent = hash + journal.epoch;
+    if (lacks_body(entry)) {
+        uint64_t hash = entry->record->compilation.body;
+        buffer_append_span(&journal.out, entry->encoded_body);
+        *recent_body(hash) = hash + journal.epoch;
     }
     buffer_append_span(&journal.out, entry->encoded);
 }
@@ -113,6 +123,8 @@ static size_t batch_count(void)
 
 static int append(const struct entry *entry)
 {
+    if (entry && lacks_body(entry) && !entry->needs->body)
+        return BODY_MISSING;
     buffer_clear(&journal.out);
     if (journal.loss_unwritten)
         record_encode(&(struct record){.type = RECORD_LOSS, .loss = journal.loss}, &journal.out);
@@ -146,17 +158,31 @@ static int append_to_some_segment(const struct entry *entry)
     return error;
 }
 
-// Writes the deferred records and then the entry, if any.
-static void commit(const struct entry *entry)
+static void take_deferred(void)
 {
-    lock(&journal.lock);
     lock(&deferred.lock);
     struct buffer emptied = journal.batch;
     journal.batch = deferred.records;
     deferred.records = emptied;
     unlock(&deferred.lock);
+}
 
+// Writes the deferred records and then the entry, if any. False if the entry needs its body.
+static bool commit(const struct entry *entry)
+{
+    lock(&journal.lock);
+    // Looked at first as well, since every new body would otherwise cost a system call.
+    if (entry && lacks_body(entry) && !entry->needs->body) {
+        unlock(&journal.lock);
+        return false;
+    }
+    take_deferred();
     int error = entry || batch_count() ? append_to_some_segment(entry) : 0;
+    bool is_settled = error != BODY_MISSING;
+    if (!is_settled) {
+        entry = NULL;
+        error = batch_count() ? append(NULL) : 0;
+    }
     if (error) {
         bool is_compilation = entry && entry->record->type == RECORD_COMPILATION &&
                               entry->record->compilation.status != STATUS_UNFINISHED;
@@ -166,6 +192,7 @@ static void commit(const struct entry *entry)
     }
     buffer_clear(&journal.batch);
     unlock(&journal.lock);
+    return is_settled;
 }
 
 bool journal_open(const char *directory, const struct record_process *process,
@@ -181,7 +208,7 @@ bool journal_open(const char *directory, const struct record_process *process,
     return true;
 }
 
-void journal_write(const struct record *record, const struct journal_needs *needs)
+bool journal_write_if_body_known(const struct record *record, const struct journal_needs *needs)
 {
     static const struct journal_needs nothing;
     uint8_t storage[1024];
@@ -193,16 +220,23 @@ void journal_write(const struct record *record, const struct journal_needs *need
     size_t body_size = encoded.size;
     record_encode(record, &encoded);
 
+    bool is_settled = true;
     if (encoded.failed)
         journal_lose(record->type, ENOMEM);
     else
-        commit(&(struct entry){
+        is_settled = commit(&(struct entry){
             .record = record,
             .needs = needs,
             .encoded = {encoded.data + body_size, encoded.size - body_size},
             .encoded_body = {encoded.data, body_size},
         });
     buffer_free(&encoded);
+    return is_settled;
+}
+
+void journal_write(const struct record *record, const struct journal_needs *needs)
+{
+    (void)journal_write_if_body_known(record, needs);
 }
 
 void journal_defer(const struct record *record)
@@ -222,7 +256,7 @@ void journal_defer(const struct record *record)
 
 void journal_flush(void)
 {
-    commit(NULL);
+    (void)commit(NULL);
 }
 
 void journal_lose(enum record_type type, int error)

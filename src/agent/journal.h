@@ -15,6 +15,8 @@ bool journal_open(const char *directory, const struct record_process *process,
 
 // The record is in the file when this returns, so it survives SIGKILL. `needs` may be NULL.
 void journal_write(const struct record *record, const struct journal_needs *needs);
+// Writes a compilation only if the segment has its body already. False if it needs journal_write.
+bool journal_write_if_body_known(const struct record *record, const struct journal_needs *needs);
 // For frequent records that hold no span: it goes out with the next write or flush, and the
 // caller does not wait for the disk.
 void journal_defer(const struct record *record);

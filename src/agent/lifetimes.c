@@ -10,6 +10,9 @@
 
 struct live_method {
     uint64_t compilation;
+    uint64_t address;
+    uint64_t creator;
+    uint32_t epoch;
     uint32_t code_bytes;
     uint8_t kind;
 };
@@ -21,7 +24,15 @@ static void record_free(struct live_method *method)
 {
     if (!method)
         return;
-    struct record_free event = {method->compilation, agent_now(), method->kind, method->code_bytes};
+    struct record_free event = {
+        .compilation = method->compilation,
+        .time_ns = agent_now(),
+        .kind = method->kind,
+        .code_bytes = method->code_bytes,
+        .creator = method->creator,
+        .epoch = method->epoch,
+        .address = method->address,
+    };
     journal_defer(&(struct record){.type = RECORD_FREE, .free = event});
     free(method);
 }
@@ -32,7 +43,12 @@ void lifetime_begin(function_id function, const struct record_compilation *row)
         return;
     struct live_method *method = malloc(sizeof *method);
     if (method)
-        *method = (struct live_method){row->id, (uint32_t)row->code_bytes, (uint8_t)row->kind};
+        *method = (struct live_method){row->id,
+                                       row->address,
+                                       row->creator,
+                                       (uint32_t)row->epoch,
+                                       (uint32_t)row->code_bytes,
+                                       (uint8_t)row->kind};
 
     lock(&live_lock);
     struct live_method *forgotten = map_remove(&live_methods, function);
@@ -53,10 +69,4 @@ void lifetime_end(function_id function)
     struct live_method *method = map_remove(&live_methods, function);
     unlock(&live_lock);
     record_free(method);
-}
-
-void collection_started(uint64_t generation, bool induced)
-{
-    struct record_collection event = {agent_now(), generation, induced};
-    journal_defer(&(struct record){.type = RECORD_COLLECTION, .collection = event});
 }

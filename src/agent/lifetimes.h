@@ -1,4 +1,4 @@
-// The dynamic methods whose code is alive, and the collections that can free it.
+// The dynamic methods whose code is alive.
 #pragma once
 
 #include "clr/info.h"
@@ -6,4 +6,3 @@
 
 void lifetime_begin(function_id function, const struct record_compilation *row);
 void lifetime_end(function_id function);
-void collection_started(uint64_t generation, bool induced);

@@ -33,14 +33,14 @@ static bool read_type(const struct metadata_scope *scope, uint32_t token, struct
     uint32_t outer = 0;
     hresult status = E_FAIL;
     text[0] = 0;
-    if (import && token >> 24 == TABLE_TYPE_DEF) {
+    if (import && token_table(token) == TABLE_TYPE_DEF) {
         status = import_get_type_def_props(import, token, text, LONGEST_NAME, &length, NULL, NULL);
         if (import_get_nested_class_props(import, token, &outer) != S_OK)
             outer = 0;
-    } else if (import && token >> 24 == TABLE_TYPE_REF) {
+    } else if (import && token_table(token) == TABLE_TYPE_REF) {
         status = import_get_type_ref_props(import, token, &outer, text, LONGEST_NAME, &length);
     }
-    *enclosing = outer >> 24 == token >> 24 ? outer : 0;
+    *enclosing = token_table(outer) == token_table(token) ? outer : 0;
     return append_name(status, text, name);
 }
 
@@ -53,16 +53,17 @@ static bool read_member(const struct metadata_scope *scope, uint32_t token, stru
     uint32_t size = 0;
     hresult status = E_FAIL;
     text[0] = 0;
-    if (import && token >> 24 == TABLE_MEMBER_REF)
+    if (import && token_table(token) == TABLE_MEMBER_REF)
         status = import_get_member_ref_props(import, token, parent, text, LONGEST_NAME, &length,
                                              &signature->data, &size);
-    else if (import && (token >> 24 == TABLE_METHOD_DEF || token >> 24 == TABLE_FIELD))
+    else if (import &&
+             (token_table(token) == TABLE_METHOD_DEF || token_table(token) == TABLE_FIELD))
         status = import_get_member_props(import, token, parent, text, LONGEST_NAME, &length, NULL,
                                          &signature->data, &size, NULL, NULL, NULL, NULL, NULL);
     signature->size = size;
     // The runtime gives no parent for a member of <Module>, which is the first type.
-    if (status >= 0 && (*parent & 0xFFFFFF) == 0)
-        *parent = (uint32_t)TABLE_TYPE_DEF << 24 | 1;
+    if (status >= 0 && token_row(*parent) == 0)
+        *parent = token_of(TABLE_TYPE_DEF, 1);
     return append_name(status, text, name);
 }
 
@@ -72,11 +73,11 @@ static bool read_blob(const struct metadata_scope *scope, uint32_t token, struct
     struct clr_import *import = import_of(scope, token);
     uint32_t size = 0;
     hresult status = E_FAIL;
-    if (import && token >> 24 == TABLE_TYPE_SPEC)
+    if (import && token_table(token) == TABLE_TYPE_SPEC)
         status = import_get_type_spec_from_token(import, token, &blob->data, &size);
-    else if (import && token >> 24 == TABLE_STAND_ALONE_SIG)
+    else if (import && token_table(token) == TABLE_STAND_ALONE_SIG)
         status = import_get_sig_from_token(import, token, &blob->data, &size);
-    else if (import && token >> 24 == TABLE_METHOD_SPEC)
+    else if (import && token_table(token) == TABLE_METHOD_SPEC)
         status = import_get_method_spec_props(import, token, method, &blob->data, &size);
     blob->size = size;
     return status >= 0;
@@ -125,10 +126,14 @@ const struct metadata_scope *module_scope_open(struct module_scope *scope,
         read_type, read_member, read_blob, read_generic_parameter, read_literal,
     };
     *scope = (struct module_scope){.through_runtime.calls = &calls};
-    if (module->has_metadata && (!token || tables_has(&module->metadata.tables, token)))
+    const struct tables *tables = &module->metadata.tables;
+    bool is_literal = token_table(token) == TABLE_USER_STRING;
+    if (module->has_metadata &&
+        (!token ||
+         (is_literal ? token_row(token) < tables->user_strings.size : tables_has(tables, token))))
         return &module->metadata.scope;
-    if (clr_get_module_metadata(agent.info, module->runtime_id, 0, &IID_IMPORT_2, &scope->import) !=
-        S_OK)
+    if (clr_get_module_metadata(agent.info, module->runtime_id, METADATA_READ, &IID_IMPORT_2,
+                                &scope->import) != S_OK)
         scope->import = NULL;
     return scope->import ? &scope->through_runtime : NULL;
 }

@@ -1,10 +1,13 @@
 #include "agent/modules.h"
 
 #include "agent/agent.h"
+#include "agent/collections.h"
 #include "agent/journal.h"
 #include "agent/lock.h"
+#include "agent/stacks.h"
 #include "base/map.h"
 #include "base/utf16.h"
+#include "metadata/debug_directory.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -49,11 +52,15 @@ static bool describe(struct module *module, clr_char *text)
     struct buffer path = {0};
     struct buffer name = {0};
     struct record record = {.type = RECORD_IMAGE};
+    struct debug_directory debug = {0};
     if (module->flags & IMAGE_ON_DISK)
         utf16_to_utf8(&path, text, utf16_length(text, PATH_MAX));
     if (module->has_metadata) {
         buffer_append_span(&name, image_assembly_name(&module->metadata));
         record.image.mvid = image_mvid(&module->metadata);
+        debug = debug_directory_read(&module->metadata);
+        record.image.pdb_id = (struct span){debug.pdb_id, debug.has_pdb ? PDB_ID_SIZE : 0};
+        record.image.pdb_path = debug.pdb_path;
         // The host loads the program before any other assembly that has an entry point.
         if (image_entry_point(&module->metadata) && !atomic_exchange(&entry_seen, true))
             module->flags |= IMAGE_ENTRY;
@@ -91,15 +98,46 @@ static struct module *module_new(module_id runtime_id)
     return module;
 }
 
-struct module *module_get(module_id runtime_id)
+struct module *module_find(module_id runtime_id)
 {
     lock(&table_lock);
-    struct module *known = map_get(&modules, runtime_id);
+    struct module *module = map_get(&modules, runtime_id);
     unlock(&table_lock);
+    return module;
+}
+
+static void record_load(const struct module *module, struct thread *thread)
+{
+    struct record_module_load load = {
+        .id = module->id,
+        .image = module->image->id,
+        .time_ns = agent_now(),
+        .creator = definition_id(module->creator),
+        .epoch = module->epoch,
+    };
+    if (thread && (module->flags & (IMAGE_COLLECTIBLE | IMAGE_EMITTED)) == IMAGE_COLLECTIBLE)
+        load.context = buffer_span(&thread->load_context);
+    journal_write(&(struct record){.type = RECORD_MODULE_LOAD, .module_load = load},
+                  &(struct journal_needs){.definitions = {module->image, module->creator}});
+    if (thread)
+        buffer_clear(&thread->load_context);
+}
+
+struct module *module_loaded(module_id runtime_id, const struct native_frame *callback)
+{
+    struct module *known = module_find(runtime_id);
     if (known || !runtime_id)
         return known;
 
     struct module *module = module_new(runtime_id);
+    bool is_plain =
+        !module || (module->flags & (IMAGE_ON_DISK | IMAGE_COLLECTIBLE)) == IMAGE_ON_DISK;
+    struct thread *thread = callback && !is_plain ? thread_current() : NULL;
+    if (thread)
+        module->creator = stack_capture(thread, callback, FROM_CALLBACK);
+    if (module)
+        module->epoch = collections_epoch();
+
     lock(&table_lock);
     known = map_get(&modules, runtime_id);
     bool is_added = module && !known && map_put(&modules, runtime_id, module);
@@ -113,10 +151,21 @@ struct module *module_get(module_id runtime_id)
         module_free(module);
         return known;
     }
-    struct record_module_load load = {module->id, module->image->id, agent_now()};
-    journal_write(&(struct record){.type = RECORD_MODULE_LOAD, .module_load = load},
-                  &(struct journal_needs){.definitions = {module->image}});
+    record_load(module, thread);
     return module;
+}
+
+struct module *module_get(module_id runtime_id)
+{
+    return module_loaded(runtime_id, NULL);
+}
+
+bool module_method_body(const struct module *module, uint32_t token, struct method_body *body)
+{
+    const uint8_t *bytes = NULL;
+    uint32_t size = 0;
+    return clr_get_il_function_body(agent.info, module->runtime_id, token, &bytes, &size) == S_OK &&
+           method_body_read((struct span){bytes, size}, body);
 }
 
 void module_add_code(module_id runtime_id, const struct record_compilation *row)
@@ -146,9 +195,11 @@ void module_unloading(module_id runtime_id)
         .time_ns = agent_now(),
         .method_bytes = module->code_bytes[KIND_METHOD],
         .stub_bytes = module->code_bytes[KIND_STUB],
+        .creator = definition_id(module->creator),
+        .epoch = module->epoch,
     };
     journal_write(&(struct record){.type = RECORD_MODULE_UNLOAD, .module_unload = unload},
-                  &(struct journal_needs){.definitions = {module->image}});
+                  &(struct journal_needs){.definitions = {module->image, module->creator}});
     module_free(module);
 }
 

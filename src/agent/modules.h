@@ -2,6 +2,8 @@
 #pragma once
 
 #include "agent/definition.h"
+#include "agent/thread.h"
+#include "cil/body.h"
 #include "clr/info.h"
 #include "metadata/image.h"
 
@@ -10,6 +12,8 @@ struct module {
     uint64_t id;
     uint64_t flags; // enum image_flag
     struct definition *image;
+    struct definition *creator; // a stack; only if emitted, from bytes or collectible
+    uint64_t epoch;
     bool has_metadata; // `metadata` is open; false for an emitted module
     struct image metadata;
     uint64_t code_bytes[KIND_COUNT]; // what its unloading will free
@@ -18,6 +22,12 @@ struct module {
 // Records the module's load the first time. The result lasts until the module unloads, so the
 // caller must be handling something that keeps it loaded. NULL if it cannot be described.
 struct module *module_get(module_id runtime_id);
+// The same, from the callback that announces the load, where the stack is its creator's.
+struct module *module_loaded(module_id runtime_id, const struct native_frame *callback);
+// NULL if it is not known.
+struct module *module_find(module_id runtime_id);
+
+bool module_method_body(const struct module *module, uint32_t token, struct method_body *body);
 void module_add_code(module_id runtime_id, const struct record_compilation *row);
 void module_unloading(module_id runtime_id);
 

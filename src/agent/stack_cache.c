@@ -106,10 +106,11 @@ static bool list_hidden(const struct thread *thread, const struct native_frame *
         while (link && (uintptr_t)&link->return_address < slot)
             link = ++depth < LONGEST_CHAIN ? native_frame_caller(thread, link) : NULL;
         struct hidden_return hidden = {slot - (uintptr_t)here, frames[i].ip};
+        if (link && (uintptr_t)&link->return_address == slot)
+            continue;
         if (!holds(thread, here, hidden))
             return false;
-        if (!link || (uintptr_t)&link->return_address != slot)
-            buffer_append(out, &hidden, sizeof hidden);
+        buffer_append(out, &hidden, sizeof hidden);
     }
     return !out->failed;
 }

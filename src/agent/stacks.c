@@ -6,6 +6,7 @@
 #include "agent/lock.h"
 #include "agent/naming.h"
 #include "agent/stack_cache.h"
+#include "agent/worker.h"
 #include "base/map.h"
 #include "record/frames.h"
 
@@ -18,6 +19,9 @@ enum {
 };
 
 struct walk {
+    const struct thread *thread;
+    const struct native_frame *here;
+    struct definition *result;
     struct walked_frame frames[STACK_MAX_FRAMES];
     struct definition *functions[STACK_MAX_FRAMES];
     size_t count;
@@ -26,7 +30,7 @@ struct walk {
 
 struct named_frame {
     struct definition *function;
-    uint32_t il_offset;
+    struct stack_frame frame;
     bool is_collectible;
     bool is_dynamic;
 };
@@ -67,10 +71,13 @@ static struct named_frame ask_runtime(const struct walked_frame *frame)
     };
     struct named_frame named = {
         .function = definition_intern(&record, &image, 1),
-        .il_offset = facts.token ? code_il_offset(frame->ip) : IL_OFFSET_UNKNOWN,
+        .frame.il_offset = IL_OFFSET_UNKNOWN,
         .is_collectible = facts.collectible != NULL,
         .is_dynamic = facts.is_dynamic,
     };
+    named.frame.function = definition_id(named.function);
+    if (facts.token)
+        code_locate(frame->ip, &named.frame);
     buffer_free(&name);
     return named;
 }
@@ -109,9 +116,9 @@ static void say_stacks_are_lost(void)
                        "The agent has no more memory for new stacks, so some methods have none.");
 }
 
-static struct definition *name_walk(const struct thread *thread, const struct native_frame *here,
-                                    struct walk *walk)
+static void name_walk(void *argument)
 {
+    struct walk *walk = argument;
     struct buffer frames = {0};
     bool can_unload = false;
     bool has_dynamic_frame = false;
@@ -120,8 +127,7 @@ static struct definition *name_walk(const struct thread *thread, const struct na
         walk->functions[i] = named.function;
         can_unload |= named.is_collectible;
         has_dynamic_frame |= named.is_dynamic;
-        stack_frame_append(&frames,
-                           (struct stack_frame){definition_id(named.function), named.il_offset});
+        stack_frame_append(&frames, named.frame);
         frames.failed |= !named.function;
     }
     struct record record = {
@@ -135,11 +141,12 @@ static struct definition *name_walk(const struct thread *thread, const struct na
     if (!stack)
         say_stacks_are_lost();
     else if (!has_dynamic_frame)
-        stack_cache_add(thread, here, walk->frames, walk->count, stack, can_unload);
-    return stack;
+        stack_cache_add(walk->thread, walk->here, walk->frames, walk->count, stack, can_unload);
+    walk->result = stack;
 }
 
-struct definition *stack_capture(const struct thread *thread, const struct native_frame *here)
+struct definition *stack_capture(const struct thread *thread, const struct native_frame *here,
+                                 enum capture_place place)
 {
     struct definition *stack = stack_cache_find(thread, here);
     if (stack)
@@ -150,13 +157,20 @@ struct definition *stack_capture(const struct thread *thread, const struct nativ
         say_stacks_are_lost();
         return NULL;
     }
+    walk->thread = thread;
+    walk->here = here;
+    walk->result = NULL;
     walk->count = 0;
     walk->truncated = false;
     hresult status = clr_do_stack_snapshot(agent.info, 0, collect_frame, SNAPSHOT_REGISTER_CONTEXT,
                                            walk, NULL, 0);
     walk->truncated |= status < 0;
-    if (walk->count)
-        stack = name_walk(thread, here, walk);
+    // This thread waits for the worker, so the code on its stack cannot unload meanwhile.
+    if (walk->count && place == FROM_HOOK)
+        (void)worker_call(name_walk, walk);
+    else if (walk->count)
+        name_walk(walk);
+    stack = walk->result;
     free(walk);
     return stack;
 }

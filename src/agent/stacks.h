@@ -8,5 +8,11 @@ enum {
     STACK_MAX_FRAMES = 256
 };
 
+enum capture_place {
+    FROM_CALLBACK,
+    FROM_HOOK
+};
+
 // The result lasts as long as the process. NULL if the stack is empty or cannot be had.
-struct definition *stack_capture(const struct thread *thread, const struct native_frame *here);
+struct definition *stack_capture(const struct thread *thread, const struct native_frame *here,
+                                 enum capture_place place);

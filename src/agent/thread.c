@@ -16,6 +16,9 @@ static void thread_ended(void *value)
     struct thread *thread = value;
     while (thread->flight)
         flight_fail(thread);
+    source_free(thread->next_source);
+    buffer_free(&thread->pattern);
+    buffer_free(&thread->load_context);
     free(thread);
 }
 

@@ -1,15 +1,19 @@
 // What the agent keeps for each thread that calls it, and the chain of its native frames.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/buffer.h"
 
 struct thread {
     uint64_t id;
     bool compiles_in_background;
     uintptr_t stack_low, stack_high; // both 0 if unknown
     struct flight *flight;           // the innermost compilation in flight
+
+    // Left by one hook for the next, or for a callback.
+    uint64_t new_method_name;
+    struct buffer pattern;
+    struct buffer load_context;
+    struct source *next_source;
 };
 
 bool threads_init(void);

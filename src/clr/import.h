@@ -1,10 +1,18 @@
-// The calls of IMetaDataImport2 that the agent makes. Each is named after the original.
+// The calls of IMetaDataImport2 and IMetaDataEmit that the agent makes. Each is named after the
+// original.
 #pragma once
 
 #include "clr/com.h"
 
 struct clr_import;
+struct clr_emit;
 
+enum {
+    METADATA_READ = 0,
+    METADATA_WRITE = 1
+};
+
+static const struct guid IID_EMIT = GUID(BA3FEE4C, ECB9, 4E41, 83B7, 183FA41CD859);
 static const struct guid IID_IMPORT_2 = GUID(FCE5EFA0, 8BBA, 4F8E, A036, 8F2022B08466);
 
 // clang-format off
@@ -53,4 +61,8 @@ COM_METHOD(67, import_get_method_spec_props,
            (struct clr_import *self, uint32_t token, uint32_t *method, const uint8_t **signature,
             uint32_t *size),
            (self, token, method, signature, size))
+
+COM_METHOD(23, emit_get_token_from_sig,
+           (struct clr_emit *self, const uint8_t *signature, uint32_t size, uint32_t *token),
+           (self, signature, size, token))
 // clang-format on

@@ -6,6 +6,7 @@
 typedef uintptr_t function_id, class_id, module_id, assembly_id, rejit_id, object_id;
 
 struct clr_info;
+struct clr_function_control;
 
 static const struct guid IID_INFO_3 = GUID(B555ED4F, 452A, 4E54, 8B39, B5360BAD32A0);
 static const struct guid IID_INFO_13 = GUID(6E6C7EE2, 0701, 4EC2, 9D29, 2E8733B66934);
@@ -63,6 +64,9 @@ typedef hresult clr_frame_callback(function_id function, uintptr_t ip, uintptr_t
 COM_METHOD(11, clr_is_array_class,
            (struct clr_info *self, class_id type, int *element_kind, class_id *element, uint32_t *rank),
            (self, type, element_kind, element, rank))
+COM_METHOD(15, clr_get_function_info,
+           (struct clr_info *self, function_id function, class_id *type, module_id *module, uint32_t *token),
+           (self, function, type, module, token))
 COM_METHOD(21, clr_get_module_metadata,
            (struct clr_info *self, module_id module, uint32_t flags, const struct guid *id, void *result),
            (self, module, flags, id, result))
@@ -73,6 +77,7 @@ COM_METHOD(26, clr_get_assembly_info,
            (struct clr_info *self, assembly_id assembly, uint32_t capacity, uint32_t *length,
             clr_char *name, uintptr_t *domain, module_id *module),
            (self, assembly, capacity, length, name, domain, module))
+COM_METHOD(28, clr_force_gc, (struct clr_info *self), (self))
 COM_METHOD(36, clr_do_stack_snapshot,
            (struct clr_info *self, uintptr_t thread, clr_frame_callback *callback, uint32_t flags,
             void *client, uint8_t *context, uint32_t context_size),
@@ -93,6 +98,9 @@ COM_METHOD(70, clr_get_module_info2,
            (struct clr_info *self, module_id module, const uint8_t **base, uint32_t capacity,
             uint32_t *length, clr_char *path, assembly_id *assembly, uint32_t *flags),
            (self, module, base, capacity, length, path, assembly, flags))
+COM_METHOD(73, clr_request_rejit,
+           (struct clr_info *self, uint32_t count, const module_id *modules, const uint32_t *methods),
+           (self, count, modules, methods))
 COM_METHOD(82, clr_set_event_mask2, (struct clr_info *self, uint32_t low, uint32_t high),
            (self, low, high))
 COM_METHOD(87, clr_is_function_dynamic, (struct clr_info *self, function_id function, clr_bool *dynamic),
@@ -120,4 +128,8 @@ COM_METHOD(101, clr_event_pipe_start_session,
            (struct clr_info *self, uint32_t count, const struct clr_event_provider *providers,
             clr_bool rundown, uint64_t *session),
            (self, count, providers, rundown, session))
+
+// ICorProfilerFunctionControl
+COM_METHOD(4, control_set_il_function_body,
+           (struct clr_function_control *self, uint32_t size, const uint8_t *body), (self, size, body))
 // clang-format on

@@ -9,17 +9,22 @@
 struct stack_frame {
     uint64_t function;
     uint32_t il_offset;
+    // It ran a later tier of its method, where callees may have been inlined or tail-called out
+    // of the stack and the offset is less exact.
+    bool recompiled;
 };
 
 static inline void stack_frame_append(struct buffer *frames, struct stack_frame frame)
 {
     buffer_append_varint(frames, frame.function);
-    buffer_append_varint(frames, (uint32_t)(frame.il_offset + 1));
+    buffer_append_varint(frames, (uint64_t)(uint32_t)(frame.il_offset + 1) << 1 | frame.recompiled);
 }
 
 static inline bool stack_frame_next(struct reader *frames, struct stack_frame *frame)
 {
     frame->function = reader_varint(frames);
-    frame->il_offset = (uint32_t)reader_varint(frames) - 1;
+    uint64_t position = reader_varint(frames);
+    frame->il_offset = (uint32_t)(position >> 1) - 1;
+    frame->recompiled = position & 1;
     return !frames->failed;
 }

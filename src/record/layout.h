@@ -6,12 +6,14 @@
 //       00000001.seg ...     SEGMENT_MAGIC, a 32-bit FORMAT_VERSION, then records
 //       status               one loss record, then zeros. It is made at the start and overwritten
 //                            in place, so it can be written when the disk is full
+//       sources                like a segment; line and project records that the CLI adds
 #pragma once
 
 #define RECORDING_MARKER_FILE "jitledger.txt"
 #define PROCESS_FOLDER_FORMAT "%llu-%llu"
 #define SEGMENT_FILE_FORMAT "%08llu.seg"
 #define STATUS_FILE "status"
+#define SOURCES_FILE "sources"
 #define SEGMENT_MAGIC "JITLEDGR"
 
 enum {

@@ -60,6 +60,25 @@ static void compilation_fields(struct codec *c, struct record_compilation *r)
     number(c, &r->body);
     bytes(c, &r->name);
     bytes(c, &r->signature);
+    number(c, &r->creator);
+    number(c, &r->shape);
+    number(c, &r->epoch);
+    bytes(c, &r->pattern);
+}
+
+static void body_fields(struct codec *c, struct record_body *r)
+{
+    number(c, &r->hash);
+    bytes(c, &r->il);
+    number(c, &r->flags);
+    number(c, &r->max_stack);
+    number(c, &r->arguments);
+    bytes(c, &r->locals);
+    bytes(c, &r->clauses);
+    bytes(c, &r->tokens);
+    number(c, &r->code_address);
+    bytes(c, &r->code);
+    bytes(c, &r->call_targets);
 }
 
 static bool fields(struct codec *c, struct record *r)
@@ -80,6 +99,8 @@ static bool fields(struct codec *c, struct record *r)
         bytes(c, &r->image.name);
         bytes(c, &r->image.path);
         bytes(c, &r->image.mvid);
+        bytes(c, &r->image.pdb_id);
+        bytes(c, &r->image.pdb_path);
         return true;
     case RECORD_FUNCTION:
         number(c, &r->function.id);
@@ -93,8 +114,7 @@ static bool fields(struct codec *c, struct record *r)
         bytes(c, &r->stack.frames);
         return true;
     case RECORD_BODY:
-        number(c, &r->body.hash);
-        bytes(c, &r->body.il);
+        body_fields(c, &r->body);
         return true;
     case RECORD_COMPILATION:
         compilation_fields(c, &r->compilation);
@@ -104,11 +124,17 @@ static bool fields(struct codec *c, struct record *r)
         number(c, &r->free.time_ns);
         choice(c, &r->free.kind, KIND_COUNT);
         number(c, &r->free.code_bytes);
+        number(c, &r->free.creator);
+        number(c, &r->free.epoch);
+        number(c, &r->free.address);
         return true;
     case RECORD_MODULE_LOAD:
         number(c, &r->module_load.id);
         number(c, &r->module_load.image);
         number(c, &r->module_load.time_ns);
+        number(c, &r->module_load.creator);
+        number(c, &r->module_load.epoch);
+        bytes(c, &r->module_load.context);
         return true;
     case RECORD_MODULE_UNLOAD:
         number(c, &r->module_unload.id);
@@ -116,6 +142,8 @@ static bool fields(struct codec *c, struct record *r)
         number(c, &r->module_unload.time_ns);
         number(c, &r->module_unload.method_bytes);
         number(c, &r->module_unload.stub_bytes);
+        number(c, &r->module_unload.creator);
+        number(c, &r->module_unload.epoch);
         return true;
     case RECORD_COLLECTION:
         number(c, &r->collection.time_ns);
@@ -135,6 +163,23 @@ static bool fields(struct codec *c, struct record *r)
         number(c, &r->notice.time_ns);
         number(c, &r->notice.features_off);
         bytes(c, &r->notice.text);
+        return true;
+    case RECORD_COLLECTED:
+        number(c, &r->collected.time_ns);
+        number(c, &r->collected.epoch);
+        return true;
+    case RECORD_MEMORY:
+        number(c, &r->memory.time_ns);
+        number(c, &r->memory.resident_bytes);
+        return true;
+    case RECORD_LINE:
+        number(c, &r->line.function);
+        number(c, &r->line.il_offset);
+        number(c, &r->line.line);
+        bytes(c, &r->line.file);
+        return true;
+    case RECORD_PROJECT:
+        bytes(c, &r->project.assembly);
         return true;
     }
     return false;

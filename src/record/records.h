@@ -20,10 +20,18 @@ enum record_type {
     RECORD_LOSS = 11,
     RECORD_END = 12,
     RECORD_NOTICE = 13,
+    RECORD_COLLECTED = 14,
+    RECORD_MEMORY = 15,
+    RECORD_LINE = 16,
+    RECORD_PROJECT = 17,
 };
 
 enum process_feature {
     FEATURE_TIERS = 1 << 0,
+    FEATURE_HOOKS = 1 << 1,      // true creators, and the tokens of dynamic methods
+    FEATURE_FORCED_GC = 1 << 2,  // the agent forces full collections
+    FEATURE_ALL_CODE = 1 << 3,   // every method has a body, not only generated ones
+    FEATURE_NO_STRINGS = 1 << 4, // string literals and regex patterns are left out
 };
 
 // Opens every segment.
@@ -49,9 +57,11 @@ enum image_flag {
 struct record_image {
     uint64_t id;
     uint64_t flags;
-    struct span name; // of the assembly
-    struct span path; // empty if it has no file
-    struct span mvid; // empty if emitted
+    struct span name;     // of the assembly
+    struct span path;     // empty if it has no file
+    struct span mvid;     // empty if emitted
+    struct span pdb_id;   // the 20 bytes that its portable PDB must have; or empty
+    struct span pdb_path; // where the compiler wrote that PDB
 };
 
 // A method that appears in stacks.
@@ -68,10 +78,29 @@ struct record_stack {
     struct span frames; // innermost first; see stack_frame_next
 };
 
-// The IL of dynamic methods, stubs and failed compilations. One segment may repeat a body.
+enum body_flag {
+    // Only the IL is known: an IL stub, an unfinished compilation, or a dynamic method that was
+    // compiled without the hooks. Otherwise a token that is not listed was never resolved.
+    BODY_IL_ONLY = 1 << 0,
+    BODY_RETURNS_VALUE = 1 << 1,
+    BODY_SIGNATURE_KNOWN = 1 << 2, // BODY_RETURNS_VALUE and `arguments` hold
+};
+
+// The contents of generated methods and of failed compilations. One segment may repeat a body.
+// The lists are read with body_parts.h.
 struct record_body {
-    uint64_t hash;
+    uint64_t hash; // of the IL with its tokens resolved, the signature, locals and clauses
     struct span il;
+    uint64_t flags;
+    uint64_t max_stack;
+    uint64_t arguments;  // with `this`
+    struct span locals;  // counted type names
+    struct span clauses; // fat clauses (ECMA-335 II.25.4.6), without the section's header
+    struct span tokens;
+    // The machine code of the first compilation of this body in the segment, and where that lay.
+    uint64_t code_address;
+    struct span code;
+    struct span call_targets;
 };
 
 enum compilation_kind {
@@ -110,10 +139,12 @@ enum compilation_tier {
 };
 
 enum compilation_flag {
-    COMPILED_IN_BACKGROUND = 1 << 0, // no application thread waited for it
-    COMPILED_IN_VAIN = 1 << 1,       // it lost a race, and the runtime discarded its code
-    COMPILED_UNTIMED = 1 << 2,       // its start was not seen, so its times are unknown
-    COMPILED_IL_UNKNOWN = 1 << 3,    // `il_bytes` is unknown
+    COMPILED_IN_BACKGROUND = 1 << 0,        // no application thread waited for it
+    COMPILED_IN_VAIN = 1 << 1,              // it lost a race, and the runtime discarded its code
+    COMPILED_UNTIMED = 1 << 2,              // its start was not seen, so its times are unknown
+    COMPILED_IL_UNKNOWN = 1 << 3,           // `il_bytes` is unknown
+    COMPILED_AGAIN = 1 << 4,                // a later tier of a method that already had code
+    COMPILED_CREATOR_IS_FIRST_USE = 1 << 5, // for want of hooks, `creator` is `jit_stack`
 };
 
 struct record_compilation {
@@ -137,6 +168,11 @@ struct record_compilation {
     uint64_t body;
     struct span name;
     struct span signature;
+    // The stack that constructed a dynamic method, or that made or loaded the method's module.
+    uint64_t creator;
+    uint64_t shape;      // like `body`, but blind to constants and strings; 0 if COMPILED_AGAIN
+    uint64_t epoch;      // full collections started before it was finished
+    struct span pattern; // of the regex that it is part of
 };
 
 // A dynamic method's code was freed.
@@ -145,12 +181,18 @@ struct record_free {
     uint64_t time_ns;
     uint64_t kind;
     uint64_t code_bytes;
+    uint64_t creator; // these three repeat the compilation's
+    uint64_t epoch;
+    uint64_t address;
 };
 
 struct record_module_load {
     uint64_t id;
     uint64_t image;
     uint64_t time_ns;
+    uint64_t creator;    // the stack that made or loaded it, if emitted, from bytes or collectible
+    uint64_t epoch;      // full collections started before it
+    struct span context; // the name of a collectible module's AssemblyLoadContext
 };
 
 // Frees the code of every compilation that names this module as its `collectible_module`.
@@ -160,12 +202,38 @@ struct record_module_unload {
     uint64_t time_ns;
     uint64_t method_bytes; // freed code of KIND_METHOD
     uint64_t stub_bytes;   // freed code of KIND_STUB
+    uint64_t creator;      // these two repeat the load's
+    uint64_t epoch;
 };
 
 struct record_collection {
     uint64_t time_ns;    // of its start
     uint64_t generation; // the oldest collected: 0, 1 or 2
-    uint64_t induced;    // 1 if the program asked for it
+    uint64_t induced;    // 1 if the program or the agent asked for it
+};
+
+// A full collection has ended. What was made at epoch E has now been through `epoch` - E of them.
+struct record_collected {
+    uint64_t time_ns;
+    uint64_t epoch; // full collections so far
+};
+
+struct record_memory {
+    uint64_t time_ns;
+    uint64_t resident_bytes;
+};
+
+// The CLI adds these two to a process's SOURCES_FILE, so that it reads alike on another machine.
+struct record_line {
+    uint64_t function;
+    uint64_t il_offset;
+    uint64_t line;
+    struct span file;
+};
+
+// An assembly that the program's deps.json lists as one of its own projects.
+struct record_project {
+    struct span assembly;
 };
 
 // Counts run from the start of the process, so the largest seen is the whole loss.
@@ -204,6 +272,10 @@ struct record {
         struct record_loss loss;
         struct record_end end;
         struct record_notice notice;
+        struct record_collected collected;
+        struct record_memory memory;
+        struct record_line line;
+        struct record_project project;
     };
 };
 

@@ -1,0 +1,150 @@
+#include "agent/bodies.h"
+
+#include "agent/agent.h"
+#include "agent/call_targets.h"
+#include "agent/module_scope.h"
+#include "agent/naming.h"
+#include "base/hash.h"
+#include "cil/identity.h"
+
+// With its IL and tokens, a body must fit in a record.
+enum {
+    LARGEST_PART = RECORD_MAX_PAYLOAD / 4
+};
+
+static void name_locals(struct body *body, const struct naming *naming, struct span signature)
+{
+    struct reader types = reader_of(signature);
+    uint32_t count = reader_u8(&types) == SIGNATURE_LOCALS ? signature_read_unsigned(&types) : 0;
+    uint8_t storage[192];
+    struct buffer name = buffer_in(storage, sizeof storage);
+    for (uint32_t i = 0; i < count && i <= UINT16_MAX; i++) {
+        buffer_clear(&name);
+        (void)name_next_type(naming, &types, &name);
+        buffer_append_counted(&body->locals, buffer_span(&name));
+    }
+    buffer_free(&name);
+}
+
+static void describe_dynamic(struct body *body, const struct flight *flight,
+                             const struct module *module)
+{
+    const struct source *source = flight->source;
+    struct handle_naming naming;
+    handle_naming_open(&naming, module);
+    tokens_from_source(&body->tokens, source, &naming.naming);
+    name_locals(body, &naming.naming, buffer_span(&source->locals));
+    handle_naming_close(&naming);
+    buffer_append_span(&body->clauses, buffer_span(&source->clauses));
+    body->tokens.failed |= source->clauses.failed || source->locals.failed;
+    body->record.body.max_stack = source->max_stack;
+}
+
+static bool describe_defined(struct body *body, const struct flight *flight,
+                             const struct module *module)
+{
+    struct method_body stored;
+    if (!module_method_body(module, (uint32_t)flight->row.token, &stored))
+        return false;
+    body->record.body.il = stored.code;
+    body->record.body.max_stack = stored.max_stack;
+    (void)method_body_clauses(stored.sections, &body->clauses);
+    tokens_from_module(&body->tokens, module, stored.code, buffer_span(&body->clauses));
+    if (!stored.locals_token)
+        return true;
+
+    struct module_scope scope;
+    struct naming naming = {.scope = module_scope_open(&scope, module, stored.locals_token)};
+    struct span signature = {0};
+    uint32_t unused = 0;
+    if (naming.scope &&
+        naming.scope->calls->blob(naming.scope, stored.locals_token, &signature, &unused))
+        name_locals(body, &naming, signature);
+    module_scope_close(&scope);
+    return true;
+}
+
+static void begin(struct body *body, const struct flight *flight)
+{
+    *body = (struct body){.record = {.type = RECORD_BODY, .body.il = buffer_span(&flight->il)}};
+    if (flight->has_signature) {
+        const struct method_signature *signature = &flight->method_signature;
+        body->record.body.flags =
+            BODY_SIGNATURE_KNOWN | (signature->returns_void ? 0U : BODY_RETURNS_VALUE);
+        body->record.body.arguments =
+            signature->parameter_count + (signature->has_this && !signature->explicit_this);
+    }
+}
+
+static bool identify(struct body *body, const struct flight *flight, bool has_tokens)
+{
+    struct record_body *record = &body->record.body;
+    uint64_t seed = hash_key(buffer_span(&flight->signature), record->arguments);
+    if (has_tokens && !body->tokens.failed && !body->locals.failed && !body->clauses.failed &&
+        body->tokens.encoded.size + body->locals.size + body->clauses.size <= LARGEST_PART) {
+        record->tokens = buffer_span(&body->tokens.encoded);
+        record->locals = buffer_span(&body->locals);
+        record->clauses = buffer_span(&body->clauses);
+        seed = hash_key(record->locals, seed);
+    } else {
+        // The name is then the best hint at what the tokens stand for.
+        record->flags |= BODY_IL_ONLY;
+        seed = hash_unnumbered(buffer_span(&flight->name), seed);
+    }
+    struct il_identity identity =
+        il_identify(record->il, record->clauses, seed, token_list_meaning, &body->tokens);
+    record->hash = identity.body;
+    body->shape = identity.shape;
+
+    // These must not share a body with the first compilation, whose machine code is not theirs.
+    if (flight->row.flags & COMPILED_AGAIN || !flight->is_generated)
+        record->hash = hash_pair(record->hash, flight->row.address);
+    else if (!flight->row.address)
+        record->hash = hash_pair(record->hash, record->max_stack);
+    return record->il.size <= LARGEST_PART;
+}
+
+bool body_describe_il_only(struct body *body, const struct flight *flight)
+{
+    begin(body, flight);
+    return flight->row.kind != KIND_METHOD && !(flight->row.flags & COMPILED_IL_UNKNOWN) &&
+           !flight->il.failed && identify(body, flight, false);
+}
+
+bool body_describe(struct body *body, const struct flight *flight)
+{
+    const struct module *module = flight_module(flight);
+    if (flight->row.kind != KIND_METHOD && (!flight->source || !module || flight->il.failed))
+        return body_describe_il_only(body, flight);
+    begin(body, flight);
+    if (flight->row.kind != KIND_METHOD)
+        describe_dynamic(body, flight, module);
+    else if (!module || !describe_defined(body, flight, module))
+        return false;
+    return identify(body, flight, true);
+}
+
+void body_add_code(struct body *body, const struct flight *flight)
+{
+    struct record_body *record = &body->record.body;
+    // The JIT may have compiled a literal into the instructions.
+    bool may_hold_strings = body->tokens.has_strings ||
+                            (record->flags & BODY_IL_ONLY && flight->row.kind == KIND_DYNAMIC);
+    if (!flight->row.address || flight->row.code_bytes > LARGEST_PART ||
+        (may_hold_strings && agent.features & FEATURE_NO_STRINGS))
+        return;
+    record->code_address = flight->row.address;
+    record->code = (struct span){(const uint8_t *)(uintptr_t)flight->row.address, // NOLINT
+                                 (size_t)flight->row.code_bytes};
+    call_targets_find(record->code, flight->source, &body->call_targets);
+    if (!body->call_targets.failed && body->call_targets.size < LARGEST_PART / 2)
+        record->call_targets = buffer_span(&body->call_targets);
+}
+
+void body_free(struct body *body)
+{
+    token_list_free(&body->tokens);
+    buffer_free(&body->locals);
+    buffer_free(&body->clauses);
+    buffer_free(&body->call_targets);
+}

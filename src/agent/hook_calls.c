@@ -1,0 +1,241 @@
+#include "agent/hook_calls.h"
+
+#include "agent/agent.h"
+#include "agent/creations.h"
+#include "agent/flights.h"
+#include "agent/stacks.h"
+#include "base/utf16.h"
+#include "cil/body.h"
+
+// An object starts with its type. A string or an array goes on with its length.
+enum {
+    LENGTH_OFFSET = 8,
+    CHARACTERS_OFFSET = 12,
+    ELEMENTS_OFFSET = 16
+};
+
+// In UTF-16 units. Longer text is cut and ends in "...".
+enum {
+    LONGEST_NAME = 128,
+    LONGEST_PATTERN = 1024,
+    LONGEST_LITERAL = 16 * 1024
+};
+
+static const uint8_t *pointer(intptr_t value)
+{
+    return (const uint8_t *)value; // NOLINT(performance-no-int-to-ptr)
+}
+
+static const uint8_t *pinned(intptr_t handle)
+{
+    const uint8_t *object = NULL;
+    memcpy((void *)&object, pointer(handle), sizeof object);
+    return object;
+}
+
+static size_t length_of(const uint8_t *object)
+{
+    uint32_t length = 0;
+    if (object)
+        memcpy(&length, object + LENGTH_OFFSET, sizeof length);
+    return length;
+}
+
+static struct span bytes_of(const uint8_t *array)
+{
+    return array ? (struct span){array + ELEMENTS_OFFSET, length_of(array)} : (struct span){0};
+}
+
+static void append_string(struct buffer *out, const uint8_t *string, size_t limit)
+{
+    size_t length = length_of(string);
+    if (length)
+        utf16_to_utf8(out, string + CHARACTERS_OFFSET, length < limit ? length : limit);
+    if (length > limit)
+        buffer_append_text(out, "...");
+}
+
+int on_method_name(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (!thread)
+        return 0;
+    uint8_t storage[LONGEST_NAME * 3 + 4];
+    struct buffer name = buffer_in(storage, sizeof storage);
+    append_string(&name, pinned(value), LONGEST_NAME);
+    // The runtime's copy of the name ends at the first zero.
+    struct span text = span_of(buffer_text(&name));
+    thread->new_method_name = creation_name_hash(text);
+    // The pattern is that of the thread's latest regex, so it belongs only to a regex's methods.
+    if (!span_starts_with(text, "Regex"))
+        buffer_clear(&thread->pattern);
+    buffer_free(&name);
+    return 0;
+}
+
+int on_method_created(intptr_t value)
+{
+    struct thread *thread = thread_if_known();
+    if (thread)
+        creation_add(creation_key((uint32_t)value, thread->new_method_name),
+                     stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK),
+                     buffer_span(&thread->pattern));
+    return 0;
+}
+
+int on_regex_pattern(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (thread && !(agent.features & FEATURE_NO_STRINGS)) {
+        buffer_clear(&thread->pattern);
+        append_string(&thread->pattern, pointer(value), LONGEST_PATTERN);
+    }
+    return 0;
+}
+
+int on_context_name(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (thread) {
+        buffer_clear(&thread->load_context);
+        append_string(&thread->load_context, pinned(value), LONGEST_NAME);
+    }
+    return 0;
+}
+
+int on_method_read(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (!thread)
+        return 0;
+    source_free(thread->next_source);
+    thread->next_source = source_new();
+    if (thread->next_source)
+        thread->next_source->object_hash = (uint32_t)value;
+    return 0;
+}
+
+static struct source *source_being_read(void)
+{
+    const struct thread *thread = thread_if_known();
+    return thread ? thread->next_source : NULL;
+}
+
+int on_code(intptr_t value)
+{
+    struct source *source = source_being_read();
+    if (source)
+        source->il_size = length_of(pinned(value));
+    return 0;
+}
+
+int on_max_stack(intptr_t value)
+{
+    struct source *source = source_being_read();
+    if (source)
+        source->max_stack = (uint32_t)value;
+    return 0;
+}
+
+int on_locals(intptr_t value)
+{
+    struct source *source = source_being_read();
+    if (source)
+        buffer_append_span(&source->locals, bytes_of(pinned(value)));
+    return 0;
+}
+
+int on_raw_clauses(intptr_t value)
+{
+    struct source *source = source_being_read();
+    if (source)
+        (void)method_body_clauses(bytes_of(pinned(value)), &source->clauses);
+    return 0;
+}
+
+static struct source *source_in_flight(void)
+{
+    const struct thread *thread = thread_if_known();
+    return thread && thread->flight ? thread->flight->source : NULL;
+}
+
+int on_token(intptr_t value)
+{
+    struct source *source = source_in_flight();
+    if (source) {
+        source->token_in_question = (uint32_t)value;
+        (void)source_resolution(source, source->token_in_question);
+    }
+    return 0;
+}
+
+static struct resolution *resolution_in_question(void)
+{
+    struct source *source = source_in_flight();
+    return source ? source_resolution(source, source->token_in_question) : NULL;
+}
+
+int on_type(intptr_t value)
+{
+    struct resolution *resolution = resolution_in_question();
+    if (resolution)
+        resolution->type = (class_id)value;
+    return 0;
+}
+
+int on_method(intptr_t value)
+{
+    struct resolution *resolution = resolution_in_question();
+    if (resolution)
+        resolution->method = (function_id)value;
+    return 0;
+}
+
+int on_field(intptr_t value)
+{
+    struct resolution *resolution = resolution_in_question();
+    if (resolution)
+        resolution->field = (uintptr_t)value;
+    return 0;
+}
+
+static void keep_data(const uint8_t *object, bool is_string)
+{
+    struct source *source = source_in_flight();
+    struct resolution *resolution = resolution_in_question();
+    if (!source || !resolution || !object || resolution->is_string || resolution->is_signature)
+        return;
+    resolution->is_string = is_string;
+    resolution->is_signature = !is_string;
+    resolution->data_offset = source->data.size;
+    if (is_string)
+        append_string(&source->data, object, LONGEST_LITERAL);
+    else
+        buffer_append_span(&source->data, bytes_of(object));
+    resolution->data_size = source->data.size - resolution->data_offset;
+}
+
+int on_string(intptr_t value)
+{
+    keep_data(pinned(value), true);
+    return 0;
+}
+
+int on_signature(intptr_t value)
+{
+    keep_data(pinned(value), false);
+    return 0;
+}
+
+// The JIT may ask for the clauses more than once, and no two are the same.
+int on_clause(intptr_t value)
+{
+    struct source *source = source_in_flight();
+    if (!source)
+        return 0;
+    for (size_t at = 0; at < source->clauses.size; at += sizeof(struct il_clause))
+        if (memcmp(source->clauses.data + at, pointer(value), sizeof(struct il_clause)) == 0)
+            return 0;
+    buffer_append(&source->clauses, pointer(value), sizeof(struct il_clause));
+    return 0;
+}

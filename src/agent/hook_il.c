@@ -1,0 +1,158 @@
+#include "agent/hook_il.h"
+
+#include "agent/agent.h"
+#include "cil/emit.h"
+#include "cil/opcodes.h"
+#include "cil/rewrite.h"
+#include "clr/import.h"
+#include "metadata/lookup.h"
+#include "metadata/signature.h"
+
+enum {
+    HANDLE_PINNED = 3,
+    STACK_NEEDED = 4,
+    MOST_SHORT_COUNT = 0x7F
+};
+
+static const uint8_t call_signature[] = {SIGNATURE_UNMANAGED, 1, ELEMENT_I4, ELEMENT_I};
+
+struct writing {
+    const struct hook_site *site;
+    struct hook_tokens tokens;
+    uint32_t pinned_local;
+    uint32_t locals_token;
+};
+
+bool hook_tokens_find(const struct image *core, struct hook_tokens *tokens)
+{
+    uint32_t helpers = lookup_type(core, "System.Runtime.CompilerServices", "RuntimeHelpers");
+    uint32_t handle = lookup_type(core, "System.Runtime.InteropServices", "GCHandle");
+    *tokens = (struct hook_tokens){
+        lookup_signature(core, (struct span){call_signature, sizeof call_signature}),
+        lookup_method(core, helpers, "GetHashCode", "(object): int"),
+        lookup_method(core, handle, "InternalAlloc",
+                      "(object, System.Runtime.InteropServices.GCHandleType): nint"),
+        lookup_method(core, handle, "InternalFree", "(nint): void"),
+    };
+    return tokens->call_signature && tokens->hash_code && tokens->allocate_handle &&
+           tokens->free_handle;
+}
+
+static uint32_t field_of(const struct hook_site *site, const struct hook_step *step)
+{
+    return lookup_field(&site->module->metadata, site->type, step->field, step->field_type);
+}
+
+bool hook_site_find(struct hook_site *site)
+{
+    const struct hook *hook = site->hook;
+    const struct image *image = &site->module->metadata;
+    if (!site->type)
+        site->type = lookup_type(image, hook->name_space, hook->type);
+    site->method = lookup_method(image, site->type, hook->method, hook->signature);
+
+    struct method_signature signature;
+    struct reader blob =
+        reader_of(tables_blob(&image->tables, site->method, COLUMN_METHOD_DEF_SIGNATURE));
+    bool is_found = site->method && signature_read_method(&blob, &signature) && signature.has_this;
+    for (size_t i = 0; i < HOOK_MAX_STEPS; i++)
+        is_found = is_found && (!hook->before[i].field || field_of(site, &hook->before[i]));
+    return is_found;
+}
+
+static void load_value(const struct writing *writing, const struct hook_step *step,
+                       struct buffer *il)
+{
+    if (step->value == VALUE_RESULT)
+        emit(il, OP_DUP, 0);
+    else
+        emit(il, OP_LDARG, step->argument);
+    if (step->value == VALUE_ARGUMENT_TARGET)
+        emit(il, OP_LDIND_I, 0);
+    if (step->value == VALUE_FIELD)
+        emit(il, OP_LDFLD, field_of(writing->site, step));
+}
+
+static void write_step(const struct writing *writing, const struct hook_step *step,
+                       struct buffer *il)
+{
+    load_value(writing, step, il);
+    if (step->passing == PASS_HASH_CODE) {
+        emit(il, OP_CALL, writing->tokens.hash_code);
+    } else if (step->passing == PASS_HANDLE) {
+        emit(il, OP_LDC_I4, HANDLE_PINNED);
+        emit(il, OP_CALL, writing->tokens.allocate_handle);
+        emit(il, OP_DUP, 0);
+    } else if (step->passing == PASS_PINNED_STRING) {
+        emit(il, OP_STLOC, writing->pinned_local);
+        emit(il, OP_LDLOC, writing->pinned_local);
+    }
+    emit(il, OP_CONV_I, 0);
+    emit_native_call(il, (uintptr_t)step->call, writing->tokens.call_signature);
+    emit(il, OP_POP, 0);
+    if (step->passing == PASS_HANDLE) {
+        emit(il, OP_CALL, writing->tokens.free_handle);
+    } else if (step->passing == PASS_PINNED_STRING) {
+        emit(il, OP_LDNULL, 0);
+        emit(il, OP_STLOC, writing->pinned_local);
+    }
+}
+
+// Gives the module the call's signature, and one for the method's locals plus a pinned string.
+static bool add_signatures(struct writing *writing, uint32_t locals_token)
+{
+    const struct module *module = writing->site->module;
+    struct reader old =
+        reader_of(tables_blob(&module->metadata.tables, locals_token, COLUMN_SIGNATURE));
+    (void)reader_u8(&old);
+    writing->pinned_local = signature_read_unsigned(&old);
+    if ((locals_token && old.failed) || writing->pinned_local >= MOST_SHORT_COUNT)
+        return false;
+    struct buffer locals = {0};
+    buffer_append_u8(&locals, SIGNATURE_LOCALS);
+    buffer_append_u8(&locals, (uint8_t)(writing->pinned_local + 1));
+    buffer_append_span(&locals, reader_take(&old, reader_left(&old)));
+    buffer_append_u8(&locals, ELEMENT_PINNED);
+    buffer_append_u8(&locals, ELEMENT_STRING);
+
+    struct clr_emit *emitter = NULL;
+    bool is_added = !locals.failed &&
+                    clr_get_module_metadata(agent.info, module->runtime_id, METADATA_WRITE,
+                                            &IID_EMIT, &emitter) == S_OK &&
+                    emit_get_token_from_sig(emitter, call_signature, sizeof call_signature,
+                                            &writing->tokens.call_signature) >= 0 &&
+                    emit_get_token_from_sig(emitter, locals.data, (uint32_t)locals.size,
+                                            &writing->locals_token) >= 0;
+    if (emitter)
+        (void)com_release(emitter);
+    buffer_free(&locals);
+    return is_added;
+}
+
+bool hook_site_rewrite(const struct hook_site *site, struct buffer *body)
+{
+    struct method_body original;
+    struct writing writing = {.site = site, .tokens = site->tokens};
+    if (!module_method_body(site->module, site->method, &original) ||
+        (!site->tokens.call_signature && !add_signatures(&writing, original.locals_token)))
+        return false;
+
+    struct buffer before = {0};
+    struct buffer after = {0};
+    for (size_t i = 0; i < HOOK_MAX_STEPS; i++) {
+        if (site->hook->before[i].call)
+            write_step(&writing, &site->hook->before[i], &before);
+        if (site->hook->after[i].call)
+            write_step(&writing, &site->hook->after[i], &after);
+    }
+    struct il_additions additions = {
+        .prologue = buffer_span(&before),
+        .epilogue = buffer_span(&after),
+        .extra_stack = STACK_NEEDED,
+        .locals_token = writing.locals_token,
+    };
+    bool is_written = !before.failed && !after.failed && il_rewrite(&original, &additions, body);
+    buffer_free(&before);
+    buffer_free(&after);
+    return is_written;
+}

@@ -1,0 +1,43 @@
+#include "agent/hook_table.h"
+
+#define EMIT CORE_LIBRARY, "System.Reflection.Emit"
+#define LOADER CORE_LIBRARY, "System.Runtime.Loader"
+#define REGEX "System.Text.RegularExpressions", "System.Text.RegularExpressions"
+
+// clang-format off
+#define ARGUMENT(index, passing, call) {call, VALUE_ARGUMENT, passing, index, NULL, NULL}
+#define TARGET(index, call) {call, VALUE_ARGUMENT_TARGET, PASS_NUMBER, index, NULL, NULL}
+#define FIELD(name, type, passing, call) {call, VALUE_FIELD, passing, 0, name, type}
+#define RESULT(call) {call, VALUE_RESULT, PASS_HANDLE, 0, NULL, NULL}
+
+const struct hook hook_table[HOOK_COUNT] = {
+    {EMIT, "DynamicMethod", "Init", "(string, ", true,
+     .before = {ARGUMENT(1, PASS_HANDLE, on_method_name),
+                ARGUMENT(0, PASS_HASH_CODE, on_method_created)}},
+    {EMIT, "DynamicResolver", "GetCodeInfo", "(ref int, ", true,
+     .before = {FIELD("m_method", "System.Reflection.Emit.DynamicMethod", PASS_HASH_CODE, on_method_read),
+                FIELD("m_code", "byte[]", PASS_HANDLE, on_code),
+                FIELD("m_stackSize", "int", PASS_NUMBER, on_max_stack),
+                FIELD("m_localSignature", "byte[]", PASS_HANDLE, on_locals),
+                FIELD("m_exceptionHeader", "byte[]", PASS_HANDLE, on_raw_clauses)}},
+    {EMIT, "DynamicResolver", "ResolveToken", "(int, ref nint, ref nint, ref nint): void", true,
+     .before = {ARGUMENT(1, PASS_NUMBER, on_token)},
+     .after = {TARGET(2, on_type), TARGET(3, on_method), TARGET(4, on_field)}},
+    {EMIT, "DynamicResolver", "GetStringLiteral", "(int): string", true,
+     .before = {ARGUMENT(1, PASS_NUMBER, on_token)},
+     .after = {RESULT(on_string)}},
+    {EMIT, "DynamicResolver", "ResolveSignature", "(int, int): byte[]", true,
+     .before = {ARGUMENT(1, PASS_NUMBER, on_token)},
+     .after = {RESULT(on_signature)}},
+    {EMIT, "DynamicResolver", "GetEHInfo", "(int, void*): void", true,
+     .after = {ARGUMENT(2, PASS_NUMBER, on_clause)}},
+    {LOADER, "AssemblyLoadContext", "LoadFromAssemblyPath", "(string)", false,
+     .before = {FIELD("_name", "string", PASS_HANDLE, on_context_name)}},
+    {LOADER, "AssemblyLoadContext", "LoadFromNativeImagePath", "(string, string)", false,
+     .before = {FIELD("_name", "string", PASS_HANDLE, on_context_name)}},
+    {LOADER, "AssemblyLoadContext", "LoadFromStream", "(System.IO.Stream, System.IO.Stream)", false,
+     .before = {FIELD("_name", "string", PASS_HANDLE, on_context_name)}},
+    {REGEX, "RegexLWCGCompiler", "FactoryInstanceFromCode", "(string, ", true,
+     .before = {ARGUMENT(1, PASS_PINNED_STRING, on_regex_pattern)}},
+};
+// clang-format on

@@ -1,0 +1,19 @@
+// Places the hooks of hook_table.h through ReJIT.
+#pragma once
+
+#include "agent/modules.h"
+
+// Hooks the module, if it is one that has hooks.
+void hooks_place(const struct module *module);
+// Whether dynamic methods get their true creators and their tokens.
+bool hooks_are_placed(void);
+bool hooks_cover(module_id module, uint32_t token);
+// An inlined copy would run without the hook.
+bool hooks_forbid_inlining(function_id callee);
+
+// The runtime's callbacks.
+hresult hooks_give_body(module_id module, uint32_t token, struct clr_function_control *control);
+void hooks_refused(module_id module, uint32_t token, hresult status);
+
+// Says in the recording that there are no hooks, and why.
+void hooks_give_up(const char *reason);

@@ -1,0 +1,16 @@
+// Runs jobs on a thread that the runtime does not manage. On its own threads, the runtime refuses
+// most calls outside a callback, and ReJIT must not be requested there at all.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef void worker_job(void *argument);
+
+// Returns when the job is done. False if it could not be run.
+bool worker_call(worker_job *job, void *argument);
+// Gives up waiting after `limit_ms`; the job still runs, so its argument must last.
+bool worker_call_within(worker_job *job, void *argument, uint64_t limit_ms);
+
+// Starts a detached thread on which none of the program's signals land.
+bool own_thread_start(void *(*body)(void *));
