@@ -18,5 +18,6 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer assemblies_reducer(struct tally *assemblies)
 {
-    return (struct reducer){assemblies, RECORDS_OF(RECORD_COMPILATION), take};
+    return (struct reducer){
+        .state = assemblies, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
 }

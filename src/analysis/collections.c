@@ -9,5 +9,6 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer collections_reducer(struct collections *collections)
 {
-    return (struct reducer){collections, RECORDS_OF(RECORD_COLLECTION), take};
+    return (struct reducer){
+        .state = collections, .types = RECORDS_OF(RECORD_COLLECTION), .take = take};
 }

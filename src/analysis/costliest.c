@@ -40,7 +40,8 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer costliest_reducer(struct costliest *costliest)
 {
-    return (struct reducer){costliest, RECORDS_OF(RECORD_COMPILATION), take};
+    return (struct reducer){
+        .state = costliest, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
 }
 
 void costliest_free(struct costliest *costliest)

@@ -43,5 +43,6 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer families_reducer(struct tally *families)
 {
-    return (struct reducer){families, RECORDS_OF(RECORD_COMPILATION), take};
+    return (struct reducer){
+        .state = families, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
 }

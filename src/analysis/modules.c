@@ -39,7 +39,7 @@ static enum reduction take(void *state, const struct event *event)
 struct reducer modules_reducer(struct modules *modules)
 {
     unsigned types = RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD);
-    return (struct reducer){modules, types, take};
+    return (struct reducer){.state = modules, .types = types, .take = take};
 }
 
 void modules_free(struct modules *modules)

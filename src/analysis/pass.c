@@ -34,6 +34,12 @@ static bool place(struct event *event)
     case RECORD_NOTICE:
         time_ns = record->notice.time_ns;
         break;
+    case RECORD_COLLECTED:
+        time_ns = record->collected.time_ns;
+        break;
+    case RECORD_MEMORY:
+        time_ns = record->memory.time_ns;
+        break;
     default:
         return false;
     }
@@ -57,11 +63,14 @@ static enum reduction read_process(const struct pass *pass, const struct recorde
 {
     struct process_summary *summary = survey_begin_process(survey, process);
     struct cursor *cursor = summary ? cursor_open(process->folder, pass->bodies) : NULL;
-    if (!cursor)
+    struct sites *sites = cursor ? sites_open(process, cursor, &pass->selection) : NULL;
+    if (!sites) {
+        cursor_close(cursor);
         return REDUCE_OUT_OF_MEMORY;
+    }
 
     struct record record;
-    struct event event = {.process = process, .cursor = cursor, .record = &record};
+    struct event event = {.process = process, .cursor = cursor, .sites = sites, .record = &record};
     enum reduction result = REDUCE_MORE;
     while (result == REDUCE_MORE && cursor_next(cursor, &record)) {
         survey_note(survey, summary, &record);
@@ -74,7 +83,12 @@ static enum reduction read_process(const struct pass *pass, const struct recorde
             result = offer(pass, &event);
         }
     }
+    event = (struct event){process, cursor, sites, .time_ns = summary->end_ns};
+    for (size_t i = 0; i < pass->reducer_count && result == REDUCE_MORE; i++)
+        if (pass->reducers[i].end_process)
+            result = pass->reducers[i].end_process(pass->reducers[i].state, &event);
     struct cursor_health health = cursor_health(cursor);
+    sites_close(sites);
     cursor_close(cursor);
     survey_end_process(survey, summary, &health);
     return health.out_of_memory || survey->out_of_memory ? REDUCE_OUT_OF_MEMORY : result;

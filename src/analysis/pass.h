@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/selection.h"
+#include "analysis/sites.h"
 #include "analysis/survey.h"
 #include "record/cursor.h"
 #include "record/recording.h"
@@ -11,6 +12,7 @@
 struct event {
     const struct recorded_process *process;
     const struct cursor *cursor;
+    struct sites *sites;
     const struct record *record;
     const struct record_image *image; // of a compilation or a module; NULL if unknown
     uint64_t time_ns;                 // from the start of the recording; a compilation's start
@@ -28,6 +30,8 @@ struct reducer {
     void *state;
     unsigned types; // RECORDS_OF each type that it takes; only records with a time are offered
     enum reduction (*take)(void *state, const struct event *event);
+    // Optional. Called after each process's last record, with the time of that and no `record`.
+    enum reduction (*end_process)(void *state, const struct event *event);
 };
 
 struct pass {

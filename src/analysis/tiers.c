@@ -10,5 +10,5 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer tiers_reducer(struct tiers *tiers)
 {
-    return (struct reducer){tiers, RECORDS_OF(RECORD_COMPILATION), take};
+    return (struct reducer){.state = tiers, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
 }

@@ -39,5 +39,6 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer timeline_reducer(struct timeline *timeline)
 {
-    return (struct reducer){timeline, RECORDS_OF(RECORD_COMPILATION), take};
+    return (struct reducer){
+        .state = timeline, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
 }

@@ -84,7 +84,7 @@ struct reducer totals_reducer(struct totals *totals)
 {
     unsigned types =
         RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) | RECORDS_OF(RECORD_MODULE_UNLOAD);
-    return (struct reducer){totals, types, take};
+    return (struct reducer){.state = totals, .types = types, .take = take};
 }
 
 void totals_free(struct totals *totals)
