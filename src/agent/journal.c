@@ -98,9 +98,9 @@ static uint64_t *recent_body(uint64_t hash)
     return &journal.recent_bodies[hash % RECENT_BODIES];
 }
 
-static bool lacks_body(const struct entry *entry)
+static bool lacks_body(const struct record *record)
 {
-    uint64_t hash = entry->record->type == RECORD_COMPILATION ? entry->record->compilation.body : 0;
+    uint64_t hash = record->type == RECORD_COMPILATION ? record->compilation.body : 0;
     return hash && *recent_body(hash) != hash + journal.epoch;
 }
 
@@ -108,7 +108,7 @@ static void put_entry(const struct entry *entry)
 {
     for (size_t i = 0; i < COUNT_OF(entry->needs->definitions); i++)
         put_definition(entry->needs->definitions[i]);
-    if (lacks_body(entry)) {
+    if (lacks_body(entry->record)) {
         uint64_t hash = entry->record->compilation.body;
         buffer_append_span(&journal.out, entry->encoded_body);
         *recent_body(hash) = hash + journal.epoch;
@@ -123,7 +123,7 @@ static size_t batch_count(void)
 
 static int append(const struct entry *entry)
 {
-    if (entry && lacks_body(entry) && !entry->needs->body)
+    if (entry && lacks_body(entry->record) && !entry->needs->body)
         return BODY_MISSING;
     buffer_clear(&journal.out);
     if (journal.loss_unwritten)
@@ -146,7 +146,7 @@ static int append(const struct entry *entry)
 
 static int append_to_some_segment(const struct entry *entry)
 {
-    int error = writer_is_intact(&journal.writer) ? 0 : start_segment();
+    int error = writer_is_intact(&journal.writer, agent.shutting_down) ? 0 : start_segment();
     if (error)
         return error;
     // If the next segment cannot be started, this one grows: better than losing records.
@@ -171,11 +171,6 @@ static void take_deferred(void)
 static bool commit(const struct entry *entry)
 {
     lock(&journal.lock);
-    // Looked at first as well, since every new body would otherwise cost a system call.
-    if (entry && lacks_body(entry) && !entry->needs->body) {
-        unlock(&journal.lock);
-        return false;
-    }
     take_deferred();
     int error = entry || batch_count() ? append_to_some_segment(entry) : 0;
     bool is_settled = error != BODY_MISSING;
@@ -208,6 +203,15 @@ bool journal_open(const char *directory, const struct record_process *process,
     return true;
 }
 
+// Spares a record with a new body from being encoded twice. A new segment can still intervene.
+static bool has_body_now(const struct record *record)
+{
+    lock(&journal.lock);
+    bool has_body = !lacks_body(record);
+    unlock(&journal.lock);
+    return has_body;
+}
+
 bool journal_write_if_body_known(const struct record *record, const struct journal_needs *needs)
 {
     static const struct journal_needs nothing;
@@ -215,6 +219,8 @@ bool journal_write_if_body_known(const struct record *record, const struct journ
     struct buffer encoded = buffer_in(storage, sizeof storage);
     if (!needs)
         needs = &nothing;
+    if (!needs->body && !has_body_now(record))
+        return false;
     if (needs->body)
         record_encode(needs->body, &encoded);
     size_t body_size = encoded.size;

@@ -1,6 +1,8 @@
 #include "agent/naming.h"
 
 #include "agent/agent.h"
+#include "agent/name_cache.h"
+#include "base/hash.h"
 #include "base/utf16.h"
 
 #include <stdlib.h>
@@ -42,11 +44,16 @@ static void name_dynamic_function(struct namer *namer, function_id function,
     if (!facts->module || !signature)
         return;
 
-    struct handle_naming naming;
     blob.size = blob_size;
     read_signature(facts, blob);
+    uint64_t key = hash_key(blob, facts->module->id);
+    if (name_cache_find(key, signature))
+        return;
+    size_t start = signature->size;
+    struct handle_naming naming;
     handle_naming_open(&naming, facts->module);
-    (void)name_signature(&naming.naming, blob, signature);
+    if (name_signature(&naming.naming, blob, signature) && !signature->failed)
+        name_cache_add(key, (struct span){signature->data + start, signature->size - start});
     handle_naming_close(&naming);
 }
 

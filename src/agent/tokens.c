@@ -2,6 +2,7 @@
 
 #include "agent/agent.h"
 #include "agent/module_scope.h"
+#include "agent/name_cache.h"
 #include "agent/naming.h"
 #include "base/hash.h"
 #include "cil/body.h"
@@ -126,6 +127,52 @@ static void name_resolution(struct draft *draft, const struct resolution *resolu
         draft->token.flags |= TOKEN_UNNAMED;
 }
 
+static bool recall(struct draft *draft, uint64_t key)
+{
+    uint8_t storage[384];
+    struct buffer known = buffer_in(storage, sizeof storage);
+    struct body_token token;
+    bool is_known = name_cache_find(key, &known);
+    struct reader reader = reader_of(buffer_span(&known));
+    is_known = is_known && body_token_next(&reader, &token);
+    if (is_known) {
+        token.token = draft->token.token;
+        draft->token = token;
+        buffer_append_span(&draft->text, token.text);
+        buffer_append_span(&draft->signature, token.signature);
+    }
+    buffer_free(&known);
+    return is_known;
+}
+
+static void remember(const struct draft *draft, uint64_t key)
+{
+    // The handles of dynamic methods are reused without any module unloading.
+    if (draft->token.flags & TOKEN_DYNAMIC || draft->text.failed || draft->signature.failed)
+        return;
+    struct body_token token = draft->token;
+    struct buffer encoded = {0};
+    token.text = buffer_span(&draft->text);
+    token.signature = buffer_span(&draft->signature);
+    body_token_append(&encoded, &token);
+    if (!encoded.failed)
+        name_cache_add(key, buffer_span(&encoded));
+    buffer_free(&encoded);
+}
+
+static void name_or_recall(struct draft *draft, const struct resolution *resolution,
+                           const struct source *source, const struct naming *naming)
+{
+    uintptr_t member = resolution->method | resolution->field;
+    bool is_handle = (member || resolution->type) && !resolution->is_signature;
+    uint64_t key = is_handle ? hash_pair(member, resolution->type) : 0;
+    if (key && recall(draft, key))
+        return;
+    name_resolution(draft, resolution, source, naming);
+    if (key)
+        remember(draft, key);
+}
+
 void tokens_from_source(struct token_list *list, const struct source *source,
                         const struct naming *naming)
 {
@@ -134,7 +181,7 @@ void tokens_from_source(struct token_list *list, const struct source *source,
     for (size_t i = 0; !list->failed && i < source->resolutions.size / sizeof *resolutions; i++) {
         struct draft draft;
         draft_begin(&draft, resolutions[i].token);
-        name_resolution(&draft, &resolutions[i], source, naming);
+        name_or_recall(&draft, &resolutions[i], source, naming);
         draft_finish(&draft, list);
     }
 }

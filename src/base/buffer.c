@@ -102,12 +102,21 @@ void buffer_append_u64(struct buffer *buffer, uint64_t value)
 
 void buffer_append_varint(struct buffer *buffer, uint64_t value)
 {
-    uint8_t bytes[10];
+    enum {
+        LONGEST_VARINT = 10
+    };
+    uint8_t spare[LONGEST_VARINT];
+    // Records are mostly these, so they are written in place when there is room.
+    bool has_room = !buffer->failed && buffer->capacity - buffer->size >= LONGEST_VARINT;
+    uint8_t *bytes = has_room ? buffer->data + buffer->size : spare;
     size_t size = 0;
     for (; value >= 0x80; value >>= 7)
         bytes[size++] = (uint8_t)(value | 0x80);
     bytes[size++] = (uint8_t)value;
-    buffer_append(buffer, bytes, size);
+    if (has_room)
+        buffer->size += size;
+    else
+        buffer_append(buffer, spare, size);
 }
 
 void buffer_append_counted(struct buffer *buffer, struct span span)

@@ -74,11 +74,14 @@ static inline uint64_t reader_u64(struct reader *reader)
 static inline uint64_t reader_varint(struct reader *reader)
 {
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint8_t byte = reader_u8(reader);
+    size_t offset = reader->offset;
+    for (unsigned shift = 0; shift < 64 && offset < reader->size && !reader->failed; shift += 7) {
+        uint8_t byte = reader->data[offset++];
         value |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80)
+        if (byte < 0x80) {
+            reader->offset = offset;
             return value;
+        }
     }
     reader->failed = true;
     return 0;

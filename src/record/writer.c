@@ -1,5 +1,6 @@
 #include "record/writer.h"
 
+#include "base/clock.h"
 #include "record/layout.h"
 
 #include <errno.h>
@@ -13,6 +14,11 @@ enum {
     FOLDER_MODE = 0700,
     FILE_MODE = 0600
 };
+
+// Writes name their offset, which leaves the descriptor's position free to be a mark of ownership.
+// Reading it is far cheaper than fstat, after which the kernel must journal the next write's time.
+#define OWNER_MARK ((off_t)0x7A1D7C53)
+#define INSPECTION_GAP_NS (10 * NS_PER_MS)
 
 // The fstat() of today's glibc has a symbol version that old ones lack.
 static bool describe(int descriptor, struct stat *status)
@@ -104,8 +110,13 @@ void writer_free(struct writer *writer)
     buffer_free(&writer->folder);
 }
 
-bool writer_is_intact(struct writer *writer)
+bool writer_is_intact(struct writer *writer, bool thorough)
 {
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    if (!thorough && now - writer->inspected_ns < INSPECTION_GAP_NS &&
+        lseek(writer->descriptor, 0, SEEK_CUR) == OWNER_MARK)
+        return true;
+    writer->inspected_ns = now;
     struct stat status;
     if (owns_descriptor(writer, &status) && status.st_nlink > 0 &&
         (uint64_t)status.st_size == writer->size)
@@ -138,6 +149,7 @@ int writer_start_segment(struct writer *writer, struct span opening)
 
     if (!error) {
         close_segment(writer);
+        (void)lseek(descriptor, OWNER_MARK, SEEK_SET);
         writer->descriptor = descriptor;
         writer->device = status.st_dev;
         writer->inode = status.st_ino;

@@ -11,6 +11,7 @@ struct writer {
     bool folder_made;
     int descriptor; // -1 between segments
     uint64_t device, inode;
+    uint64_t inspected_ns;
     uint64_t segment; // the number of the newest one
     uint64_t size;    // of the open segment
 };
@@ -20,8 +21,9 @@ bool writer_init(struct writer *writer, const char *recording, uint64_t pid,
                  uint64_t started_unix_ns);
 void writer_free(struct writer *writer);
 
-// Whether a segment is open, still has its name, and is as it was left.
-bool writer_is_intact(struct writer *writer);
+// Whether a segment is open and the descriptor still the writer's. That it still has its name and
+// size is checked if `thorough`, and otherwise every few milliseconds.
+bool writer_is_intact(struct writer *writer, bool thorough);
 
 // These return 0 or an errno. After a failure the files hold only whole records.
 

@@ -1,0 +1,10 @@
+// Remembers text that was worked out from the runtime's handles, until any module unloads.
+// Generators use the same few signatures and callees over and over.
+#pragma once
+
+#include "base/buffer.h"
+
+// Appends the text, if it is known.
+bool name_cache_find(uint64_t key, struct buffer *out);
+// The handles behind the key must be alive during this call.
+void name_cache_add(uint64_t key, struct span text);
