@@ -1,0 +1,94 @@
+// What the passes of the checker share.
+#pragma once
+
+#include "cil/body.h"
+#include "cil/check.h"
+#include "cil/decode.h"
+
+// The order in which the JIT notices faults. Within a stage, the first one found counts.
+enum check_stage {
+    STAGE_DECODING,
+    STAGE_BLOCKS,
+    STAGE_REGIONS,
+    STAGE_IMPORT,    // reachable code only
+    STAGE_TOLERATED, // the JIT may well compile it
+    STAGE_NO_FAULT,
+};
+
+// One for each byte of code, and one for the end.
+struct check_spot {
+    uint32_t region; // the innermost
+    uint32_t depth;  // on arrival, or IL_UNKNOWN
+    uint32_t next_pending;
+    bool starts_instruction;
+    bool is_reached;
+    bool is_pending;
+};
+
+enum region_kind {
+    REGION_BODY,
+    REGION_CATCH, // also the handler that follows a filter
+    REGION_FILTER,
+    REGION_FINALLY,
+    REGION_FAULT,
+    REGION_TRY,
+};
+
+// Regions name each other by index. Region 0 is the whole body.
+struct check_region {
+    enum region_kind kind;
+    uint32_t start, end;
+    uint32_t clause;
+    uint32_t parent;
+    uint32_t around;        // the parent, past try blocks with this same range
+    uint32_t entered_from;  // itself, or the first parent that is no try block with this start
+    uint32_t nearest_catch; // these two count the region itself
+    uint32_t nearest_unleavable;
+};
+
+struct check {
+    const struct il_method *method;
+    uint32_t size;
+    struct check_spot *spots;
+    struct check_region *regions;
+    struct il_fault *fault;
+    enum check_stage fault_stage;
+    bool lost_depth;
+};
+
+__attribute__((format(printf, 5, 6))) void check_report(struct check *check, enum check_stage stage,
+                                                        const char *rule, uint32_t offset,
+                                                        const char *format, ...);
+// The message continues `"add" at IL_0001 `.
+__attribute__((format(printf, 5, 6))) void check_blame(struct check *check, enum check_stage stage,
+                                                       const char *rule,
+                                                       const struct instruction *instruction,
+                                                       const char *format, ...);
+
+static inline bool instruction_falls_through(const struct instruction *instruction)
+{
+    enum flow flow = instruction->opcode->flow;
+    return flow == FLOW_NEXT || flow == FLOW_PREFIX || flow == FLOW_BRANCH;
+}
+
+static inline bool instruction_is_leave(const struct instruction *instruction)
+{
+    return opcode_widened(instruction->code) == OP_LEAVE;
+}
+
+static inline struct il_clause check_clause(const struct check *check, uint32_t index)
+{
+    struct il_clause clause;
+    memcpy(&clause, check->method->clauses.data + index * sizeof clause, sizeof clause);
+    return clause;
+}
+
+// Each pass relies on those before it having found nothing but tolerated faults.
+void check_layout(struct check *check);
+// Fills `regions`, which has room for the body and three for each clause.
+void check_clauses(struct check *check);
+void check_transfers(struct check *check);
+void check_stack(struct check *check);
+
+// For check_stack. Returns what the instruction's token stands for, if it has a fitting one.
+struct il_token check_operand(struct check *check, const struct instruction *instruction);
