@@ -31,7 +31,7 @@ set(all_parts export analysis diagnostics ${agent_parts})
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(cli_sources)
     add_executable(jitledger ${cli_sources})
-    target_link_libraries(jitledger PRIVATE ${all_parts} jansson product_flags)
+    target_link_libraries(jitledger PRIVATE ${all_parts} jansson Zydis product_flags)
     install(TARGETS jitledger DESTINATION bin)
 endif()
 

@@ -135,7 +135,7 @@ static int env_main(int argc, char **argv)
         {"output", required_argument, NULL, 'o'},
         {"format", required_argument, NULL, 'f'},
         {"json", no_argument, NULL, 'j'},
-        {"tiers", no_argument, NULL, 't'},
+        LAUNCH_SWITCH_OPTIONS,
         {"beside-profiler", no_argument, NULL, 'b'},
         {"help", no_argument, NULL, 'h'},
         {0},
@@ -155,16 +155,14 @@ static int env_main(int argc, char **argv)
         case 'j':
             json = true;
             break;
-        case 't':
-            request.tiers = true;
-            break;
         case 'b':
             request.beside_profiler = true;
             break;
         case 'h':
             return command_help(&command_env);
         default:
-            return command_bad_option(&command_env, option, argv);
+            if (!launch_switch_take(option, &request.switches))
+                return command_bad_option(&command_env, option, argv);
         }
     }
     if (optind < argc)
@@ -186,7 +184,7 @@ static int env_main(int argc, char **argv)
 const struct command command_env = {
     .name = "env",
     .summary = "Print the variables that make a service record itself",
-    .help = "Usage: jitledger env -o DIR [--tiers] [--beside-profiler] [--format F | --json]\n"
+    .help = "Usage: jitledger env -o DIR [OPTIONS]\n"
             "\n"
             "Makes the recording DIR, unless it is one already, and prints the variables with\n"
             "which every .NET process adds itself to it. The service's user must be able to\n"
@@ -196,9 +194,8 @@ const struct command command_env = {
             "  -o, --output DIR       a new or empty folder, or a recording\n"
             "      --format F         shell (default), dockerfile or systemd\n"
             "      --json             one object of names and values\n"
-            "      --tiers            also record each compilation's tier; slows start-up\n"
-            "      --beside-profiler  the service has another profiler, which must stay\n"
-            "\n"
+            "      --beside-profiler  the service has another profiler, which must "
+            "stay\n" LAUNCH_SWITCH_HELP "\n"
             "Examples:\n"
             "  (eval \"$(jitledger env -o rec)\"; dotnet App.dll); jitledger report rec\n"
             "  jitledger env -o /var/lib/shop/rec --format systemd\n"

@@ -126,6 +126,34 @@ static bool add_listeners(struct launch_variables *variables, const struct launc
     return true;
 }
 
+static unsigned switch_bit(int option)
+{
+    return 1U << (option - SWITCH_TIERS);
+}
+
+bool launch_switch_take(int option, unsigned *switches)
+{
+    if (option < SWITCH_TIERS || option >= SWITCH_END)
+        return false;
+    *switches |= switch_bit(option);
+    return true;
+}
+
+static void add_switches(struct launch_variables *variables, const struct launch_request *request)
+{
+    static const struct {
+        enum launch_switch option;
+        const char *variable;
+    } switches[] = {
+        {SWITCH_TIERS, VARIABLE_TIERS},       {SWITCH_GC, VARIABLE_GC},
+        {SWITCH_CODE, VARIABLE_CODE},         {SWITCH_NO_STRINGS, VARIABLE_NO_STRINGS},
+        {SWITCH_NO_HOOKS, VARIABLE_NO_HOOKS},
+    };
+    for (size_t i = 0; i < COUNT_OF(switches); i++)
+        add_option(variables, request, switches[i].variable,
+                   request->switches & switch_bit((int)switches[i].option) ? "1" : NULL);
+}
+
 bool launch_variables_make(struct launch_variables *variables, const struct launch_request *request,
                            struct error *error)
 {
@@ -136,7 +164,7 @@ bool launch_variables_make(struct launch_variables *variables, const struct laun
     if (!add_listeners(variables, request, beside, error))
         return false;
     add(variables, VARIABLE_DIRECTORY, request->directory);
-    add_option(variables, request, VARIABLE_TIERS, request->tiers ? "1" : NULL);
+    add_switches(variables, request);
     add_option(variables, request, VARIABLE_TROUBLE_SOCKET, request->trouble_socket);
     return true;
 }

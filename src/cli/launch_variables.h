@@ -5,16 +5,43 @@
 #include "base/error.h"
 
 enum {
-    MOST_LAUNCH_VARIABLES = 12
+    MOST_LAUNCH_VARIABLES = 16
 };
+
+// What the agent is asked to do beyond, or short of, the usual. Each is its option's getopt value.
+enum launch_switch {
+    SWITCH_TIERS = 512,
+    SWITCH_GC,
+    SWITCH_CODE,
+    SWITCH_NO_STRINGS,
+    SWITCH_NO_HOOKS,
+    SWITCH_END
+};
+
+// clang-format off
+#define LAUNCH_SWITCH_OPTIONS                             \
+    {"tiers", no_argument, NULL, SWITCH_TIERS},           \
+    {"gc", no_argument, NULL, SWITCH_GC},                 \
+    {"code", no_argument, NULL, SWITCH_CODE},             \
+    {"no-strings", no_argument, NULL, SWITCH_NO_STRINGS}, \
+    {"no-hooks", no_argument, NULL, SWITCH_NO_HOOKS}
+
+#define LAUNCH_SWITCH_HELP                                                                      \
+    "      --gc               force full collections 0.5, 1, 2, 4... seconds in, to tell a\n"   \
+    "                         leak from churn; each pauses the program\n"                       \
+    "      --code             record the IL and machine code of ordinary methods too\n"         \
+    "      --tiers            also record each compilation's tier; slows start-up\n"            \
+    "      --no-strings       keep string literals and regex patterns out of the recording\n"   \
+    "      --no-hooks         change none of the runtime's methods; costs true creators\n"
+// clang-format on
 
 struct launch_request {
     const char *agent;
     const char *directory;
     const char *trouble_socket; // or NULL
-    bool tiers;
-    bool inherits;        // the variables will be added to this process's environment
-    bool beside_profiler; // even if the environment shows no other profiler
+    unsigned switches;          // see launch_switch_take
+    bool inherits;              // the variables will be added to this process's environment
+    bool beside_profiler;       // even if the environment shows no other profiler
 };
 
 struct launch_variable {
@@ -27,6 +54,9 @@ struct launch_variables {
     size_t count;
     struct arena texts;
 };
+
+// Adds the switch to the set. False if the option is not a switch.
+bool launch_switch_take(int option, unsigned *switches);
 
 // The result borrows the request's strings, and must be freed even after a failure.
 bool launch_variables_make(struct launch_variables *variables, const struct launch_request *request,

@@ -18,7 +18,7 @@ enum {
 
 struct run_options {
     const char *output;
-    bool tiers;
+    unsigned switches;
     bool json;
     bool quiet;
     char **command;
@@ -78,7 +78,7 @@ static int record(const struct run_options *options)
     struct launch_request request = {.agent = agent,
                                      .directory = folder.path,
                                      .trouble_socket = trouble.socket >= 0 ? trouble.name : NULL,
-                                     .tiers = options->tiers,
+                                     .switches = options->switches,
                                      .inherits = true};
     int code = EXIT_TROUBLE;
     if (set_variables(&request, &error)) {
@@ -94,7 +94,7 @@ static int record(const struct run_options *options)
 static int run_main(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'}, {"tiers", no_argument, NULL, 't'},
+        {"output", required_argument, NULL, 'o'}, LAUNCH_SWITCH_OPTIONS,
         {"json", no_argument, NULL, 'j'},         {"quiet", no_argument, NULL, 'q'},
         {"help", no_argument, NULL, 'h'},         {0},
     };
@@ -105,9 +105,6 @@ static int run_main(int argc, char **argv)
         case 'o':
             options.output = optarg;
             break;
-        case 't':
-            options.tiers = true;
-            break;
         case 'j':
             options.json = true;
             break;
@@ -117,7 +114,8 @@ static int run_main(int argc, char **argv)
         case 'h':
             return command_help(&command_run);
         default:
-            return command_bad_option(&command_run, option, argv);
+            if (!launch_switch_take(option, &options.switches))
+                return command_bad_option(&command_run, option, argv);
         }
     }
     if (optind == argc)
@@ -129,23 +127,25 @@ static int run_main(int argc, char **argv)
 const struct command command_run = {
     .name = "run",
     .summary = "Record a program and its .NET children, then print the report",
-    .help = "Usage: jitledger run [-o DIR] [--tiers] [--json] [--quiet] -- COMMAND...\n"
-            "\n"
-            "Runs COMMAND, records what the JIT compiles in it and in its .NET children, and\n"
-            "prints the report on standard error. Input, output and signals are the program's.\n"
-            "\n"
-            "Options:\n"
-            "  -o, --output DIR  a new or empty folder (default: jitledger-DATE-TIME)\n"
-            "      --tiers       also record each compilation's tier; slows start-up\n"
-            "      --json        print the report as one line of JSON, the last on standard error\n"
-            "  -q, --quiet       print no report, only warnings\n"
-            "\n"
-            "The exit code is the program's, or 128 + N if signal N ended it. If it never\n"
-            "started: 127 (not found), 126 (not executable) or 2 (usage, folder or agent).\n"
-            "\n"
-            "Examples:\n"
-            "  jitledger run -- dotnet App.dll\n"
-            "  jitledger run -o rec --tiers -- ./Service --port 8080\n"
-            "  jitledger run -o rec --quiet -- dotnet test\n",
+    .help =
+        "Usage: jitledger run [-o DIR] [OPTIONS] -- COMMAND...\n"
+        "\n"
+        "Runs COMMAND, records what the JIT compiles in it and in its .NET children, and\n"
+        "prints the report on standard error. Input, output and signals are the program's.\n"
+        "\n"
+        "Options:\n"
+        "  -o, --output DIR       a new or empty folder (default: "
+        "jitledger-DATE-TIME)\n" LAUNCH_SWITCH_HELP
+        "      --json             print the report as a line of JSON, the last on standard error\n"
+        "  -q, --quiet            print no report, only warnings\n"
+        "\n"
+        "The exit code is the program's, or 128 + N if signal N ended it. If it never\n"
+        "started: 127 (not found), 126 (not executable) or 2 (usage, folder or agent).\n"
+        "\n"
+        "Examples:\n"
+        "  jitledger run -- dotnet App.dll\n"
+        "  jitledger run --gc -- dotnet App.dll\n"
+        "  jitledger run -o rec --tiers -- ./Service --port 8080\n"
+        "  jitledger run -o rec --quiet -- dotnet test\n",
     .main = run_main,
 };
