@@ -26,7 +26,7 @@ demo: setup-demo
 	$(DOTNET) build examples/Shop -c Release --artifacts-path build/examples \
 		--disable-build-servers -v quiet
 	rm -rf build/demo-recording
-	build/jitledger run -o build/demo-recording -- \
+	build/jitledger run --gc -o build/demo-recording -- \
 		.deps/sdk/dotnet build/examples/bin/Shop/release/Shop.dll
 
 test: test-unit

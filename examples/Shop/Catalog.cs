@@ -24,16 +24,26 @@ static class Catalog
         new($"{category.ToString()[..3].ToUpperInvariant()}-{number:D4}", category, cents);
 }
 
-record Search(Category Category, int MaxCents)
+class Search(Category Category, int MaxCents)
 {
+    // The planted leak. Search is a class, so two equal searches are two keys: this cache never
+    // hits, and keeps every filter for good. Making Search a record mends it.
+    static readonly Dictionary<Search, Func<Product, bool>> Filters = [];
+
     public Func<Product, bool> ToFilter()
+    {
+        if (!Filters.TryGetValue(this, out var filter))
+            Filters[this] = filter = ToExpression().Compile();
+        return filter;
+    }
+
+    Expression<Func<Product, bool>> ToExpression()
     {
         var product = Expression.Parameter(typeof(Product), "product");
         var inCategory = Expression.Equal(
             Expression.Property(product, nameof(Product.Category)), Expression.Constant(Category));
         var affordable = Expression.LessThanOrEqual(
             Expression.Property(product, nameof(Product.Cents)), Expression.Constant(MaxCents));
-        var both = Expression.AndAlso(inCategory, affordable);
-        return Expression.Lambda<Func<Product, bool>>(both, product).Compile();
+        return Expression.Lambda<Func<Product, bool>>(Expression.AndAlso(inCategory, affordable), product);
     }
 }

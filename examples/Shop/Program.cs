@@ -4,16 +4,17 @@ using Shop;
 
 var catalog = Catalog.Generate(count: 2_000);
 
-// Each customer's search compiles its own filter, although only the numbers differ.
+// There are only 12 different searches, and each one's filter is meant to be compiled once.
 var bestSellers = new Tally<Category>();
 var baskets = new List<Product[]>();
-for (int customer = 0; customer < 300; customer++)
+for (int customer = 0; customer < 500; customer++)
 {
-    var search = new Search((Category)(customer % 4), MaxCents: 2_000 + customer * 25);
+    var search = new Search((Category)(customer % 4), MaxCents: 2_500 * (1 + customer % 3));
     var basket = catalog.Where(search.ToFilter()).Skip(customer % 10).Take(5).ToArray();
     baskets.Add(basket);
     foreach (var product in basket)
         bestSellers.Add(product.Category, product.Cents);
+    Thread.Sleep(5); // until the next customer comes
 }
 
 var summary = new Summary(
