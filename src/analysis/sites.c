@@ -1,23 +1,260 @@
 #include "analysis/sites.h"
 
+#include "analysis/site_routes.h"
+#include "analysis/source_frames.h"
+#include "base/hash.h"
+
 #include <stdlib.h>
 
+// A stack's origin depends on the stacks that were used before it. So that it does not depend on
+// what the caller has asked, a second cursor goes through the records in order, as far as needed.
 struct sites {
-    const struct cursor *cursor;
+    const struct recorded_process *process;
+    struct cursor *scout;
+    struct buffer program;
+    const struct record_image *entry;
+    struct source_frames frames;
+    struct site_routes routes;
+    struct map origins; // of every stack that the scout saw used; NULL until it is worked out
+    struct map stacks;
+    struct arena arena;
+    struct buffer steps; // these two describe the stack in hand
+    struct buffer roles;
+    bool out_of_memory;
+};
+
+struct step {
+    const struct source_method *method;
+    struct stack_frame frame;
 };
 
 struct sites *sites_open(const struct recorded_process *process, const struct cursor *cursor,
                          const struct selection *selection)
 {
-    (void)process;
-    (void)selection;
     struct sites *sites = calloc(1, sizeof *sites);
-    if (sites)
-        sites->cursor = cursor;
+    if (sites) {
+        sites->process = process;
+        sites->frames = (struct source_frames){.cursor = cursor, .selection = selection};
+    }
     return sites;
 }
 
 void sites_close(struct sites *sites)
 {
+    if (!sites)
+        return;
+    sources_close(sites->frames.sources);
+    source_frames_free(&sites->frames);
+    site_routes_free(&sites->routes);
+    cursor_close(sites->scout);
+    map_free(&sites->origins);
+    map_free(&sites->stacks);
+    arena_free(&sites->arena);
+    buffer_free(&sites->program);
+    buffer_free(&sites->steps);
+    buffer_free(&sites->roles);
     free(sites);
+}
+
+// Reads up to the entry assembly. Stacks before it belong to the host and to start-up hooks.
+static struct cursor *find_entry(struct sites *sites)
+{
+    struct cursor *cursor = cursor_open(sites->process->folder, CURSOR_SKIP_BODIES);
+    for (struct record record; cursor && !sites->entry && cursor_poll(cursor, &record);) {
+        if (record.type == RECORD_PROCESS && !sites->program.size)
+            buffer_append_span(&sites->program, record.process.command);
+        if (record.type == RECORD_IMAGE && (record.image.flags & IMAGE_ENTRY))
+            sites->entry = cursor_image(cursor, record.image.id);
+    }
+    // Without one, as when the first segments were deleted, every stack counts.
+    if (cursor && !sites->entry) {
+        cursor_close(cursor);
+        cursor = cursor_open(sites->process->folder, CURSOR_SKIP_BODIES);
+    }
+    return cursor;
+}
+
+static bool prepare(struct sites *sites)
+{
+    if (!sites->scout)
+        sites->scout = find_entry(sites);
+    if (sites->scout && !sites->frames.sources)
+        sites->frames.sources = sources_open(sites->process->folder, sites->entry,
+                                             span_of(buffer_text(&sites->program)));
+    return sites->frames.sources != NULL;
+}
+
+// Fills `steps` and `roles`. Returns the number of frames; 0 also when memory runs out.
+static size_t unpack(struct sites *sites, const struct record_stack *stack)
+{
+    buffer_clear(&sites->steps);
+    buffer_clear(&sites->roles);
+    struct reader reader = reader_of(stack->frames);
+    for (struct step step; reader_left(&reader) && stack_frame_next(&reader, &step.frame);) {
+        step.method = source_frames_method(&sites->frames, step.frame.function);
+        if (!step.method)
+            return 0;
+        buffer_append(&sites->steps, &step, sizeof step);
+        buffer_append(&sites->roles, &step.method->role, sizeof step.method->role);
+    }
+    return sites->steps.failed || sites->roles.failed ? 0 : sites->steps.size / sizeof(struct step);
+}
+
+static struct source_frame locate(struct sites *sites, const struct step *step)
+{
+    return source_frames_locate(&sites->frames, step->method, step->frame.il_offset);
+}
+
+static struct route_call call_at(struct sites *sites, const struct step *steps, size_t index)
+{
+    return (struct route_call){
+        .method = steps[index].method->key,
+        .callee = index ? steps[index - 1].method->key : 0,
+        .line = locate(sites, &steps[index]).line,
+        .il_offset = steps[index].frame.il_offset,
+        .recompiled = steps[index].frame.recompiled,
+    };
+}
+
+static void add_routes(struct sites *sites, const struct step *steps, size_t count,
+                       const struct attribution *found, const struct origin *origin)
+{
+    for (size_t i = found->site; i < count; i++) {
+        const struct frame_role *role = &steps[i].method->role;
+        if (origin->site.is_mine ? !role->is_mine : role->is_generated)
+            continue;
+        struct route_call call = call_at(sites, steps, i);
+        bool is_site = i == found->site;
+        // A library's frames can vanish too, and leave only the machinery that it used.
+        if (!site_routes_add(&sites->routes, &call, is_site, found->generator, origin) ||
+            !site_routes_add(&sites->routes, &call, is_site, found->technique, origin))
+            sites->out_of_memory = true;
+    }
+}
+
+static const struct origin *work_out(struct sites *sites, const struct record_stack *stack,
+                                     bool is_creator)
+{
+    size_t count = stack ? unpack(sites, stack) : 0;
+    if (!count)
+        return NULL;
+    const struct step *steps = (const struct step *)sites->steps.data;
+    struct attribution found =
+        generators_attribute((const struct frame_role *)sites->roles.data, count);
+    struct route_call call = call_at(sites, steps, found.site);
+    const struct origin *earlier =
+        is_creator ? site_routes_follow(&sites->routes, &call, found.generator) : NULL;
+    if (earlier)
+        return earlier;
+
+    struct origin *origin = arena_allocate(&sites->arena, sizeof *origin);
+    if (!origin)
+        return NULL;
+    struct source_frame site = locate(sites, &steps[found.site]);
+    *origin = (struct origin){
+        .site = site,
+        .site_key =
+            site.line ? hash_key(site.file, site.line) : hash_pair(call.method, site.il_offset),
+        .generator = found.generator,
+        .generator_name = found.generator_name,
+    };
+    if (is_creator && !call.recompiled)
+        add_routes(sites, steps, count, &found, origin);
+    return origin;
+}
+
+static void note_use(struct sites *sites, uint64_t stack, bool is_creator)
+{
+    if (!stack || map_find(&sites->origins, stack))
+        return;
+    const struct origin *origin =
+        is_creator ? work_out(sites, cursor_stack(sites->scout, stack), true) : NULL;
+    sites->out_of_memory |= !map_put(&sites->origins, stack, (void *)origin);
+}
+
+static void note_record(struct sites *sites, const struct record *record)
+{
+    if (record->type == RECORD_MODULE_LOAD)
+        note_use(sites, record->module_load.creator, true);
+    else if (record->type == RECORD_MODULE_UNLOAD)
+        note_use(sites, record->module_unload.creator, true);
+    else if (record->type == RECORD_FREE)
+        note_use(sites, record->free.creator, true);
+    if (record->type != RECORD_COMPILATION)
+        return;
+    const struct record_compilation *compilation = &record->compilation;
+    note_use(sites, compilation->creator, true);
+    note_use(sites, compilation->jit_stack, false);
+    if (compilation->flags & COMPILED_AGAIN) {
+        const struct record_image *image = cursor_image(sites->scout, compilation->image);
+        sites->out_of_memory |= !site_routes_note_recompiled(
+            &sites->routes, source_method_key(image, compilation->token));
+    }
+}
+
+static void scout_until_used(struct sites *sites, uint64_t stack)
+{
+    struct record record;
+    while (!sites->out_of_memory && !map_find(&sites->origins, stack) &&
+           cursor_poll(sites->scout, &record))
+        note_record(sites, &record);
+}
+
+const struct origin *sites_origin(struct sites *sites, uint64_t stack)
+{
+    const struct origin *origin = map_get(&sites->origins, stack);
+    if (origin)
+        return origin;
+    const struct record_stack *record = cursor_stack(sites->frames.cursor, stack);
+    if (!record || !prepare(sites))
+        return NULL;
+    scout_until_used(sites, stack);
+    origin = map_get(&sites->origins, stack);
+    if (!origin)
+        origin = work_out(sites, record, false);
+    return !sites->out_of_memory && map_put(&sites->origins, stack, (void *)origin) ? origin : NULL;
+}
+
+const struct source_stack *sites_stack(struct sites *sites, uint64_t stack)
+{
+    struct source_stack *result = map_get(&sites->stacks, stack);
+    if (result)
+        return result;
+    const struct record_stack *record = cursor_stack(sites->frames.cursor, stack);
+    size_t count = record && prepare(sites) ? unpack(sites, record) : 0;
+    struct source_frame *frames =
+        count ? arena_allocate(&sites->arena, count * sizeof *frames) : NULL;
+    result = frames ? arena_allocate(&sites->arena, sizeof *result) : NULL;
+    if (!result)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        frames[i] = locate(sites, (const struct step *)sites->steps.data + i);
+    *result = (struct source_stack){frames, count, record->truncated};
+    return map_put(&sites->stacks, stack, result) ? result : NULL;
+}
+
+static bool store_process(const struct recorded_process *process, struct error *error)
+{
+    struct selection everything = {0};
+    struct cursor *cursor = cursor_open(process->folder, CURSOR_SKIP_BODIES);
+    struct sites *sites = cursor ? sites_open(process, cursor, &everything) : NULL;
+    for (struct record record; sites && cursor_poll(cursor, &record);) {
+        size_t count =
+            record.type == RECORD_STACK && prepare(sites) ? unpack(sites, &record.stack) : 0;
+        for (size_t i = 0; i < count; i++)
+            (void)locate(sites, (const struct step *)sites->steps.data + i);
+    }
+    bool is_stored = sites ? !sites->frames.sources || sources_save(sites->frames.sources, error)
+                           : error_out_of_memory(error);
+    sites_close(sites);
+    cursor_close(cursor);
+    return is_stored;
+}
+
+bool sites_store(const struct recording *recording, struct error *error)
+{
+    bool is_stored = true;
+    for (size_t i = 0; i < recording->process_count; i++)
+        is_stored &= store_process(&recording->processes[i], error);
+    return is_stored;
 }

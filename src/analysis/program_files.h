@@ -1,0 +1,14 @@
+// Reads files of the recorded program. Their paths come from a recording, so they may name
+// anything: only regular files are opened, and only so much is read.
+#pragma once
+
+#include "base/buffer.h"
+
+// What follows the last slash, of either kind.
+struct span path_base_name(struct span path);
+
+// Opens `stem` + `extension` in the folder that holds `neighbour`. Returns -1 on failure.
+int file_open_beside(struct span neighbour, struct span stem, const char *extension, size_t *size);
+
+// Replaces the contents of `out`. False unless all the bytes were there.
+bool file_read(int file, size_t offset, size_t size, struct buffer *out);

@@ -1,0 +1,201 @@
+#include "analysis/sources.h"
+
+#include "analysis/pdb_search.h"
+#include "analysis/projects.h"
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "metadata/pdb.h"
+#include "record/folder.h"
+#include "record/frames.h"
+#include "record/layout.h"
+#include "record/scanner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+struct sources {
+    const char *folder;
+    const struct record_image *entry;
+    struct pdb_search search;
+    struct arena arena;
+    struct map lines;       // struct source_line, by function and offset; NULL if there is none
+    struct map files;       // the text of each file's name, by its hash
+    struct map projects;    // by the hash of the name
+    struct buffer contents; // of SOURCES_FILE, with what was learnt since
+    bool projects_known;
+    bool has_news;
+    bool is_from_later_version;
+};
+
+static const struct source_line *remember_line(struct sources *sources,
+                                               const struct record_line *record)
+{
+    struct map_slot *file = map_insert(&sources->files, hash_key(record->file, record->file.size));
+    if (file && !file->pointer)
+        file->pointer = (void *)arena_copy(&sources->arena, record->file).data;
+    struct source_line *line = arena_allocate(&sources->arena, sizeof *line);
+    if (!file || !file->pointer || !line ||
+        !map_put(&sources->lines, hash_pair(record->function, record->il_offset), line))
+        return NULL;
+    *line = (struct source_line){{file->pointer, record->file.size}, record->line};
+    record_encode(&(struct record){.type = RECORD_LINE, .line = *record}, &sources->contents);
+    return line;
+}
+
+static void remember_project(void *state, struct span assembly)
+{
+    struct sources *sources = state;
+    uint64_t key = hash_key(assembly, 0);
+    if (!map_find(&sources->projects, key) && map_insert(&sources->projects, key))
+        record_encode(&(struct record){.type = RECORD_PROJECT, .project = {assembly}},
+                      &sources->contents);
+}
+
+static void read_stored(struct sources *sources)
+{
+    int file = folder_open_file(sources->folder, SOURCES_FILE);
+    if (file < 0)
+        return;
+    struct scanner scanner = {0};
+    scanner_start(&scanner, file);
+    for (struct record record; scanner_next(&scanner, &record);) {
+        if (record.type == RECORD_LINE && record.line.line && record.line.file.size)
+            (void)remember_line(sources, &record.line);
+        else if (record.type == RECORD_PROJECT)
+            remember_project(sources, record.project.assembly);
+    }
+    sources->projects_known = sources->projects.count > 0;
+    sources->is_from_later_version = scanner.faults.newer_version || scanner.faults.unknown_records;
+    scanner_free(&scanner);
+}
+
+struct sources *sources_open(const char *process_folder, const struct record_image *entry,
+                             struct span program)
+{
+    struct sources *sources = calloc(1, sizeof *sources);
+    if (!sources)
+        return NULL;
+    sources->folder = process_folder;
+    sources->entry = entry;
+    sources->search.program =
+        entry && entry->path.size ? entry->path : arena_copy(&sources->arena, program);
+    buffer_append_text(&sources->contents, SEGMENT_MAGIC);
+    buffer_append_u32(&sources->contents, FORMAT_VERSION);
+    read_stored(sources);
+    return sources;
+}
+
+void sources_close(struct sources *sources)
+{
+    if (!sources)
+        return;
+    pdb_search_free(&sources->search);
+    arena_free(&sources->arena);
+    map_free(&sources->lines);
+    map_free(&sources->files);
+    map_free(&sources->projects);
+    buffer_free(&sources->contents);
+    free(sources);
+}
+
+bool sources_is_project(struct sources *sources, struct span assembly)
+{
+    if (!sources->projects_known && sources->entry) {
+        sources->projects_known = true;
+        projects_list(sources->entry->path, remember_project, sources);
+        size_t entries = map_find(&sources->projects, hash_key(sources->entry->name, 0)) != NULL;
+        sources->has_news |= sources->projects.count > entries;
+    }
+    return (sources->entry && span_equals(assembly, sources->entry->name)) ||
+           map_find(&sources->projects, hash_key(assembly, 0));
+}
+
+static const struct source_line *look_up(struct sources *sources,
+                                         const struct record_function *function,
+                                         const struct record_image *image, uint32_t il_offset)
+{
+    const struct tables *pdb = pdb_search_find(&sources->search, image);
+    struct sequence_point point;
+    if (!pdb || !pdb_locate(pdb, (uint32_t)function->token, il_offset, &point))
+        return NULL;
+    const struct source_line *line = NULL;
+    struct buffer file = {0};
+    if (pdb_append_document_name(pdb, point.document, &file))
+        line = remember_line(sources, &(struct record_line){function->id, il_offset, point.line,
+                                                            buffer_span(&file)});
+    buffer_free(&file);
+    sources->has_news |= line != NULL;
+    return line;
+}
+
+struct source_line sources_line(struct sources *sources, const struct record_function *function,
+                                const struct record_image *image, uint32_t il_offset)
+{
+    if (!function || !function->token || !image || il_offset == IL_OFFSET_UNKNOWN)
+        return (struct source_line){0};
+    uint64_t key = hash_pair(function->id, il_offset);
+    const struct map_slot *known = map_find(&sources->lines, key);
+    const struct source_line *line =
+        known ? known->pointer : look_up(sources, function, image, il_offset);
+    if (line)
+        return *line;
+    (void)map_insert(&sources->lines, key);
+    return (struct source_line){0};
+}
+
+// Returns 0 or an errno.
+static int write_all(int file, struct span bytes)
+{
+    // The kernel answers a write past this limit with a fatal signal.
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size > limit.rlim_cur)
+        return EFBIG;
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(file, bytes.data + done, bytes.size - done));
+        if (written <= 0)
+            return written ? errno : EIO;
+        done += (size_t)written;
+    }
+    return 0;
+}
+
+static int replace_file(char *temporary, const char *path, struct span bytes)
+{
+    int file = mkostemp(temporary, O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    int cause = write_all(file, bytes);
+    if (close(file) != 0 && !cause)
+        cause = errno;
+    if (!cause && rename(temporary, path) != 0)
+        cause = errno;
+    if (cause)
+        (void)unlink(temporary);
+    return cause;
+}
+
+bool sources_save(struct sources *sources, struct error *error)
+{
+    if (!sources->has_news || sources->is_from_later_version)
+        return true;
+    struct buffer path = {0};
+    struct buffer temporary = {0};
+    buffer_printf(&path, "%s/" SOURCES_FILE, sources->folder);
+    buffer_printf(&temporary, "%s.XXXXXX%c", buffer_text(&path), '\0');
+    int cause = sources->contents.failed || path.failed || temporary.failed
+                    ? ENOMEM
+                    : replace_file((char *)temporary.data, buffer_text(&path),
+                                   buffer_span(&sources->contents));
+    buffer_free(&path);
+    buffer_free(&temporary);
+    return !cause ||
+           error_set(error,
+                     "cannot keep source lines in %s: %s.\n"
+                     "The recording shows them only while the program's PDBs stay in place.",
+                     sources->folder, strerror(cause));
+}
