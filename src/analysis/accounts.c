@@ -1,5 +1,7 @@
 #include "analysis/accounts.h"
 
+#include "analysis/failures.h"
+
 static uint64_t selection_start(const struct recording *recording,
                                 const struct selection *selection)
 {
@@ -18,12 +20,15 @@ bool accounts_read(struct accounts *accounts, const struct recording *recording,
     *accounts = (struct accounts){
         .totals.is_partial = selection->since_ns || selection->until_ns,
         .timeline.start_ns = selection_start(recording, selection),
+        .findings.selection = *selection,
+        .memory.totals = &accounts->totals,
     };
     const struct reducer reducers[] = {
         totals_reducer(&accounts->totals),     assemblies_reducer(&accounts->assemblies),
         families_reducer(&accounts->families), costliest_reducer(&accounts->costliest),
         tiers_reducer(&accounts->tiers),       timeline_reducer(&accounts->timeline),
         modules_reducer(&accounts->modules),   collections_reducer(&accounts->collections),
+        findings_reducer(&accounts->findings), memory_reducer(&accounts->memory),
     };
     const struct pass pass = {
         .recording = recording,
@@ -31,9 +36,11 @@ bool accounts_read(struct accounts *accounts, const struct recording *recording,
         .reducers = reducers,
         .reducer_count = COUNT_OF(reducers),
     };
-    if (!pass_run(&pass, &accounts->survey, error))
+    if (!pass_run(&pass, &accounts->survey, error) ||
+        !failures_explain(&accounts->findings, recording, error))
         return false;
 
+    findings_sort(&accounts->findings);
     tally_sort(&accounts->assemblies);
     tally_sort(&accounts->families);
     uint64_t end_ns = accounts->survey.end_ns;
@@ -51,4 +58,6 @@ void accounts_free(struct accounts *accounts)
     tally_free(&accounts->families);
     costliest_free(&accounts->costliest);
     modules_free(&accounts->modules);
+    findings_free(&accounts->findings);
+    memory_free(&accounts->memory);
 }

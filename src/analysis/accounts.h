@@ -1,10 +1,12 @@
-// Everything that a report shows, from one pass.
+// Everything that a report shows.
 #pragma once
 
 #include "analysis/assemblies.h"
 #include "analysis/collections.h"
 #include "analysis/costliest.h"
 #include "analysis/families.h"
+#include "analysis/findings.h"
+#include "analysis/memory.h"
 #include "analysis/modules.h"
 #include "analysis/tiers.h"
 #include "analysis/timeline.h"
@@ -20,6 +22,8 @@ struct accounts {
     struct timeline timeline;
     struct modules modules;
     struct collections collections;
+    struct findings findings;
+    struct memory memory;
 };
 
 // The caller frees the accounts whatever happens. Fails only for lack of memory.

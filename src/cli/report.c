@@ -3,6 +3,10 @@
 #include "cli/options.h"
 #include "cli/report_forms.h"
 
+enum {
+    OPTION_FAIL_ON = OPTION_FIRST_OWN
+};
+
 static bool gather(struct report *report, const struct report_request *request, struct error *error)
 {
     bool may_be_empty =
@@ -46,8 +50,28 @@ int report_print(const char *recording, const struct report_request *request, FI
     struct report report = {.recording = recording, .selection = request->selection};
     struct error error;
     bool done = gather(&report, request, &error) && present(&report, request->json, out, &error);
+    bool found = report.accounts.findings.kinds & request->fail_on;
     accounts_free(&report.accounts);
-    return done ? EXIT_DONE : cli_fail("%s", error.message);
+    if (!done)
+        return cli_fail("%s", error.message);
+    return found ? EXIT_CHECK_FAILED : EXIT_DONE;
+}
+
+static bool add_kinds(const char *list, unsigned *kinds)
+{
+    for (bool more = true; more; list++) {
+        list += strspn(list, " ");
+        int size = (int)strcspn(list, ",");
+        char word[64];
+        (void)snprintf(word, sizeof word, "%.*s", size, list);
+        size_t kind = 0;
+        if (!options_choice("--fail-on", word, finding_words, FINDING_KINDS, &kind))
+            return false;
+        *kinds |= KIND_BIT(kind);
+        list += size;
+        more = *list;
+    }
+    return true;
 }
 
 static int report_main(int argc, char **argv)
@@ -56,6 +80,8 @@ static int report_main(int argc, char **argv)
         {"pid", required_argument, NULL, OPTION_PID},
         {"since", required_argument, NULL, OPTION_SINCE},
         {"until", required_argument, NULL, OPTION_UNTIL},
+        {"mine", required_argument, NULL, OPTION_MINE},
+        {"fail-on", required_argument, NULL, OPTION_FAIL_ON},
         {"json", no_argument, NULL, OPTION_JSON},
         {"help", no_argument, NULL, 'h'},
         {0},
@@ -68,7 +94,8 @@ static int report_main(int argc, char **argv)
             return command_bad_option(&command_report, option, argv);
         if (option == OPTION_JSON)
             request.json = true;
-        else if (!options_select(option, optarg, &request.selection))
+        else if (option == OPTION_FAIL_ON ? !add_kinds(optarg, &request.fail_on)
+                                          : !options_select(option, optarg, &request.selection))
             return EXIT_TROUBLE;
     }
     const char *recording = options_recording(&command_report, argc, argv);
@@ -77,19 +104,23 @@ static int report_main(int argc, char **argv)
 
 const struct command command_report = {
     .name = "report",
-    .summary = "Show where JIT time and code bytes went",
-    .help =
-        "Usage: jitledger report REC [OPTIONS]\n"
-        "\n"
-        "Shows where JIT time and code bytes went: totals by kind, then the costliest\n"
-        "assemblies, compilations and families of generated methods, and a timeline.\n"
-        "REC is a recording's folder. It may still be being written.\n"
-        "\n"
-        "Options:\n" SELECTION_HELP "  --json           one JSON object, with the lists in full\n"
-        "\n"
-        "Examples:\n"
-        "  jitledger report rec\n"
-        "  jitledger report rec --until 5s      start-up alone\n"
-        "  jitledger report rec --json | jq .totals\n",
+    .summary = "Show leaks, churn and other findings, and where JIT time went",
+    .help = "Usage: jitledger report REC [OPTIONS]\n"
+            "\n"
+            "Shows the findings, each with its source line, evidence and remedy, and then\n"
+            "where JIT time, code bytes and memory went.\n"
+            "REC is a recording's folder. It may still be being written.\n"
+            "\n"
+            "Options:\n" SELECTION_HELP
+            "  --fail-on KINDS  exit with 1 if there is a finding of one of these kinds:\n"
+            "                   leak,failed,pinned,churn,growth,slow-start\n"
+            "  --json           one JSON object, with the lists in full\n"
+            "\n"
+            "Examples:\n"
+            "  jitledger report rec\n"
+            "  jitledger report rec --until 5s      start-up alone\n"
+            "  jitledger report rec --since 30s     what was compiled after warm-up\n"
+            "  jitledger report rec --fail-on leak,churn\n"
+            "  jitledger report rec --json | jq .totals\n",
     .main = report_main,
 };

@@ -14,7 +14,8 @@ struct report_request {
     size_t extra_warning_count;
     uint64_t lost_at_least;
     bool even_if_empty;
-    struct selection selection;
+    struct selection selection; // with --mine
+    unsigned fail_on;           // the KIND_BIT of each kind of finding that gives EXIT_CHECK_FAILED
 };
 
 // Prints the report on `out`: as JSON it is one line, with `recording` and `warnings` in it.

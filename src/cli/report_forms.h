@@ -12,3 +12,8 @@ struct report {
 
 void report_as_text(const struct report *report, struct screen *screen);
 void report_as_json(const struct report *report, struct buffer *out);
+
+// Appends "jitledger COMMAND REC", as a shell reads it.
+void report_append_command(const struct report *report, const char *command, struct buffer *out);
+// One column of a chart. `value` is at most `peak`.
+const char *report_bar(uint64_t value, uint64_t peak);

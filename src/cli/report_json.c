@@ -1,6 +1,7 @@
 #include "analysis/words.h"
 #include "cli/emit.h"
-#include "cli/report_forms.h"
+#include "cli/report_findings.h"
+#include "cli/report_memory.h"
 
 // Adds the fields that every cost has, and returns the object.
 static json_t *with_cost(json_t *object, struct cost cost)
@@ -179,7 +180,9 @@ void report_as_json(const struct report *report, struct buffer *out)
     json_t *object = json_object();
     emit_field(object, "recording", emit_text(span_of(report->recording)));
     emit_field(object, "totals", totals_json(accounts));
-    emit_field(object, "findings", json_array());
+    emit_field(object, "findings", report_findings_json(&accounts->findings));
+    emit_field(object, "sites", report_sites_json(&accounts->findings));
+    emit_field(object, "memory", report_memory_json(&accounts->memory));
     emit_field(object, "kinds", kinds_json(&accounts->totals));
     emit_field(object, "assemblies", assemblies_json(&accounts->assemblies));
     emit_field(object, "methods", methods_json(&accounts->costliest));

@@ -1,13 +1,15 @@
 #include "analysis/words.h"
 #include "cli/options.h"
+#include "cli/report_findings.h"
 #include "cli/report_header.h"
+#include "cli/report_memory.h"
 #include "cli/table.h"
-#include "cli/text.h"
 #include "cli/units.h"
 
 enum {
     ROWS_SHOWN = 5,
-    FEWER_ROWS_SHOWN = 3
+    FEWER_ROWS_SHOWN = 3,
+    LATE_SITES_SHOWN = 10
 };
 
 static void kind_row(struct screen *screen, const char *name, struct cost cost, uint64_t live_bytes)
@@ -124,7 +126,6 @@ static void print_tiers(struct screen *screen, const struct tiers *tiers)
 
 static void print_timeline(struct screen *screen, const struct timeline *timeline)
 {
-    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     uint64_t peak_ns = 0;
     for (size_t i = 0; i < timeline->count; i++)
         if (timeline->buckets[i].jit_ns > peak_ns)
@@ -142,11 +143,10 @@ static void print_timeline(struct screen *screen, const struct timeline *timelin
                   units_duration(timeline->start_ns).text,
                   units_duration(timeline->start_ns + timeline->count * bucket_ns).text,
                   units_duration(bucket_ns).text, units_duration(peak_ns).text);
-    const size_t tallest = COUNT_OF(bars) - 1;
     for (size_t i = 0; i < timeline->count; i++) {
-        double share = (double)timeline->buckets[i].jit_ns / (double)peak_ns;
-        size_t height = (size_t)(share * (double)tallest + 0.25);
-        buffer_append_text(&screen->text, timeline->buckets[i].compilations ? bars[height] : "·");
+        const struct cost *bucket = &timeline->buckets[i];
+        buffer_append_text(&screen->text,
+                           bucket->compilations ? report_bar(bucket->jit_ns, peak_ns) : "·");
     }
     buffer_append_u8(&screen->text, '\n');
 }
@@ -178,8 +178,7 @@ static void print_next_command(struct screen *screen, const struct report *repor
     struct buffer *text = &screen->text;
     buffer_append_text(text, "\nNext: ");
     screen_style(screen, STYLE_STRONG);
-    buffer_printf(text, "jitledger methods %s", report->recording[0] == '-' ? "./" : "");
-    text_append_quoted(text, span_of(report->recording));
+    report_append_command(report, "methods", text);
     options_append_selection(text, &report->selection);
     buffer_printf(text, " %s", telling_options(&report->accounts.totals));
     screen_style(screen, STYLE_PLAIN);
@@ -190,19 +189,30 @@ void report_as_text(const struct report *report, struct screen *screen)
 {
     const struct accounts *accounts = &report->accounts;
     report_header(report, screen);
+    size_t findings = report_print_findings(report, screen);
     print_totals(screen, accounts);
     if (!totals_sum(&accounts->totals).compilations)
         return;
 
-    // The lists give up rows to make room for the tiers or the processes.
+    // The lists give up rows, and then their place, so that all stays near one screen. What was
+    // compiled after a warm-up is itself the answer, so --since keeps them.
     bool has_tiers = accounts->survey.features & FEATURE_TIERS;
-    size_t rows = has_tiers || accounts->survey.process_count > 1 ? FEWER_ROWS_SHOWN : ROWS_SHOWN;
-    print_tally(screen, "Assemblies", &accounts->assemblies, rows);
-    print_methods(screen, &accounts->costliest, rows);
-    print_tally(screen, "Families of generated methods", &accounts->families, rows);
+    bool is_late = report->selection.since_ns;
+    bool is_brief = findings && !is_late;
+    bool is_crowded = findings || has_tiers || accounts->survey.process_count > 1;
+    size_t rows = is_crowded ? FEWER_ROWS_SHOWN : ROWS_SHOWN;
+    report_print_sites(report, is_late ? LATE_SITES_SHOWN : FEWER_ROWS_SHOWN, screen);
+    if (!is_brief || (accounts->findings.kinds & KIND_BIT(FINDING_SLOW_START))) {
+        print_tally(screen, "Assemblies", &accounts->assemblies, rows);
+        print_methods(screen, &accounts->costliest, rows);
+    }
+    if (is_late)
+        print_tally(screen, "Families of generated methods", &accounts->families, ROWS_SHOWN);
     if (has_tiers)
         print_tiers(screen, &accounts->tiers);
-    print_timeline(screen, &accounts->timeline);
+    report_print_memory(report, screen);
+    if (!is_brief)
+        print_timeline(screen, &accounts->timeline);
     print_activity(screen, accounts);
     print_next_command(screen, report);
 }

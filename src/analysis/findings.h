@@ -1,0 +1,57 @@
+// The sites of every process, and what is wrong at them.
+#pragma once
+
+#include "analysis/copies.h"
+#include "analysis/diagnosis.h"
+#include "analysis/pages.h"
+#include "analysis/startup.h"
+#include "analysis/verdict.h"
+
+// What one source line made in one process. A slow start is a row of its own, without a site.
+struct site_row {
+    struct recorded_process process; // without its folder
+    bool has_site;
+    struct origin origin; // the generator is the one that made most
+    struct account account;
+
+    enum finding_kind kind; // the gravest of `kinds`
+    unsigned kinds;         // the KIND_BIT of each that holds
+    struct verdict verdict;
+    uint64_t collections; // full ones, in its process
+    struct oddity oddity; // of a straggler
+    struct pinning pinning;
+    struct slow_start slow_start;
+
+    // Of the first failed compilation; see failures.h.
+    struct span failed_name;
+    struct diagnosis diagnosis; // its message is empty if the IL was not recorded
+};
+
+// Zeroed memory but for `selection` is empty.
+struct findings {
+    struct selection selection;
+    struct buffer rows; // pointers into the arena
+    struct arena arena;
+    unsigned kinds; // of any row
+
+    // Of the process being read.
+    struct ledger ledger;
+    struct pages pages;
+    struct copies copies;
+    struct startup startup;
+    struct map selected; // with --since: runs of 64 ids -> a bit for each selected one that lives
+};
+
+struct reducer findings_reducer(struct findings *findings);
+void findings_free(struct findings *findings);
+
+size_t findings_row_count(const struct findings *findings);
+struct site_row *findings_row(const struct findings *findings, size_t index);
+// Puts the rows in order of falling JIT time.
+void findings_sort(struct findings *findings);
+// Iterates, from position 0, over the rows that have a finding: the gravest kind first, and within
+// a kind in the rows' order. NULL at the end.
+const struct site_row *findings_next(const struct findings *findings, size_t *position);
+
+// The compilation that best shows the row's finding, as an id of the recording; 0 if none does.
+uint64_t site_row_example(const struct site_row *row);

@@ -1,0 +1,199 @@
+#include "record/ledger.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+// Its methods live and die with it, so they are all booked under its epoch.
+struct live_module {
+    uint64_t creator;
+    uint64_t epoch;
+    uint64_t code_bytes;
+    uint32_t methods;
+    bool is_counted; // its load was applied
+};
+
+void ledger_free(struct ledger *ledger)
+{
+    map_free_with_values(&ledger->accounts);
+    map_free_with_values(&ledger->modules);
+    *ledger = (struct ledger){0};
+}
+
+static void *find_or_add(struct map *map, uint64_t key, size_t size)
+{
+    void *value = map_get(map, key);
+    if (value)
+        return value;
+    value = calloc(1, size);
+    if (value && map_put(map, key, value))
+        return value;
+    free(value);
+    return NULL;
+}
+
+// An id that has no key can come only from damage, and counts as unknown.
+static uint64_t key_of(uint64_t creator)
+{
+    return creator == UINT64_MAX ? 1 : creator + 1;
+}
+
+static struct account *open_account(struct ledger *ledger, uint64_t creator)
+{
+    return find_or_add(&ledger->accounts, key_of(creator), sizeof(struct account));
+}
+
+static struct account *find_account(const struct ledger *ledger, uint64_t creator)
+{
+    return map_get(&ledger->accounts, key_of(creator));
+}
+
+static struct live_module *open_module(struct ledger *ledger, uint64_t id, uint64_t creator,
+                                       uint64_t epoch)
+{
+    struct live_module *module = map_get(&ledger->modules, id);
+    if (!module && (module = find_or_add(&ledger->modules, id, sizeof *module)))
+        *module = (struct live_module){.creator = creator, .epoch = epoch};
+    return module;
+}
+
+static bool is_booked(const struct record_compilation *compilation)
+{
+    if (compilation->origin == ORIGIN_AGENT || compilation->status == STATUS_UNFINISHED)
+        return false;
+    if (compilation->status == STATUS_FAILED || compilation->kind == KIND_DYNAMIC)
+        return true;
+    return compilation->kind == KIND_METHOD && (compilation->shape || compilation->creator);
+}
+
+static bool apply_compilation(struct ledger *ledger, const struct record_compilation *compilation,
+                              const struct record_image *image)
+{
+    if (!is_booked(compilation))
+        return true;
+    struct account *account = open_account(ledger, compilation->creator);
+    if (!account)
+        return false;
+    bool is_new = compilation->code_bytes && !(compilation->flags & COMPILED_AGAIN);
+    uint64_t epoch = compilation->epoch;
+    if (compilation->collectible_module && compilation->kind == KIND_METHOD) {
+        struct live_module *module =
+            open_module(ledger, compilation->collectible_module, compilation->creator, epoch);
+        if (!module)
+            return false;
+        module->methods += is_new;
+        module->code_bytes += compilation->code_bytes;
+        epoch = module->epoch;
+    }
+    account_charge(account, compilation);
+    if (is_new) {
+        account_add_method(account, compilation, epoch);
+        account->loaded_methods +=
+            compilation->kind == KIND_METHOD && image && !(image->flags & IMAGE_EMITTED);
+    }
+    return true;
+}
+
+static void apply_free(struct ledger *ledger, const struct record_free *freed)
+{
+    struct account *account = find_account(ledger, freed->creator);
+    if (account && freed->kind == KIND_DYNAMIC &&
+        population_remove(&account->methods, 1, freed->epoch, ledger->clock.ended_epoch,
+                          freed->time_ns))
+        account->freed_bytes += freed->code_bytes;
+}
+
+static bool apply_load(struct ledger *ledger, const struct record_module_load *load,
+                       const struct record_image *image)
+{
+    if (!image || !load->id)
+        return true;
+    bool is_collectible = image->flags & IMAGE_COLLECTIBLE;
+    if (!is_collectible && (image->flags & IMAGE_ON_DISK))
+        return true;
+    struct account *account = open_account(ledger, load->creator);
+    if (!account)
+        return false;
+    if (is_collectible) {
+        struct live_module *module = open_module(ledger, load->id, load->creator, load->epoch);
+        if (!module)
+            return false;
+        module->is_counted = true;
+    }
+    population_add(&account->modules, load->epoch, load->time_ns);
+    account->permanent_modules += !is_collectible;
+    account->module_names |= UINT64_C(1) << hash_bytes(image->name, 0) % 64;
+    return true;
+}
+
+static void apply_unload(struct ledger *ledger, const struct record_module_unload *unload)
+{
+    struct live_module *module = map_remove(&ledger->modules, unload->id);
+    struct account *account = module ? find_account(ledger, module->creator) : NULL;
+    if (account) {
+        uint64_t ended = ledger->clock.ended_epoch;
+        (void)population_remove(&account->methods, module->methods, module->epoch, ended,
+                                unload->time_ns);
+        account->freed_bytes += module->code_bytes;
+        if (population_remove(&account->modules, module->is_counted, module->epoch, ended,
+                              unload->time_ns) &&
+            unload->id > account->newest_unloaded)
+            account->newest_unloaded = unload->id;
+    }
+    free(module);
+}
+
+static void apply_collected(struct ledger_clock *clock, const struct record_collected *collected)
+{
+    if (collected->epoch <= clock->ended_epoch)
+        return;
+    // Collections that overlap end together.
+    for (uint64_t i = 0; i < LEDGER_COLLECTIONS && i < collected->epoch - clock->ended_epoch; i++) {
+        memmove(clock->ended_ns + 1, clock->ended_ns, sizeof clock->ended_ns - sizeof(uint64_t));
+        clock->ended_ns[0] = collected->time_ns;
+    }
+    clock->ended_epoch = collected->epoch;
+}
+
+bool ledger_apply(struct ledger *ledger, const struct record *record,
+                  const struct record_image *image)
+{
+    switch (record->type) {
+    case RECORD_COMPILATION:
+        return apply_compilation(ledger, &record->compilation, image);
+    case RECORD_MODULE_LOAD:
+        return apply_load(ledger, &record->module_load, image);
+    case RECORD_FREE:
+        apply_free(ledger, &record->free);
+        return true;
+    case RECORD_MODULE_UNLOAD:
+        apply_unload(ledger, &record->module_unload);
+        return true;
+    case RECORD_COLLECTED:
+        apply_collected(&ledger->clock, &record->collected);
+        return true;
+    default:
+        return true;
+    }
+}
+
+void ledger_settle(struct ledger *ledger, uint64_t now_ns)
+{
+    ledger->clock.now_ns = now_ns;
+    for (struct map_slot *slot = NULL; (slot = map_next(&ledger->accounts, slot));)
+        ((struct account *)slot->pointer)->oldest_live_module = 0;
+    for (struct map_slot *slot = NULL; (slot = map_next(&ledger->modules, slot));) {
+        const struct live_module *module = slot->pointer;
+        struct account *account = module->is_counted ? find_account(ledger, module->creator) : NULL;
+        if (account && (!account->oldest_live_module || slot->key < account->oldest_live_module))
+            account->oldest_live_module = slot->key;
+    }
+}
+
+bool ledger_next(const struct ledger *ledger, struct ledger_entry *entry)
+{
+    const struct map_slot *slot = map_next(&ledger->accounts, entry->slot);
+    if (slot)
+        *entry = (struct ledger_entry){slot->key - 1, slot->pointer, slot};
+    return slot != NULL;
+}

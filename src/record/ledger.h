@@ -1,0 +1,43 @@
+// The accounts of one process's generated code, by the stack that created it.
+//
+// Its size follows the number of creators and of live collectible modules, and not the number of
+// records. Times are those of the process.
+#pragma once
+
+#include "base/map.h"
+#include "record/account.h"
+
+enum {
+    LEDGER_COLLECTIONS = 4
+};
+
+struct ledger_clock {
+    uint64_t now_ns;
+    uint64_t ended_epoch;                  // full collections that have ended
+    uint64_t ended_ns[LEDGER_COLLECTIONS]; // of the latest, newest first; 0 if not seen
+};
+
+// Zeroed memory is an empty ledger.
+struct ledger {
+    struct ledger_clock clock;
+    struct map accounts; // by creator, plus one
+    struct map modules;  // the collectible ones that live, by id
+};
+
+void ledger_free(struct ledger *ledger);
+
+// Takes any record. `image` is that of a compilation or a module, or NULL if it is unknown. False
+// when memory runs out: the record is then left out, and the ledger is still sound.
+bool ledger_apply(struct ledger *ledger, const struct record *record,
+                  const struct record_image *image);
+// Brings the clock, and each account's `oldest_live_module`, up to date. Call it before judging.
+void ledger_settle(struct ledger *ledger, uint64_t now_ns);
+
+struct ledger_entry {
+    uint64_t creator; // a stack's id; 0 if unknown
+    const struct account *account;
+    const struct map_slot *slot;
+};
+
+// Iterates in no particular order, from a zeroed entry.
+bool ledger_next(const struct ledger *ledger, struct ledger_entry *entry);
