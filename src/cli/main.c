@@ -1,20 +1,16 @@
 #include "base/span.h"
 #include "cli/command.h"
+#include "cli/spelling.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 
 enum {
-    LONGEST_COMMAND_NAME = 15,
     MOST_TYPING_SLIPS = 2
 };
 
 static const struct command *const commands[] = {
-    &command_run,
-    &command_env,
-    &command_report,
-    &command_methods,
+    &command_run, &command_env, &command_report, &command_methods, &command_show,
 };
 
 static void print_overview(FILE *out)
@@ -32,32 +28,11 @@ static void print_overview(FILE *out)
                 "  jitledger run -o rec -- dotnet App.dll        record a program, then report\n"
                 "  jitledger report rec --since 10s              leave out its start-up\n"
                 "  jitledger methods rec --sort time --limit 20  its slowest compilations\n"
+                "  jitledger show rec 412                        one method's creator and code\n"
                 "  jitledger env -o /var/tmp/rec                 make a service record itself\n"
                 "\n"
                 "'jitledger help COMMAND' explains a command; --version prints the version.\n",
                 out);
-}
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static size_t edit_distance(const char *typed, const char *name)
-{
-    size_t length = smaller(strlen(name), LONGEST_COMMAND_NAME);
-    size_t row[LONGEST_COMMAND_NAME + 1] = {0};
-    for (size_t i = 0; i <= length; i++)
-        row[i] = i;
-    for (; *typed; typed++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= length; i++) {
-            size_t replaced = diagonal + (tolower((unsigned char)*typed) != name[i - 1]);
-            diagonal = row[i];
-            row[i] = smaller(replaced, smaller(row[i], row[i - 1]) + 1);
-        }
-    }
-    return row[length];
 }
 
 static int fail_unknown(const char *typed)
@@ -65,7 +40,7 @@ static int fail_unknown(const char *typed)
     const char *nearest = NULL;
     size_t least = MOST_TYPING_SLIPS + 1;
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        size_t distance = edit_distance(typed, commands[i]->name);
+        size_t distance = spelling_distance(span_of(typed), span_of(commands[i]->name));
         if (distance < least && distance < strlen(typed)) {
             least = distance;
             nearest = commands[i]->name;

@@ -7,6 +7,7 @@ enum {
     OPTION_STATUS,
     OPTION_NAME,
     OPTION_MODULE,
+    OPTION_SITE,
     OPTION_SORT,
     OPTION_LIMIT,
     OPTION_STACKS
@@ -34,6 +35,18 @@ static bool choose_order(enum methods_order *order)
     return known;
 }
 
+// A final ":22" means that line, and not also line 220.
+static bool take_site(char *text, struct methods_request *request)
+{
+    char *colon = strrchr(text, ':');
+    request->site = text;
+    request->site_line = 0;
+    if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")])
+        return true;
+    *colon = '\0';
+    return options_number("the line of --site", colon + 1, 1, &request->site_line);
+}
+
 static bool take_option(int option, struct methods_request *request)
 {
     switch (option) {
@@ -51,6 +64,8 @@ static bool take_option(int option, struct methods_request *request)
     case OPTION_MODULE:
         request->module = optarg;
         return true;
+    case OPTION_SITE:
+        return take_site(optarg, request);
     case OPTION_STACKS:
         request->stacks = true;
         return true;
@@ -69,6 +84,8 @@ static int methods_main(int argc, char **argv)
         {"status", required_argument, NULL, OPTION_STATUS},
         {"name", required_argument, NULL, OPTION_NAME},
         {"module", required_argument, NULL, OPTION_MODULE},
+        {"site", required_argument, NULL, OPTION_SITE},
+        {"mine", required_argument, NULL, OPTION_MINE},
         {"pid", required_argument, NULL, OPTION_PID},
         {"since", required_argument, NULL, OPTION_SINCE},
         {"until", required_argument, NULL, OPTION_UNTIL},
@@ -98,24 +115,27 @@ static int methods_main(int argc, char **argv)
 const struct command command_methods = {
     .name = "methods",
     .summary = "List the compilations, one to a row",
-    .help = "Usage: jitledger methods REC [OPTIONS]\n"
-            "\n"
-            "Lists the compilations in the recording REC, process by process, as they ended.\n"
-            "\n"
-            "Options:\n"
-            "  --kind K         method, dynamic or stub; may be repeated\n"
-            "  --status S       ok, failed or unfinished; may be repeated\n"
-            "  --name GLOB      * and ? are wildcards; without them, any part of the name\n"
-            "  --module GLOB    the same, for the assembly's name; both ignore letter "
-            "case\n" SELECTION_HELP "  --sort ORDER     time or bytes (largest first), or start\n"
-            "  --limit N        at most N rows\n"
-            "  --stacks         add the stack at JIT time, where one was recorded\n"
-            "  --json           one JSON object to a line\n"
-            "\n"
-            "Examples:\n"
-            "  jitledger methods rec --sort time --limit 20\n"
-            "  jitledger methods rec --name 'Shop.Orders.*' --since 30s\n"
-            "  jitledger methods rec --kind dynamic --limit 5 --stacks\n"
-            "  jitledger methods rec --status failed --json | jq .il_hex\n",
+    .help =
+        "Usage: jitledger methods REC [OPTIONS]\n"
+        "\n"
+        "Lists the compilations in the recording REC, process by process, as they ended.\n"
+        "\n"
+        "Options:\n"
+        "  --kind K         method, dynamic or stub; may be repeated\n"
+        "  --status S       ok, failed or unfinished; may be repeated\n"
+        "  --name GLOB      * and ? are wildcards; without them, any part of the name\n"
+        "  --module GLOB    the same, for the assembly's name; both ignore letter "
+        "case\n"
+        "  --site GLOB      the same, for the creator's method, file or FILE:LINE\n" SELECTION_HELP
+        "  --sort ORDER     time or bytes (largest first), or start\n"
+        "  --limit N        at most N rows\n"
+        "  --stacks         add the stacks that created and first used a generated method\n"
+        "  --json           one JSON object to a line\n"
+        "\n"
+        "Examples:\n"
+        "  jitledger methods rec --sort time --limit 20\n"
+        "  jitledger methods rec --name 'Shop.Orders.*' --since 30s\n"
+        "  jitledger methods rec --site Cart.cs:22 --limit 5 --stacks\n"
+        "  jitledger methods rec --status failed --json | jq .il_hex\n",
     .main = methods_main,
 };

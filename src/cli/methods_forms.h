@@ -4,10 +4,13 @@
 #include "analysis/pass.h"
 #include "cli/screen.h"
 
+#include <jansson.h>
+
 struct method_row {
     const struct event *event; // of a compilation
     bool is_freed;
     uint64_t freed_ns;
+    const struct record_body *body; // or NULL
     bool with_stack;
 };
 
@@ -23,4 +26,6 @@ struct method_columns methods_columns(const struct survey *survey,
 void methods_heading(const struct method_columns *columns, struct screen *screen);
 void methods_row_as_text(const struct method_row *row, const struct method_columns *columns,
                          struct screen *screen);
-void methods_row_as_json(const struct method_row *row, struct buffer *out);
+json_t *methods_row_json(const struct method_row *row);
+// A string of lower-case hex digits.
+json_t *methods_bytes_json(struct span bytes);

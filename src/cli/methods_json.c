@@ -2,7 +2,7 @@
 #include "analysis/words.h"
 #include "cli/emit.h"
 #include "cli/methods_forms.h"
-#include "record/frames.h"
+#include "cli/stack_forms.h"
 
 #include <inttypes.h>
 
@@ -18,14 +18,19 @@ static json_t *module_json(const struct record_image *image)
     return image ? emit_text_or_null(image->name) : json_null();
 }
 
-static json_t *body_json(const struct record_body *body)
+static json_t *hash_or_null(uint64_t hash)
+{
+    char text[24];
+    (void)snprintf(text, sizeof text, "%016" PRIx64, hash);
+    return hash ? json_string(text) : json_null();
+}
+
+json_t *methods_bytes_json(struct span bytes)
 {
     static const char digits[] = "0123456789abcdef";
-    if (!body)
-        return json_null();
     struct buffer hex = {0};
-    for (size_t i = 0; i < body->il.size; i++) {
-        const char pair[] = {digits[body->il.data[i] >> 4], digits[body->il.data[i] & 15]};
+    for (size_t i = 0; i < bytes.size; i++) {
+        const char pair[] = {digits[bytes.data[i] >> 4], digits[bytes.data[i] & 15]};
         buffer_append(&hex, pair, sizeof pair);
     }
     json_t *value = hex.failed ? NULL : emit_text(buffer_span(&hex));
@@ -33,26 +38,27 @@ static json_t *body_json(const struct record_body *body)
     return value;
 }
 
-static json_t *stack_json(const struct cursor *cursor, const struct record_stack *stack)
+static void add_creator(json_t *object, const struct event *event)
 {
-    if (!stack)
-        return json_null();
-    json_t *list = json_array();
-    struct reader frames = reader_of(stack->frames);
-    for (struct stack_frame frame; stack_frame_next(&frames, &frame);) {
-        const struct record_function *function = cursor_function(cursor, frame.function);
-        json_t *object = json_object();
-        emit_field(object, "method", function ? emit_text(function->name) : json_null());
-        emit_field(object, "module",
-                   module_json(function ? cursor_image(cursor, function->image) : NULL));
-        emit_field(object, "il_offset",
-                   emit_number_if(frame.il_offset != IL_OFFSET_UNKNOWN, frame.il_offset));
-        emit_item(list, object);
-    }
-    return list;
+    const struct record_compilation *compiled = &event->record->compilation;
+    const struct origin *origin = sites_origin(event->sites, compiled->creator);
+    emit_field(object, "creator", origin_site_json(origin));
+    emit_field(object, "creator_is_first_use",
+               json_boolean(compiled->flags & COMPILED_CREATOR_IS_FIRST_USE));
+    emit_field(object, "generator",
+               origin ? emit_text_or_null(origin->generator_name) : json_null());
 }
 
-void methods_row_as_json(const struct method_row *row, struct buffer *out)
+static void add_stacks(json_t *object, const struct event *event)
+{
+    const struct record_compilation *compiled = &event->record->compilation;
+    emit_field(object, "creator_stack",
+               source_stack_json(sites_stack(event->sites, compiled->creator)));
+    emit_field(object, "jit_stack",
+               source_stack_json(sites_stack(event->sites, compiled->jit_stack)));
+}
+
+json_t *methods_row_json(const struct method_row *row)
 {
     const struct event *event = row->event;
     const struct record_compilation *compiled = &event->record->compilation;
@@ -83,10 +89,12 @@ void methods_row_as_json(const struct method_row *row, struct buffer *out)
     emit_field(object, "nested_ns", emit_number_if(start_known, compiled->nested_ns));
     emit_field(object, "thread", emit_number_if(compiled->thread, compiled->thread));
     emit_field(object, "freed_ns", emit_number_if(row->is_freed, row->freed_ns));
-    emit_field(object, "creator", json_null());
-    emit_field(object, "il_hex", body_json(cursor_body(event->cursor, compiled->body)));
+    add_creator(object, event);
+    emit_field(object, "body", hash_or_null(compiled->body));
+    emit_field(object, "shape", hash_or_null(compiled->shape));
+    emit_field(object, "pattern", emit_text_or_null(compiled->pattern));
+    emit_field(object, "il_hex", row->body ? methods_bytes_json(row->body->il) : json_null());
     if (row->with_stack)
-        emit_field(object, "jit_stack",
-                   stack_json(event->cursor, cursor_stack(event->cursor, compiled->jit_stack)));
-    emit_line(out, object);
+        add_stacks(object, event);
+    return object;
 }

@@ -7,6 +7,7 @@
 #include "cli/emit.h"
 #include "cli/methods_forms.h"
 #include "cli/ranking.h"
+#include "cli/stack_forms.h"
 
 struct listing {
     const struct methods_request *request;
@@ -17,6 +18,21 @@ struct listing {
     uint64_t matches;
 };
 
+static bool is_from_site(const struct methods_request *request, const struct event *event)
+{
+    const struct origin *origin = sites_origin(event->sites, event->record->compilation.creator);
+    if (!origin || (request->site_line && request->site_line != origin->site.line))
+        return false;
+    struct buffer line = {0};
+    source_frame_append_line(&origin->site, &line);
+    bool matches = pattern_matches(request->site, origin->site.file) ||
+                   pattern_matches(request->site, source_frame_file_name(&origin->site)) ||
+                   (!request->site_line && (pattern_matches(request->site, origin->site.method) ||
+                                            pattern_matches(request->site, buffer_span(&line))));
+    buffer_free(&line);
+    return matches;
+}
+
 static bool is_wanted(const struct methods_request *request, const struct event *event)
 {
     const struct record_compilation *compiled = &event->record->compilation;
@@ -24,7 +40,8 @@ static bool is_wanted(const struct methods_request *request, const struct event 
            (!request->statuses || request->statuses & 1U << compiled->status) &&
            (!request->name || pattern_matches(request->name, compiled->name)) &&
            (!request->module ||
-            (event->image && pattern_matches(request->module, event->image->name)));
+            (event->image && pattern_matches(request->module, event->image->name))) &&
+           (!request->site || is_from_site(request, event));
 }
 
 static struct rank rank_of(enum methods_order order, const struct event *event)
@@ -48,9 +65,10 @@ static void print_pending(struct screen *screen)
 static bool render(struct listing *listing, const struct event *event)
 {
     struct method_row row = {.event = event, .with_stack = listing->request->stacks};
+    row.body = cursor_body(event->cursor, event->record->compilation.body);
     row.is_freed = lifetimes_find(&listing->lifetimes, event, &row.freed_ns);
     if (listing->request->json)
-        methods_row_as_json(&row, &listing->screen.text);
+        emit_line(&listing->screen.text, methods_row_json(&row));
     else
         methods_row_as_text(&row, &listing->columns, &listing->screen);
     return !listing->screen.text.failed;
@@ -103,7 +121,8 @@ static bool read_lifetimes(struct listing *listing, const struct recording *reco
 static bool print_rows(struct listing *listing, const struct recording *recording,
                        struct error *error)
 {
-    const struct reducer reducer = {listing, RECORDS_OF(RECORD_COMPILATION), take};
+    const struct reducer reducer = {
+        .state = listing, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
     const struct pass pass = {
         .recording = recording,
         .selection = listing->request->selection,

@@ -18,6 +18,8 @@ struct methods_request {
     unsigned statuses; // likewise
     const char *name;  // patterns, or NULL
     const char *module;
+    const char *site;
+    uint64_t site_line; // if not 0, `site` is a pattern for the file alone
     enum methods_order order;
     uint64_t limit; // at least 1
     bool stacks;

@@ -1,10 +1,10 @@
 #include "analysis/cost.h"
 #include "analysis/words.h"
 #include "cli/methods_forms.h"
+#include "cli/stack_forms.h"
 #include "cli/table.h"
 #include "cli/text.h"
 #include "cli/units.h"
-#include "record/frames.h"
 
 #include <inttypes.h>
 
@@ -14,6 +14,8 @@ enum {
     FIGURE_WIDTH = 8,
     START_WIDTH = 10,
     LEAST_NAME_WIDTH = 30,
+    MOST_CREATOR_WIDTH = 36,
+    TITLE_INDENT = 7,
     STACK_INDENT = 12
 };
 
@@ -73,25 +75,43 @@ static size_t room_after(const struct screen *screen, size_t taken)
     return screen->width > taken + LEAST_NAME_WIDTH ? screen->width - taken : LEAST_NAME_WIDTH;
 }
 
-static void append_stack(struct screen *screen, const struct cursor *cursor, uint64_t id)
+static void append_stack(struct screen *screen, const char *title, const struct source_stack *stack)
 {
-    const struct record_stack *stack = cursor_stack(cursor, id);
     if (!stack)
         return;
     screen_style(screen, STYLE_FAINT);
-    struct reader frames = reader_of(stack->frames);
-    for (struct stack_frame frame; stack_frame_next(&frames, &frame);) {
-        const struct record_function *function = cursor_function(cursor, frame.function);
+    buffer_printf(&screen->text, "%*s%s\n", TITLE_INDENT, "", title);
+    for (size_t i = 0; i < stack->count; i++) {
         buffer_printf(&screen->text, "%*s", STACK_INDENT, "at ");
-        screen_name(screen, function ? function->name : span_of("(unknown)"),
-                    room_after(screen, STACK_INDENT + strlen(" IL_0000")));
-        if (frame.il_offset != IL_OFFSET_UNKNOWN)
-            buffer_printf(&screen->text, " IL_%04" PRIx32, frame.il_offset);
+        source_frame_print(&stack->frames[i], room_after(screen, STACK_INDENT), screen);
         buffer_append_u8(&screen->text, '\n');
     }
     if (stack->truncated)
         buffer_printf(&screen->text, "%*s(outer frames were not recorded)\n", STACK_INDENT, "");
     screen_style(screen, STYLE_PLAIN);
+}
+
+static void append_stacks(struct screen *screen, const struct event *event)
+{
+    const struct record_compilation *compiled = &event->record->compilation;
+    if (!(compiled->flags & COMPILED_CREATOR_IS_FIRST_USE))
+        append_stack(screen, "created by", sites_stack(event->sites, compiled->creator));
+    append_stack(screen, "first used by", sites_stack(event->sites, compiled->jit_stack));
+}
+
+// The line alone if it is known, since a row has little room.
+static void describe_creator(const struct event *event, struct buffer *out)
+{
+    const struct record_compilation *compiled = &event->record->compilation;
+    const struct origin *origin = sites_origin(event->sites, compiled->creator);
+    if (!origin)
+        return;
+    buffer_append_text(out, compiled->flags & COMPILED_CREATOR_IS_FIRST_USE ? "  first used at "
+                                                                            : "  from ");
+    size_t start = out->size;
+    source_frame_append_line(&origin->site, out);
+    if (out->size == start)
+        buffer_append_span(out, origin->site.method);
 }
 
 static const char *remark(const struct method_row *row)
@@ -101,6 +121,8 @@ static const char *remark(const struct method_row *row)
         return status_words[compiled->status];
     if (compiled->flags & COMPILED_IN_VAIN)
         return "discarded";
+    if (compiled->origin == ORIGIN_AGENT)
+        return "jitledger's own";
     if (row->is_freed)
         return "freed";
     return compiled->flags & COMPILED_IN_BACKGROUND ? "background" : NULL;
@@ -110,7 +132,13 @@ static void append_method(struct screen *screen, const struct method_row *row, s
 {
     const struct record_compilation *compiled = &row->event->record->compilation;
     const char *note = remark(row);
-    size_t room = room_after(screen, taken + (note ? strlen(note) + strlen("  []") : 0));
+    struct buffer creator = {0};
+    describe_creator(row->event, &creator);
+    size_t creator_width = text_width(buffer_span(&creator));
+    if (creator_width > MOST_CREATOR_WIDTH)
+        creator_width = MOST_CREATOR_WIDTH;
+    size_t room =
+        room_after(screen, taken + creator_width + (note ? strlen(note) + strlen("  []") : 0));
     screen_name(screen, compiled->name, room);
     // The signature gets the room that the name leaves.
     size_t name_width = text_width(compiled->name);
@@ -119,6 +147,9 @@ static void append_method(struct screen *screen, const struct method_row *row, s
         screen_name(screen, compiled->signature, room - name_width);
         screen_style(screen, STYLE_PLAIN);
     }
+    screen_name(screen, buffer_span(&creator), screen->is_terminal ? MOST_CREATOR_WIDTH : SIZE_MAX);
+    screen->text.failed |= creator.failed;
+    buffer_free(&creator);
     if (note) {
         screen_style(screen, compiled->status == STATUS_FAILED ? STYLE_ALARM : STYLE_FAINT);
         buffer_printf(&screen->text, "  [%s]", note);
@@ -151,5 +182,5 @@ void methods_row_as_text(const struct method_row *row, const struct method_colum
     };
     append_method(screen, row, append_cells(screen, columns, &cells));
     if (row->with_stack)
-        append_stack(screen, event->cursor, compiled->jit_stack);
+        append_stacks(screen, event);
 }

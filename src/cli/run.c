@@ -2,6 +2,7 @@
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/launch_variables.h"
+#include "cli/options.h"
 #include "cli/output_folder.h"
 #include "cli/run_outcome.h"
 #include "cli/trouble.h"
@@ -19,6 +20,7 @@ enum {
 struct run_options {
     const char *output;
     unsigned switches;
+    struct selection selection;
     bool json;
     bool quiet;
     char **command;
@@ -56,6 +58,7 @@ static int run_and_report(const struct run_options *options, struct child *child
     run_outcome_print(&(struct run_outcome){.command = options->command,
                                             .json = options->json,
                                             .quiet = options->quiet,
+                                            .selection = options->selection,
                                             .start_failure = failure,
                                             .child = child,
                                             .trouble = trouble,
@@ -94,9 +97,14 @@ static int record(const struct run_options *options)
 static int run_main(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'}, LAUNCH_SWITCH_OPTIONS,
-        {"json", no_argument, NULL, 'j'},         {"quiet", no_argument, NULL, 'q'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"output", required_argument, NULL, 'o'},
+        LAUNCH_SWITCH_OPTIONS,
+        {"mine", required_argument, NULL, OPTION_MINE},
+
+        {"json", no_argument, NULL, 'j'},
+        {"quiet", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     struct run_options options = {0};
     // '+' stops at the command, whose options are its own.
@@ -104,6 +112,10 @@ static int run_main(int argc, char **argv)
         switch (option) {
         case 'o':
             options.output = optarg;
+            break;
+        case OPTION_MINE:
+            if (!options_select(option, optarg, &options.selection))
+                return EXIT_TROUBLE;
             break;
         case 'j':
             options.json = true;
@@ -136,6 +148,7 @@ const struct command command_run = {
         "Options:\n"
         "  -o, --output DIR       a new or empty folder (default: "
         "jitledger-DATE-TIME)\n" LAUNCH_SWITCH_HELP
+        "      --mine GLOB        count these assemblies as your own code; repeatable\n"
         "      --json             print the report as a line of JSON, the last on standard error\n"
         "  -q, --quiet            print no report, only warnings\n"
         "\n"

@@ -1,5 +1,6 @@
 #include "cli/run_outcome.h"
 
+#include "analysis/sites.h"
 #include "cli/launch_variables.h"
 #include "cli/nothing_recorded.h"
 #include "cli/report.h"
@@ -14,6 +15,7 @@ static struct report_request request_for(const struct run_outcome *outcome,
 {
     return (struct report_request){
         .json = outcome->json,
+        .selection = outcome->selection,
         .extra_warnings = (const char *const *)warnings->items,
         .extra_warning_count = warnings->count,
         .lost_at_least = trouble_lost_compilations(outcome->trouble),
@@ -132,6 +134,8 @@ void run_outcome_print(const struct run_outcome *outcome)
     bool readable = recording_open(&recording, outcome->folder->path, &error);
     bool deleted = output_folder_was_deleted(outcome->folder);
     if (!readable && !deleted)
+        warnings_add(&warnings, "%s", error.message);
+    if (readable && !deleted && !sites_store(&recording, &error))
         warnings_add(&warnings, "%s", error.message);
     note_lingering(&recording, &warnings);
     bool empty = readable && recording.process_count == 0;

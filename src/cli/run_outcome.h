@@ -1,6 +1,7 @@
 // What `run` prints once the program has ended.
 #pragma once
 
+#include "analysis/selection.h"
 #include "cli/child.h"
 #include "cli/output_folder.h"
 #include "cli/trouble.h"
@@ -9,6 +10,7 @@ struct run_outcome {
     char **command;
     bool json;
     bool quiet;
+    struct selection selection;
     int start_failure; // an errno, or 0 if the command ran
     const struct child *child;
     const struct trouble *trouble;
