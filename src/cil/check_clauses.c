@@ -100,7 +100,7 @@ static void adopt(struct check *check, uint32_t parent_index, uint32_t index)
                      "%u, and ends outside it",
                      region->clause, region->start, parent->clause);
     else if (parent_index && parent->clause < region->clause)
-        check_report(check, STAGE_TOLERATED, "bad-clause", region->start,
+        check_report(check, STAGE_REGIONS, "bad-clause", region->start,
                      "exception clause %u, at IL_%04x, lies inside clause %u and must be listed "
                      "before it",
                      region->clause, region->start, parent->clause);

@@ -35,6 +35,12 @@ static void check_target(struct check *check, const struct instruction *instruct
     }
 }
 
+// The JIT lists the variables whose address is taken before it knows which code is reachable.
+static bool takes_address(unsigned code)
+{
+    return code == OP_LDARGA_S || code == OP_LDARGA || code == OP_LDLOCA_S || code == OP_LDLOCA;
+}
+
 void check_layout(struct check *check)
 {
     if (!check->size) {
@@ -54,6 +60,8 @@ void check_layout(struct check *check)
     for (il = reader_of(check->method->code); instruction_next(&il, &instruction);) {
         for (size_t i = 0; i < instruction_target_count(&instruction); i++)
             check_target(check, &instruction, instruction_target(&instruction, i));
+        if (takes_address(instruction.code))
+            (void)check_operand(check, &instruction);
         if (instruction.end == check->size && instruction_falls_through(&instruction))
             check_blame(check, STAGE_BLOCKS, "falls-off-end", &instruction,
                         "is the last instruction; a body must end with \"ret\", \"throw\" or an "

@@ -24,8 +24,9 @@ static struct il_token check_token(struct check *check, const struct instruction
     if (token.kind == IL_TOKEN_UNKNOWN ||
         (operand == OPERAND_MEMBER ? is_member : token.kind == WANTED[operand]))
         return token;
-    check_blame(check, STAGE_IMPORT, "bad-token", instruction,
-                "needs %s, and its token 0x%08X stands for %s",
+    // A dynamic method compiles with a bad string token, and gets null for it.
+    check_blame(check, operand == OPERAND_STRING ? STAGE_TOLERATED : STAGE_IMPORT, "bad-token",
+                instruction, "needs %s, and its token 0x%08X stands for %s",
                 operand == OPERAND_MEMBER ? "a type, method or field"
                                           : TOKEN_WORDS[WANTED[operand]],
                 number, TOKEN_WORDS[token.kind]);

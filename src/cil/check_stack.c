@@ -4,11 +4,6 @@
 // after it. Each is taken at most twice: with an unknown depth, and with a known one.
 #include "cil/check_state.h"
 
-// The JIT makes room for this many values whatever the header says.
-enum {
-    TOLERATED_DEPTH = 16
-};
-
 #define NO_OFFSET UINT32_MAX
 
 struct walk {
@@ -54,7 +49,7 @@ static void reach_handler(struct walk *walk, struct il_clause clause)
         return;
     enum il_token_kind caught = method->lookup(method->context, clause.token_or_filter).kind;
     if (caught != IL_TOKEN_TYPE && caught != IL_TOKEN_UNKNOWN)
-        check_report(walk->check, STAGE_TOLERATED, "bad-token", clause.handler_offset,
+        check_report(walk->check, STAGE_IMPORT, "bad-token", clause.handler_offset,
                      "the handler at IL_%04x catches the token 0x%08X, which is not a type",
                      clause.handler_offset, clause.token_or_filter);
 }
@@ -122,9 +117,9 @@ static uint32_t depth_after(struct check *check, const struct instruction *instr
     }
     depth = depth - (uint32_t)pops + pushes;
     if (depth > check->method->max_stack)
-        check_blame(check, depth > TOLERATED_DEPTH ? STAGE_IMPORT : STAGE_TOLERATED, "max-stack",
-                    instruction, "brings the stack to %u value%s, but the max stack is %u", depth,
-                    plural(depth), check->method->max_stack);
+        check_blame(check, STAGE_IMPORT, "max-stack", instruction,
+                    "brings the stack to %u value%s, but the max stack is %u", depth, plural(depth),
+                    check->method->max_stack);
     return depth;
 }
 

@@ -10,7 +10,7 @@ enum check_stage {
     STAGE_DECODING,
     STAGE_BLOCKS,
     STAGE_REGIONS,
-    STAGE_IMPORT,    // reachable code only
+    STAGE_IMPORT,    // reachable code, for the most part
     STAGE_TOLERATED, // the JIT may well compile it
     STAGE_NO_FAULT,
 };
@@ -90,5 +90,5 @@ void check_clauses(struct check *check);
 void check_transfers(struct check *check);
 void check_stack(struct check *check);
 
-// For check_stack. Returns what the instruction's token stands for, if it has a fitting one.
+// Returns what the instruction's token stands for, if it has a fitting one.
 struct il_token check_operand(struct check *check, const struct instruction *instruction);

@@ -164,6 +164,8 @@ static void operands(void **state)
         PLAIN("bad-local", 0, "07 2A"),
         PLAIN("bad-local", 1, "02 0B 02 2A"),
         PLAIN("bad-local", 0, "FE0D 0001 2A"),
+        PLAIN("bad-local", 2, "02 2A 1205 2A"),
+        PLAIN(NULL, 0, "02 2A 1105 2A"),
         PLAIN("bad-argument", 0, "03 2A"),
         PLAIN("bad-argument", 1, "02 1001 02 2A"),
         PLAIN(NULL, 0, "02 0A 1100 2A"),
@@ -216,7 +218,8 @@ static void the_fault_that_the_jit_meets_first_wins(void **state)
     static const struct sample SAMPLES[] = {
         PLAIN("bad-opcode", 1, "58 A6"),
         PLAIN("falls-off-end", 1, "58 00"),
-        PLAIN("ret-depth", 4, "02 02 02 02 2A"),
+        PLAIN("max-stack", 3, "02 02 02 02 2A"),
+        PLAIN("ret-depth", 6, "72" NOTHING "02 2A"),
     };
     expect_all(SAMPLES, COUNT_OF(SAMPLES));
 }
