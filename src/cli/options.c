@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/clock.h"
+#include "cli/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -82,8 +83,25 @@ bool options_choice(const char *option, const char *text, const char *const *wor
     return false;
 }
 
+static bool select_mine(const char *glob, struct selection *selection)
+{
+    if (!*glob) {
+        (void)cli_fail("--mine takes an assembly's name or a pattern, such as 'Shop.*'.");
+        return false;
+    }
+    if (selection->mine_count == SELECTION_MAX_MINE) {
+        (void)cli_fail("--mine can be given %d times at most. Use a pattern, such as 'Shop.*'.",
+                       SELECTION_MAX_MINE);
+        return false;
+    }
+    selection->mine[selection->mine_count++] = glob;
+    return true;
+}
+
 bool options_select(int option, const char *text, struct selection *selection)
 {
+    if (option == OPTION_MINE)
+        return select_mine(text, selection);
     if (option == OPTION_PID)
         return options_number("--pid", text, 1, &selection->pid);
     bool is_until = option == OPTION_UNTIL;
@@ -113,6 +131,10 @@ void options_append_selection(struct buffer *out, const struct selection *select
         append_duration(out, "--since", selection->since_ns);
     if (selection->until_ns)
         append_duration(out, "--until", selection->until_ns);
+    for (size_t i = 0; i < selection->mine_count; i++) {
+        buffer_append_text(out, " --mine ");
+        text_append_quoted(out, span_of(selection->mine[i]));
+    }
 }
 
 const char *options_recording(const struct command *command, int argc, char **argv)

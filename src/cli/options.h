@@ -12,14 +12,16 @@ enum {
     OPTION_PID = 256,
     OPTION_SINCE,
     OPTION_UNTIL,
+    OPTION_MINE,
     OPTION_JSON,
     OPTION_FIRST_OWN // a command numbers its other options from here
 };
 
-#define SELECTION_HELP                                                           \
-    "  --pid N          only that process\n"                                     \
-    "  --since T        only from that time on, such as 500ms, 2s, 1.5m or 1h\n" \
-    "  --until T        only before that time; both count from the start of the recording\n"
+#define SELECTION_HELP                                                                       \
+    "  --pid N          only that process\n"                                                 \
+    "  --since T        only from that time on, such as 500ms, 2s, 1.5m or 1h\n"             \
+    "  --until T        only before that time; both count from the start of the recording\n" \
+    "  --mine GLOB      count these assemblies as your own code, where sites lie; repeatable\n"
 
 // A whole number, at least `least`.
 bool options_number(const char *option, const char *text, uint64_t least, uint64_t *number);
@@ -28,7 +30,7 @@ bool options_duration(const char *option, const char *text, uint64_t *ns);
 bool options_choice(const char *option, const char *text, const char *const *words, size_t count,
                     size_t *index);
 
-// Takes OPTION_PID, OPTION_SINCE or OPTION_UNTIL.
+// Takes OPTION_PID, OPTION_SINCE, OPTION_UNTIL or OPTION_MINE. `text` must outlast the selection.
 bool options_select(int option, const char *text, struct selection *selection);
 // Appends the options that would make the selection, each after a space.
 void options_append_selection(struct buffer *out, const struct selection *selection);
