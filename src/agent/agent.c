@@ -1,23 +1,20 @@
 #include "agent/agent.h"
 
-#include "agent/flights.h"
-#include "agent/hooks.h"
 #include "agent/housekeeping.h"
-#include "agent/journal.h"
+#include "agent/listener.h"
+#include "agent/session.h"
 #include "agent/thread.h"
-#include "agent/tiers.h"
 #include "agent/trouble.h"
+#include "agent/unload_guard.h"
 #include "control/launch.h"
 
-#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
     OLDEST_RUNTIME = 8,
-    LONGEST_COMMAND = 4096,
-    SMALLEST_SEGMENT = 4096,
-    DEFAULT_SEGMENT = 16 * 1024 * 1024,
+    DEFAULT_SEGMENT_BYTES = 16 * 1024 * 1024
 };
 
 struct agent agent;
@@ -34,64 +31,6 @@ static uint64_t number_from_environment(const char *name, uint64_t fallback)
     return *text ? fallback : value;
 }
 
-static void read_command_line(struct buffer *out)
-{
-    int descriptor = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    uint8_t *room = buffer_extend(out, LONGEST_COMMAND);
-    ssize_t size = room ? read(descriptor, room, LONGEST_COMMAND) : 0;
-    buffer_truncate(out, size > 0 ? (size_t)size : 0);
-    if (size > 0)
-        room[size - 1] = '\0';
-    (void)close(descriptor);
-}
-
-// Returns the major version, or 0.
-static uint16_t read_runtime_version(void *runtime, struct buffer *text)
-{
-    struct clr_info *info = NULL;
-    uint16_t major = 0, minor = 0, build = 0;
-    if (com_query(runtime, &IID_INFO_3, &info) != S_OK)
-        return 0;
-    (void)clr_get_runtime_information(info, NULL, NULL, &major, &minor, &build, NULL, 0, NULL,
-                                      NULL);
-    (void)com_release(info);
-    buffer_printf(text, "%u.%u.%u", major, minor, build);
-    return major;
-}
-
-static bool open_journal(const char *directory, struct span runtime_version, uint64_t features)
-{
-    static struct buffer command;
-    read_command_line(&command);
-    agent.started_ns = clock_ns(CLOCK_MONOTONIC);
-    struct record_process process = {
-        .pid = (uint64_t)getpid(),
-        .started_unix_ns = clock_ns(CLOCK_REALTIME),
-        .features = features,
-        .runtime = runtime_version,
-        .agent = span_of(JITLEDGER_VERSION),
-        .command = buffer_span(&command),
-    };
-    uint64_t segment_bytes = number_from_environment(VARIABLE_SEGMENT_BYTES, DEFAULT_SEGMENT);
-    return journal_open(directory, &process,
-                        segment_bytes < SMALLEST_SEGMENT ? SMALLEST_SEGMENT : segment_bytes);
-}
-
-static hresult ask_for_events(uint64_t features)
-{
-    // Exceptions are watched because nothing else tells that the JIT rejected a method.
-    uint32_t low =
-        MONITOR_MODULE_LOADS | MONITOR_JIT_COMPILATION | MONITOR_EXCEPTIONS | ENABLE_STACK_SNAPSHOT;
-    uint32_t high = HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS | HIGH_BASIC_GC;
-    if (features & FEATURE_HOOKS)
-        low |= ENABLE_REJIT;
-    if (features & FEATURE_TIERS)
-        high |= HIGH_MONITOR_EVENT_PIPE;
-    return clr_set_event_mask2(agent.info, low, high);
-}
-
 static uint64_t features_from_environment(void)
 {
     return (number_from_environment(VARIABLE_TIERS, 0) ? FEATURE_TIERS : 0U) |
@@ -101,48 +40,86 @@ static uint64_t features_from_environment(void)
            (number_from_environment(VARIABLE_NO_STRINGS, 0) ? FEATURE_NO_STRINGS : 0U);
 }
 
+// False if the runtime is too old.
+static bool meet_runtime(void *runtime, bool is_notification_only)
+{
+    struct clr_info *info = NULL;
+    uint16_t minor = 0, build = 0;
+    if (com_query(runtime, &IID_INFO_3, &info) != S_OK)
+        return false;
+    (void)clr_get_runtime_information(info, NULL, NULL, &agent.runtime_major, &minor, &build, NULL,
+                                      0, NULL, NULL);
+    (void)com_release(info);
+    (void)snprintf(agent.runtime_version, sizeof agent.runtime_version, "%u.%u.%u",
+                   agent.runtime_major, minor, build);
+    agent.is_notification_only = is_notification_only;
+    return agent.runtime_major >= OLDEST_RUNTIME &&
+           com_query(runtime, &IID_INFO_13, &agent.info) == S_OK;
+}
+
+// The library stays loaded, and a later attach may try again.
+static hresult withdraw(hresult status)
+{
+    agent.info = NULL;
+    return status;
+}
+
 static hresult decline(enum trouble_kind kind, uint32_t detail)
 {
     (void)trouble_send((struct trouble_message){.kind = kind, .error = detail});
-    return CORPROF_E_PROFILER_CANCEL_ACTIVATION;
+    return withdraw(CORPROF_E_PROFILER_CANCEL_ACTIVATION);
 }
 
-hresult agent_start(void *runtime)
+hresult agent_launch(void *runtime, bool is_notification_only)
 {
-    static struct buffer version;
     const char *directory = getenv(VARIABLE_DIRECTORY);
     // The agent may be listed twice, as the profiler and as a notification-only one.
     if (!directory || directory[0] != '/' || agent.info)
         return CORPROF_E_PROFILER_CANCEL_ACTIVATION;
     trouble_init();
+    if (!meet_runtime(runtime, is_notification_only))
+        return decline(TROUBLE_RUNTIME_TOO_OLD, agent.runtime_major);
 
-    uint16_t major = read_runtime_version(runtime, &version);
-    if (major < OLDEST_RUNTIME || com_query(runtime, &IID_INFO_13, &agent.info) != S_OK)
-        return decline(TROUBLE_RUNTIME_TOO_OLD, major);
-
-    uint64_t features = features_from_environment();
-    agent.runtime_major = major;
-    agent.features = agent.is_notification_only ? features & ~(uint64_t)FEATURE_HOOKS : features;
-    hresult status = ask_for_events(agent.features);
+    struct session_settings settings = {
+        .journal = {directory,
+                    number_from_environment(VARIABLE_SEGMENT_BYTES, DEFAULT_SEGMENT_BYTES),
+                    number_from_environment(VARIABLE_MAX_BYTES, DEFAULT_MAX_BYTES)},
+        .features = features_from_environment(),
+        .pid = (uint64_t)getpid(),
+    };
+    struct error error;
+    hresult status = session_ask_for_events(true, settings.features);
+    if (status == S_OK && (!threads_init() || !session_start(&settings, &error)))
+        status = E_OUTOFMEMORY;
     if (status != S_OK)
         return decline(TROUBLE_RUNTIME_REFUSED, (uint32_t)status);
-    if (!threads_init() || !open_journal(directory, buffer_span(&version), features))
-        return decline(TROUBLE_RUNTIME_REFUSED, (uint32_t)E_OUTOFMEMORY);
-
-    if (!(agent.features & FEATURE_HOOKS))
-        hooks_give_up(features & FEATURE_HOOKS
-                          ? "another profiler is loaded, and only that one may recompile methods"
-                          : "the hooks were turned off");
-    if (features & FEATURE_TIERS)
-        tiers_start();
     housekeeping_start();
     return S_OK;
 }
 
+hresult agent_attach(void *runtime, bool is_notification_only)
+{
+    if (agent.info)
+        return CORPROF_E_PROFILER_ALREADY_ACTIVE;
+    if (!meet_runtime(runtime, is_notification_only))
+        return withdraw(CORPROF_E_PROFILER_NOT_ATTACHABLE);
+    agent.is_attached = true;
+    int error = listener_ensure();
+    if (error)
+        return withdraw((hresult)(AGENT_STATUS_ERRNO_BASE + (uint32_t)error));
+    hresult status = threads_init() ? session_ask_for_events(false, 0) : E_OUTOFMEMORY;
+    return status == S_OK ? S_OK : withdraw(status);
+}
+
+void agent_attach_complete(void)
+{
+    unload_guard_void();
+    housekeeping_start();
+}
+
 void agent_shut_down(void)
 {
-    housekeeping_sample_memory();
     agent.shutting_down = true;
-    flights_announce(0);
-    journal_write(&(struct record){.type = RECORD_END, .end = {agent_now()}}, NULL);
+    session_end_with_process();
+    listener_remove();
 }

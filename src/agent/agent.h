@@ -8,22 +8,35 @@
 
 struct agent {
     struct clr_info *info;
-    uint64_t started_ns; // on the monotonic clock
-    uint64_t features;   // enum process_feature
     uint16_t runtime_major;
+    char runtime_version[24];
+    bool is_attached;          // it was not loaded at launch
     bool is_notification_only; // another profiler holds the main slot
     atomic_bool shutting_down;
+
+    atomic_uint_fast64_t session;    // its number, or 0 while the agent is idle
+    atomic_uint_fast64_t started_ns; // the session's, on the monotonic clock
+    atomic_uint_fast64_t features;   // enum process_feature
 };
 
 // Nothing in it is ever freed: callbacks arrive even while the process runs its exit handlers.
 extern struct agent agent;
 
+static inline bool session_is_open(void)
+{
+    return agent.session != 0;
+}
+
 // The recording's clock.
 static inline uint64_t agent_now(void)
 {
-    return clock_ns(CLOCK_MONOTONIC) - agent.started_ns;
+    uint64_t started_ns = agent.started_ns;
+    return clock_ns(CLOCK_MONOTONIC) - started_ns;
 }
 
 // Any status but S_OK makes the runtime carry on without the agent.
-hresult agent_start(void *runtime);
+hresult agent_launch(void *runtime, bool is_notification_only);
+hresult agent_attach(void *runtime, bool is_notification_only);
+// The runtime now sends events, and answers questions.
+void agent_attach_complete(void);
 void agent_shut_down(void);

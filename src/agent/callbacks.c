@@ -10,6 +10,7 @@
 #include "agent/lifetimes.h"
 #include "agent/modules.h"
 #include "agent/tiers.h"
+#include "agent/unload_guard.h"
 #include "clr/callback.h"
 #include "control/launch.h"
 
@@ -18,6 +19,8 @@
 
 #define UNUSED __attribute__((unused))
 #define SELF UNUSED void *self // NOLINT(bugprone-macro-parentheses)
+
+static bool loads_beside;
 
 static hresult ignore(void)
 {
@@ -38,14 +41,25 @@ static hresult load_as_notification_only(SELF, clr_bool *answer)
     const char *listed = getenv("CORECLR_NOTIFICATION_PROFILERS_64");
     if (!listed)
         listed = getenv("CORECLR_NOTIFICATION_PROFILERS");
-    *answer = listed && strcasestr(listed, AGENT_CLASS_ID);
-    agent.is_notification_only = *answer;
+    loads_beside |= listed && strcasestr(listed, AGENT_CLASS_ID);
+    *answer = loads_beside;
     return S_OK;
 }
 
 static hresult initialize(SELF, void *runtime)
 {
-    return agent_start(runtime);
+    return agent_launch(runtime, loads_beside);
+}
+
+static hresult initialize_for_attach(SELF, void *runtime)
+{
+    return agent_attach(runtime, loads_beside);
+}
+
+static hresult attach_complete(SELF)
+{
+    agent_attach_complete();
+    return S_OK;
 }
 
 static hresult shut_down(SELF)
@@ -58,13 +72,14 @@ static hresult module_load_finished(SELF, module_id module, hresult status)
 {
     const struct module *loaded =
         status >= 0 ? module_loaded(module, CURRENT_NATIVE_FRAME()) : NULL;
-    if (loaded)
-        hooks_place(loaded);
+    if (loaded && hooks_note(loaded) && session_is_open())
+        hooks_place_noted();
     return S_OK;
 }
 
 static hresult module_unload_started(SELF, module_id module)
 {
+    unload_guard_void();
     module_unloading(module);
     return S_OK;
 }
@@ -103,7 +118,9 @@ static hresult rejit_finished(SELF, function_id function, rejit_id version, hres
 
 static hresult jit_inlining(SELF, UNUSED function_id caller, function_id callee, clr_bool *allowed)
 {
-    *allowed = !hooks_forbid_inlining(callee);
+    // Beside another profiler, the answer is that one's to give.
+    if (!agent.is_notification_only)
+        *allowed = !hooks_forbid_inlining(callee);
     return S_OK;
 }
 
@@ -161,12 +178,14 @@ static hresult event_delivered(SELF, UNUSED uintptr_t provider, uint32_t event_i
     return S_OK;
 }
 
-struct com_object *callbacks_object(void)
+struct com_object *callbacks_object(bool is_asked_beside)
 {
     static com_function table[CALLBACK_SLOT_COUNT] = {
         [SLOT_QUERY_INTERFACE] = (com_function)query_interface,
         [ON_LOAD_AS_NOTIFICATION_ONLY] = (com_function)load_as_notification_only,
         [ON_INITIALIZE] = (com_function)initialize,
+        [ON_INITIALIZE_FOR_ATTACH] = (com_function)initialize_for_attach,
+        [ON_PROFILER_ATTACH_COMPLETE] = (com_function)attach_complete,
         [ON_SHUTDOWN] = (com_function)shut_down,
         [ON_MODULE_LOAD_FINISHED] = (com_function)module_load_finished,
         [ON_MODULE_UNLOAD_STARTED] = (com_function)module_unload_started,
@@ -187,6 +206,7 @@ struct com_object *callbacks_object(void)
         [ON_EVENT_PIPE_EVENT_DELIVERED] = (com_function)event_delivered,
     };
     static struct com_object object = {table};
+    loads_beside = is_asked_beside;
     for (size_t slot = 0; slot < CALLBACK_SLOT_COUNT; slot++)
         if (!table[slot])
             table[slot] = (com_function)ignore;

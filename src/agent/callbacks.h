@@ -3,4 +3,4 @@
 #include "clr/com.h"
 
 // The object that the runtime calls: an ICorProfilerCallback11.
-struct com_object *callbacks_object(void);
+struct com_object *callbacks_object(bool is_asked_beside);

@@ -1,24 +1,16 @@
 #include "agent/code.h"
 
 #include "agent/agent.h"
+#include "agent/lifetimes.h"
 #include "agent/lock.h"
+#include "agent/modules.h"
 #include "base/hash.h"
 #include "base/map.h"
-
-// A method can have an OSR version for each of its loops.
-enum {
-    MOST_VERSIONS = 128
-};
-
-struct versions {
-    uintptr_t starts[MOST_VERSIONS];
-    uint32_t count;
-};
 
 static pthread_mutex_t claims_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map claim_times; // by function and address
 
-static void list_versions(function_id function, rejit_id version, struct versions *versions)
+void code_list_versions(function_id function, rejit_id version, struct code_versions *versions)
 {
     if (clr_get_native_code_start_addresses(agent.info, function, version, MOST_VERSIONS,
                                             &versions->count, versions->starts) < 0)
@@ -27,7 +19,7 @@ static void list_versions(function_id function, rejit_id version, struct version
         versions->count = MOST_VERSIONS;
 }
 
-static uint64_t size_at(uintptr_t start)
+uint64_t code_size_at(uintptr_t start)
 {
     struct clr_code_range ranges[2] = {0}; // hot and cold
     uint32_t count = 0;
@@ -38,7 +30,7 @@ static uint64_t size_at(uintptr_t start)
 
 // The first version listed is the original one. Beside others it is old, or ReadyToRun code that
 // nobody claimed, so it is tried last. Returns 0 if every version has been claimed.
-static uintptr_t find_unclaimed(function_id function, const struct versions *versions,
+static uintptr_t find_unclaimed(function_id function, const struct code_versions *versions,
                                 uint64_t start_ns)
 {
     for (uint32_t i = 1; i < versions->count; i++)
@@ -53,13 +45,15 @@ static uintptr_t find_unclaimed(function_id function, const struct versions *ver
 
 void code_claim(function_id function, rejit_id version, struct record_compilation *row)
 {
-    struct versions versions;
-    list_versions(function, version, &versions);
+    struct code_versions versions;
+    code_list_versions(function, version, &versions);
     if (versions.count == 0)
         return;
 
     uintptr_t start = versions.starts[0];
-    if (row->kind != KIND_DYNAMIC) {
+    // Code that can be freed has one version, and a claim on it would outlive it. Only while the
+    // earlier methods are being listed is one needed, to keep it out of that list.
+    if (row->kind != KIND_DYNAMIC && (!row->collectible_module || lifetimes_await_earlier())) {
         lock(&claims_lock);
         start = find_unclaimed(function, &versions, row->start_ns);
         struct map_slot *claim =
@@ -74,19 +68,47 @@ void code_claim(function_id function, rejit_id version, struct record_compilatio
     }
     if (versions.count > 1 && (version || start != versions.starts[0]))
         row->flags |= COMPILED_AGAIN;
-    row->code_bytes = size_at(start);
+    row->code_bytes = code_size_at(start);
     row->address = row->code_bytes ? start : 0;
+}
+
+void code_claim_earlier(function_id function, uint64_t compiled, struct code_versions *versions)
+{
+    bool is_precompiled = versions->count && modules_contain(versions->starts[0]);
+    uint64_t unclaimed = 0;
+    lock(&claims_lock);
+    for (uint32_t i = 0; i < versions->count; i++) {
+        uint64_t key = hash_pair(function, versions->starts[i]);
+        struct map_slot *claim = map_find(&claim_times, key) ? NULL : map_insert(&claim_times, key);
+        if (claim)
+            claim->number = agent_now();
+        else
+            versions->starts[i] = 0;
+        unclaimed += claim != NULL;
+    }
+    unlock(&claims_lock);
+    // The code of a composite image lies in no module, but it is one more than the JIT made.
+    if (is_precompiled || unclaimed > compiled)
+        versions->starts[0] = 0;
+}
+
+void code_forget_claims(void)
+{
+    lock(&claims_lock);
+    map_free(&claim_times);
+    unlock(&claims_lock);
 }
 
 static uintptr_t start_of_code_at(uintptr_t ip, bool *is_later_tier)
 {
     function_id function = 0;
     rejit_id version = 0;
-    struct versions versions = {.count = 0};
+    struct code_versions versions = {.count = 0};
     if (clr_get_function_from_ip3(agent.info, ip, &function, &version) == S_OK)
-        list_versions(function, version, &versions);
+        code_list_versions(function, version, &versions);
     for (uint32_t i = 0; i < versions.count; i++) {
-        if (ip >= versions.starts[i] && ip - versions.starts[i] < size_at(versions.starts[i])) {
+        if (ip >= versions.starts[i] &&
+            ip - versions.starts[i] < code_size_at(versions.starts[i])) {
             *is_later_tier = i > 0 && !version;
             // Rewritten IL has offsets of its own, which would point at the wrong lines.
             return version ? 0 : versions.starts[i];

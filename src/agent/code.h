@@ -6,6 +6,24 @@
 #include "record/frames.h"
 #include "record/records.h"
 
+// A method can have an OSR version for each of its loops.
+enum {
+    MOST_VERSIONS = 128
+};
+
+struct code_versions {
+    uintptr_t starts[MOST_VERSIONS];
+    uint32_t count;
+};
+
+void code_list_versions(function_id function, rejit_id version, struct code_versions *versions);
+uint64_t code_size_at(uintptr_t start);
+
+// Claims the versions that nobody has, and sets the others to 0, as well as ReadyToRun code. The
+// JIT had made `compiled` of them when the function was listed.
+void code_claim_earlier(function_id function, uint64_t compiled, struct code_versions *versions);
+void code_forget_claims(void);
+
 // Fills in the address and size of the compilation that has just finished, or marks it as in vain.
 void code_claim(function_id function, rejit_id version, struct record_compilation *row);
 

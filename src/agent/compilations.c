@@ -30,7 +30,7 @@ static void describe_module(struct flight *flight, const struct module *module)
     struct method_body body;
     if (module_method_body(module, token, &body))
         set_il_size(flight, body.code.size);
-    flight->creator = module->creator;
+    flight->creator = module->session == flight->session ? module->creator : NULL;
     flight->is_generated = !(module->flags & IMAGE_ON_DISK);
     if (flight->version && hooks_cover(module->runtime_id, token))
         flight->row.origin = ORIGIN_AGENT;
@@ -52,6 +52,7 @@ static void describe_dynamic(struct thread *thread, struct flight *flight, struc
                              const struct native_frame *callback)
 {
     set_il_size(flight, il.size);
+    lifetime_expect(flight->function);
     // Copied now: by the time that a failure is noticed, the runtime may have freed it.
     buffer_append_span(&flight->il, il);
     flight->jit_stack = stack_capture(thread, callback, FROM_CALLBACK);
@@ -69,14 +70,14 @@ static void describe_dynamic(struct thread *thread, struct flight *flight, struc
 static struct flight *describe(const struct thread *thread, function_id function, rejit_id version)
 {
     struct flight *flight = flight_new(thread, function, version);
-    if (!flight)
-        return NULL;
+    if (!flight || !flight->session)
+        return flight;
     struct function_facts facts = name_function(function, &flight->name, &flight->signature);
     flight->row.flags |= COMPILED_IL_UNKNOWN;
     flight->row.token = facts.token;
     if (facts.is_dynamic)
         flight->row.kind =
-            span_starts_with(buffer_span(&flight->name), "IL_STUB_") ? KIND_STUB : KIND_DYNAMIC;
+            span_starts_with(buffer_span(&flight->name), IL_STUB_PREFIX) ? KIND_STUB : KIND_DYNAMIC;
     flight->is_generated = facts.is_dynamic;
     flight->has_signature = facts.has_signature;
     flight->method_signature = facts.signature;
@@ -102,7 +103,7 @@ static void start(function_id function, rejit_id version, const struct span *dyn
     struct flight *flight = describe(thread, function, version);
     if (!flight)
         return;
-    if (dynamic_il)
+    if (dynamic_il && flight->session)
         describe_dynamic(thread, flight, *dynamic_il, callback);
     flight_take_off(thread, flight, callback);
 }
@@ -119,41 +120,76 @@ void dynamic_compilation_started(function_id function, struct span il,
     start(function, 0, &il, callback);
 }
 
-static struct flight *land(struct thread *thread, function_id function, rejit_id version)
+static void finish_with_code(struct flight *flight)
 {
-    uint64_t now = agent_now();
-    const struct flight *match = thread->flight;
-    while (match && match->function != function)
-        match = match->outer;
-    if (!match) {
-        struct flight *flight = describe(thread, function, version);
-        if (flight)
-            flight->row.flags |= COMPILED_UNTIMED;
-        return flight;
-    }
-    while (thread->flight != match)
-        flight_finish(flight_land(thread, now), STATUS_FAILED);
-    return flight_land(thread, now);
-}
-
-void compilation_finished(function_id function, rejit_id version, hresult status)
-{
-    struct thread *thread = thread_current();
-    struct flight *flight = thread ? land(thread, function, version) : NULL;
-    if (!flight) {
-        journal_lose(RECORD_COMPILATION, ENOMEM);
-        return;
-    }
-    if (status < 0) {
-        flight_finish(flight, STATUS_FAILED);
-        return;
-    }
-    code_claim(function, version, &flight->row);
     flight->row.epoch = collections_epoch();
     flight->row.creator = definition_id(flight->creator);
     if (flight->collectible_module)
         module_add_code(flight->collectible_module, &flight->row);
     else if (flight->row.kind != KIND_METHOD)
-        lifetime_begin(function, &flight->row);
+        lifetime_begin(flight->function, &flight->row);
     flight_finish(flight, STATUS_OK);
+}
+
+// One that began before the session did, or when there was no memory to follow it.
+static void finish_unseen(const struct thread *thread, function_id function, rejit_id version)
+{
+    struct flight *flight = thread ? describe(thread, function, version) : NULL;
+    if (!flight) {
+        journal_lose(RECORD_COMPILATION, ENOMEM);
+        return;
+    }
+    flight->row.flags |= COMPILED_UNTIMED;
+    if (agent.is_attached)
+        flight->row.origin = ORIGIN_EARLIER;
+    if (flight->session)
+        code_claim(function, version, &flight->row);
+    // Without code of its own, it has already been listed among the earlier methods.
+    if (!flight->row.address)
+        flight->session = 0;
+    finish_with_code(flight);
+}
+
+void compilation_finished(function_id function, rejit_id version, hresult status)
+{
+    uint64_t now = agent_now();
+    struct thread *thread = thread_current();
+    struct flight *flight = thread ? thread->flight : NULL;
+    while (flight && flight->function != function)
+        flight = flight->outer;
+    while (flight && thread->flight != flight)
+        flight_finish(flight_land(thread, now), STATUS_FAILED);
+
+    if (flight && flight_is_recorded(flight) && status >= 0) {
+        // Claimed while still in flight, so that a listing of earlier methods leaves it alone.
+        struct record_compilation row = flight->row;
+        code_claim(function, version, &row);
+        flight_land(thread, now);
+        flight->row.flags = row.flags;
+        flight->row.address = row.address;
+        flight->row.code_bytes = row.code_bytes;
+        finish_with_code(flight);
+        return;
+    }
+    bool is_unseen = !flight || !flight_is_recorded(flight);
+    if (flight)
+        flight_finish(flight_land(thread, now), STATUS_FAILED);
+    if (is_unseen && status >= 0 && session_is_open())
+        finish_unseen(thread, function, version);
+}
+
+void compilation_record_earlier(struct clr_function function, uintptr_t address, bool is_later_tier)
+{
+    struct flight *flight = describe(&(struct thread){0}, function.id, function.version);
+    if (!flight) {
+        journal_lose(RECORD_COMPILATION, ENOMEM);
+        return;
+    }
+    flight->creator = NULL;
+    flight->row.origin = ORIGIN_EARLIER;
+    flight->row.flags |= COMPILED_UNTIMED | (is_later_tier ? COMPILED_AGAIN : 0U);
+    flight->row.start_ns = 0;
+    flight->row.address = address;
+    flight->row.code_bytes = code_size_at(address);
+    finish_with_code(flight);
 }

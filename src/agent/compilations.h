@@ -5,9 +5,13 @@
 #include "base/span.h"
 #include "clr/info.h"
 
+#define IL_STUB_PREFIX "IL_STUB_"
+
 // `callback` is the frame of the callback that the runtime made.
 void compilation_started(function_id function, rejit_id version,
                          const struct native_frame *callback);
 void dynamic_compilation_started(function_id function, struct span il,
                                  const struct native_frame *callback);
 void compilation_finished(function_id function, rejit_id version, hresult status);
+void compilation_record_earlier(struct clr_function function, uintptr_t address,
+                                bool is_later_tier);

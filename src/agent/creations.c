@@ -85,3 +85,11 @@ void creation_take(uint64_t key, struct source *source)
     }
     unlock(&creations_lock);
 }
+
+void creations_forget(void)
+{
+    lock(&creations_lock);
+    map_free_with_values(&young);
+    map_free_with_values(&old);
+    unlock(&creations_lock);
+}

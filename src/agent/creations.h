@@ -11,3 +11,4 @@ void creation_add(uint64_t key, struct definition *stack, struct span pattern);
 // Gives the source its creator and pattern. They stay unknown if the method was forgotten, or
 // shares its key with one that was made elsewhere.
 void creation_take(uint64_t key, struct source *source);
+void creations_forget(void);

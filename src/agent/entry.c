@@ -1,8 +1,12 @@
 // The library's one export, through which the runtime gets the agent's callbacks.
 #include "agent/callbacks.h"
 
-// The same id as AGENT_CLASS_ID.
+// The same ids as AGENT_CLASS_ID and AGENT_BESIDE_CLASS_ID.
+static const struct guid beside_class_id = GUID(6A1D7C53, 93B4, 4E0F, 8C27, 5F3E1B9D04A6);
 static const struct guid class_id = GUID(6A1D7C52, 93B4, 4E0F, 8C27, 5F3E1B9D04A6);
+
+// The runtime loads one profiler at a time, and makes its object at once.
+static bool is_asked_beside;
 
 static hresult query_interface(void *self, const struct guid *id, void **result)
 {
@@ -21,7 +25,7 @@ static hresult create_instance(void *self, void *outer, const struct guid *id, v
 {
     (void)self;
     (void)outer;
-    return com_query(callbacks_object(), id, result);
+    return com_query(callbacks_object(is_asked_beside), id, result);
 }
 
 __attribute__((visibility("default"))) hresult
@@ -35,7 +39,8 @@ hresult DllGetClassObject(const struct guid *wanted_class, const struct guid *id
     };
     static struct com_object factory = {table};
     *result = NULL;
-    if (!guid_equals(wanted_class, &class_id))
+    is_asked_beside = guid_equals(wanted_class, &beside_class_id);
+    if (!is_asked_beside && !guid_equals(wanted_class, &class_id))
         return CLASS_E_CLASSNOTAVAILABLE;
     return query_interface(&factory, id, result);
 }

@@ -5,6 +5,7 @@
 #include "agent/lock.h"
 #include "agent/rows.h"
 
+#include <poll.h>
 #include <stdlib.h>
 
 // From the callback's frame, this many steps out is one that lasts for the whole compilation. The
@@ -16,7 +17,13 @@ enum {
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct flight *newest;
+static uint64_t last_serial;
 static atomic_uint_fast64_t last_id;
+
+uint64_t flights_new_id(void)
+{
+    return ++last_id;
+}
 
 struct flight *flight_new(const struct thread *thread, function_id function, rejit_id version)
 {
@@ -25,7 +32,8 @@ struct flight *flight_new(const struct thread *thread, function_id function, rej
         return NULL;
     flight->function = function;
     flight->version = version;
-    flight->row.id = ++last_id;
+    flight->session = agent.session;
+    flight->row.id = flight->session ? flights_new_id() : 0;
     flight->row.thread = thread->id;
     flight->row.start_ns = agent_now();
     flight->row.flags = thread->compiles_in_background ? COMPILED_IN_BACKGROUND : 0;
@@ -38,7 +46,8 @@ struct flight *flight_new(const struct thread *thread, function_id function, rej
 // Called under the list's lock, so that this record cannot follow the one that replaces it.
 static void announce(struct flight *flight, uint64_t now)
 {
-    row_write_unfinished(flight, now);
+    if (flight_is_recorded(flight))
+        row_write_unfinished(flight, now);
     flight->announced = true;
 }
 
@@ -65,6 +74,7 @@ void flight_take_off(struct thread *thread, struct flight *flight,
     if (newest)
         newest->previous = flight;
     newest = flight;
+    flight->serial = ++last_serial;
     flight->row.start_ns = agent_now();
     if (agent.shutting_down)
         announce(flight, flight->row.start_ns);
@@ -94,7 +104,8 @@ void flight_finish(struct flight *flight, enum compilation_status status)
     flight->row.status = status;
     if (status == STATUS_FAILED)
         flight->row.epoch = collections_epoch();
-    row_write(flight);
+    if (flight_is_recorded(flight))
+        row_write(flight);
     if (status == STATUS_FAILED && flight->source && !flight->is_freed)
         source_keep(flight->function, flight->source);
     else
@@ -148,6 +159,46 @@ void flights_forget(function_id function)
         if (flight->function == function)
             flight->is_freed = true;
     unlock(&list_lock);
+}
+
+bool flight_is_recorded(const struct flight *flight)
+{
+    return flight->session && flight->session == agent.session;
+}
+
+bool flights_include(function_id function)
+{
+    lock(&list_lock);
+    const struct flight *flight = newest;
+    while (flight && (flight->function != function || !flight_is_recorded(flight)))
+        flight = flight->next;
+    unlock(&list_lock);
+    return flight != NULL;
+}
+
+static uint64_t oldest_serial(void)
+{
+    uint64_t serial = UINT64_MAX;
+    lock(&list_lock);
+    for (const struct flight *flight = newest; flight; flight = flight->next)
+        serial = flight->serial;
+    unlock(&list_lock);
+    return serial;
+}
+
+void flights_wait_for_present(void)
+{
+    // Those that began before the agent arrived cannot be seen, only waited for.
+    enum {
+        UNSEEN_MS = 50,
+        LONGEST_WAIT_MS = 3000
+    };
+    lock(&list_lock);
+    uint64_t present = last_serial;
+    unlock(&list_lock);
+    (void)poll(NULL, 0, UNSEEN_MS);
+    for (int waited = 0; oldest_serial() <= present && waited < LONGEST_WAIT_MS; waited++)
+        (void)poll(NULL, 0, 1);
 }
 
 void flights_announce(uint64_t least_age_ns)

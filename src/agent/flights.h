@@ -8,6 +8,7 @@
 #include "metadata/signature.h"
 
 struct flight {
+    uint64_t session; // 0 if it began while the agent was idle; then it has no row
     function_id function;
     rejit_id version;
     struct record_compilation row;
@@ -25,10 +26,13 @@ struct flight {
     struct flight *previous, *next; // among those of all threads
     const struct native_frame *jit_frame;
     uintptr_t jit_return_address;
+    uint64_t serial;
     bool announced;
     atomic_bool is_freed;
     uint8_t storage[3][192];
 };
+
+uint64_t flights_new_id(void);
 
 // NULL when memory runs out.
 struct flight *flight_new(const struct thread *thread, function_id function, rejit_id version);
@@ -55,6 +59,12 @@ void flights_fail_same_depth(struct thread *thread, const struct native_frame *c
 const struct module *flight_module(const struct flight *flight);
 // The runtime has freed this dynamic method.
 void flights_forget(function_id function);
+
+// Whether it belongs to the session that is open.
+bool flight_is_recorded(const struct flight *flight);
+bool flights_include(function_id function);
+// Waits, for a few seconds at most, until the compilations now under way have ended.
+void flights_wait_for_present(void);
 
 // Records as unfinished those that have been in flight for this long, in case the process ends.
 void flights_announce(uint64_t least_age_ns);

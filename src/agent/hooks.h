@@ -3,8 +3,11 @@
 
 #include "agent/modules.h"
 
-// Hooks the module, if it is one that has hooks.
-void hooks_place(const struct module *module);
+// Returns whether the module is one that has hooks, and is new.
+bool hooks_note(const struct module *module);
+// Hooks every such module that is not hooked yet, if the session has FEATURE_HOOKS.
+void hooks_place_noted(void);
+void hooks_remove(void);
 // Whether dynamic methods get their true creators and their tokens.
 bool hooks_are_placed(void);
 bool hooks_cover(module_id module, uint32_t token);

@@ -3,15 +3,17 @@
 #include "agent/agent.h"
 #include "agent/flights.h"
 #include "agent/journal.h"
+#include "agent/listener.h"
+#include "agent/server.h"
 #include "agent/worker.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #define TICK_NS (100 * NS_PER_MS)
 #define FIRST_FORCED_GC_NS (500 * NS_PER_MS)
+#define SOCKET_CHECK_NS (2 * NS_PER_SECOND)
 #define LONGEST_SAMPLE_GAP_NS (5 * NS_PER_SECOND)
 
 void housekeeping_sample_memory(void)
@@ -31,27 +33,52 @@ void housekeeping_sample_memory(void)
     journal_defer(&(struct record){.type = RECORD_MEMORY, .memory = sample});
 }
 
+// The times count from the start of the session.
+struct schedule {
+    uint64_t session;
+    uint64_t next_tick, next_sample, next_collection;
+};
+
+static void tend_session(struct schedule *schedule)
+{
+    if (schedule->session != agent.session)
+        *schedule = (struct schedule){
+            .session = agent.session,
+            .next_collection = agent.features & FEATURE_FORCED_GC ? FIRST_FORCED_GC_NS : UINT64_MAX,
+        };
+    uint64_t now = agent_now();
+    if (now < schedule->next_tick)
+        return;
+    schedule->next_tick = now + TICK_NS;
+    if (now >= schedule->next_collection) {
+        (void)clr_force_gc(agent.info);
+        while (schedule->next_collection <= now)
+            schedule->next_collection *= 2;
+    }
+    if (now >= schedule->next_sample) {
+        housekeeping_sample_memory();
+        // Dense at first, so that a short run has a curve too.
+        schedule->next_sample =
+            now + (now / 50 < LONGEST_SAMPLE_GAP_NS ? now / 50 : LONGEST_SAMPLE_GAP_NS);
+    }
+    flights_announce(TICK_NS);
+    journal_flush();
+}
+
 static void *keep_house(void *unused)
 {
     (void)prctl(PR_SET_NAME, "jitledger");
-    uint64_t next_sample = 0;
-    uint64_t next_collection = agent.features & FEATURE_FORCED_GC ? FIRST_FORCED_GC_NS : UINT64_MAX;
+    struct schedule schedule = {0};
+    // A program that ends within the first tick is spared the socket.
+    uint64_t next_check = clock_ns(CLOCK_MONOTONIC) + TICK_NS;
     while (!agent.shutting_down) {
-        uint64_t now = agent_now();
-        if (now >= next_collection) {
-            (void)clr_force_gc(agent.info);
-            while (next_collection <= now)
-                next_collection *= 2;
+        if (session_is_open())
+            tend_session(&schedule);
+        server_serve((int)((session_is_open() ? TICK_NS : SOCKET_CHECK_NS) / NS_PER_MS));
+        if (clock_ns(CLOCK_MONOTONIC) >= next_check) {
+            (void)listener_ensure();
+            next_check = clock_ns(CLOCK_MONOTONIC) + SOCKET_CHECK_NS;
         }
-        if (now >= next_sample) {
-            housekeeping_sample_memory();
-            // Dense at first, so that a short run has a curve too.
-            next_sample =
-                now + (now / 50 < LONGEST_SAMPLE_GAP_NS ? now / 50 : LONGEST_SAMPLE_GAP_NS);
-        }
-        flights_announce(TICK_NS);
-        journal_flush();
-        (void)poll(NULL, 0, (int)(TICK_NS / NS_PER_MS));
     }
     return unused;
 }

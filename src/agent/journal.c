@@ -8,6 +8,7 @@
 #include <errno.h>
 
 enum {
+    SMALLEST_SEGMENT = 4096,
     RECENT_BODIES = 4096,
     MOST_DEFERRED = 1024,
     KEPT_BUFFER_BYTES = 256 * 1024,
@@ -16,6 +17,7 @@ enum {
 
 static struct {
     pthread_mutex_t lock;
+    bool is_open;
     struct writer writer;
     struct record_process process;
     uint64_t segment_bytes;
@@ -172,7 +174,7 @@ static bool commit(const struct entry *entry)
 {
     lock(&journal.lock);
     take_deferred();
-    int error = entry || batch_count() ? append_to_some_segment(entry) : 0;
+    int error = journal.is_open && (entry || batch_count()) ? append_to_some_segment(entry) : 0;
     bool is_settled = error != BODY_MISSING;
     if (!is_settled) {
         entry = NULL;
@@ -190,17 +192,39 @@ static bool commit(const struct entry *entry)
     return is_settled;
 }
 
-bool journal_open(const char *directory, const struct record_process *process,
-                  uint64_t segment_bytes)
+bool journal_open(const struct journal_settings *settings, const struct record_process *process)
 {
+    lock(&journal.lock);
     journal.process = *process;
-    journal.segment_bytes = segment_bytes;
-    if (!writer_init(&journal.writer, directory, process->pid, process->started_unix_ns))
-        return false;
-    int error = start_segment();
+    journal.segment_bytes =
+        settings->segment_bytes < SMALLEST_SEGMENT ? SMALLEST_SEGMENT : settings->segment_bytes;
+    journal.loss = (struct record_loss){0};
+    journal.loss_unsent = false;
+    take_deferred();
+    buffer_clear(&journal.batch);
+    bool is_open =
+        writer_init(&journal.writer, settings->directory, process->pid, process->started_unix_ns);
+    journal.is_open = is_open;
+    int error = is_open ? start_segment() : 0;
     if (error)
         count_loss(0, 0, error);
-    return true;
+    unlock(&journal.lock);
+    return is_open;
+}
+
+void journal_close(void)
+{
+    journal_flush();
+    lock(&journal.lock);
+    journal.is_open = false;
+    writer_free(&journal.writer);
+    buffer_free(&journal.out);
+    unlock(&journal.lock);
+}
+
+const char *journal_folder(void)
+{
+    return journal.is_open ? (const char *)journal.writer.folder.data : "";
 }
 
 // Spares a record with a new body from being encoded twice. A new segment can still intervene.
@@ -268,7 +292,8 @@ void journal_flush(void)
 void journal_lose(enum record_type type, int error)
 {
     lock(&journal.lock);
-    count_loss(type == RECORD_COMPILATION, type != RECORD_COMPILATION, error);
+    if (journal.is_open)
+        count_loss(type == RECORD_COMPILATION, type != RECORD_COMPILATION, error);
     unlock(&journal.lock);
 }
 

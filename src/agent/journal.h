@@ -9,9 +9,18 @@ struct journal_needs {
     const struct record *body;
 };
 
+struct journal_settings {
+    const char *directory; // the recording
+    uint64_t segment_bytes;
+    uint64_t max_bytes; // of the whole recording
+};
+
 // The spans in `process` must last. False when memory runs out; trouble with files is only a loss.
-bool journal_open(const char *directory, const struct record_process *process,
-                  uint64_t segment_bytes);
+bool journal_open(const struct journal_settings *settings, const struct record_process *process);
+// Whatever comes while the journal is closed is dropped.
+void journal_close(void);
+// The process's folder. Only the thread that opens and closes the journal may ask.
+const char *journal_folder(void);
 
 // The record is in the file when this returns, so it survives SIGKILL. `needs` may be NULL.
 void journal_write(const struct record *record, const struct journal_needs *needs);

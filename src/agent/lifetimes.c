@@ -1,12 +1,17 @@
 #include "agent/lifetimes.h"
 
 #include "agent/agent.h"
-#include "agent/journal.h"
 #include "agent/lock.h"
 #include "base/map.h"
 
 #include <errno.h>
 #include <stdlib.h>
+
+// Past the first, a method's free goes unseen and is counted as lost.
+enum {
+    MOST_LIVE = 3 * 1024 * 1024,
+    MOST_TOUCHED = 512 * 1024
+};
 
 struct live_method {
     uint64_t compilation;
@@ -19,6 +24,9 @@ struct live_method {
 
 static pthread_mutex_t live_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map live_methods; // by function
+static struct map touched;
+static atomic_bool awaits_earlier;
+static atomic_uint_fast64_t ended;
 
 static void record_free(struct live_method *method)
 {
@@ -37,36 +45,107 @@ static void record_free(struct live_method *method)
     free(method);
 }
 
+// Called under the lock.
+static void touch(function_id function)
+{
+    if (!awaits_earlier)
+        return;
+    if (touched.count >= MOST_TOUCHED || !map_insert(&touched, function)) {
+        awaits_earlier = false;
+        map_free(&touched);
+    }
+}
+
+// Called under the lock.
+static bool keep(function_id function, const struct record_compilation *row)
+{
+    struct live_method *method = live_methods.count < MOST_LIVE ? malloc(sizeof *method) : NULL;
+    if (!method || !map_put(&live_methods, function, method)) {
+        free(method);
+        return false;
+    }
+    *method = (struct live_method){row->id,
+                                   row->address,
+                                   row->creator,
+                                   (uint32_t)row->epoch,
+                                   (uint32_t)row->code_bytes,
+                                   (uint8_t)row->kind};
+    return true;
+}
+
 void lifetime_begin(function_id function, const struct record_compilation *row)
 {
     if (!row->address)
         return;
-    struct live_method *method = malloc(sizeof *method);
-    if (method)
-        *method = (struct live_method){row->id,
-                                       row->address,
-                                       row->creator,
-                                       (uint32_t)row->epoch,
-                                       (uint32_t)row->code_bytes,
-                                       (uint8_t)row->kind};
-
     lock(&live_lock);
+    touch(function);
     struct live_method *forgotten = map_remove(&live_methods, function);
-    bool is_kept = method && map_put(&live_methods, function, method);
+    bool is_kept = keep(function, row);
     unlock(&live_lock);
 
     // The runtime reuses an id only after freeing the method that had it.
     record_free(forgotten);
-    if (!is_kept) {
-        free(method);
+    if (!is_kept)
         journal_lose(RECORD_FREE, ENOMEM);
-    }
 }
 
 void lifetime_end(function_id function)
 {
     lock(&live_lock);
+    touch(function);
     struct live_method *method = map_remove(&live_methods, function);
     unlock(&live_lock);
+    ended++;
     record_free(method);
+}
+
+uint64_t lifetimes_ended(void)
+{
+    return ended;
+}
+
+void lifetimes_reset(bool await_earlier)
+{
+    lock(&live_lock);
+    map_free_with_values(&live_methods);
+    map_free(&touched);
+    awaits_earlier = await_earlier;
+    unlock(&live_lock);
+}
+
+bool lifetimes_await_earlier(void)
+{
+    return awaits_earlier;
+}
+
+void lifetime_expect(function_id function)
+{
+    if (!awaits_earlier)
+        return;
+    lock(&live_lock);
+    touch(function);
+    unlock(&live_lock);
+}
+
+void lifetime_begin_earlier(function_id function, const struct record *row,
+                            const struct journal_needs *needs)
+{
+    // Written under the lock, so that its free cannot come first.
+    lock(&live_lock);
+    if (awaits_earlier && function && !map_find(&touched, function) &&
+        !map_find(&live_methods, function)) {
+        if (keep(function, &row->compilation))
+            journal_write(row, needs);
+        else
+            journal_lose(RECORD_COMPILATION, ENOMEM);
+    }
+    unlock(&live_lock);
+}
+
+void lifetimes_end_earlier(void)
+{
+    lock(&live_lock);
+    awaits_earlier = false;
+    map_free(&touched);
+    unlock(&live_lock);
 }

@@ -14,7 +14,8 @@
 #include <stdlib.h>
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct map modules; // by the runtime's id
+static struct map modules;     // by the runtime's id
+static struct map precompiled; // the size of each ReadyToRun image, by its address; none unloads
 static uint64_t last_id;
 static atomic_uint_fast64_t generation;
 static atomic_bool entry_seen;
@@ -106,21 +107,75 @@ struct module *module_find(module_id runtime_id)
     return module;
 }
 
-static void record_load(const struct module *module, struct thread *thread)
+// Once a session. `creator` and `thread` may be NULL.
+static void record_load(struct module *module, struct definition *creator, struct thread *thread,
+                        bool is_earlier)
 {
+    lock(&table_lock);
+    uint64_t session = agent.session;
+    bool is_news = session && module->session != session;
+    if (is_news) {
+        module->session = session;
+        module->creator = creator;
+        module->epoch = collections_epoch();
+        memset(module->code_bytes, 0, sizeof module->code_bytes);
+    }
+    unlock(&table_lock);
+    if (!is_news)
+        return;
+
     struct record_module_load load = {
         .id = module->id,
         .image = module->image->id,
-        .time_ns = agent_now(),
-        .creator = definition_id(module->creator),
+        .time_ns = is_earlier ? 0 : agent_now(),
+        .creator = definition_id(creator),
         .epoch = module->epoch,
+        .is_earlier = is_earlier,
     };
     if (thread && (module->flags & (IMAGE_COLLECTIBLE | IMAGE_EMITTED)) == IMAGE_COLLECTIBLE)
         load.context = buffer_span(&thread->load_context);
     journal_write(&(struct record){.type = RECORD_MODULE_LOAD, .module_load = load},
-                  &(struct journal_needs){.definitions = {module->image, module->creator}});
+                  &(struct journal_needs){.definitions = {module->image, creator}});
     if (thread)
         buffer_clear(&thread->load_context);
+}
+
+void module_announce_as_earlier(struct module *module)
+{
+    record_load(module, NULL, NULL, true);
+}
+
+struct definition *module_retain_image(module_id runtime_id)
+{
+    lock(&table_lock);
+    const struct module *module = map_get(&modules, runtime_id);
+    struct definition *image = module ? definition_retain(module->image) : NULL;
+    unlock(&table_lock);
+    return image;
+}
+
+bool modules_contain(uintptr_t address)
+{
+    bool is_inside = false;
+    lock(&table_lock);
+    for (const struct map_slot *slot = NULL; !is_inside && (slot = map_next(&precompiled, slot));)
+        is_inside = address - slot->key < slot->number;
+    unlock(&table_lock);
+    return is_inside;
+}
+
+// Called under the lock.
+static bool add(struct module *module)
+{
+    if (!map_put(&modules, module->runtime_id, module))
+        return false;
+    module->id = ++last_id;
+    struct span bytes = module->metadata.bytes;
+    struct map_slot *range =
+        module->flags & IMAGE_READY_TO_RUN ? map_insert(&precompiled, (uintptr_t)bytes.data) : NULL;
+    if (range)
+        range->number = bytes.size;
+    return true;
 }
 
 struct module *module_loaded(module_id runtime_id, const struct native_frame *callback)
@@ -132,17 +187,12 @@ struct module *module_loaded(module_id runtime_id, const struct native_frame *ca
     struct module *module = module_new(runtime_id);
     bool is_plain =
         !module || (module->flags & (IMAGE_ON_DISK | IMAGE_COLLECTIBLE)) == IMAGE_ON_DISK;
-    struct thread *thread = callback && !is_plain ? thread_current() : NULL;
-    if (thread)
-        module->creator = stack_capture(thread, callback, FROM_CALLBACK);
-    if (module)
-        module->epoch = collections_epoch();
+    struct thread *thread = callback && !is_plain && session_is_open() ? thread_current() : NULL;
+    struct definition *creator = thread ? stack_capture(thread, callback, FROM_CALLBACK) : NULL;
 
     lock(&table_lock);
     known = map_get(&modules, runtime_id);
-    bool is_added = module && !known && map_put(&modules, runtime_id, module);
-    if (is_added)
-        module->id = ++last_id;
+    bool is_added = module && !known && add(module);
     unlock(&table_lock);
 
     if (!is_added) {
@@ -151,7 +201,7 @@ struct module *module_loaded(module_id runtime_id, const struct native_frame *ca
         module_free(module);
         return known;
     }
-    record_load(module, thread);
+    record_load(module, creator, thread, agent.is_attached && !callback);
     return module;
 }
 
@@ -198,8 +248,9 @@ void module_unloading(module_id runtime_id)
         .creator = definition_id(module->creator),
         .epoch = module->epoch,
     };
-    journal_write(&(struct record){.type = RECORD_MODULE_UNLOAD, .module_unload = unload},
-                  &(struct journal_needs){.definitions = {module->image, module->creator}});
+    if (module->session && module->session == agent.session)
+        journal_write(&(struct record){.type = RECORD_MODULE_UNLOAD, .module_unload = unload},
+                      &(struct journal_needs){.definitions = {module->image, module->creator}});
     module_free(module);
 }
 

@@ -14,6 +14,7 @@ struct module {
     struct definition *image;
     struct definition *creator; // a stack; only if emitted, from bytes or collectible
     uint64_t epoch;
+    uint64_t session;  // the one whose recording has its load
     bool has_metadata; // `metadata` is open; false for an emitted module
     struct image metadata;
     uint64_t code_bytes[KIND_COUNT]; // what its unloading will free
@@ -26,6 +27,13 @@ struct module *module_get(module_id runtime_id);
 struct module *module_loaded(module_id runtime_id, const struct native_frame *callback);
 // NULL if it is not known.
 struct module *module_find(module_id runtime_id);
+
+// Records the load of one that the open session has not seen loading.
+void module_announce_as_earlier(struct module *module);
+// A reference to its image, or NULL. The id need not be a module's.
+struct definition *module_retain_image(module_id runtime_id);
+// Whether the address lies in a module's ReadyToRun image.
+bool modules_contain(uintptr_t address);
 
 bool module_method_body(const struct module *module, uint32_t token, struct method_body *body);
 void module_add_code(module_id runtime_id, const struct record_compilation *row);

@@ -16,6 +16,8 @@ typedef uint16_t clr_char;
 #define E_FAIL ((hresult)0x80004005)
 #define E_OUTOFMEMORY ((hresult)0x8007000E)
 #define CLASS_E_CLASSNOTAVAILABLE ((hresult)0x80040111)
+#define CORPROF_E_PROFILER_NOT_ATTACHABLE ((hresult)0x80131368)
+#define CORPROF_E_PROFILER_ALREADY_ACTIVE ((hresult)0x8013136A)
 #define CORPROF_E_PROFILER_CANCEL_ACTIVATION ((hresult)0x80131375)
 
 struct guid {

@@ -7,6 +7,7 @@ typedef uintptr_t function_id, class_id, module_id, assembly_id, rejit_id, objec
 
 struct clr_info;
 struct clr_function_control;
+struct clr_enumerator;
 
 static const struct guid IID_INFO_3 = GUID(B555ED4F, 452A, 4E54, 8B39, B5360BAD32A0);
 static const struct guid IID_INFO_13 = GUID(6E6C7EE2, 0701, 4EC2, 9D29, 2E8733B66934);
@@ -34,6 +35,11 @@ enum {
 enum {
     SNAPSHOT_REGISTER_CONTEXT = 0x1,
     GC_REASON_INDUCED = 1
+};
+
+struct clr_function {
+    function_id id;
+    rejit_id version;
 };
 
 struct clr_code_range {
@@ -90,6 +96,7 @@ COM_METHOD(41, clr_get_class_id_info2,
            (struct clr_info *self, class_id type, module_id *module, uint32_t *token, class_id *parent,
             uint32_t capacity, uint32_t *count, class_id *arguments),
            (self, type, module, token, parent, capacity, count, arguments))
+COM_METHOD(66, clr_enum_modules, (struct clr_info *self, struct clr_enumerator **result), (self, result))
 COM_METHOD(67, clr_get_runtime_information,
            (struct clr_info *self, uint16_t *instance, int *kind, uint16_t *major, uint16_t *minor,
             uint16_t *build, uint16_t *revision, uint32_t capacity, uint32_t *length, clr_char *version),
@@ -101,6 +108,12 @@ COM_METHOD(70, clr_get_module_info2,
 COM_METHOD(73, clr_request_rejit,
            (struct clr_info *self, uint32_t count, const module_id *modules, const uint32_t *methods),
            (self, count, modules, methods))
+COM_METHOD(74, clr_request_revert,
+           (struct clr_info *self, uint32_t count, const module_id *modules, const uint32_t *methods,
+            hresult *statuses),
+           (self, count, modules, methods, statuses))
+COM_METHOD(79, clr_enum_jited_functions2, (struct clr_info *self, struct clr_enumerator **result),
+           (self, result))
 COM_METHOD(82, clr_set_event_mask2, (struct clr_info *self, uint32_t low, uint32_t high),
            (self, low, high))
 COM_METHOD(87, clr_is_function_dynamic, (struct clr_info *self, function_id function, clr_bool *dynamic),
@@ -128,6 +141,12 @@ COM_METHOD(101, clr_event_pipe_start_session,
            (struct clr_info *self, uint32_t count, const struct clr_event_provider *providers,
             clr_bool rundown, uint64_t *session),
            (self, count, providers, rundown, session))
+
+// ICorProfilerModuleEnum and ICorProfilerFunctionEnum
+COM_METHOD(6, enumerator_get_count, (struct clr_enumerator *self, uint32_t *count), (self, count))
+COM_METHOD(7, enumerator_next,
+           (struct clr_enumerator *self, uint32_t capacity, void *items, uint32_t *count),
+           (self, capacity, items, count))
 
 // ICorProfilerFunctionControl
 COM_METHOD(4, control_set_il_function_body,

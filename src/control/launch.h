@@ -4,7 +4,12 @@
 #include <stdint.h>
 
 #define AGENT_CLASS_ID "{6A1D7C52-93B4-4E0F-8C27-5F3E1B9D04A6}"
+// Attaching with this id loads the agent as a notification-only profiler, beside another.
+#define AGENT_BESIDE_CLASS_ID "{6A1D7C53-93B4-4E0F-8C27-5F3E1B9D04A6}"
 #define AGENT_FILE "libjitledger-agent.so"
+
+// An attach fails with this status plus an errno when the agent cannot open its control socket.
+#define AGENT_STATUS_ERRNO_BASE UINT32_C(0xA04C0000)
 
 // The recording's absolute path. Without it the agent declines to load.
 #define VARIABLE_DIRECTORY "JITLEDGER_DIR"
@@ -18,6 +23,9 @@
 #define VARIABLE_NO_STRINGS "JITLEDGER_NO_STRINGS"
 // "1" leaves the runtime's own methods as they are, at the price of true creators and tokens.
 #define VARIABLE_NO_HOOKS "JITLEDGER_NO_HOOKS"
+// The size of the whole recording, in bytes, past which its oldest segments are dropped.
+#define VARIABLE_MAX_BYTES "JITLEDGER_MAX_BYTES"
+#define DEFAULT_MAX_BYTES (UINT64_C(1) << 30)
 // The size at which a new segment starts.
 #define VARIABLE_SEGMENT_BYTES "JITLEDGER_SEGMENT_BYTES"
 // The name of an abstract datagram socket, without its leading zero byte. `run` listens there for

@@ -1,117 +1,87 @@
 #include "record/records.h"
 
+#include "base/codec.h"
 #include "base/hash.h"
-#include "base/reader.h"
 
 enum {
     CHECKSUM_SIZE = 4,
     LONGEST_PREFIX = 6
 };
 
-// One description of each record's fields serves both directions.
-struct codec {
-    struct buffer *out; // NULL when decoding
-    struct reader in;
-};
-
-// A field that a shorter, older record lacks reads as 0 or empty.
-static inline void number(struct codec *codec, uint64_t *field)
-{
-    if (codec->out)
-        buffer_append_varint(codec->out, *field);
-    else
-        *field = reader_left(&codec->in) ? reader_varint(&codec->in) : 0;
-}
-
-static inline void choice(struct codec *codec, uint64_t *field, uint64_t count)
-{
-    number(codec, field);
-    if (*field >= count)
-        codec->in.failed = true;
-}
-
-static inline void bytes(struct codec *codec, struct span *field)
-{
-    if (codec->out)
-        buffer_append_counted(codec->out, *field);
-    else
-        *field = reader_left(&codec->in) ? reader_counted(&codec->in) : (struct span){0};
-}
-
 static void compilation_fields(struct codec *c, struct record_compilation *r)
 {
-    number(c, &r->id);
-    choice(c, &r->kind, KIND_COUNT);
-    choice(c, &r->status, STATUS_COUNT);
-    choice(c, &r->origin, ORIGIN_COUNT);
-    number(c, &r->flags);
-    choice(c, &r->tier, TIER_COUNT);
-    number(c, &r->image);
-    number(c, &r->token);
-    number(c, &r->collectible_module);
-    number(c, &r->il_bytes);
-    number(c, &r->address);
-    number(c, &r->code_bytes);
-    number(c, &r->start_ns);
-    number(c, &r->jit_ns);
-    number(c, &r->nested_ns);
-    number(c, &r->thread);
-    number(c, &r->jit_stack);
-    number(c, &r->body);
-    bytes(c, &r->name);
-    bytes(c, &r->signature);
-    number(c, &r->creator);
-    number(c, &r->shape);
-    number(c, &r->epoch);
-    bytes(c, &r->pattern);
+    codec_number(c, &r->id);
+    codec_choice(c, &r->kind, KIND_COUNT);
+    codec_choice(c, &r->status, STATUS_COUNT);
+    codec_choice(c, &r->origin, ORIGIN_COUNT);
+    codec_number(c, &r->flags);
+    codec_choice(c, &r->tier, TIER_COUNT);
+    codec_number(c, &r->image);
+    codec_number(c, &r->token);
+    codec_number(c, &r->collectible_module);
+    codec_number(c, &r->il_bytes);
+    codec_number(c, &r->address);
+    codec_number(c, &r->code_bytes);
+    codec_number(c, &r->start_ns);
+    codec_number(c, &r->jit_ns);
+    codec_number(c, &r->nested_ns);
+    codec_number(c, &r->thread);
+    codec_number(c, &r->jit_stack);
+    codec_number(c, &r->body);
+    codec_bytes(c, &r->name);
+    codec_bytes(c, &r->signature);
+    codec_number(c, &r->creator);
+    codec_number(c, &r->shape);
+    codec_number(c, &r->epoch);
+    codec_bytes(c, &r->pattern);
 }
 
 static void body_fields(struct codec *c, struct record_body *r)
 {
-    number(c, &r->hash);
-    bytes(c, &r->il);
-    number(c, &r->flags);
-    number(c, &r->max_stack);
-    number(c, &r->arguments);
-    bytes(c, &r->locals);
-    bytes(c, &r->clauses);
-    bytes(c, &r->tokens);
-    number(c, &r->code_address);
-    bytes(c, &r->code);
-    bytes(c, &r->call_targets);
+    codec_number(c, &r->hash);
+    codec_bytes(c, &r->il);
+    codec_number(c, &r->flags);
+    codec_number(c, &r->max_stack);
+    codec_number(c, &r->arguments);
+    codec_bytes(c, &r->locals);
+    codec_bytes(c, &r->clauses);
+    codec_bytes(c, &r->tokens);
+    codec_number(c, &r->code_address);
+    codec_bytes(c, &r->code);
+    codec_bytes(c, &r->call_targets);
 }
 
 static bool fields(struct codec *c, struct record *r)
 {
     switch (r->type) {
     case RECORD_PROCESS:
-        number(c, &r->process.segment);
-        number(c, &r->process.pid);
-        number(c, &r->process.started_unix_ns);
-        number(c, &r->process.features);
-        bytes(c, &r->process.runtime);
-        bytes(c, &r->process.agent);
-        bytes(c, &r->process.command);
+        codec_number(c, &r->process.segment);
+        codec_number(c, &r->process.pid);
+        codec_number(c, &r->process.started_unix_ns);
+        codec_number(c, &r->process.features);
+        codec_bytes(c, &r->process.runtime);
+        codec_bytes(c, &r->process.agent);
+        codec_bytes(c, &r->process.command);
         return true;
     case RECORD_IMAGE:
-        number(c, &r->image.id);
-        number(c, &r->image.flags);
-        bytes(c, &r->image.name);
-        bytes(c, &r->image.path);
-        bytes(c, &r->image.mvid);
-        bytes(c, &r->image.pdb_id);
-        bytes(c, &r->image.pdb_path);
+        codec_number(c, &r->image.id);
+        codec_number(c, &r->image.flags);
+        codec_bytes(c, &r->image.name);
+        codec_bytes(c, &r->image.path);
+        codec_bytes(c, &r->image.mvid);
+        codec_bytes(c, &r->image.pdb_id);
+        codec_bytes(c, &r->image.pdb_path);
         return true;
     case RECORD_FUNCTION:
-        number(c, &r->function.id);
-        number(c, &r->function.image);
-        number(c, &r->function.token);
-        bytes(c, &r->function.name);
+        codec_number(c, &r->function.id);
+        codec_number(c, &r->function.image);
+        codec_number(c, &r->function.token);
+        codec_bytes(c, &r->function.name);
         return true;
     case RECORD_STACK:
-        number(c, &r->stack.id);
-        number(c, &r->stack.truncated);
-        bytes(c, &r->stack.frames);
+        codec_number(c, &r->stack.id);
+        codec_number(c, &r->stack.truncated);
+        codec_bytes(c, &r->stack.frames);
         return true;
     case RECORD_BODY:
         body_fields(c, &r->body);
@@ -120,66 +90,68 @@ static bool fields(struct codec *c, struct record *r)
         compilation_fields(c, &r->compilation);
         return true;
     case RECORD_FREE:
-        number(c, &r->free.compilation);
-        number(c, &r->free.time_ns);
-        choice(c, &r->free.kind, KIND_COUNT);
-        number(c, &r->free.code_bytes);
-        number(c, &r->free.creator);
-        number(c, &r->free.epoch);
-        number(c, &r->free.address);
+        codec_number(c, &r->free.compilation);
+        codec_number(c, &r->free.time_ns);
+        codec_choice(c, &r->free.kind, KIND_COUNT);
+        codec_number(c, &r->free.code_bytes);
+        codec_number(c, &r->free.creator);
+        codec_number(c, &r->free.epoch);
+        codec_number(c, &r->free.address);
         return true;
     case RECORD_MODULE_LOAD:
-        number(c, &r->module_load.id);
-        number(c, &r->module_load.image);
-        number(c, &r->module_load.time_ns);
-        number(c, &r->module_load.creator);
-        number(c, &r->module_load.epoch);
-        bytes(c, &r->module_load.context);
+        codec_number(c, &r->module_load.id);
+        codec_number(c, &r->module_load.image);
+        codec_number(c, &r->module_load.time_ns);
+        codec_number(c, &r->module_load.creator);
+        codec_number(c, &r->module_load.epoch);
+        codec_bytes(c, &r->module_load.context);
+        codec_number(c, &r->module_load.is_earlier);
         return true;
     case RECORD_MODULE_UNLOAD:
-        number(c, &r->module_unload.id);
-        number(c, &r->module_unload.image);
-        number(c, &r->module_unload.time_ns);
-        number(c, &r->module_unload.method_bytes);
-        number(c, &r->module_unload.stub_bytes);
-        number(c, &r->module_unload.creator);
-        number(c, &r->module_unload.epoch);
+        codec_number(c, &r->module_unload.id);
+        codec_number(c, &r->module_unload.image);
+        codec_number(c, &r->module_unload.time_ns);
+        codec_number(c, &r->module_unload.method_bytes);
+        codec_number(c, &r->module_unload.stub_bytes);
+        codec_number(c, &r->module_unload.creator);
+        codec_number(c, &r->module_unload.epoch);
         return true;
     case RECORD_COLLECTION:
-        number(c, &r->collection.time_ns);
-        choice(c, &r->collection.generation, 3);
-        number(c, &r->collection.induced);
+        codec_number(c, &r->collection.time_ns);
+        codec_choice(c, &r->collection.generation, 3);
+        codec_number(c, &r->collection.induced);
         return true;
     case RECORD_LOSS:
-        number(c, &r->loss.time_ns);
-        number(c, &r->loss.compilations);
-        number(c, &r->loss.other_records);
-        number(c, &r->loss.error);
+        codec_number(c, &r->loss.time_ns);
+        codec_number(c, &r->loss.compilations);
+        codec_number(c, &r->loss.other_records);
+        codec_number(c, &r->loss.error);
         return true;
     case RECORD_END:
-        number(c, &r->end.time_ns);
+        codec_number(c, &r->end.time_ns);
+        codec_number(c, &r->end.is_detached);
         return true;
     case RECORD_NOTICE:
-        number(c, &r->notice.time_ns);
-        number(c, &r->notice.features_off);
-        bytes(c, &r->notice.text);
+        codec_number(c, &r->notice.time_ns);
+        codec_number(c, &r->notice.features_off);
+        codec_bytes(c, &r->notice.text);
         return true;
     case RECORD_COLLECTED:
-        number(c, &r->collected.time_ns);
-        number(c, &r->collected.epoch);
+        codec_number(c, &r->collected.time_ns);
+        codec_number(c, &r->collected.epoch);
         return true;
     case RECORD_MEMORY:
-        number(c, &r->memory.time_ns);
-        number(c, &r->memory.resident_bytes);
+        codec_number(c, &r->memory.time_ns);
+        codec_number(c, &r->memory.resident_bytes);
         return true;
     case RECORD_LINE:
-        number(c, &r->line.function);
-        number(c, &r->line.il_offset);
-        number(c, &r->line.line);
-        bytes(c, &r->line.file);
+        codec_number(c, &r->line.function);
+        codec_number(c, &r->line.il_offset);
+        codec_number(c, &r->line.line);
+        codec_bytes(c, &r->line.file);
         return true;
     case RECORD_PROJECT:
-        bytes(c, &r->project.assembly);
+        codec_bytes(c, &r->project.assembly);
         return true;
     }
     return false;

@@ -32,6 +32,7 @@ enum process_feature {
     FEATURE_FORCED_GC = 1 << 2,  // the agent forces full collections
     FEATURE_ALL_CODE = 1 << 3,   // every method has a body, not only generated ones
     FEATURE_NO_STRINGS = 1 << 4, // string literals and regex patterns are left out
+    FEATURE_ATTACHED = 1 << 5,   // the process was running before the recording began
 };
 
 // Opens every segment.
@@ -193,6 +194,7 @@ struct record_module_load {
     uint64_t creator;    // the stack that made or loaded it, if emitted, from bytes or collectible
     uint64_t epoch;      // full collections started before it
     struct span context; // the name of a collectible module's AssemblyLoadContext
+    uint64_t is_earlier; // it was loaded before the attach, at an unknown time
 };
 
 // Frees the code of every compilation that names this module as its `collectible_module`.
@@ -244,9 +246,10 @@ struct record_loss {
     uint64_t error; // the latest errno; ENOENT if the folder was deleted
 };
 
-// The runtime began an orderly shutdown. Records may follow.
+// The runtime began an orderly shutdown, and records may follow; or the last client left.
 struct record_end {
     uint64_t time_ns;
+    uint64_t is_detached;
 };
 
 // Something that the agent could not do, as a sentence for the user.

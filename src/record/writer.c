@@ -1,13 +1,12 @@
 #include "record/writer.h"
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "record/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -20,15 +19,9 @@ enum {
 #define OWNER_MARK ((off_t)0x7A1D7C53)
 #define INSPECTION_GAP_NS (10 * NS_PER_MS)
 
-// The fstat() of today's glibc has a symbol version that old ones lack.
-static bool describe(int descriptor, struct stat *status)
-{
-    return syscall(SYS_fstat, descriptor, status) == 0;
-}
-
 static bool owns_descriptor(const struct writer *writer, struct stat *status)
 {
-    return writer->descriptor >= 0 && describe(writer->descriptor, status) &&
+    return writer->descriptor >= 0 && file_describe(writer->descriptor, status) &&
            status->st_dev == writer->device && status->st_ino == writer->inode;
 }
 
@@ -56,7 +49,6 @@ static int write_at(int descriptor, struct span bytes, uint64_t offset)
     return 0;
 }
 
-// A program that closed its standard streams must not find them pointing at a recording.
 static int open_file(struct buffer *path, int flags)
 {
     if (path->failed) {
@@ -64,12 +56,7 @@ static int open_file(struct buffer *path, int flags)
         return -1;
     }
     flags |= O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
-    int descriptor = open(buffer_text(path), flags, FILE_MODE);
-    if (descriptor < 0 || descriptor > STDERR_FILENO)
-        return descriptor;
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    (void)close(descriptor);
-    return moved;
+    return file_above_standard_streams(open(buffer_text(path), flags, FILE_MODE));
 }
 
 // Once made, the folder is never made again: whoever deleted it wanted it gone.
@@ -142,7 +129,7 @@ int writer_start_segment(struct writer *writer, struct span opening)
 
     struct stat status = {0};
     int descriptor = open_file(&path, O_CREAT | O_EXCL);
-    if (descriptor < 0 || !describe(descriptor, &status))
+    if (descriptor < 0 || !file_describe(descriptor, &status))
         error = errno;
     else
         error = write_at(descriptor, buffer_span(&start), 0);

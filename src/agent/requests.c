@@ -1,0 +1,160 @@
+#include "agent/requests.h"
+
+#include "agent/agent.h"
+#include "agent/collections.h"
+#include "agent/earlier.h"
+#include "agent/housekeeping.h"
+#include "agent/journal.h"
+#include "agent/listener.h"
+#include "agent/session.h"
+#include "base/files.h"
+#include "record/layout.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+// The client copies segments out as they grow. These lie in the process's TMPDIR, which may be
+// memory, so they are kept small.
+enum {
+    SPOOL_SEGMENT_BYTES = 2 * 1024 * 1024,
+    SPOOL_BYTES = 32 * 1024 * 1024
+};
+
+static size_t recording_clients;
+static size_t reading_clients;
+static struct buffer spool; // the folder of a recording that a client started
+
+static void reply_done(struct client *client)
+{
+    server_reply(client, &(struct message){.type = MESSAGE_DONE}, -1);
+}
+
+static void greet(struct client *client, const struct message_hello *hello)
+{
+    struct message_hello own = {
+        .protocol = CONTROL_PROTOCOL,
+        .format = FORMAT_VERSION,
+        .version = span_of(JITLEDGER_VERSION),
+        .pid = (uint64_t)getpid(),
+        .state = !agent.is_attached  ? AGENT_RECORDING_SINCE_LAUNCH
+                 : session_is_open() ? AGENT_RECORDING_FOR_CLIENTS
+                                     : AGENT_IDLE,
+        .is_notification_only = agent.is_notification_only,
+    };
+    client->has_said_hello = hello->protocol == CONTROL_PROTOCOL;
+    server_reply(client, &(struct message){.type = MESSAGE_HELLO, .hello = own}, -1);
+}
+
+static void remove_spool(void)
+{
+    if (spool.size)
+        folder_remove(buffer_text(&spool));
+    buffer_clear(&spool);
+}
+
+static bool start_session(const struct message_start *start, struct error *error)
+{
+    static const uint64_t allowed =
+        FEATURE_HOOKS | FEATURE_FORCED_GC | FEATURE_ALL_CODE | FEATURE_NO_STRINGS;
+    if (reading_clients)
+        return error_set(error, "another client is just leaving. Try again.");
+    struct session_settings settings = {
+        .journal = {listener_folder(), SPOOL_SEGMENT_BYTES, SPOOL_BYTES},
+        .features = (start->features & allowed) | FEATURE_ATTACHED,
+        .pid = start->pid ? start->pid : (uint64_t)getpid(),
+    };
+    if (!session_start(&settings, error))
+        return false;
+    buffer_append_text(&spool, journal_folder());
+    return true;
+}
+
+static void stop_recording_for(struct client *client)
+{
+    if (!client->is_recording)
+        return;
+    client->is_recording = false;
+    if (--recording_clients == 0 && agent.is_attached)
+        session_stop();
+}
+
+static void start(struct client *client, const struct message_start *request)
+{
+    struct error error;
+    bool is_joined = session_is_open();
+    if (client->has_joined) {
+        server_refuse(client, "this client has already started a recording.");
+        return;
+    }
+    if (!is_joined && !start_session(request, &error)) {
+        server_refuse(client, error.message);
+        return;
+    }
+    client->has_joined = client->is_recording = true;
+    reading_clients++;
+    recording_clients++;
+
+    journal_flush();
+    int folder = open(journal_folder(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
+        (void)error_set(&error,
+                        "the agent cannot open its folder %s: %s. Free some space there, or "
+                        "restart the process with a folder that it can write.",
+                        journal_folder(), strerror(errno));
+        server_refuse(client, error.message);
+        own_socket_close(&client->socket);
+        return;
+    }
+    struct message_started started = {
+        .is_joined = is_joined,
+        .features = agent.features,
+        .pid = session_process()->pid,
+        .started_unix_ns = session_process()->started_unix_ns,
+    };
+    if (!agent.is_attached)
+        started.recording = span_of(journal_folder());
+    server_reply(client, &(struct message){.type = MESSAGE_STARTED, .started = started}, folder);
+    (void)close(folder);
+}
+
+static void answer_while_recording(struct client *client, const struct message *message)
+{
+    if (message->type == MESSAGE_EARLIER && !earlier_add_dynamic(message->earlier)) {
+        server_refuse(client, "the list of earlier methods is malformed, or not wanted now.");
+        return;
+    }
+    if (message->type == MESSAGE_COLLECT)
+        collections_settle();
+    if (message->type == MESSAGE_STOP) {
+        housekeeping_sample_memory();
+        stop_recording_for(client);
+    }
+    journal_flush();
+    reply_done(client);
+}
+
+void request_answer(struct client *client, const struct message *message)
+{
+    enum message_type type = message->type;
+    if (type == MESSAGE_HELLO)
+        greet(client, &message->hello);
+    else if (!client->has_said_hello)
+        server_refuse(client, "a client must first say hello in the agent's protocol.");
+    else if (type == MESSAGE_START)
+        start(client, &message->start);
+    else if (type != MESSAGE_EARLIER && type != MESSAGE_COLLECT && type != MESSAGE_STOP)
+        server_refuse(client, REFUSAL_UNKNOWN_REQUEST);
+    else if (!client->is_recording)
+        server_refuse(client, "this client is not recording.");
+    else
+        answer_while_recording(client, message);
+}
+
+void request_client_left(struct client *client)
+{
+    stop_recording_for(client);
+    if (client->has_joined && --reading_clients == 0)
+        remove_spool();
+}

@@ -1,0 +1,105 @@
+// What the CLI and a running agent say over the control socket.
+//
+// The socket is TMPDIR/jitledger-PID-XXXXXX/control, a stream; PID is the process's own idea of
+// it, and the folder has mode 0700. A message is a 32-bit size, then that many bytes: the type and
+// the fields as varints and counted strings. Missing fields read as 0 and extra ones are ignored,
+// so versions differ only where CONTROL_PROTOCOL does. Each request gets one reply, or
+// MESSAGE_REFUSED.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/reader.h"
+
+#define CONTROL_FOLDER_PREFIX "jitledger-"
+#define CONTROL_SOCKET_NAME "control"
+
+enum {
+    CONTROL_PROTOCOL = 1,
+    CONTROL_MAX_MESSAGE = 64 * 1024,
+    CONTROL_MAX_CLIENTS = 8,
+};
+
+enum message_type {
+    // Must come first. The reply is the agent's own hello, whatever the client's protocol.
+    MESSAGE_HELLO = 1,
+    // Starts recording, or joins the recording that there is. The reply, MESSAGE_STARTED, carries
+    // a descriptor of the process's folder. A recording that a client started lasts until the last
+    // client that started or joined it stops or disconnects.
+    MESSAGE_START = 2,
+    MESSAGE_STARTED = 3,
+    // Dynamic methods from a rundown taken after MESSAGE_STARTED. An empty list ends them.
+    MESSAGE_EARLIER = 4,
+    // Forces the full collections that settle which methods are garbage. It can take seconds.
+    MESSAGE_COLLECT = 5,
+    // When the reply comes, all is written. The agent deletes the files of a recording that a
+    // client started once its clients have disconnected.
+    MESSAGE_STOP = 6,
+    MESSAGE_DONE = 7,
+    MESSAGE_REFUSED = 8,
+};
+
+enum agent_state {
+    AGENT_IDLE,
+    AGENT_RECORDING_FOR_CLIENTS,
+    AGENT_RECORDING_SINCE_LAUNCH, // by `run` or `env`
+};
+
+struct message_hello {
+    uint64_t protocol;
+    uint64_t format; // the recording format that the sender writes or reads
+    struct span version;
+    // Only from the agent.
+    uint64_t pid;
+    uint64_t state;
+    uint64_t is_notification_only;
+};
+
+struct message_start {
+    uint64_t features; // enum process_feature
+    uint64_t pid;      // as the client sees it, for the recording
+};
+
+struct message_started {
+    uint64_t is_joined; // then the features are not those asked for, and no rundown is wanted
+    uint64_t features;
+    uint64_t pid; // these two name the process's folder
+    uint64_t started_unix_ns;
+    struct span recording; // its path within the process, if it has been recording since launch
+};
+
+struct earlier_method {
+    uint64_t function; // the rundown's MethodID
+    uint64_t module;   // its ModuleID
+    uint64_t address;
+    uint64_t code_bytes;
+    struct span name;
+    struct span signature;
+};
+
+struct message {
+    enum message_type type;
+    union {
+        struct message_hello hello;
+        struct message_start start;
+        struct message_started started;
+        struct span earlier; // a list of earlier_method
+        struct span refusal; // a sentence for the user
+    };
+};
+
+// Fails the buffer if the message is too large.
+void message_encode(const struct message *message, struct buffer *out);
+
+enum message_decoding {
+    MESSAGE_DECODED,
+    MESSAGE_INCOMPLETE,
+    MESSAGE_UNKNOWN_TYPE, // sound, and `size` is set
+    MESSAGE_MALFORMED,
+    MESSAGE_TOO_LARGE,
+};
+
+// Decodes the message at the start of `bytes`; its spans point into them.
+enum message_decoding message_decode(struct span bytes, struct message *message, size_t *size);
+
+void earlier_method_append(struct buffer *list, const struct earlier_method *method);
+bool earlier_method_next(struct reader *list, struct earlier_method *method);
