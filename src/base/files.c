@@ -10,6 +10,11 @@ bool file_describe(int descriptor, struct stat *status)
     return syscall(SYS_fstat, descriptor, status) == 0;
 }
 
+bool file_describe_at(int folder, const char *name, int flags, struct stat *status)
+{
+    return syscall(SYS_newfstatat, folder, name, status, flags) == 0;
+}
+
 int file_above_standard_streams(int descriptor)
 {
     if (descriptor < 0 || descriptor > STDERR_FILENO)

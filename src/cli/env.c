@@ -1,6 +1,7 @@
 #include "cli/agent_path.h"
 #include "cli/command.h"
 #include "cli/launch_variables.h"
+#include "cli/options.h"
 #include "cli/output_folder.h"
 
 #include <getopt.h>
@@ -132,13 +133,10 @@ static int print_variables(const char *output, const struct format *format,
 static int env_main(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"format", required_argument, NULL, 'f'},
-        {"json", no_argument, NULL, 'j'},
-        LAUNCH_SWITCH_OPTIONS,
-        {"beside-profiler", no_argument, NULL, 'b'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"output", required_argument, NULL, 'o'},   {"format", required_argument, NULL, 'f'},
+        {"json", no_argument, NULL, 'j'},           LAUNCH_SWITCH_OPTIONS,
+        {"max-size", required_argument, NULL, 's'}, {"beside-profiler", no_argument, NULL, 'b'},
+        {"help", no_argument, NULL, 'h'},           {0},
     };
     const char *output = NULL;
     const char *format_name = NULL;
@@ -151,6 +149,10 @@ static int env_main(int argc, char **argv)
             break;
         case 'f':
             format_name = optarg;
+            break;
+        case 's':
+            if (!options_max_size(optarg, &request.max_bytes))
+                return EXIT_TROUBLE;
             break;
         case 'j':
             json = true;
@@ -195,7 +197,7 @@ const struct command command_env = {
             "      --format F         shell (default), dockerfile or systemd\n"
             "      --json             one object of names and values\n"
             "      --beside-profiler  the service has another profiler, which must "
-            "stay\n" LAUNCH_SWITCH_HELP "\n"
+            "stay\n" LAUNCH_SWITCH_HELP MAX_SIZE_HELP "\n"
             "Examples:\n"
             "  (eval \"$(jitledger env -o rec)\"; dotnet App.dll); jitledger report rec\n"
             "  jitledger env -o /var/lib/shop/rec --format systemd\n"

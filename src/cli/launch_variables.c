@@ -3,6 +3,8 @@
 #include "base/buffer.h"
 #include "control/launch.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -165,6 +167,10 @@ bool launch_variables_make(struct launch_variables *variables, const struct laun
         return false;
     add(variables, VARIABLE_DIRECTORY, request->directory);
     add_switches(variables, request);
+    (void)snprintf(variables->max_bytes, sizeof variables->max_bytes, "%" PRIu64,
+                   request->max_bytes);
+    add_option(variables, request, VARIABLE_MAX_BYTES,
+               request->max_bytes ? variables->max_bytes : NULL);
     add_option(variables, request, VARIABLE_TROUBLE_SOCKET, request->trouble_socket);
     return true;
 }

@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 enum {
-    MOST_LAUNCH_VARIABLES = 16
+    MOST_LAUNCH_VARIABLES = 20
 };
 
 // What the agent is asked to do beyond, or short of, the usual. Each is its option's getopt value.
@@ -40,6 +40,7 @@ struct launch_request {
     const char *directory;
     const char *trouble_socket; // or NULL
     unsigned switches;          // see launch_switch_take
+    uint64_t max_bytes;         // 0 for the default
     bool inherits;              // the variables will be added to this process's environment
     bool beside_profiler;       // even if the environment shows no other profiler
 };
@@ -53,6 +54,7 @@ struct launch_variables {
     struct launch_variable items[MOST_LAUNCH_VARIABLES];
     size_t count;
     struct arena texts;
+    char max_bytes[24];
 };
 
 // Adds the switch to the set. False if the option is not a switch.

@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "cli/text.h"
+#include "control/launch.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -66,6 +68,34 @@ bool options_duration(const char *option, const char *text, uint64_t *ns)
     (void)cli_fail("%s takes a time with its unit, such as 500ms, 2s or 1.5m, not '%s'.", option,
                    text);
     return false;
+}
+
+// 0 if it is no unit.
+static uint64_t size_unit(const char *name)
+{
+    static const char prefixes[] = "KMGT";
+    if (!*name || strcasecmp(name, "B") == 0)
+        return 1;
+    const char *prefix = strchr(prefixes, toupper((unsigned char)*name));
+    if (!prefix || (name[1] && strcasecmp(name + 1, "B") != 0 && strcasecmp(name + 1, "iB") != 0))
+        return 0;
+    return UINT64_C(1024) << 10 * (prefix - prefixes);
+}
+
+bool options_max_size(const char *text, uint64_t *bytes)
+{
+    static const double most = 1024.0 * 1024 * 1024 * 1024 * 1024;
+    char *end = NULL;
+    double number = strtod(text, &end);
+    bool is_plain = end > text && end == text + strspn(text, DIGITS ".");
+    double size = is_plain ? number * (double)size_unit(end + (*end == ' ')) : 0;
+    if (size < (double)LEAST_MAX_BYTES || size > most) {
+        (void)cli_fail("--max-size takes a size from 1M to 1024T, such as 64M or 1.5G, not '%s'.",
+                       text);
+        return false;
+    }
+    *bytes = (uint64_t)size;
+    return true;
 }
 
 bool options_choice(const char *option, const char *text, const char *const *words, size_t count,

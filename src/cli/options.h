@@ -23,9 +23,16 @@ enum {
     "  --until T        only before that time; both count from the start of the recording\n" \
     "  --mine GLOB      count these assemblies as your own code, where sites lie; repeatable\n"
 
+#define MAX_SIZE_HELP                                                                          \
+    "      --max-size SIZE    drop the oldest detail past this size (default 1G, least 1M);\n" \
+    "                         totals and verdicts still cover the whole run\n"
+
 // A whole number, at least `least`.
 bool options_number(const char *option, const char *text, uint64_t least, uint64_t *number);
 bool options_duration(const char *option, const char *text, uint64_t *ns);
+// The value of --max-size, such as 64M, 1.5G or 500MiB, in any letter case. Units are powers of
+// 1024.
+bool options_max_size(const char *text, uint64_t *bytes);
 // The index of the word, in any letter case.
 bool options_choice(const char *option, const char *text, const char *const *words, size_t count,
                     size_t *index);

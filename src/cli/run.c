@@ -20,6 +20,7 @@ enum {
 struct run_options {
     const char *output;
     unsigned switches;
+    uint64_t max_bytes;
     struct selection selection;
     bool json;
     bool quiet;
@@ -82,6 +83,7 @@ static int record(const struct run_options *options)
                                      .directory = folder.path,
                                      .trouble_socket = trouble.socket >= 0 ? trouble.name : NULL,
                                      .switches = options->switches,
+                                     .max_bytes = options->max_bytes,
                                      .inherits = true};
     int code = EXIT_TROUBLE;
     if (set_variables(&request, &error)) {
@@ -100,7 +102,7 @@ static int run_main(int argc, char **argv)
         {"output", required_argument, NULL, 'o'},
         LAUNCH_SWITCH_OPTIONS,
         {"mine", required_argument, NULL, OPTION_MINE},
-
+        {"max-size", required_argument, NULL, 's'},
         {"json", no_argument, NULL, 'j'},
         {"quiet", no_argument, NULL, 'q'},
         {"help", no_argument, NULL, 'h'},
@@ -115,6 +117,10 @@ static int run_main(int argc, char **argv)
             break;
         case OPTION_MINE:
             if (!options_select(option, optarg, &options.selection))
+                return EXIT_TROUBLE;
+            break;
+        case 's':
+            if (!options_max_size(optarg, &options.max_bytes))
                 return EXIT_TROUBLE;
             break;
         case 'j':
@@ -147,7 +153,7 @@ const struct command command_run = {
         "\n"
         "Options:\n"
         "  -o, --output DIR       a new or empty folder (default: "
-        "jitledger-DATE-TIME)\n" LAUNCH_SWITCH_HELP
+        "jitledger-DATE-TIME)\n" LAUNCH_SWITCH_HELP MAX_SIZE_HELP
         "      --mine GLOB        count these assemblies as your own code; repeatable\n"
         "      --json             print the report as a line of JSON, the last on standard error\n"
         "  -q, --quiet            print no report, only warnings\n"

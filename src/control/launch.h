@@ -26,6 +26,7 @@
 // The size of the whole recording, in bytes, past which its oldest segments are dropped.
 #define VARIABLE_MAX_BYTES "JITLEDGER_MAX_BYTES"
 #define DEFAULT_MAX_BYTES (UINT64_C(1) << 30)
+#define LEAST_MAX_BYTES (UINT64_C(1) << 20)
 // The size at which a new segment starts.
 #define VARIABLE_SEGMENT_BYTES "JITLEDGER_SEGMENT_BYTES"
 // The name of an abstract datagram socket, without its leading zero byte. `run` listens there for

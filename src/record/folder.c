@@ -1,5 +1,6 @@
 #include "record/folder.h"
 
+#include "base/files.h"
 #include "record/layout.h"
 
 #include <dirent.h>
@@ -69,7 +70,7 @@ int folder_open_file(const char *folder, const char *name)
     buffer_printf(&path, "%s/%s", folder, name);
     struct stat status;
     int file = -1;
-    if (stat(buffer_text(&path), &status) == 0) {
+    if (file_describe_at(AT_FDCWD, buffer_text(&path), 0, &status)) {
         errno = EINVAL;
         if (S_ISREG(status.st_mode))
             file = open(buffer_text(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);

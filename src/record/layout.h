@@ -2,6 +2,7 @@
 //
 //   RECORDING/
 //     jitledger.txt          marks the folder as a recording, even before any process has started
+//     dropped                like a segment; counts the processes that the size cap removed
 //     PID-STARTED/           one process; STARTED is its `started_unix_ns`
 //       00000001.seg ...     SEGMENT_MAGIC, a 32-bit FORMAT_VERSION, then records
 //       status               one loss record, then zeros. It is made at the start and overwritten
@@ -14,7 +15,10 @@
 #define SEGMENT_FILE_FORMAT "%08llu.seg"
 #define STATUS_FILE "status"
 #define SOURCES_FILE "sources"
+#define DROPPED_FILE "dropped"
 #define SEGMENT_MAGIC "JITLEDGR"
+// A process starts after 2001, which tells its folder from one named like "2024-05".
+#define EARLIEST_START_NS 1000000000000000000U
 
 enum {
     FORMAT_VERSION = 1,

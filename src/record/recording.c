@@ -3,13 +3,11 @@
 #include "record/cursor.h"
 #include "record/folder.h"
 #include "record/layout.h"
+#include "record/retention_trace.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
-
-// A process starts after 2001, which tells its folder from one named like "2024-05".
-#define EARLIEST_START_NS UINT64_C(1000000000000000000)
 
 struct listing {
     struct buffer processes;
@@ -71,6 +69,26 @@ static int by_start(const void *left, const void *right)
     return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
+static void number_processes(struct recording *recording)
+{
+    struct buffer trace = {0};
+    retention_trace_read(recording->path, &trace);
+    const struct record_dropped *runs = (const void *)trace.data;
+    size_t run_count = trace.size / sizeof *runs;
+    uint64_t start_ns = recording->processes[0].started_unix_ns;
+    if (run_count && runs[0].first_unix_ns < start_ns)
+        start_ns = runs[0].first_unix_ns;
+    size_t run = 0;
+    for (size_t i = 0; i < recording->process_count; i++) {
+        struct recorded_process *process = &recording->processes[i];
+        for (; run < run_count && runs[run].first_unix_ns <= process->started_unix_ns; run++)
+            recording->dropped_processes += runs[run].processes;
+        process->ordinal = recording->dropped_processes + i;
+        process->offset_ns = process->started_unix_ns - start_ns;
+    }
+    buffer_free(&trace);
+}
+
 static bool explain_unopened(const char *path, int cause, struct error *error)
 {
     if (cause == ENOENT)
@@ -121,10 +139,7 @@ bool recording_open(struct recording *recording, const char *path, struct error 
                                               : "the folder is empty");
 
     qsort(processes, count, sizeof *processes, by_start);
-    for (size_t i = 0; i < count; i++) {
-        processes[i].ordinal = i;
-        processes[i].offset_ns = processes[i].started_unix_ns - processes[0].started_unix_ns;
-    }
+    number_processes(recording);
     return true;
 }
 

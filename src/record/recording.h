@@ -18,6 +18,7 @@ struct recording {
     const char *path;                   // the caller's
     struct recorded_process *processes; // by start time
     size_t process_count;               // 0 if no process has started recording yet
+    uint64_t dropped_processes;         // removed for the size cap; ordinals and times count them
 };
 
 // `path` is a recording, or the folder of one of its processes. A failure leaves the recording

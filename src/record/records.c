@@ -153,6 +153,10 @@ static bool fields(struct codec *c, struct record *r)
     case RECORD_PROJECT:
         codec_bytes(c, &r->project.assembly);
         return true;
+    case RECORD_DROPPED:
+        codec_number(c, &r->dropped.first_unix_ns);
+        codec_number(c, &r->dropped.processes);
+        return true;
     }
     return false;
 }

@@ -24,6 +24,7 @@ enum record_type {
     RECORD_MEMORY = 15,
     RECORD_LINE = 16,
     RECORD_PROJECT = 17,
+    RECORD_DROPPED = 18,
 };
 
 enum process_feature {
@@ -259,6 +260,12 @@ struct record_notice {
     struct span text;
 };
 
+// In DROPPED_FILE: processes that started one after the other, and were removed for the size cap.
+struct record_dropped {
+    uint64_t first_unix_ns;
+    uint64_t processes;
+};
+
 struct record {
     enum record_type type;
     union {
@@ -279,6 +286,7 @@ struct record {
         struct record_memory memory;
         struct record_line line;
         struct record_project project;
+        struct record_dropped dropped;
     };
 };
 

@@ -33,7 +33,7 @@ static void close_segment(struct writer *writer)
     writer->descriptor = -1;
 }
 
-static int write_at(int descriptor, struct span bytes, uint64_t offset)
+int writer_write_at(int descriptor, struct span bytes, uint64_t offset)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes.size > limit.rlim_cur)
@@ -129,10 +129,13 @@ int writer_start_segment(struct writer *writer, struct span opening)
 
     struct stat status = {0};
     int descriptor = open_file(&path, O_CREAT | O_EXCL);
+    // The lock tells whoever enforces the size cap that this process still runs.
+    if (descriptor >= 0)
+        (void)fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
     if (descriptor < 0 || !file_describe(descriptor, &status))
         error = errno;
     else
-        error = write_at(descriptor, buffer_span(&start), 0);
+        error = writer_write_at(descriptor, buffer_span(&start), 0);
 
     if (!error) {
         close_segment(writer);
@@ -153,7 +156,7 @@ int writer_start_segment(struct writer *writer, struct span opening)
 
 int writer_append(struct writer *writer, struct span records)
 {
-    int error = write_at(writer->descriptor, records, writer->size);
+    int error = writer_write_at(writer->descriptor, records, writer->size);
     if (!error)
         writer->size += records.size;
     else if (error != EFBIG && ftruncate(writer->descriptor, (off_t)writer->size) != 0)
@@ -171,8 +174,9 @@ int writer_store_status(struct writer *writer, const struct record_loss *loss)
     struct buffer path = {0};
     buffer_printf(&path, "%s/" STATUS_FILE, buffer_text(&writer->folder));
     int descriptor = open_file(&path, O_CREAT);
-    int error =
-        descriptor < 0 ? errno : write_at(descriptor, (struct span){contents, sizeof contents}, 0);
+    int error = descriptor < 0
+                    ? errno
+                    : writer_write_at(descriptor, (struct span){contents, sizeof contents}, 0);
     if (descriptor >= 0)
         (void)close(descriptor);
     buffer_free(&path);

@@ -32,3 +32,5 @@ int writer_start_segment(struct writer *writer, struct span opening);
 // One write(). EFBIG if it would pass RLIMIT_FSIZE, which the kernel answers with a fatal signal.
 int writer_append(struct writer *writer, struct span records);
 int writer_store_status(struct writer *writer, const struct record_loss *loss);
+// For any other file; it minds RLIMIT_FSIZE too.
+int writer_write_at(int descriptor, struct span bytes, uint64_t offset);

@@ -1,0 +1,246 @@
+#include "record/retention.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "record/folder.h"
+#include "record/layout.h"
+#include "record/retention_trace.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum {
+    BLOCK_BYTES = 4096,
+    NAME_SIZE = 48
+};
+
+// Where no lock can tell, a process that has been silent for this long has ended.
+#define SILENCE_NS (60 * NS_PER_SECOND)
+
+// A segment, or a process with its newest segment.
+struct item {
+    uint64_t pid;
+    uint64_t started_unix_ns;
+    uint64_t segment; // 0 for a process that has none
+    uint64_t modified_ns;
+    uint64_t bytes;
+};
+
+struct stock {
+    int recording;
+    uint64_t bytes;
+    struct buffer segments; // all but each process's newest
+    struct buffer processes;
+};
+
+static int open_folder(int parent, const char *name, int flags)
+{
+    return file_above_standard_streams(
+        openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags));
+}
+
+// Takes the descriptor.
+static DIR *list_folder(int descriptor)
+{
+    DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!folder && descriptor >= 0)
+        (void)close(descriptor);
+    return folder;
+}
+
+static int open_process(const struct stock *stock, const struct item *item, char name[NAME_SIZE])
+{
+    (void)snprintf(name, NAME_SIZE, PROCESS_FOLDER_FORMAT, (unsigned long long)item->pid,
+                   (unsigned long long)item->started_unix_ns);
+    return open_folder(stock->recording, name, O_NOFOLLOW);
+}
+
+static const char *segment_name(uint64_t number, char name[NAME_SIZE])
+{
+    (void)snprintf(name, NAME_SIZE, SEGMENT_FILE_FORMAT, (unsigned long long)number);
+    return name;
+}
+
+// `segment` gets 0 for a file of ours that is no segment.
+static bool is_ours(int folder, const char *name, uint64_t *segment, struct stat *status)
+{
+    if (!folder_parse_segment_name(name, segment)) {
+        *segment = 0;
+        if (strcmp(name, STATUS_FILE) != 0 && strcmp(name, SOURCES_FILE) != 0)
+            return false;
+    }
+    return file_describe_at(folder, name, AT_SYMLINK_NOFOLLOW, status) && S_ISREG(status->st_mode);
+}
+
+static void count_process(struct stock *stock, struct item process)
+{
+    char name[NAME_SIZE];
+    DIR *folder = list_folder(open_process(stock, &process, name));
+    if (!folder)
+        return;
+    struct item newest = process;
+    uint64_t other_bytes = 0;
+    for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
+        struct item file = process;
+        struct stat status;
+        // An empty segment is just being begun, and the one before it still holds the totals.
+        if (!is_ours(dirfd(folder), entry->d_name, &file.segment, &status) || !status.st_size)
+            continue;
+        file.bytes = ((uint64_t)status.st_size + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES;
+        file.modified_ns =
+            (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
+        stock->bytes += file.bytes;
+        other_bytes += file.segment ? 0 : file.bytes;
+        struct item older = file.segment > newest.segment ? newest : file;
+        if (file.segment > newest.segment)
+            newest = file;
+        if (older.segment)
+            buffer_append(&stock->segments, &older, sizeof older);
+    }
+    (void)closedir(folder);
+    stock->bytes += BLOCK_BYTES;
+    newest.bytes += other_bytes + BLOCK_BYTES;
+    buffer_append(&stock->processes, &newest, sizeof newest);
+}
+
+static bool take_stock(struct stock *stock)
+{
+    DIR *folder = list_folder(open_folder(stock->recording, ".", 0));
+    if (!folder)
+        return false;
+    for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
+        struct item process = {0};
+        if (folder_parse_process_name(entry->d_name, &process.pid, &process.started_unix_ns) &&
+            process.started_unix_ns >= EARLIEST_START_NS) {
+            process.modified_ns = process.started_unix_ns;
+            count_process(stock, process);
+        }
+    }
+    (void)closedir(folder);
+    return !stock->segments.failed && !stock->processes.failed;
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+    const struct item *a = left;
+    const struct item *b = right;
+    int order = compare(a->modified_ns, b->modified_ns);
+    return order ? order : compare(a->segment, b->segment);
+}
+
+static int by_start(const void *left, const void *right)
+{
+    return compare(((const struct item *)left)->started_unix_ns,
+                   ((const struct item *)right)->started_unix_ns);
+}
+
+static void drop_segments(struct stock *stock, uint64_t max_bytes)
+{
+    struct item *segments = (void *)stock->segments.data;
+    size_t count = stock->segments.size / sizeof *segments;
+    if (count)
+        qsort(segments, count, sizeof *segments, oldest_first);
+    for (size_t i = 0; i < count && stock->bytes > max_bytes; i++) {
+        char name[NAME_SIZE];
+        int folder = open_process(stock, &segments[i], name);
+        // What someone else has just removed is gone too.
+        if ((folder >= 0 && unlinkat(folder, segment_name(segments[i].segment, name), 0) == 0) ||
+            errno == ENOENT)
+            stock->bytes -= segments[i].bytes;
+        if (folder >= 0)
+            (void)close(folder);
+    }
+}
+
+// A writer holds a lock on its open segment, which shows in any pid namespace and dies with it.
+static bool has_ended(int folder, const struct item *process)
+{
+    char name[NAME_SIZE];
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    int file = openat(folder, segment_name(process->segment, name),
+                      O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    bool can_tell = file >= 0 && fcntl(file, F_OFD_GETLK, &lock) == 0;
+    if (file >= 0)
+        (void)close(file);
+    if (can_tell && lock.l_type != F_UNLCK)
+        return false;
+    bool has_moved_on = faccessat(folder, segment_name(process->segment + 1, name), F_OK, 0) == 0;
+    return (can_tell && !has_moved_on) ||
+           clock_ns(CLOCK_REALTIME) > process->modified_ns + SILENCE_NS;
+}
+
+// False if the folder stays, as it does when it holds someone else's file.
+static bool remove_if_ended(struct stock *stock, const struct item *process)
+{
+    char name[NAME_SIZE];
+    DIR *folder = list_folder(open_process(stock, process, name));
+    if (!folder) {
+        stock->bytes -= errno == ENOENT ? process->bytes : 0;
+        return false;
+    }
+    bool is_over = has_ended(dirfd(folder), process);
+    for (const struct dirent *entry = NULL; is_over && (entry = readdir(folder));) {
+        uint64_t segment = 0;
+        struct stat status;
+        if (is_ours(dirfd(folder), entry->d_name, &segment, &status))
+            (void)unlinkat(dirfd(folder), entry->d_name, 0);
+    }
+    (void)closedir(folder);
+    stock->bytes -= is_over ? process->bytes : 0;
+    return is_over && unlinkat(stock->recording, name, AT_REMOVEDIR) == 0;
+}
+
+static void drop_processes(struct stock *stock, const char *recording, uint64_t max_bytes)
+{
+    struct item *processes = (void *)stock->processes.data;
+    size_t count = stock->processes.size / sizeof *processes;
+    // The lock guards the trace. Whoever holds it is doing this same work.
+    if (count < 2 || (stock->bytes <= max_bytes && count <= RETENTION_MOST_PROCESSES) ||
+        (flock(stock->recording, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK))
+        return;
+    qsort(processes, count, sizeof *processes, by_start);
+    struct buffer runs = {0};
+    struct buffer remaining = {0};
+    retention_trace_read(recording, &runs);
+    size_t left = count;
+    for (size_t i = 0; i < count; i++) {
+        struct record_dropped run = {processes[i].started_unix_ns, 1};
+        if (i + 1 < count && (stock->bytes > max_bytes || left > RETENTION_MOST_PROCESSES) &&
+            remove_if_ended(stock, &processes[i])) {
+            buffer_append(&runs, &run, sizeof run);
+            left--;
+        } else {
+            buffer_append_u64(&remaining, run.first_unix_ns);
+        }
+    }
+    if (left < count)
+        retention_trace_write(stock->recording, &runs, buffer_span(&remaining));
+    // A child that was forked meanwhile shares the descriptor, so closing it would not do.
+    (void)flock(stock->recording, LOCK_UN);
+    buffer_free(&runs);
+    buffer_free(&remaining);
+}
+
+void retention_enforce(const char *recording, uint64_t max_bytes)
+{
+    struct stock stock = {.recording = open_folder(AT_FDCWD, recording, 0)};
+    if (stock.recording < 0)
+        return;
+    if (take_stock(&stock)) {
+        drop_segments(&stock, max_bytes);
+        drop_processes(&stock, recording, max_bytes);
+    }
+    (void)close(stock.recording);
+    buffer_free(&stock.segments);
+    buffer_free(&stock.processes);
+}

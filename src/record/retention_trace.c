@@ -1,0 +1,72 @@
+#include "record/retention_trace.h"
+
+#include "base/files.h"
+#include "base/reader.h"
+#include "record/folder.h"
+#include "record/layout.h"
+#include "record/scanner.h"
+#include "record/writer.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define NEXT_FILE DROPPED_FILE ".new"
+
+void retention_trace_read(const char *recording, struct buffer *runs)
+{
+    int file = folder_open_file(recording, DROPPED_FILE);
+    if (file < 0)
+        return;
+    struct scanner scanner = {0};
+    scanner_start(&scanner, file);
+    for (struct record record; scanner_next(&scanner, &record);)
+        if (record.type == RECORD_DROPPED)
+            buffer_append(runs, &record.dropped, sizeof record.dropped);
+    scanner_free(&scanner);
+}
+
+static int by_start(const void *left, const void *right)
+{
+    uint64_t a = ((const struct record_dropped *)left)->first_unix_ns;
+    uint64_t b = ((const struct record_dropped *)right)->first_unix_ns;
+    return (a > b) - (a < b);
+}
+
+static void encode_joined(struct buffer *runs, struct span remaining, struct buffer *out)
+{
+    struct record_dropped *run = (void *)runs->data;
+    struct record_dropped *end = run + runs->size / sizeof *run;
+    qsort(run, (size_t)(end - run), sizeof *run, by_start);
+    struct reader starts = reader_of(remaining);
+    while (run < end) {
+        uint64_t limit = reader_left(&starts) ? reader_u64(&starts) : UINT64_MAX;
+        struct record joined = {.type = RECORD_DROPPED, .dropped = {run->first_unix_ns, 0}};
+        for (; run < end && run->first_unix_ns <= limit; run++)
+            joined.dropped.processes += run->processes;
+        if (joined.dropped.processes)
+            record_encode(&joined, out);
+    }
+}
+
+void retention_trace_write(int recording, struct buffer *runs, struct span remaining)
+{
+    if (!runs->size || runs->failed)
+        return;
+    struct buffer contents = {0};
+    buffer_append_text(&contents, SEGMENT_MAGIC);
+    buffer_append_u32(&contents, FORMAT_VERSION);
+    encode_joined(runs, remaining, &contents);
+
+    (void)unlinkat(recording, NEXT_FILE, 0);
+    int file = file_above_standard_streams(
+        openat(recording, NEXT_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    if (file >= 0) {
+        if (contents.failed || writer_write_at(file, buffer_span(&contents), 0) != 0 ||
+            renameat(recording, NEXT_FILE, recording, DROPPED_FILE) != 0)
+            (void)unlinkat(recording, NEXT_FILE, 0);
+        (void)close(file);
+    }
+    buffer_free(&contents);
+}
