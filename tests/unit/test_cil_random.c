@@ -28,12 +28,14 @@ static const char *const SEEDS[] = {
 static uint32_t below(size_t limit)
 {
     static uint64_t counter;
-    return (uint32_t)(hash_pair(++counter, 1) % limit);
+    return limit ? (uint32_t)(hash_pair(++counter, 1) % limit) : 0;
 }
 
 static struct span damaged_body(void)
 {
     struct buffer seed = il_from_hex(SEEDS[below(COUNT_OF(SEEDS))]);
+    if (!seed.data)
+        abort();
     for (uint32_t changes = below(8) ? below(4) : 40; changes; changes--)
         seed.data[below(seed.size)] = (uint8_t)below(below(2) ? 256 : 12);
     size_t size = below(16) ? seed.size : 1 + below(seed.size);
