@@ -17,6 +17,6 @@ void show_as_text(const struct showing *showing, struct screen *screen);
 void show_heading(struct screen *screen, const char *title);
 // Prints nothing for NULL.
 void show_note(struct screen *screen, const char *note);
-void show_stack(const struct showing *showing, const char *title, uint64_t stack,
+void show_stack(const struct showing *showing, const char *title, uint64_t id,
                 struct screen *screen);
 void show_body(const struct showing *showing, struct screen *screen);
