@@ -70,10 +70,9 @@ static const char *for_methods(const struct site_row *row)
         return is_leak ? "The same code is generated again and kept. Check the key of the cache "
                          "that holds it, or generate it once."
                        : "Generate the method once, and keep its delegate.";
-    return is_leak ? "If a cache holds them, its key never matches. Key it by the expression's "
-                     "structure, or compile once."
-                   : "Compile once and keep the delegate. For one-off use, call "
-                     "Compile(preferInterpretation: true).";
+    return is_leak
+               ? "Their cache never hits. Key it by the expression's structure, or compile once."
+               : "Compile once and keep the delegate, or use Compile(preferInterpretation: true).";
 }
 
 static const char *for_verdict(const struct site_row *row)

@@ -3,6 +3,10 @@
 
 #include <inttypes.h>
 
+enum {
+    NOTABLE_BYTES = 1000
+};
+
 struct finding_size report_finding_size(const struct site_row *row)
 {
     const struct account *account = &row->account;
@@ -119,11 +123,13 @@ static void append_churn(const struct site_row *row, struct buffer *out)
     if (verdict->subject != SUBJECT_METHODS)
         return;
     append_variety(account, out);
-    buffer_printf(out, "; the largest has %s of code, and the slowest took %s",
-                  units_bytes(account->largest.amount).text,
-                  units_duration(account->slowest.amount).text);
-    if (account->bodies.count > 1 && account->slowest.id != account->largest.id)
-        buffer_printf(out, " (id %" PRIu64 ")", recording_id(&row->process, account->slowest.id));
+    if (account->largest.amount >= NOTABLE_BYTES ||
+        (account->bodies.count > 1 && !account->pattern[0]))
+        buffer_printf(out, "; the largest is id %" PRIu64 " (%s), the slowest id %" PRIu64 " (%s)",
+                      recording_id(&row->process, account->largest.id),
+                      units_bytes(account->largest.amount).text,
+                      recording_id(&row->process, account->slowest.id),
+                      units_duration(account->slowest.amount).text);
     if (account->simultaneous)
         buffer_printf(out, "; %s compiled while another thread compiled the same body",
                       units_count(account->simultaneous).text);
@@ -159,12 +165,12 @@ static void append_verdict(const struct site_row *row, struct buffer *out)
 static void append_failed(const struct site_row *row, struct buffer *out)
 {
     uint64_t failed = row->account.failed;
-    buffer_printf(out, "%s compilation%s failed%s ", units_count(failed).text, units_plural(failed),
-                  failed > 1 ? ", first that of" : ", that of");
-    buffer_append_span(out,
-                       row->failed_name.size ? row->failed_name : span_of("an unnamed method"));
+    if (failed > 1)
+        buffer_printf(out, "%s compilations failed. First, ", units_count(failed).text);
+    buffer_append_span(out, row->failed_name.size ? row->failed_name : span_of("a method"));
+    buffer_append_text(out, row->diagnosis.found ? " was rejected" : " did not compile");
     if (row->diagnosis.found)
-        buffer_printf(out, ": %s at IL_%04" PRIx32, row->diagnosis.rule, row->diagnosis.offset);
+        buffer_printf(out, " (%s)", row->diagnosis.rule);
     if (row->diagnosis.message[0])
         buffer_printf(out, ": %s", row->diagnosis.message);
     if (out->size && out->data[out->size - 1] == '.')

@@ -65,7 +65,8 @@ static void list_processes(struct screen *screen, const struct survey *survey)
             continue;
         buffer_append_text(&screen->text, "  ");
         describe(screen, each, WIDEST_PROGRAM);
-        buffer_printf(&screen->text, "   %s compiled\n", units_count(each->compilations).text);
+        buffer_printf(&screen->text, "   %s compiled%s\n", units_count(each->compilations).text,
+                      each->orderly_exit ? "" : "   (no shutdown seen)");
     }
 }
 

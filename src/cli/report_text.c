@@ -199,15 +199,17 @@ void report_as_text(const struct report *report, struct screen *screen)
     bool has_tiers = accounts->survey.features & FEATURE_TIERS;
     bool is_late = report->selection.since_ns;
     bool is_brief = findings && !is_late;
-    bool is_crowded = findings || has_tiers || accounts->survey.process_count > 1;
+    bool is_crowded =
+        findings_row_count(&accounts->findings) || has_tiers || accounts->survey.process_count > 1;
     size_t rows = is_crowded ? FEWER_ROWS_SHOWN : ROWS_SHOWN;
     report_print_sites(report, is_late ? LATE_SITES_SHOWN : FEWER_ROWS_SHOWN, screen);
     if (!is_brief || (accounts->findings.kinds & KIND_BIT(FINDING_SLOW_START))) {
         print_tally(screen, "Assemblies", &accounts->assemblies, rows);
         print_methods(screen, &accounts->costliest, rows);
     }
-    if (is_late)
-        print_tally(screen, "Families of generated methods", &accounts->families, ROWS_SHOWN);
+    if (!is_brief)
+        print_tally(screen, "Families of generated methods", &accounts->families,
+                    is_late ? ROWS_SHOWN : rows);
     if (has_tiers)
         print_tiers(screen, &accounts->tiers);
     report_print_memory(report, screen);

@@ -1,0 +1,191 @@
+// The recordings hold no stacks, so all that a process makes has one unknown site.
+#include "analysis/accounts.h"
+#include "base/clock.h"
+#include "support/synthetic.h"
+
+static struct accounts read_accounts(struct synthetic *made, struct selection selection)
+{
+    synthetic_save(made);
+    struct recording recording;
+    struct accounts accounts;
+    struct error error;
+    assert_true(recording_open(&recording, made->root, &error));
+    assert_true(accounts_read(&accounts, &recording, &selection, &error));
+    recording_close(&recording);
+    return accounts;
+}
+
+static const struct site_row *only_finding(const struct accounts *accounts, enum finding_kind kind)
+{
+    size_t position = 0;
+    const struct site_row *row = findings_next(&accounts->findings, &position);
+    assert_non_null(row);
+    assert_null(findings_next(&accounts->findings, &position));
+    assert_int_equal(row->kind, kind);
+    return row;
+}
+
+static void add_methods(struct synthetic *made, uint64_t first, uint64_t last, uint64_t jit_ns)
+{
+    for (uint64_t id = first; id <= last; id++)
+        ADD_COMPILATION(made, .id = id, .kind = KIND_DYNAMIC, .start_ns = id, .jit_ns = jit_ns,
+                        .address = id * 1024, .code_bytes = 10, .body = 1, .shape = 1);
+}
+
+static void add_free(struct synthetic *made, uint64_t id)
+{
+    ADD(made, RECORD_FREE, free, id, 1000, KIND_DYNAMIC, 10, 0, 0, id * 1024);
+}
+
+static void frees_of_what_came_before_the_window_are_left_out(void **state)
+{
+    struct synthetic *made = *state;
+    synthetic_begin_process(made, 1, 0);
+    add_methods(made, 1, 160, 1);
+    for (uint64_t id = 1; id <= 100; id++)
+        add_free(made, id);
+    ADD(made, RECORD_COLLECTED, collected, 2000, 3);
+
+    struct accounts accounts = read_accounts(made, (struct selection){.since_ns = 100});
+    const struct site_row *row = only_finding(&accounts, FINDING_LEAK);
+    assert_int_equal(row->verdict.made, 61);
+    assert_int_equal(row->verdict.live, 60);
+    accounts_free(&accounts);
+    accounts = read_accounts(made, (struct selection){.until_ns = 999});
+    assert_int_equal(only_finding(&accounts, FINDING_GROWTH)->verdict.live, 160);
+    accounts_free(&accounts);
+}
+
+static void a_failure_is_explained_and_stays_visible_beside_a_leak(void **state)
+{
+    struct synthetic *made = *state;
+    synthetic_begin_process(made, 1, 0);
+    add_methods(made, 1, 50, 1);
+    ADD(made, RECORD_BODY, body, .hash = 5, .il = span_of("\x16\x58\x2A"), .max_stack = 8);
+    ADD_COMPILATION(made, .id = 51, .status = STATUS_FAILED, .body = 5, .name = span_of("Add"));
+    ADD(made, RECORD_COLLECTED, collected, 2000, 3);
+
+    struct accounts accounts = read_accounts(made, (struct selection){0});
+    const struct site_row *row = only_finding(&accounts, FINDING_LEAK);
+    assert_int_equal(accounts.findings.kinds, KIND_BIT(FINDING_LEAK) | KIND_BIT(FINDING_FAILED));
+    assert_true(span_is(row->failed_name, "Add"));
+    assert_int_equal(row->diagnosis.offset, 1);
+    accounts_free(&accounts);
+}
+
+static void sixteen_pages_with_an_old_survivor_each_are_pinned(void **state)
+{
+    struct synthetic *made = *state;
+    synthetic_begin_process(made, 1, 0);
+    add_methods(made, 4, 4 * 18 - 1, 1);
+    for (uint64_t id = 4; id < 4 * 18; id++)
+        if (id % 4 || id == 4 * 17)
+            add_free(made, id);
+    ADD(made, RECORD_COLLECTED, collected, 2000, 3);
+
+    struct accounts accounts = read_accounts(made, (struct selection){0});
+    const struct site_row *row = only_finding(&accounts, FINDING_PINNED);
+    assert_memory_equal(&row->pinning, (&(struct pinning){16, 16, 160, 48}), sizeof row->pinning);
+    accounts_free(&accounts);
+    const struct selection too_few_or_young[] = {{.since_ns = 8}, {.until_ns = 2000}};
+    for (size_t i = 0; i < COUNT_OF(too_few_or_young); i++) {
+        accounts = read_accounts(made, too_few_or_young[i]);
+        assert_int_equal(accounts.findings.kinds, KIND_BIT(FINDING_CHURN));
+        accounts_free(&accounts);
+    }
+}
+
+static void a_straggler_is_named_with_what_only_it_compiled(void **state)
+{
+    struct synthetic *made = *state;
+    synthetic_begin_process(made, 1, 0);
+    ADD(made, RECORD_IMAGE, image, .id = 1, .flags = IMAGE_ON_DISK | IMAGE_COLLECTIBLE);
+    for (uint64_t id = 1; id <= 3; id++) {
+        ADD(made, RECORD_MODULE_LOAD, module_load, id, 1, .context = span_of(id > 1 ? "b" : "a"));
+        ADD_COMPILATION(made, .id = id, .collectible_module = id, .name = span_of("Run"));
+    }
+    ADD_COMPILATION(made, .id = 4, .collectible_module = 1, .name = span_of("Subscribe"));
+    ADD(made, RECORD_MODULE_UNLOAD, module_unload, .id = 2);
+    ADD(made, RECORD_MODULE_UNLOAD, module_unload, .id = 3);
+    ADD(made, RECORD_COLLECTED, collected, 2000, 3);
+
+    struct accounts accounts = read_accounts(made, (struct selection){0});
+    const struct site_row *row = only_finding(&accounts, FINDING_LEAK);
+    assert_true(span_is(row->oddity.context, "a"));
+    assert_int_equal(row->oddity.method_count, 1);
+    assert_true(span_is(row->oddity.methods[0], "Subscribe"));
+    assert_int_equal(site_row_example(row), 4);
+    accounts_free(&accounts);
+}
+
+static void only_blocking_time_in_the_first_minute_makes_a_start_slow(void **state)
+{
+    struct synthetic *made = *state;
+    for (uint64_t pid = 1; pid <= 2; pid++) {
+        synthetic_begin_process(made, pid, pid);
+        ADD(made, RECORD_IMAGE, image, .id = 1, .flags = IMAGE_ON_DISK, .name = span_of("Shop"));
+        ADD_COMPILATION(made, .id = 1, .jit_ns = 100 * NS_PER_MS);
+        ADD_COMPILATION(made, .id = 2, .image = 1, .jit_ns = (398 + pid) * NS_PER_MS);
+        ADD_COMPILATION(made, .id = 3, .jit_ns = NS_PER_SECOND, .flags = COMPILED_IN_BACKGROUND);
+        ADD_COMPILATION(made, .id = 4, .jit_ns = NS_PER_SECOND, .start_ns = 60 * NS_PER_SECOND);
+    }
+    struct accounts accounts = read_accounts(made, (struct selection){0});
+    const struct site_row *row = only_finding(&accounts, FINDING_SLOW_START);
+    assert_int_equal(row->process.pid, 2);
+    assert_true(span_is(row->slow_start.assemblies[0].name, "Shop"));
+    assert_int_equal(row->slow_start.precompilable_ns, 400 * NS_PER_MS);
+    accounts_free(&accounts);
+}
+
+static void findings_rank_by_kind_and_then_by_jit_time(void **state)
+{
+    struct synthetic *made = *state;
+    const uint64_t jit_ns[] = {9, 1, 2};
+    for (uint64_t pid = 1; pid <= 3; pid++) {
+        synthetic_begin_process(made, pid, pid);
+        add_methods(made, 1, 50, jit_ns[pid - 1]);
+        ADD(made, RECORD_COLLECTED, collected, 2000, pid == 1 ? 1 : 3);
+    }
+    struct accounts accounts = read_accounts(made, (struct selection){0});
+    size_t position = 0;
+    for (uint64_t pid = 3; pid > 0; pid--)
+        assert_int_equal(findings_next(&accounts.findings, &position)->process.pid, pid);
+    assert_int_equal(findings_row(&accounts.findings, 0)->process.pid, 1);
+    accounts_free(&accounts);
+}
+
+static void memory_samples_are_thinned_and_keep_to_their_process(void **state)
+{
+    struct synthetic *made = *state;
+    synthetic_begin_process(made, 1, 0);
+    add_methods(made, 1, 3, 1);
+    for (uint64_t i = 1; i <= 5000; i++)
+        ADD(made, RECORD_MEMORY, memory, i, i);
+    synthetic_begin_process(made, 2, 1);
+    add_methods(made, 1, 1, 1);
+    ADD(made, RECORD_MEMORY, memory, 5, 7);
+
+    struct accounts accounts = read_accounts(made, (struct selection){0});
+    size_t count = memory_count(&accounts.memory);
+    const struct memory_sample *samples = memory_samples(&accounts.memory);
+    assert_in_range(count, 64, 257);
+    assert_int_equal(samples[0].resident_bytes, 1);
+    assert_int_equal(samples[count - 2].resident_bytes, 5000);
+    assert_int_equal(samples[count - 2].live_code_bytes, 30);
+    assert_int_equal(samples[count - 1].live_code_bytes, 10);
+    accounts_free(&accounts);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SYNTHETIC_TEST(frees_of_what_came_before_the_window_are_left_out),
+        SYNTHETIC_TEST(a_failure_is_explained_and_stays_visible_beside_a_leak),
+        SYNTHETIC_TEST(sixteen_pages_with_an_old_survivor_each_are_pinned),
+        SYNTHETIC_TEST(a_straggler_is_named_with_what_only_it_compiled),
+        SYNTHETIC_TEST(only_blocking_time_in_the_first_minute_makes_a_start_slow),
+        SYNTHETIC_TEST(findings_rank_by_kind_and_then_by_jit_time),
+        SYNTHETIC_TEST(memory_samples_are_thinned_and_keep_to_their_process),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
