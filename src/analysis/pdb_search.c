@@ -8,11 +8,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
     LARGEST_PDB = 256 * 1024 * 1024,
-    BEST_DEFLATE_RATIO = 1032,
+    LARGEST_BUNDLED_ASSEMBLY = 256 * 1024 * 1024,
 };
 
 struct pdb {
@@ -46,21 +45,7 @@ static bool inflate_pdb(struct span embedded, struct buffer *out)
     struct span magic = reader_take(&reader, strlen("MPDB"));
     uint32_t size = reader_u32(&reader);
     struct span deflated = reader_take(&reader, reader_left(&reader));
-    if (!span_is(magic, "MPDB") || !size || size > LARGEST_PDB ||
-        size / BEST_DEFLATE_RATIO > deflated.size)
-        return false;
-    buffer_clear(out);
-    z_stream stream = {
-        .next_in = (Bytef *)deflated.data,
-        .avail_in = (uInt)deflated.size,
-        .next_out = buffer_extend(out, size),
-        .avail_out = size,
-    };
-    if (!stream.next_out || inflateInit2(&stream, -MAX_WBITS) != Z_OK)
-        return false;
-    bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && !stream.avail_out;
-    (void)inflateEnd(&stream);
-    return is_whole;
+    return span_is(magic, "MPDB") && size <= LARGEST_PDB && file_inflate(deflated, size, out);
 }
 
 // Most assemblies embed nothing, and some are large. So the file is mapped, but only for as long
@@ -96,6 +81,19 @@ static bool try_embedded(struct pdb *pdb, struct span id, struct span neighbour,
     return is_found;
 }
 
+static bool try_bundle(struct pdb *pdb, const struct record_image *record,
+                       const struct bundle *bundle)
+{
+    struct buffer file = {0};
+    struct image image;
+    bool is_found = bundle_read(bundle, record->name, ".dll", LARGEST_BUNDLED_ASSEMBLY, &file) &&
+                    image_open(&image, file.data, file.size, IMAGE_FLAT) &&
+                    inflate_pdb(debug_directory_read(&image).embedded_pdb, &pdb->bytes) &&
+                    accept_pdb(pdb, record->pdb_id);
+    buffer_free(&file);
+    return is_found;
+}
+
 static bool try_folder(struct pdb *pdb, const struct record_image *image, struct span neighbour)
 {
     struct span given_name = path_base_name(image->pdb_path);
@@ -127,7 +125,8 @@ void pdb_search_free(struct pdb_search *search)
     map_free(&search->searched);
 }
 
-const struct tables *pdb_search_find(struct pdb_search *search, const struct record_image *image)
+const struct tables *pdb_search_find(struct pdb_search *search, const struct record_image *image,
+                                     const struct bundle *bundle)
 {
     if (image->pdb_id.size != PDB_ID_SIZE)
         return NULL;
@@ -139,7 +138,9 @@ const struct tables *pdb_search_find(struct pdb_search *search, const struct rec
     if (map_find(&search->searched, place) || !map_insert(&search->searched, place))
         return NULL;
     pdb = calloc(1, sizeof *pdb);
-    if (pdb && try_everywhere(pdb, image, search->program) && map_put(&search->found, id, pdb))
+    bool is_found = pdb && (try_everywhere(pdb, image, search->program) ||
+                            (bundle && try_bundle(pdb, image, bundle)));
+    if (is_found && map_put(&search->found, id, pdb))
         return &pdb->tables;
     pdb_free(pdb);
     return NULL;

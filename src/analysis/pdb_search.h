@@ -1,6 +1,7 @@
 // Finds the portable PDBs of a process's images.
 #pragma once
 
+#include "analysis/bundle.h"
 #include "base/map.h"
 #include "metadata/tables.h"
 #include "record/records.h"
@@ -15,4 +16,6 @@ struct pdb_search {
 void pdb_search_free(struct pdb_search *search);
 
 // NULL unless a PDB with the image's id is found. Each is looked for once, and lasts until freed.
-const struct tables *pdb_search_find(struct pdb_search *search, const struct record_image *image);
+// With a `bundle`, the image's file is also read from that.
+const struct tables *pdb_search_find(struct pdb_search *search, const struct record_image *image,
+                                     const struct bundle *bundle);

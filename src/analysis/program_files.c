@@ -3,8 +3,14 @@
 #include "record/folder.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
+
+enum {
+    BEST_DEFLATE_RATIO = 1032
+};
 
 struct span path_base_name(struct span path)
 {
@@ -12,6 +18,32 @@ struct span path_base_name(struct span path)
         if (path.data[i - 1] == '/' || path.data[i - 1] == '\\')
             return (struct span){path.data + i, path.size - i};
     return path;
+}
+
+struct span path_stem(struct span path)
+{
+    struct span name = path_base_name(path);
+    const uint8_t *dot = name.size ? memrchr(name.data, '.', name.size) : NULL;
+    return dot ? (struct span){name.data, (size_t)(dot - name.data)} : name;
+}
+
+char *path_of_command(const char *command)
+{
+    if (!*command || strchr(command, '/'))
+        return realpath(command, NULL);
+    char *found = NULL;
+    struct buffer path = {0};
+    for (const char *folder = getenv("PATH"); folder && *folder && !found;) {
+        size_t length = strcspn(folder, ":");
+        buffer_clear(&path);
+        buffer_append(&path, length ? folder : ".", length ? length : 1);
+        buffer_printf(&path, "/%s", command);
+        if (access(buffer_text(&path), X_OK) == 0)
+            found = realpath(buffer_text(&path), NULL);
+        folder += length + (folder[length] == ':');
+    }
+    buffer_free(&path);
+    return found;
 }
 
 int file_open_beside(struct span neighbour, struct span stem, const char *extension, size_t *size)
@@ -51,4 +83,22 @@ bool file_read(int file, size_t offset, size_t size, struct buffer *out)
         done += (size_t)length;
     }
     return bytes != NULL;
+}
+
+bool file_inflate(struct span deflated, size_t size, struct buffer *out)
+{
+    if (!size || size > UINT32_MAX || size / BEST_DEFLATE_RATIO > deflated.size)
+        return false;
+    buffer_clear(out);
+    z_stream stream = {
+        .next_in = (Bytef *)deflated.data,
+        .avail_in = (uInt)deflated.size,
+        .next_out = buffer_extend(out, size),
+        .avail_out = (uInt)size,
+    };
+    if (!stream.next_out || inflateInit2(&stream, -MAX_WBITS) != Z_OK)
+        return false;
+    bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && !stream.avail_out;
+    (void)inflateEnd(&stream);
+    return is_whole;
 }

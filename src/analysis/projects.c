@@ -12,35 +12,37 @@ enum {
     LARGEST_DEPS_FILE = 16 * 1024 * 1024
 };
 
-static struct span without_extension(struct span name)
+static bool read_deps(struct span entry_path, const struct bundle *bundle, struct buffer *text)
 {
-    const uint8_t *dot = name.size ? memrchr(name.data, '.', name.size) : NULL;
-    return dot ? (struct span){name.data, (size_t)(dot - name.data)} : name;
-}
-
-static json_t *load(struct span entry_path)
-{
+    struct span stem = path_stem(entry_path);
+    if (bundle_read(bundle, stem, ".deps.json", LARGEST_DEPS_FILE, text))
+        return true;
     size_t size = 0;
-    struct span stem = without_extension(path_base_name(entry_path));
     int file = file_open_beside(entry_path, stem, ".deps.json", &size);
     if (file < 0)
-        return NULL;
+        return false;
+    bool is_read = size <= LARGEST_DEPS_FILE && file_read(file, 0, size, text);
+    (void)close(file);
+    return is_read;
+}
+
+static json_t *load(struct span entry_path, const struct bundle *bundle)
+{
     json_t *root = NULL;
     struct buffer text = {0};
-    if (size <= LARGEST_DEPS_FILE && file_read(file, 0, size, &text)) {
+    if (read_deps(entry_path, bundle, &text)) {
         size_t start =
             span_starts_with(buffer_span(&text), BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-        root = json_loadb((const char *)text.data + start, size - start, 0, NULL);
+        root = json_loadb((const char *)text.data + start, text.size - start, 0, NULL);
     }
     buffer_free(&text);
-    (void)close(file);
     return root;
 }
 
-void projects_list(struct span entry_path, void (*take)(void *state, struct span assembly),
-                   void *state)
+void projects_list(struct span entry_path, const struct bundle *bundle,
+                   void (*take)(void *state, struct span assembly), void *state)
 {
-    json_t *root = load(entry_path);
+    json_t *root = load(entry_path, bundle);
     json_t *libraries = json_object_get(root, "libraries");
     json_t *targets = json_object_get(root, "targets");
     for (void *target = json_object_iter(targets); target;
@@ -56,7 +58,7 @@ void projects_list(struct span entry_path, void (*take)(void *state, struct span
             json_t *files = json_object_get(json_object_iter_value(member), "runtime");
             for (void *file = json_object_iter(files); file;
                  file = json_object_iter_next(files, file))
-                take(state, without_extension(path_base_name(span_of(json_object_iter_key(file)))));
+                take(state, path_stem(span_of(json_object_iter_key(file))));
         }
     }
     json_decref(root);

@@ -79,8 +79,8 @@ static bool prepare(struct sites *sites)
     if (!sites->scout)
         sites->scout = find_entry(sites);
     if (sites->scout && !sites->frames.sources)
-        sites->frames.sources = sources_open(sites->process->folder, sites->entry,
-                                             span_of(buffer_text(&sites->program)));
+        sites->frames.sources =
+            sources_open(sites->process->folder, sites->entry, buffer_text(&sites->program));
     return sites->frames.sources != NULL;
 }
 

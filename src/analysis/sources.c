@@ -1,6 +1,7 @@
 #include "analysis/sources.h"
 
 #include "analysis/pdb_search.h"
+#include "analysis/program_files.h"
 #include "analysis/projects.h"
 #include "base/arena.h"
 #include "base/hash.h"
@@ -21,6 +22,8 @@
 struct sources {
     const char *folder;
     const struct record_image *entry;
+    char *executable; // only of a single-file program
+    struct bundle bundle;
     struct pdb_search search;
     struct arena arena;
     struct map lines;       // struct source_line, by function and offset; NULL if there is none
@@ -75,15 +78,20 @@ static void read_stored(struct sources *sources)
 }
 
 struct sources *sources_open(const char *process_folder, const struct record_image *entry,
-                             struct span program)
+                             const char *command)
 {
     struct sources *sources = calloc(1, sizeof *sources);
     if (!sources)
         return NULL;
     sources->folder = process_folder;
     sources->entry = entry;
-    sources->search.program =
-        entry && entry->path.size ? entry->path : arena_copy(&sources->arena, program);
+    // The assemblies of a single-file program have names for paths.
+    if (entry && span_starts_with(entry->path, "/")) {
+        sources->search.program = entry->path;
+    } else if ((sources->executable = path_of_command(command))) {
+        sources->search.program = span_of(sources->executable);
+        bundle_open(&sources->bundle, sources->search.program);
+    }
     buffer_append_text(&sources->contents, SEGMENT_MAGIC);
     buffer_append_u32(&sources->contents, FORMAT_VERSION);
     read_stored(sources);
@@ -94,12 +102,14 @@ void sources_close(struct sources *sources)
 {
     if (!sources)
         return;
+    bundle_close(&sources->bundle);
     pdb_search_free(&sources->search);
     arena_free(&sources->arena);
     map_free(&sources->lines);
     map_free(&sources->files);
     map_free(&sources->projects);
     buffer_free(&sources->contents);
+    free(sources->executable);
     free(sources);
 }
 
@@ -107,7 +117,7 @@ bool sources_is_project(struct sources *sources, struct span assembly)
 {
     if (!sources->projects_known && sources->entry) {
         sources->projects_known = true;
-        projects_list(sources->entry->path, remember_project, sources);
+        projects_list(sources->entry->path, &sources->bundle, remember_project, sources);
         size_t entries = map_find(&sources->projects, hash_key(sources->entry->name, 0)) != NULL;
         sources->has_news |= sources->projects.count > entries;
     }
@@ -119,7 +129,10 @@ static const struct source_line *look_up(struct sources *sources,
                                          const struct record_function *function,
                                          const struct record_image *image, uint32_t il_offset)
 {
-    const struct tables *pdb = pdb_search_find(&sources->search, image);
+    // Unpacking the framework's assemblies as well would cost much and find nothing.
+    const struct bundle *bundle =
+        sources_is_project(sources, image->name) ? &sources->bundle : NULL;
+    const struct tables *pdb = pdb_search_find(&sources->search, image, bundle);
     struct sequence_point point;
     if (!pdb || !pdb_locate(pdb, (uint32_t)function->token, il_offset, &point))
         return NULL;

@@ -12,9 +12,9 @@ struct source_line {
 
 struct sources;
 
-// `entry` may be NULL. `program` is the first word of the command line. NULL when memory runs out.
+// `entry` may be NULL. `command` is the first word of the command line. NULL when memory runs out.
 struct sources *sources_open(const char *process_folder, const struct record_image *entry,
-                             struct span program);
+                             const char *command);
 void sources_close(struct sources *sources);
 
 // True also for the entry assembly.

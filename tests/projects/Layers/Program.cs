@@ -1,0 +1,2 @@
+// Generates code in a library that is one of its own projects.
+System.Console.WriteLine(Rules.Apply(() => 42));
