@@ -37,7 +37,8 @@ def test_two_lines_of_one_method_stay_apart(runtime, tiered):
     case = case_of(cli.record(runtime, "Creators", ["lines", 500], ["--tiers"], env))
     rows = cli.named(case.rows, "same")
     assert len(rows) == 1000
-    assert [row for row in rows if place(row["creator"]) != true_place(row)][:3] == []
+    pairs = {(true_place(row), place(row["creator"])) for row in rows}
+    assert pairs == {(FIRST, FIRST), (SECOND, SECOND)}
 
     versions = cli.named(case.rows, "Maker.Both")
     assert versions[-1]["tier"] == ("tier1" if tiered else "full-opts")

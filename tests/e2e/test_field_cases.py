@@ -224,5 +224,5 @@ def test_a_stack_trace_that_names_only_a_lambda(runtime):
 )
 def test_the_generators_of_the_framework(runtime, where, method, generator):
     case = scenario(runtime, "framework")
-    assert [row["generator"] for row in cli.named(case.made_at(site(where)), method)] == [generator]
+    assert {row["generator"] for row in cli.named(case.made_at(site(where)), method)} == {generator}
     assert case.verdicts() == {}

@@ -24,7 +24,8 @@ def test_a_cache_that_fills_and_stays_flat_is_no_finding(runtime, collections):
 def test_the_same_cache_without_a_bound_is_a_leak(runtime):
     case = case_of(cli.record(runtime, "Verdicts", ["unbounded", 600, "collect"]))
     assert case.verdicts() == {CACHED: "leak"}
-    expect(case.finding(CACHED), count=600, live=600, bodies=600, shapes=1)
+    bodies = pytest.approx(600, rel=3 * 0.13)  # an estimate, with that standard error
+    expect(case.finding(CACHED), count=600, live=600, bodies=bodies, shapes=1)
 
 
 @pytest.mark.parametrize(

@@ -211,6 +211,7 @@ def test_service(runtime):
 def test_too_few_collections_give_growth_and_never_a_wrong_verdict(runtime, name, weakened):
     program = dotnet.build_variant(name, (COLLECT, WEAKENED[weakened]))
     case = case_of(cli.record(runtime, program, [COUNTS[name]]))
+    assert [f for f in case.findings("leak") if ANSWERS[name].get(place(f["site"])) != "leak"] == []
     assert case.verdicts().keys() == ANSWERS[name].keys()
     for where, kind in ANSWERS[name].items():
         # An assembly that cannot unload needs no collection to prove it.

@@ -7,6 +7,7 @@ using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection.Emit;
+using System.Runtime;
 using System.Runtime.CompilerServices;
 using System.Threading;
 using static System.Runtime.CompilerServices.MethodImplOptions;
@@ -74,9 +75,19 @@ static class Creators
         for (int i = 0; i < count; i++)
         {
             sum += Maker.Both();
-            if (i % 20 == 0) Thread.Sleep(20); // lets the background compiler catch up
+            if (i % 40 == 39 && i < 200) AwaitBackgroundJit();
         }
         return sum;
+    }
+
+    static void AwaitBackgroundJit()
+    {
+        long before;
+        do
+        {
+            before = JitInfo.GetCompiledMethodCount();
+            Thread.Sleep(60);
+        } while (JitInfo.GetCompiledMethodCount() != before);
     }
 
     static void RunAll(IEnumerable<Action> actions)

@@ -61,7 +61,7 @@ static class EfOrders
         var filter = Expression.Lambda<Func<Order, bool>>(hasId, order);
         using var shop = new ShopContext();
         var orders = shop.Orders.AsNoTracking();
-        return orders.Single(filter).Quantity; // site: efcore
+        return orders.SingleOrDefault(filter)?.Quantity ?? 0; // site: efcore
     }
 
     public static long PassParameter(int request)
