@@ -1,8 +1,10 @@
 // The agent has no disassembler. It tries every offset whose bytes could be a call, and the CLI,
-// which has one, uses the addresses that real instructions refer to.
+// which has one, uses the addresses that real instructions refer to. No such address is ever passed
+// to the runtime, whose look-up by address crashes on some that are not code.
 #include "agent/call_targets.h"
 
 #include "agent/agent.h"
+#include "agent/code.h"
 #include "agent/naming.h"
 #include "base/reader.h"
 #include "record/body_parts.h"
@@ -16,6 +18,7 @@ enum {
     CALL_THROUGH_CELL = 0x15FF,
     JUMP_THROUGH_CELL = 0x25FF,
     LOAD_RAX = 0xB848,
+    STUB_PAGE_SIZE = 0x4000,
     MOST_CANDIDATES = 1024,
 };
 
@@ -37,43 +40,47 @@ static bool peek(struct search *search, uint64_t address, void *into, size_t siz
            pread(search->memory, into, size, (off_t)address) == (ssize_t)size;
 }
 
-static function_id function_starting_at(uint64_t address)
+static bool was_resolved(const struct search *search, function_id function)
 {
-    function_id function = 0, before = 0;
-    rejit_id version = 0;
-    if (!address || clr_get_function_from_ip3(agent.info, address, &function, &version) != S_OK)
-        return 0;
-    bool is_inside =
-        clr_get_function_from_ip3(agent.info, address - 1, &before, &version) == S_OK &&
-        before == function;
-    return is_inside ? 0 : function;
+    const struct buffer *known = search->source ? &search->source->resolutions : NULL;
+    for (size_t i = 0; known && i < known->size / sizeof(struct resolution); i++)
+        if (((const struct resolution *)known->data)[i].method == function)
+            return true;
+    return false;
 }
 
-// A method's entry cell holds its current code, and next to that its id, which names it even
-// before it has any code. That id is trusted only if the JIT was told of it.
+// A method's entry stub jumps through a cell one page on, and loads the method's id from the cell
+// after that. Only bytes that are exactly such a stub vouch for the id.
+static function_id function_behind_stub(struct search *search, uint64_t address)
+{
+    // jmp [cell]; mov r10, [cell + 8]
+    static const uint8_t entry_stub[] = {0xFF, 0x25, 0xFA, 0x3F, 0x00, 0x00, 0x4C,
+                                         0x8B, 0x15, 0xFB, 0x3F, 0x00, 0x00};
+    uint8_t bytes[sizeof entry_stub];
+    function_id function = 0;
+    clr_bool is_dynamic = 0;
+    if (address % sizeof function || !peek(search, address, bytes, sizeof bytes) ||
+        memcmp(bytes, entry_stub, sizeof bytes) != 0 ||
+        !peek(search, address + STUB_PAGE_SIZE + sizeof function, &function, sizeof function) ||
+        !function || clr_is_function_dynamic(agent.info, function, &is_dynamic) != S_OK)
+        return 0;
+    // Any other dynamic method may have been freed.
+    return !is_dynamic || was_resolved(search, function) ? function : 0;
+}
+
 static function_id function_behind_cell(struct search *search, uint64_t address)
 {
-    uint64_t cell[2] = {0};
-    if (address % sizeof cell[0] || !peek(search, address, cell, sizeof cell))
-        return 0;
-    const struct buffer *known = search->source ? &search->source->resolutions : NULL;
-    for (size_t i = 0; known && cell[1] && i < known->size / sizeof(struct resolution); i++)
-        if (((const struct resolution *)known->data)[i].method == cell[1])
-            return cell[1];
-    return function_starting_at(cell[0]);
+    function_id function = function_behind_stub(search, address - STUB_PAGE_SIZE);
+    uint64_t target = 0;
+    if (function || address % sizeof target || !peek(search, address, &target, sizeof target))
+        return function;
+    return code_function_at(target);
 }
 
 static function_id function_behind_code(struct search *search, uint64_t address)
 {
-    function_id function = function_starting_at(address);
-    uint8_t stub[6];
-    if (function || !peek(search, address, stub, sizeof stub))
-        return function;
-    struct reader reader = reader_of((struct span){stub, sizeof stub});
-    if (reader_u16(&reader) != JUMP_THROUGH_CELL)
-        return 0;
-    return function_behind_cell(search,
-                                address + sizeof stub + (uint64_t)(int32_t)reader_u32(&reader));
+    function_id function = code_function_at(address);
+    return function ? function : function_behind_stub(search, address);
 }
 
 static void try_address(struct search *search, uint64_t address, bool may_be_code, bool may_be_cell)

@@ -16,7 +16,8 @@ struct versions {
 };
 
 static pthread_mutex_t claims_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct map claim_times; // by function and address
+static struct map claim_times;       // by function and address
+static struct map lasting_functions; // by address
 
 static void list_versions(function_id function, rejit_id version, struct versions *versions)
 {
@@ -66,6 +67,10 @@ void code_claim(function_id function, rejit_id version, struct record_compilatio
             start ? map_insert(&claim_times, hash_pair(function, start)) : NULL;
         if (claim)
             claim->number = agent_now();
+        bool lasts = row->kind == KIND_METHOD && !row->collectible_module;
+        struct map_slot *owner = lasts ? map_insert(&lasting_functions, start) : NULL;
+        if (owner)
+            owner->number = function;
         unlock(&claims_lock);
     }
     if (!start) {
@@ -76,6 +81,15 @@ void code_claim(function_id function, rejit_id version, struct record_compilatio
         row->flags |= COMPILED_AGAIN;
     row->code_bytes = size_at(start);
     row->address = row->code_bytes ? start : 0;
+}
+
+function_id code_function_at(uintptr_t start)
+{
+    lock(&claims_lock);
+    const struct map_slot *owner = map_find(&lasting_functions, start);
+    function_id function = owner ? (function_id)owner->number : 0;
+    unlock(&claims_lock);
+    return function;
 }
 
 static uintptr_t start_of_code_at(uintptr_t ip, bool *is_later_tier)
@@ -109,12 +123,12 @@ static uint32_t read_mappings(uintptr_t start, struct buffer *storage)
     return count < capacity ? count : capacity;
 }
 
-void code_locate(uintptr_t ip, struct stack_frame *frame)
+uint32_t code_locate(uintptr_t ip, struct stack_frame *frame)
 {
     uintptr_t call = ip - 1;
     uintptr_t start = start_of_code_at(call, &frame->recompiled);
     if (!start)
-        return;
+        return UINT32_MAX;
 
     struct buffer storage = {0};
     uint32_t count = read_mappings(start, &storage);
@@ -127,5 +141,10 @@ void code_locate(uintptr_t ip, struct stack_frame *frame)
             nearest = &mappings[i];
     if (nearest)
         frame->il_offset = nearest->il_offset;
+    uint32_t next = UINT32_MAX;
+    for (uint32_t i = 0; i < count; i++)
+        if (mappings[i].il_offset > frame->il_offset && mappings[i].il_offset < next)
+            next = mappings[i].il_offset;
     buffer_free(&storage);
+    return next;
 }

@@ -104,6 +104,8 @@ static void start(function_id function, rejit_id version, const struct span *dyn
         return;
     if (dynamic_il)
         describe_dynamic(thread, flight, *dynamic_il, callback);
+    else if (flight->is_generated && !thread->compiles_in_background)
+        flight->jit_stack = stack_capture(thread, callback, FROM_CALLBACK);
     flight_take_off(thread, flight, callback);
 }
 

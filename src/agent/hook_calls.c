@@ -1,6 +1,7 @@
 #include "agent/hook_calls.h"
 
 #include "agent/agent.h"
+#include "agent/collections.h"
 #include "agent/creations.h"
 #include "agent/flights.h"
 #include "agent/stacks.h"
@@ -90,6 +91,13 @@ int on_regex_pattern(intptr_t value)
         buffer_clear(&thread->pattern);
         append_string(&thread->pattern, pointer(value), LONGEST_PATTERN);
     }
+    return 0;
+}
+
+int on_finalizers_done(intptr_t value)
+{
+    (void)value;
+    collections_finalized();
     return 0;
 }
 

@@ -13,6 +13,8 @@ typedef int hook_call(intptr_t value);
 hook_call on_method_name, on_method_created;
 // RegexLWCGCompiler.FactoryInstanceFromCode; the pattern comes as the pinned string itself.
 hook_call on_regex_pattern;
+// GC.WaitForPendingFinalizers, as it returns.
+hook_call on_finalizers_done;
 // Loading into an AssemblyLoadContext.
 hook_call on_context_name;
 

@@ -54,7 +54,8 @@ bool hook_site_find(struct hook_site *site)
     struct method_signature signature;
     struct reader blob =
         reader_of(tables_blob(&image->tables, site->method, COLUMN_METHOD_DEF_SIGNATURE));
-    bool is_found = site->method && signature_read_method(&blob, &signature) && signature.has_this;
+    bool is_found = site->method && signature_read_method(&blob, &signature) &&
+                    (signature.has_this || !hook->before[0].call);
     for (size_t i = 0; i < HOOK_MAX_STEPS; i++)
         is_found = is_found && (!hook->before[i].field || field_of(site, &hook->before[i]));
     return is_found;
@@ -63,7 +64,9 @@ bool hook_site_find(struct hook_site *site)
 static void load_value(const struct writing *writing, const struct hook_step *step,
                        struct buffer *il)
 {
-    if (step->value == VALUE_RESULT)
+    if (step->value == VALUE_NONE)
+        emit(il, OP_LDC_I4_0, 0);
+    else if (step->value == VALUE_RESULT)
         emit(il, OP_DUP, 0);
     else
         emit(il, OP_LDARG, step->argument);

@@ -37,6 +37,8 @@ const struct hook hook_table[HOOK_COUNT] = {
      .before = {FIELD("_name", "string", PASS_HANDLE, on_context_name)}},
     {LOADER, "AssemblyLoadContext", "LoadFromStream", "(System.IO.Stream, System.IO.Stream)", false,
      .before = {FIELD("_name", "string", PASS_HANDLE, on_context_name)}},
+    {CORE_LIBRARY, "System", "GC", "WaitForPendingFinalizers", "(): void", false,
+     .after = {{on_finalizers_done, VALUE_NONE, PASS_NUMBER, 0, NULL, NULL}}},
     {REGEX, "RegexLWCGCompiler", "FactoryInstanceFromCode", "(string, ", true,
      .before = {ARGUMENT(1, PASS_PINNED_STRING, on_regex_pattern)}},
 };

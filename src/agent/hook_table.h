@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 enum hook_value {
+    VALUE_NONE,
     VALUE_ARGUMENT,
     VALUE_ARGUMENT_TARGET, // what an `out nint` argument points to
     VALUE_FIELD,           // of `this`
@@ -32,7 +33,7 @@ struct hook_step {
 
 enum {
     HOOK_MAX_STEPS = 5,
-    HOOK_COUNT = 10
+    HOOK_COUNT = 11
 };
 
 struct hook {

@@ -1,6 +1,7 @@
 #include "agent/stacks.h"
 
 #include "agent/agent.h"
+#include "agent/call_site.h"
 #include "agent/code.h"
 #include "agent/journal.h"
 #include "agent/lock.h"
@@ -57,7 +58,8 @@ static hresult collect_frame(function_id function, uintptr_t ip, uintptr_t frame
     return S_OK;
 }
 
-static struct named_frame ask_runtime(const struct walked_frame *frame)
+// `callee` is the function of the next frame inward, or 0.
+static struct named_frame ask_runtime(const struct walked_frame *frame, function_id callee)
 {
     uint8_t storage[256];
     struct buffer name = buffer_in(storage, sizeof storage);
@@ -76,13 +78,16 @@ static struct named_frame ask_runtime(const struct walked_frame *frame)
         .is_dynamic = facts.is_dynamic,
     };
     named.frame.function = definition_id(named.function);
-    if (facts.token)
-        code_locate(frame->ip, &named.frame);
+    if (facts.token && facts.module) {
+        uint32_t end = code_locate(frame->ip, &named.frame);
+        named.frame.il_offset =
+            call_site_find(facts.module, facts.token, named.frame.il_offset, end, callee);
+    }
     buffer_free(&name);
     return named;
 }
 
-static struct named_frame name_frame(const struct walked_frame *frame)
+static struct named_frame name_frame(const struct walked_frame *frame, function_id callee)
 {
     struct named_frame named = {0};
     lock(&frames_lock);
@@ -93,7 +98,7 @@ static struct named_frame name_frame(const struct walked_frame *frame)
     if (known)
         return named;
 
-    named = ask_runtime(frame);
+    named = ask_runtime(frame, callee);
     bool lasts = named.function && frame->ip && !named.is_collectible && !named.is_dynamic;
     struct named_frame *kept = lasts ? malloc(sizeof *kept) : NULL;
     if (!kept)
@@ -123,7 +128,8 @@ static void name_walk(void *argument)
     bool can_unload = false;
     bool has_dynamic_frame = false;
     for (size_t i = 0; i < walk->count && !frames.failed; i++) {
-        struct named_frame named = name_frame(&walk->frames[i]);
+        struct named_frame named =
+            name_frame(&walk->frames[i], i ? walk->frames[i - 1].function : 0);
         walk->functions[i] = named.function;
         can_unload |= named.is_collectible;
         has_dynamic_frame |= named.is_dynamic;

@@ -60,9 +60,11 @@ static bool name_array(struct namer *namer, class_id type, struct buffer *out)
     uint32_t ranks[DEEPEST_TYPE];
     size_t count = 0;
     int kind = 0;
-    while (type && count < DEEPEST_TYPE &&
-           clr_is_array_class(agent.info, type, &kind, &type, &ranks[count]) == S_OK)
-        count++;
+    for (class_id element = 0;
+         type && count < DEEPEST_TYPE &&
+         clr_is_array_class(agent.info, type, &kind, &element, &ranks[count]) == S_OK;
+         count++)
+        type = element;
     if (count == 0)
         return false;
     (void)name_class(namer, type, out);

@@ -212,7 +212,8 @@ struct record_collection {
     uint64_t induced;    // 1 if the program or the agent asked for it
 };
 
-// A full collection has ended. What was made at epoch E has now been through `epoch` - E of them.
+// A full collection has ended. One that began before the finalizers had run since the last does not
+// count, here or in any epoch. What was made at epoch E has now been through `epoch` - E of them.
 struct record_collected {
     uint64_t time_ns;
     uint64_t epoch; // full collections so far
