@@ -10,7 +10,9 @@
 // what the caller has asked, a second cursor goes through the records in order, as far as needed.
 struct sites {
     const struct recorded_process *process;
+    const struct cursor *cursor; // the caller's
     struct cursor *scout;
+    struct cursor *entry_holder;
     struct buffer program;
     const struct record_image *entry;
     struct source_frames frames;
@@ -34,7 +36,8 @@ struct sites *sites_open(const struct recorded_process *process, const struct cu
     struct sites *sites = calloc(1, sizeof *sites);
     if (sites) {
         sites->process = process;
-        sites->frames = (struct source_frames){.cursor = cursor, .selection = selection};
+        sites->cursor = cursor;
+        sites->frames.selection = selection;
     }
     return sites;
 }
@@ -47,6 +50,7 @@ void sites_close(struct sites *sites)
     source_frames_free(&sites->frames);
     site_routes_free(&sites->routes);
     cursor_close(sites->scout);
+    cursor_close(sites->entry_holder);
     map_free(&sites->origins);
     map_free(&sites->stacks);
     arena_free(&sites->arena);
@@ -56,7 +60,7 @@ void sites_close(struct sites *sites)
     free(sites);
 }
 
-// Reads up to the entry assembly. Stacks before it belong to the host and to start-up hooks.
+// The first stacks come before the entry assembly does, so it is looked for apart.
 static struct cursor *find_entry(struct sites *sites)
 {
     struct cursor *cursor = cursor_open(sites->process->folder, CURSOR_SKIP_BODIES);
@@ -66,32 +70,32 @@ static struct cursor *find_entry(struct sites *sites)
         if (record.type == RECORD_IMAGE && (record.image.flags & IMAGE_ENTRY))
             sites->entry = cursor_image(cursor, record.image.id);
     }
-    // Without one, as when the first segments were deleted, every stack counts.
-    if (cursor && !sites->entry) {
-        cursor_close(cursor);
-        cursor = cursor_open(sites->process->folder, CURSOR_SKIP_BODIES);
-    }
     return cursor;
 }
 
 static bool prepare(struct sites *sites)
 {
     if (!sites->scout)
-        sites->scout = find_entry(sites);
-    if (sites->scout && !sites->frames.sources)
+        sites->scout = cursor_open(sites->process->folder, CURSOR_SKIP_BODIES);
+    if (!sites->entry_holder)
+        sites->entry_holder = find_entry(sites);
+    if (sites->scout && sites->entry_holder && !sites->frames.sources)
         sites->frames.sources =
             sources_open(sites->process->folder, sites->entry, buffer_text(&sites->program));
     return sites->frames.sources != NULL;
 }
 
 // Fills `steps` and `roles`. Returns the number of frames; 0 also when memory runs out.
-static size_t unpack(struct sites *sites, const struct record_stack *stack)
+static size_t unpack(struct sites *sites, const struct cursor *cursor, uint64_t id)
 {
+    const struct record_stack *stack = cursor_stack(cursor, id);
+    if (!stack || !prepare(sites))
+        return 0;
     buffer_clear(&sites->steps);
     buffer_clear(&sites->roles);
     struct reader reader = reader_of(stack->frames);
     for (struct step step; reader_left(&reader) && stack_frame_next(&reader, &step.frame);) {
-        step.method = source_frames_method(&sites->frames, step.frame.function);
+        step.method = source_frames_method(&sites->frames, cursor, step.frame.function);
         if (!step.method)
             return 0;
         buffer_append(&sites->steps, &step, sizeof step);
@@ -132,10 +136,10 @@ static void add_routes(struct sites *sites, const struct step *steps, size_t cou
     }
 }
 
-static const struct origin *work_out(struct sites *sites, const struct record_stack *stack,
-                                     bool is_creator)
+static const struct origin *work_out(struct sites *sites, const struct cursor *cursor,
+                                     uint64_t stack, bool is_creator)
 {
-    size_t count = stack ? unpack(sites, stack) : 0;
+    size_t count = unpack(sites, cursor, stack);
     if (!count)
         return NULL;
     const struct step *steps = (const struct step *)sites->steps.data;
@@ -167,8 +171,7 @@ static void note_use(struct sites *sites, uint64_t stack, bool is_creator)
 {
     if (!stack || map_find(&sites->origins, stack))
         return;
-    const struct origin *origin =
-        is_creator ? work_out(sites, cursor_stack(sites->scout, stack), true) : NULL;
+    const struct origin *origin = is_creator ? work_out(sites, sites->scout, stack, true) : NULL;
     sites->out_of_memory |= !map_put(&sites->origins, stack, (void *)origin);
 }
 
@@ -205,13 +208,12 @@ const struct origin *sites_origin(struct sites *sites, uint64_t stack)
     const struct origin *origin = map_get(&sites->origins, stack);
     if (origin)
         return origin;
-    const struct record_stack *record = cursor_stack(sites->frames.cursor, stack);
-    if (!record || !prepare(sites))
+    if (!cursor_stack(sites->cursor, stack) || !prepare(sites))
         return NULL;
     scout_until_used(sites, stack);
     origin = map_get(&sites->origins, stack);
     if (!origin)
-        origin = work_out(sites, record, false);
+        origin = work_out(sites, sites->cursor, stack, false);
     return !sites->out_of_memory && map_put(&sites->origins, stack, (void *)origin) ? origin : NULL;
 }
 
@@ -220,8 +222,7 @@ const struct source_stack *sites_stack(struct sites *sites, uint64_t stack)
     struct source_stack *result = map_get(&sites->stacks, stack);
     if (result)
         return result;
-    const struct record_stack *record = cursor_stack(sites->frames.cursor, stack);
-    size_t count = record && prepare(sites) ? unpack(sites, record) : 0;
+    size_t count = unpack(sites, sites->cursor, stack);
     struct source_frame *frames =
         count ? arena_allocate(&sites->arena, count * sizeof *frames) : NULL;
     result = frames ? arena_allocate(&sites->arena, sizeof *result) : NULL;
@@ -229,7 +230,7 @@ const struct source_stack *sites_stack(struct sites *sites, uint64_t stack)
         return NULL;
     for (size_t i = 0; i < count; i++)
         frames[i] = locate(sites, (const struct step *)sites->steps.data + i);
-    *result = (struct source_stack){frames, count, record->truncated};
+    *result = (struct source_stack){frames, count, cursor_stack(sites->cursor, stack)->truncated};
     return map_put(&sites->stacks, stack, result) ? result : NULL;
 }
 
@@ -239,8 +240,7 @@ static bool store_process(const struct recorded_process *process, struct error *
     struct cursor *cursor = cursor_open(process->folder, CURSOR_SKIP_BODIES);
     struct sites *sites = cursor ? sites_open(process, cursor, &everything) : NULL;
     for (struct record record; sites && cursor_poll(cursor, &record);) {
-        size_t count =
-            record.type == RECORD_STACK && prepare(sites) ? unpack(sites, &record.stack) : 0;
+        size_t count = record.type == RECORD_STACK ? unpack(sites, cursor, record.stack.id) : 0;
         for (size_t i = 0; i < count; i++)
             (void)locate(sites, (const struct step *)sites->steps.data + i);
     }

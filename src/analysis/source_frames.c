@@ -30,10 +30,11 @@ static bool is_mine(struct source_frames *frames, const struct record_image *ima
     return (image->flags & IMAGE_ENTRY) || sources_is_project(frames->sources, image->name);
 }
 
-static bool describe(struct source_frames *frames, struct source_method *method)
+static bool describe(struct source_frames *frames, const struct cursor *cursor,
+                     struct source_method *method)
 {
     const struct record_function *function = method->function;
-    const struct record_image *image = cursor_image(frames->cursor, function->image);
+    const struct record_image *image = cursor_image(cursor, function->image);
     method->image = image;
     method->name = function->name;
     method->role.module = image ? image->name : span_of("");
@@ -53,7 +54,8 @@ static bool describe(struct source_frames *frames, struct source_method *method)
     return method->name.data != NULL;
 }
 
-const struct source_method *source_frames_method(struct source_frames *frames, uint64_t function)
+const struct source_method *source_frames_method(struct source_frames *frames,
+                                                 const struct cursor *cursor, uint64_t function)
 {
     static const struct source_method lost = {
         .name = {(const uint8_t *)"?", 1},
@@ -62,14 +64,15 @@ const struct source_method *source_frames_method(struct source_frames *frames, u
     struct source_method *method = map_get(&frames->methods, function);
     if (method)
         return method;
-    const struct record_function *record = cursor_function(frames->cursor, function);
+    const struct record_function *record = cursor_function(cursor, function);
     if (!record)
         return &lost;
     method = arena_allocate(&frames->arena, sizeof *method);
     if (!method)
         return NULL;
     method->function = record;
-    return describe(frames, method) && map_put(&frames->methods, function, method) ? method : NULL;
+    return describe(frames, cursor, method) && map_put(&frames->methods, function, method) ? method
+                                                                                           : NULL;
 }
 
 struct source_frame source_frames_locate(struct source_frames *frames,

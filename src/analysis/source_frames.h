@@ -15,9 +15,8 @@ struct source_method {
     struct frame_role role;
 };
 
-// The caller sets the first three, and owns what they point to.
+// The caller sets the first two, and owns what they point to.
 struct source_frames {
-    const struct cursor *cursor;
     const struct selection *selection;
     struct sources *sources;
     struct map methods;
@@ -28,8 +27,10 @@ void source_frames_free(struct source_frames *frames);
 
 uint64_t source_method_key(const struct record_image *image, uint64_t token);
 
-// NULL when memory runs out.
-const struct source_method *source_frames_method(struct source_frames *frames, uint64_t function);
+// `cursor` has read the stack that names the function, and outlasts `frames`. NULL when memory
+// runs out.
+const struct source_method *source_frames_method(struct source_frames *frames,
+                                                 const struct cursor *cursor, uint64_t function);
 // May read the method's PDB.
 struct source_frame source_frames_locate(struct source_frames *frames,
                                          const struct source_method *method, uint32_t il_offset);
