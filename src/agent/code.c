@@ -8,7 +8,8 @@
 #include "base/map.h"
 
 static pthread_mutex_t claims_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct map claim_times; // by function and address
+static struct map claim_times;       // by function and address
+static struct map lasting_functions; // by address
 
 void code_list_versions(function_id function, rejit_id version, struct code_versions *versions)
 {
@@ -60,6 +61,10 @@ void code_claim(function_id function, rejit_id version, struct record_compilatio
             start ? map_insert(&claim_times, hash_pair(function, start)) : NULL;
         if (claim)
             claim->number = agent_now();
+        bool lasts = row->kind == KIND_METHOD && !row->collectible_module;
+        struct map_slot *owner = lasts ? map_insert(&lasting_functions, start) : NULL;
+        if (owner)
+            owner->number = function;
         unlock(&claims_lock);
     }
     if (!start) {
@@ -99,6 +104,15 @@ void code_forget_claims(void)
     unlock(&claims_lock);
 }
 
+function_id code_function_at(uintptr_t start)
+{
+    lock(&claims_lock);
+    const struct map_slot *owner = map_find(&lasting_functions, start);
+    function_id function = owner ? (function_id)owner->number : 0;
+    unlock(&claims_lock);
+    return function;
+}
+
 static uintptr_t start_of_code_at(uintptr_t ip, bool *is_later_tier)
 {
     function_id function = 0;
@@ -131,12 +145,12 @@ static uint32_t read_mappings(uintptr_t start, struct buffer *storage)
     return count < capacity ? count : capacity;
 }
 
-void code_locate(uintptr_t ip, struct stack_frame *frame)
+uint32_t code_locate(uintptr_t ip, struct stack_frame *frame)
 {
     uintptr_t call = ip - 1;
     uintptr_t start = start_of_code_at(call, &frame->recompiled);
     if (!start)
-        return;
+        return UINT32_MAX;
 
     struct buffer storage = {0};
     uint32_t count = read_mappings(start, &storage);
@@ -149,5 +163,10 @@ void code_locate(uintptr_t ip, struct stack_frame *frame)
             nearest = &mappings[i];
     if (nearest)
         frame->il_offset = nearest->il_offset;
+    uint32_t next = UINT32_MAX;
+    for (uint32_t i = 0; i < count; i++)
+        if (mappings[i].il_offset > frame->il_offset && mappings[i].il_offset < next)
+            next = mappings[i].il_offset;
     buffer_free(&storage);
+    return next;
 }

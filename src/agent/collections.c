@@ -14,6 +14,10 @@ enum {
     LONGEST_WAIT_MS = 2000
 };
 
+// How long the finalizers are given when nothing says that they are done.
+#define FINALIZERS_TAKE_NS (200 * NS_PER_MS)
+
+static atomic_uint_fast64_t finalized_at_ns; // on the monotonic clock
 static atomic_uint_fast64_t full_started;
 static atomic_uint_fast64_t full_reported;
 // Younger generations are collected while a background collection runs.
@@ -22,7 +26,10 @@ static atomic_int running;
 void collection_started(uint64_t generation, bool induced)
 {
     running++;
-    full_started += generation == 2;
+    if (generation == 2 && clock_ns(CLOCK_MONOTONIC) >= finalized_at_ns) {
+        finalized_at_ns = UINT64_MAX;
+        full_started++;
+    }
     struct record_collection event = {agent_now(), generation, induced};
     journal_defer(&(struct record){.type = RECORD_COLLECTION, .collection = event});
 }
@@ -33,9 +40,16 @@ void collection_finished(void)
     if (running > 0 && --running > 0)
         return;
     uint64_t epoch = full_started;
-    if (atomic_exchange(&full_reported, epoch) != epoch)
-        journal_defer(
-            &(struct record){.type = RECORD_COLLECTED, .collected = {agent_now(), epoch}});
+    if (atomic_exchange(&full_reported, epoch) == epoch)
+        return;
+    finalized_at_ns = clock_ns(CLOCK_MONOTONIC) + FINALIZERS_TAKE_NS;
+    journal_defer(&(struct record){.type = RECORD_COLLECTED, .collected = {agent_now(), epoch}});
+}
+
+void collections_finalized(void)
+{
+    if (full_reported == full_started)
+        finalized_at_ns = 0;
 }
 
 uint64_t collections_epoch(void)
@@ -48,17 +62,28 @@ void collections_reset(void)
     full_started = 0;
     full_reported = 0;
     running = 0;
+    finalized_at_ns = 0;
+}
+
+// True if the frees came to an end in time.
+static bool wait_for_finalizers(void)
+{
+    for (int waited = 0; waited < LONGEST_WAIT_MS; waited += QUIET_MS) {
+        uint64_t ended = lifetimes_ended();
+        (void)poll(NULL, 0, QUIET_MS);
+        if (ended == lifetimes_ended())
+            return true;
+    }
+    return false;
 }
 
 void collections_settle(void)
 {
-    for (int i = 0; i < SETTLING_COLLECTIONS && !agent.shutting_down; i++) {
+    // One more may be needed, if the first follows another too closely to count.
+    uint64_t goal = full_started + SETTLING_COLLECTIONS;
+    for (int i = 0; i <= SETTLING_COLLECTIONS && full_started < goal && !agent.shutting_down; i++) {
         (void)clr_force_gc(agent.info);
-        uint64_t ended = UINT64_MAX;
-        for (int waited = 0; ended != lifetimes_ended() && waited < LONGEST_WAIT_MS;
-             waited += QUIET_MS) {
-            ended = lifetimes_ended();
-            (void)poll(NULL, 0, QUIET_MS);
-        }
+        if (wait_for_finalizers())
+            collections_finalized();
     }
 }
