@@ -2,6 +2,7 @@
 
 #include "agent/housekeeping.h"
 #include "agent/listener.h"
+#include "agent/probing.h"
 #include "agent/session.h"
 #include "agent/thread.h"
 #include "agent/trouble.h"
@@ -10,6 +11,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum {
@@ -53,6 +55,8 @@ static bool meet_runtime(void *runtime, bool is_notification_only)
     (void)snprintf(agent.runtime_version, sizeof agent.runtime_version, "%u.%u.%u",
                    agent.runtime_major, minor, build);
     agent.is_notification_only = is_notification_only;
+    const char *modifiable = getenv("DOTNET_MODIFIABLE_ASSEMBLIES");
+    agent.allows_hot_reload = modifiable && strcasecmp(modifiable, "debug") == 0;
     return agent.runtime_major >= OLDEST_RUNTIME &&
            com_query(runtime, &IID_INFO_13, &agent.info) == S_OK;
 }
@@ -68,6 +72,18 @@ static hresult decline(enum trouble_kind kind, uint32_t detail)
 {
     (void)trouble_send((struct trouble_message){.kind = kind, .error = detail});
     return withdraw(CORPROF_E_PROFILER_CANCEL_ACTIVATION);
+}
+
+static void probe_from_environment(void)
+{
+    const char *patterns = getenv(VARIABLE_PROBE);
+    if (patterns && *patterns)
+        probing_start_at_launch(&(struct message_probe){
+            .patterns = span_of(patterns),
+            .only_counts = number_from_environment(VARIABLE_PROBE_COUNT, 0),
+            .slower_than_ns = number_from_environment(VARIABLE_PROBE_SLOWER_THAN_NS, 0),
+            .limit = number_from_environment(VARIABLE_PROBE_LIMIT, 0),
+        });
 }
 
 hresult agent_launch(void *runtime, bool is_notification_only)
@@ -93,6 +109,7 @@ hresult agent_launch(void *runtime, bool is_notification_only)
         status = E_OUTOFMEMORY;
     if (status != S_OK)
         return decline(TROUBLE_RUNTIME_REFUSED, (uint32_t)status);
+    probe_from_environment();
     housekeeping_start();
     return S_OK;
 }
@@ -120,6 +137,7 @@ void agent_attach_complete(void)
 void agent_shut_down(void)
 {
     agent.shutting_down = true;
+    probing_end_with_process();
     session_end_with_process();
     listener_remove();
 }

@@ -12,6 +12,7 @@ struct agent {
     char runtime_version[24];
     bool is_attached;          // it was not loaded at launch
     bool is_notification_only; // another profiler holds the main slot
+    bool allows_hot_reload;
     atomic_bool shutting_down;
 
     atomic_uint_fast64_t session;    // its number, or 0 while the agent is idle

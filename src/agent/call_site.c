@@ -2,20 +2,13 @@
 
 #include "agent/agent.h"
 #include "cil/decode.h"
+#include "metadata/lookup.h"
 
 // Empty unless the module has an image.
 static struct span member_name(const struct module *module, uint32_t token)
 {
-    if (!module || !module->has_metadata)
-        return (struct span){0};
-    const struct tables *tables = &module->metadata.tables;
-    if (token_table(token) == TABLE_METHOD_SPEC)
-        token = tables_reference(tables, token, COLUMN_METHOD_SPEC_METHOD);
-    if (token_table(token) == TABLE_MEMBER_REF)
-        return tables_string(tables, token, COLUMN_MEMBER_REF_NAME);
-    if (token_table(token) == TABLE_METHOD_DEF)
-        return tables_string(tables, token, COLUMN_METHOD_DEF_NAME);
-    return (struct span){0};
+    return module && module->has_metadata ? lookup_member_name(&module->metadata, token)
+                                          : (struct span){0};
 }
 
 uint32_t call_site_find(const struct module *module, uint32_t method, uint32_t start, uint32_t end,

@@ -9,6 +9,8 @@
 #include "agent/hooks.h"
 #include "agent/lifetimes.h"
 #include "agent/modules.h"
+#include "agent/probing.h"
+#include "agent/rejit.h"
 #include "agent/tiers.h"
 #include "agent/unload_guard.h"
 #include "clr/callback.h"
@@ -17,7 +19,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define UNUSED __attribute__((unused))
 #define SELF UNUSED void *self // NOLINT(bugprone-macro-parentheses)
 
 static bool loads_beside;
@@ -74,6 +75,8 @@ static hresult module_load_finished(SELF, module_id module, hresult status)
         status >= 0 ? module_loaded(module, CURRENT_NATIVE_FRAME()) : NULL;
     if (loaded && hooks_note(loaded) && session_is_open())
         hooks_place_noted();
+    if (loaded)
+        probing_module_loaded(loaded);
     return S_OK;
 }
 
@@ -120,20 +123,20 @@ static hresult jit_inlining(SELF, UNUSED function_id caller, function_id callee,
 {
     // Beside another profiler, the answer is that one's to give.
     if (!agent.is_notification_only)
-        *allowed = !hooks_forbid_inlining(callee);
+        *allowed = compilation_may_inline(callee);
     return S_OK;
 }
 
 static hresult get_rejit_parameters(SELF, module_id module, uint32_t token,
                                     struct clr_function_control *control)
 {
-    return hooks_give_body(module, token, control);
+    return rejit_give_body(module, token, control);
 }
 
-static hresult rejit_error(SELF, module_id module, uint32_t token, UNUSED function_id function,
-                           hresult status)
+static hresult rejit_failed(SELF, module_id module, uint32_t token, function_id function,
+                            hresult status)
 {
-    hooks_refused(module, token, status);
+    rejit_error(module, token, function, status);
     return S_OK;
 }
 
@@ -197,7 +200,7 @@ struct com_object *callbacks_object(bool is_asked_beside)
         [ON_DYNAMIC_METHOD_JIT_COMPILATION_FINISHED] = (com_function)jit_finished,
         [ON_DYNAMIC_METHOD_UNLOADED] = (com_function)dynamic_method_unloaded,
         [ON_GET_REJIT_PARAMETERS] = (com_function)get_rejit_parameters,
-        [ON_REJIT_ERROR] = (com_function)rejit_error,
+        [ON_REJIT_ERROR] = (com_function)rejit_failed,
         [ON_GARBAGE_COLLECTION_FINISHED] = (com_function)garbage_collection_finished,
         [ON_JIT_INLINING] = (com_function)jit_inlining,
         [ON_EXCEPTION_THROWN] = (com_function)exception_seen,

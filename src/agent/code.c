@@ -123,9 +123,8 @@ static uintptr_t start_of_code_at(uintptr_t ip, bool *is_later_tier)
     for (uint32_t i = 0; i < versions.count; i++) {
         if (ip >= versions.starts[i] &&
             ip - versions.starts[i] < code_size_at(versions.starts[i])) {
-            *is_later_tier = i > 0 && !version;
-            // Rewritten IL has offsets of its own, which would point at the wrong lines.
-            return version ? 0 : versions.starts[i];
+            *is_later_tier = i > 0 || (version && versions.count > 1);
+            return versions.starts[i];
         }
     }
     return 0;

@@ -9,6 +9,7 @@
 #include "agent/journal.h"
 #include "agent/lifetimes.h"
 #include "agent/naming.h"
+#include "agent/rejit.h"
 #include "agent/stacks.h"
 
 #include <errno.h>
@@ -32,8 +33,10 @@ static void describe_module(struct flight *flight, const struct module *module)
         set_il_size(flight, body.code.size);
     flight->creator = module->session == flight->session ? module->creator : NULL;
     flight->is_generated = !(module->flags & IMAGE_ON_DISK);
-    if (flight->version && hooks_cover(module->runtime_id, token))
+    // Only the agent asks for new versions, unless it is another profiler's guest.
+    if (flight->version && !agent.is_notification_only)
         flight->row.origin = ORIGIN_AGENT;
+    flight->probe = probe_find(module->runtime_id, token);
 }
 
 // What the hooks left on this thread is this method's if it came just before, with IL of this size.
@@ -87,6 +90,8 @@ static struct flight *describe(const struct thread *thread, function_id function
     if (facts.collectible && flight->row.kind != KIND_DYNAMIC) {
         flight->collectible_module = facts.collectible->runtime_id;
         flight->row.collectible_module = facts.collectible->id;
+        if (flight->probe && flight->probe->level)
+            rejit_note_collectible(flight->probe, buffer_span(&flight->name));
     }
     return flight;
 }
@@ -194,4 +199,16 @@ void compilation_record_earlier(struct clr_function function, uintptr_t address,
     flight->row.address = address;
     flight->row.code_bytes = code_size_at(address);
     finish_with_code(flight);
+}
+
+bool compilation_may_inline(function_id callee)
+{
+    module_id module = 0;
+    uint32_t token = 0;
+    if (clr_get_function_info(agent.info, callee, NULL, &module, &token) != S_OK)
+        return true;
+    const struct thread *thread = thread_if_known();
+    const struct flight *caller = thread ? thread->flight : NULL;
+    bool is_generated = caller && (caller->row.kind == KIND_DYNAMIC || caller->collectible_module);
+    return !hooks_cover(module, token) && !probes_forbid_inlining(module, token, is_generated);
 }

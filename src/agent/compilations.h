@@ -15,3 +15,5 @@ void dynamic_compilation_started(function_id function, struct span il,
 void compilation_finished(function_id function, rejit_id version, hresult status);
 void compilation_record_earlier(struct clr_function function, uintptr_t address,
                                 bool is_later_tier);
+// An inlined copy of a hooked or probed method would run without the hook or probe.
+bool compilation_may_inline(function_id callee);

@@ -2,7 +2,9 @@
 
 #include "agent/agent.h"
 #include "agent/collections.h"
+#include "agent/jit_gate.h"
 #include "agent/lock.h"
+#include "agent/probe.h"
 #include "agent/rows.h"
 
 #include <poll.h>
@@ -67,6 +69,8 @@ void flight_take_off(struct thread *thread, struct flight *flight,
     flight->jit_frame = frame;
     flight->jit_return_address = frame ? frame->return_address : 0;
     flight->outer = thread->flight;
+    if (!flight->outer)
+        jit_gate_enter();
     thread->flight = flight;
 
     lock(&list_lock);
@@ -85,6 +89,8 @@ struct flight *flight_land(struct thread *thread, uint64_t now)
 {
     struct flight *flight = thread->flight;
     thread->flight = flight->outer;
+    if (!flight->outer)
+        jit_gate_leave();
     uint64_t elapsed = now - flight->row.start_ns;
 
     lock(&list_lock);
@@ -102,6 +108,8 @@ struct flight *flight_land(struct thread *thread, uint64_t now)
 void flight_finish(struct flight *flight, enum compilation_status status)
 {
     flight->row.status = status;
+    if (flight->probe && flight->version && status == STATUS_FAILED && flight->probe->level)
+        probe_fail(flight->probe, CAUSE_JIT_REJECTED, S_OK, "");
     if (status == STATUS_FAILED)
         flight->row.epoch = collections_epoch();
     if (flight_is_recorded(flight))

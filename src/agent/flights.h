@@ -15,6 +15,7 @@ struct flight {
     struct buffer name, signature, il;
     struct definition *image, *jit_stack, *creator;
     struct source *source;
+    struct probe *probe;
     bool is_generated; // dynamic, a stub, or from a module that has no file
     bool has_signature;
     struct method_signature method_signature;

@@ -4,16 +4,9 @@
 #include "agent/collections.h"
 #include "agent/creations.h"
 #include "agent/flights.h"
+#include "agent/objects.h"
 #include "agent/stacks.h"
-#include "base/utf16.h"
 #include "cil/body.h"
-
-// An object starts with its type. A string or an array goes on with its length.
-enum {
-    LENGTH_OFFSET = 8,
-    CHARACTERS_OFFSET = 12,
-    ELEMENTS_OFFSET = 16
-};
 
 // In UTF-16 units. Longer text is cut and ends in "...".
 enum {
@@ -22,38 +15,11 @@ enum {
     LONGEST_LITERAL = 16 * 1024
 };
 
-static const uint8_t *pointer(intptr_t value)
-{
-    return (const uint8_t *)value; // NOLINT(performance-no-int-to-ptr)
-}
-
 static const uint8_t *pinned(intptr_t handle)
 {
     const uint8_t *object = NULL;
-    memcpy((void *)&object, pointer(handle), sizeof object);
+    memcpy((void *)&object, object_at(handle), sizeof object);
     return object;
-}
-
-static size_t length_of(const uint8_t *object)
-{
-    uint32_t length = 0;
-    if (object)
-        memcpy(&length, object + LENGTH_OFFSET, sizeof length);
-    return length;
-}
-
-static struct span bytes_of(const uint8_t *array)
-{
-    return array ? (struct span){array + ELEMENTS_OFFSET, length_of(array)} : (struct span){0};
-}
-
-static void append_string(struct buffer *out, const uint8_t *string, size_t limit)
-{
-    size_t length = length_of(string);
-    if (length)
-        utf16_to_utf8(out, string + CHARACTERS_OFFSET, length < limit ? length : limit);
-    if (length > limit)
-        buffer_append_text(out, "...");
 }
 
 int on_method_name(intptr_t value)
@@ -63,7 +29,7 @@ int on_method_name(intptr_t value)
         return 0;
     uint8_t storage[LONGEST_NAME * 3 + 4];
     struct buffer name = buffer_in(storage, sizeof storage);
-    append_string(&name, pinned(value), LONGEST_NAME);
+    object_append_string(&name, pinned(value), LONGEST_NAME);
     // The runtime's copy of the name ends at the first zero.
     struct span text = span_of(buffer_text(&name));
     thread->new_method_name = creation_name_hash(text);
@@ -89,7 +55,7 @@ int on_regex_pattern(intptr_t value)
     struct thread *thread = thread_current();
     if (thread && !(agent.features & FEATURE_NO_STRINGS)) {
         buffer_clear(&thread->pattern);
-        append_string(&thread->pattern, pointer(value), LONGEST_PATTERN);
+        object_append_string(&thread->pattern, object_at(value), LONGEST_PATTERN);
     }
     return 0;
 }
@@ -106,7 +72,7 @@ int on_context_name(intptr_t value)
     struct thread *thread = thread_current();
     if (thread) {
         buffer_clear(&thread->load_context);
-        append_string(&thread->load_context, pinned(value), LONGEST_NAME);
+        object_append_string(&thread->load_context, pinned(value), LONGEST_NAME);
     }
     return 0;
 }
@@ -133,7 +99,7 @@ int on_code(intptr_t value)
 {
     struct source *source = source_being_read();
     if (source)
-        source->il_size = length_of(pinned(value));
+        source->il_size = object_length(pinned(value));
     return 0;
 }
 
@@ -149,7 +115,7 @@ int on_locals(intptr_t value)
 {
     struct source *source = source_being_read();
     if (source)
-        buffer_append_span(&source->locals, bytes_of(pinned(value)));
+        buffer_append_span(&source->locals, object_bytes(pinned(value)));
     return 0;
 }
 
@@ -157,7 +123,7 @@ int on_raw_clauses(intptr_t value)
 {
     struct source *source = source_being_read();
     if (source)
-        (void)method_body_clauses(bytes_of(pinned(value)), &source->clauses);
+        (void)method_body_clauses(object_bytes(pinned(value)), &source->clauses);
     return 0;
 }
 
@@ -217,9 +183,9 @@ static void keep_data(const uint8_t *object, bool is_string)
     resolution->is_signature = !is_string;
     resolution->data_offset = source->data.size;
     if (is_string)
-        append_string(&source->data, object, LONGEST_LITERAL);
+        object_append_string(&source->data, object, LONGEST_LITERAL);
     else
-        buffer_append_span(&source->data, bytes_of(object));
+        buffer_append_span(&source->data, object_bytes(object));
     resolution->data_size = source->data.size - resolution->data_offset;
 }
 
@@ -242,8 +208,8 @@ int on_clause(intptr_t value)
     if (!source)
         return 0;
     for (size_t at = 0; at < source->clauses.size; at += sizeof(struct il_clause))
-        if (memcmp(source->clauses.data + at, pointer(value), sizeof(struct il_clause)) == 0)
+        if (memcmp(source->clauses.data + at, object_at(value), sizeof(struct il_clause)) == 0)
             return 0;
-    buffer_append(&source->clauses, pointer(value), sizeof(struct il_clause));
+    buffer_append(&source->clauses, object_at(value), sizeof(struct il_clause));
     return 0;
 }

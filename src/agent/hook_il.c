@@ -1,17 +1,15 @@
 #include "agent/hook_il.h"
 
-#include "agent/agent.h"
+#include "agent/emitter.h"
 #include "cil/emit.h"
 #include "cil/opcodes.h"
 #include "cil/rewrite.h"
-#include "clr/import.h"
 #include "metadata/lookup.h"
 #include "metadata/signature.h"
 
 enum {
     HANDLE_PINNED = 3,
-    STACK_NEEDED = 4,
-    MOST_SHORT_COUNT = 0x7F
+    STACK_NEEDED = 4
 };
 
 static const uint8_t call_signature[] = {SIGNATURE_UNMANAGED, 1, ELEMENT_I4, ELEMENT_I};
@@ -104,35 +102,20 @@ static void write_step(const struct writing *writing, const struct hook_step *st
 // Gives the module the call's signature, and one for the method's locals plus a pinned string.
 static bool add_signatures(struct writing *writing, uint32_t locals_token)
 {
-    const struct module *module = writing->site->module;
-    struct reader old =
-        reader_of(tables_blob(&module->metadata.tables, locals_token, COLUMN_SIGNATURE));
-    (void)reader_u8(&old);
-    writing->pinned_local = signature_read_unsigned(&old);
-    if ((locals_token && old.failed) || writing->pinned_local >= MOST_SHORT_COUNT)
-        return false;
-    struct buffer locals = {0};
-    buffer_append_u8(&locals, SIGNATURE_LOCALS);
-    buffer_append_u8(&locals, (uint8_t)(writing->pinned_local + 1));
-    buffer_append_span(&locals, reader_take(&old, reader_left(&old)));
-    buffer_append_u8(&locals, ELEMENT_PINNED);
-    buffer_append_u8(&locals, ELEMENT_STRING);
-
-    struct clr_emit *emitter = NULL;
-    bool is_added = !locals.failed &&
-                    clr_get_module_metadata(agent.info, module->runtime_id, METADATA_WRITE,
-                                            &IID_EMIT, &emitter) == S_OK &&
-                    emit_get_token_from_sig(emitter, call_signature, sizeof call_signature,
-                                            &writing->tokens.call_signature) >= 0 &&
-                    emit_get_token_from_sig(emitter, locals.data, (uint32_t)locals.size,
-                                            &writing->locals_token) >= 0;
-    if (emitter)
-        (void)com_release(emitter);
-    buffer_free(&locals);
-    return is_added;
+    static const uint8_t pinned_string[] = {ELEMENT_PINNED, ELEMENT_STRING};
+    struct emitter emitter;
+    struct locals locals;
+    (void)emitter_open(&emitter, writing->site->module);
+    locals_begin(&locals, writing->site->module, locals_token);
+    writing->pinned_local = locals_add(&locals, (struct span){pinned_string, sizeof pinned_string});
+    writing->locals_token = emitter_locals(&emitter, &locals);
+    writing->tokens.call_signature =
+        emitter_signature(&emitter, (struct span){call_signature, sizeof call_signature});
+    emitter_close(&emitter);
+    return writing->locals_token && writing->tokens.call_signature;
 }
 
-bool hook_site_rewrite(const struct hook_site *site, struct buffer *body)
+bool hook_site_rewrite(const struct hook_site *site, struct buffer *body, struct buffer *map)
 {
     struct method_body original;
     struct writing writing = {.site = site, .tokens = site->tokens};
@@ -154,7 +137,8 @@ bool hook_site_rewrite(const struct hook_site *site, struct buffer *body)
         .extra_stack = STACK_NEEDED,
         .locals_token = writing.locals_token,
     };
-    bool is_written = !before.failed && !after.failed && il_rewrite(&original, &additions, body);
+    bool is_written =
+        !before.failed && !after.failed && il_rewrite(&original, &additions, body, map);
     buffer_free(&before);
     buffer_free(&after);
     return is_written;

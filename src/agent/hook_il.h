@@ -23,4 +23,4 @@ bool hook_tokens_find(const struct image *core_library, struct hook_tokens *toke
 // Fills in `type` and `method`. False if this runtime lacks a member that the hook needs.
 bool hook_site_find(struct hook_site *site);
 // May add signatures to a module other than CoreLib, so call it from GetReJITParameters.
-bool hook_site_rewrite(const struct hook_site *site, struct buffer *body);
+bool hook_site_rewrite(const struct hook_site *site, struct buffer *body, struct buffer *map);

@@ -11,8 +11,8 @@ void hooks_remove(void);
 // Whether dynamic methods get their true creators and their tokens.
 bool hooks_are_placed(void);
 bool hooks_cover(module_id module, uint32_t token);
-// An inlined copy would run without the hook.
-bool hooks_forbid_inlining(function_id callee);
+// Whether the method is hooked just now.
+bool hooks_are_on(module_id module, uint32_t token);
 
 // The runtime's callbacks.
 hresult hooks_give_body(module_id module, uint32_t token, struct clr_function_control *control);

@@ -4,6 +4,7 @@
 #include "agent/flights.h"
 #include "agent/journal.h"
 #include "agent/listener.h"
+#include "agent/probing.h"
 #include "agent/server.h"
 #include "agent/worker.h"
 
@@ -61,6 +62,7 @@ static void tend_session(struct schedule *schedule)
         schedule->next_sample =
             now + (now / 50 < LONGEST_SAMPLE_GAP_NS ? now / 50 : LONGEST_SAMPLE_GAP_NS);
     }
+    probing_tend();
     flights_announce(TICK_NS);
     journal_flush();
 }

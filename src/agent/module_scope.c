@@ -119,23 +119,30 @@ static bool read_literal(const struct metadata_scope *scope, uint32_t token, str
     return is_read;
 }
 
-const struct metadata_scope *module_scope_open(struct module_scope *scope,
-                                               const struct module *module, uint32_t token)
+const struct metadata_scope *module_scope_open_whole(struct module_scope *scope,
+                                                     const struct module *module)
 {
     static const struct metadata_scope_calls calls = {
         read_type, read_member, read_blob, read_generic_parameter, read_literal,
     };
     *scope = (struct module_scope){.through_runtime.calls = &calls};
-    const struct tables *tables = &module->metadata.tables;
-    bool is_literal = token_table(token) == TABLE_USER_STRING;
-    if (module->has_metadata &&
-        (!token ||
-         (is_literal ? token_row(token) < tables->user_strings.size : tables_has(tables, token))))
-        return &module->metadata.scope;
     if (clr_get_module_metadata(agent.info, module->runtime_id, METADATA_READ, &IID_IMPORT_2,
                                 &scope->import) != S_OK)
         scope->import = NULL;
     return scope->import ? &scope->through_runtime : NULL;
+}
+
+const struct metadata_scope *module_scope_open(struct module_scope *scope,
+                                               const struct module *module, uint32_t token)
+{
+    const struct tables *tables = &module->metadata.tables;
+    bool is_in_image = token_table(token) == TABLE_USER_STRING
+                           ? token_row(token) < tables->user_strings.size
+                           : !token || tables_has(tables, token);
+    if (!module->has_metadata || !is_in_image)
+        return module_scope_open_whole(scope, module);
+    scope->import = NULL;
+    return &module->metadata.scope;
 }
 
 void module_scope_close(struct module_scope *scope)

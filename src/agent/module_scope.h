@@ -14,4 +14,7 @@ struct module_scope {
 // NULL if the metadata cannot be had. Close the scope in either case.
 const struct metadata_scope *module_scope_open(struct module_scope *scope,
                                                const struct module *module, uint32_t token);
+// Through the runtime, which also has the rows that the agent has added.
+const struct metadata_scope *module_scope_open_whole(struct module_scope *scope,
+                                                     const struct module *module);
 void module_scope_close(struct module_scope *scope);

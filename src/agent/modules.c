@@ -210,6 +210,24 @@ struct module *module_get(module_id runtime_id)
     return module_loaded(runtime_id, NULL);
 }
 
+bool modules_have_collectible(void)
+{
+    bool is_found = false;
+    lock(&table_lock);
+    for (const struct map_slot *slot = NULL; !is_found && (slot = map_next(&modules, slot));)
+        is_found = ((const struct module *)slot->pointer)->flags & IMAGE_COLLECTIBLE;
+    unlock(&table_lock);
+    return is_found;
+}
+
+struct span module_assembly_name(const struct module *module)
+{
+    struct record record;
+    size_t size = 0;
+    return record_decode(module->image->encoded, &record, &size) == DECODED ? record.image.name
+                                                                            : (struct span){0};
+}
+
 bool module_method_body(const struct module *module, uint32_t token, struct method_body *body)
 {
     const uint8_t *bytes = NULL;

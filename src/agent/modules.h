@@ -35,6 +35,10 @@ struct definition *module_retain_image(module_id runtime_id);
 // Whether the address lies in a module's ReadyToRun image.
 bool modules_contain(uintptr_t address);
 
+bool modules_have_collectible(void);
+
+// It lasts as long as the module.
+struct span module_assembly_name(const struct module *module);
 bool module_method_body(const struct module *module, uint32_t token, struct method_body *body);
 void module_add_code(module_id runtime_id, const struct record_compilation *row);
 void module_unloading(module_id runtime_id);

@@ -6,6 +6,7 @@
 #include "agent/housekeeping.h"
 #include "agent/journal.h"
 #include "agent/listener.h"
+#include "agent/probing.h"
 #include "agent/session.h"
 #include "base/files.h"
 #include "record/layout.h"
@@ -76,6 +77,7 @@ static void stop_recording_for(struct client *client)
     if (!client->is_recording)
         return;
     client->is_recording = false;
+    probing_stop(client->probe_set);
     if (--recording_clients == 0 && agent.is_attached)
         session_stop();
 }
@@ -119,12 +121,29 @@ static void start(struct client *client, const struct message_start *request)
     (void)close(folder);
 }
 
+static void probe(struct client *client, const struct message_probe *request)
+{
+    struct error error;
+    struct buffer unmatched = {0};
+    struct message answer = {.type = MESSAGE_PROBED};
+    probing_stop(client->probe_set);
+    if (probing_start(request, &answer.probed, &unmatched, &error)) {
+        client->probe_set = answer.probed.set;
+        server_reply(client, &answer, -1);
+    } else {
+        server_refuse(client, error.message);
+    }
+    buffer_free(&unmatched);
+}
+
 static void answer_while_recording(struct client *client, const struct message *message)
 {
     if (message->type == MESSAGE_EARLIER && !earlier_add_dynamic(message->earlier)) {
         server_refuse(client, "the list of earlier methods is malformed, or not wanted now.");
         return;
     }
+    if (message->type == MESSAGE_UNPROBE)
+        probing_stop(client->probe_set);
     if (message->type == MESSAGE_COLLECT)
         collections_settle();
     if (message->type == MESSAGE_STOP) {
@@ -144,10 +163,13 @@ void request_answer(struct client *client, const struct message *message)
         server_refuse(client, "a client must first say hello in the agent's protocol.");
     else if (type == MESSAGE_START)
         start(client, &message->start);
-    else if (type != MESSAGE_EARLIER && type != MESSAGE_COLLECT && type != MESSAGE_STOP)
+    else if (type != MESSAGE_EARLIER && type != MESSAGE_COLLECT && type != MESSAGE_STOP &&
+             type != MESSAGE_PROBE && type != MESSAGE_UNPROBE)
         server_refuse(client, REFUSAL_UNKNOWN_REQUEST);
     else if (!client->is_recording)
         server_refuse(client, "this client is not recording.");
+    else if (type == MESSAGE_PROBE)
+        probe(client, &message->probe);
     else
         answer_while_recording(client, message);
 }

@@ -9,6 +9,7 @@ struct client {
     struct own_socket socket;
     struct buffer received;
     uint64_t connected_ns;
+    uint64_t probe_set;
     bool has_said_hello;
     bool has_joined;   // it reads the recording's files
     bool is_recording; // it wants the recording to go on

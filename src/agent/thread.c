@@ -17,6 +17,7 @@ static void thread_ended(void *value)
     while (thread->flight)
         flight_fail(thread);
     source_free(thread->next_source);
+    buffer_free(&thread->slow_arguments);
     buffer_free(&thread->pattern);
     buffer_free(&thread->load_context);
     free(thread);

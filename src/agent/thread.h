@@ -1,7 +1,7 @@
 // What the agent keeps for each thread that calls it, and the chain of its native frames.
 #pragma once
 
-#include "base/buffer.h"
+#include "record/probe_records.h"
 
 struct thread {
     uint64_t id;
@@ -14,6 +14,8 @@ struct thread {
     struct buffer pattern;
     struct buffer load_context;
     struct source *next_source;
+    struct record_slow_call slow_call;
+    struct buffer slow_arguments;
 };
 
 bool threads_init(void);

@@ -10,6 +10,7 @@
 #error "Integers are copied to and from little-endian formats as they lie in memory."
 #endif
 
+#define UNUSED __attribute__((unused))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 struct span {

@@ -11,6 +11,8 @@ enum {
     INIT_LOCALS = 0x10,
     FAT_CLAUSE_SECTION = 0x41,
     LONG_BRANCH_SIZE = 5,
+    LOCAL_ACCESS_SIZE = 4,
+    LARGEST_SECTION = 0xFFFFFF,
     LARGEST_CODE = 16 * 1024 * 1024,
 };
 
@@ -20,31 +22,50 @@ struct rewriting {
     const struct method_body *body;
     const struct il_additions *additions;
     uint32_t *moved; // the new offset for each old one, and for the end
+    bool is_protected;
+    bool keeps_result;
+    bool has_ending;
     bool failed;
 };
 
 // Every branch takes its long form, so one pass settles all offsets.
-static bool becomes_branch(const struct rewriting *rewriting, const struct instruction *instruction)
+static uint32_t new_size(const struct rewriting *rewriting, const struct instruction *instruction)
 {
-    return instruction->opcode->operand == OPERAND_SHORT_BRANCH ||
-           instruction->opcode->operand == OPERAND_BRANCH ||
-           (instruction->code == OP_RET && rewriting->additions->epilogue.size);
+    if (instruction->code == OP_RET && rewriting->has_ending)
+        return LONG_BRANCH_SIZE + (rewriting->keeps_result ? LOCAL_ACCESS_SIZE : 0);
+    return instruction->opcode->operand == OPERAND_SHORT_BRANCH
+               ? LONG_BRANCH_SIZE
+               : instruction->end - instruction->offset;
+}
+
+// `next` counts the insertions already used.
+static struct span insertion_at(const struct il_additions *additions, uint32_t offset, size_t *next)
+{
+    bool is_due =
+        *next < additions->insertion_count && additions->insertions[*next].offset == offset;
+    return is_due ? additions->insertions[(*next)++].code : (struct span){0};
 }
 
 static void lay_out(struct rewriting *rewriting)
 {
     struct reader il = reader_of(rewriting->body->code);
     uint32_t next = (uint32_t)rewriting->additions->prologue.size;
+    size_t inserted = 0;
     memset(rewriting->moved, 0xFF, il.size * sizeof *rewriting->moved);
     for (struct instruction instruction; instruction_next(&il, &instruction);) {
         rewriting->moved[instruction.offset] = next;
-        next += becomes_branch(rewriting, &instruction) ? LONG_BRANCH_SIZE
-                                                        : instruction.end - instruction.offset;
-        if (instruction.code == OP_TAIL || instruction.code == OP_JMP)
-            rewriting->failed |= rewriting->additions->epilogue.size > 0;
+        next += (uint32_t)insertion_at(rewriting->additions, instruction.offset, &inserted).size +
+                new_size(rewriting, &instruction);
     }
     rewriting->moved[il.size] = next;
-    rewriting->failed |= il.failed;
+    rewriting->failed |= il.failed || inserted < rewriting->additions->insertion_count ||
+                         (rewriting->has_ending && il_has_tail_call(rewriting->body->code));
+}
+
+// The handler lies between the body and the epilogue, and ends in `endfault`.
+static uint32_t handler_size(const struct rewriting *rewriting)
+{
+    return rewriting->is_protected ? (uint32_t)rewriting->additions->on_exception.size + 1 : 0;
 }
 
 static uint32_t moved(struct rewriting *rewriting, int64_t offset)
@@ -65,13 +86,16 @@ static void write_instruction(struct rewriting *rewriting, const struct instruct
         for (size_t i = 0; i < instruction_target_count(instruction); i++)
             buffer_append_u32(
                 out, (uint32_t)(moved(rewriting, instruction_target(instruction, i)) - end));
-    } else if (!becomes_branch(rewriting, instruction)) {
-        buffer_append(out, code.data + instruction->offset, instruction->end - instruction->offset);
-    } else if (instruction->code == OP_RET) {
-        emit(out, OP_BR, moved(rewriting, (int64_t)code.size) - end);
-    } else {
+    } else if (instruction->code == OP_RET && rewriting->has_ending) {
+        if (rewriting->keeps_result)
+            emit(out, OP_STLOC, rewriting->additions->result_local);
+        emit(out, rewriting->is_protected ? OP_LEAVE : OP_BR,
+             moved(rewriting, (int64_t)code.size) + handler_size(rewriting) - end);
+    } else if (instruction_target_count(instruction)) {
         emit(out, opcode_widened(instruction->code),
              moved(rewriting, instruction_target(instruction, 0)) - end);
+    } else {
+        buffer_append(out, code.data + instruction->offset, instruction->end - instruction->offset);
     }
 }
 
@@ -87,7 +111,9 @@ static void write_clauses(struct rewriting *rewriting, struct span clauses, size
 {
     while (!out->failed && (out->size - body_start) % 4)
         buffer_append_u8(out, 0);
-    buffer_append_u32(out, FAT_CLAUSE_SECTION | (uint32_t)(clauses.size + 4) << 8);
+    size_t size = 4 + clauses.size + (rewriting->is_protected ? sizeof(struct il_clause) : 0);
+    rewriting->failed |= size > LARGEST_SECTION;
+    buffer_append_u32(out, FAT_CLAUSE_SECTION | (uint32_t)size << 8);
     struct reader reader = reader_of(clauses);
     for (struct il_clause clause; il_clause_next(&reader, &clause);) {
         move_range(rewriting, &clause.try_offset, &clause.try_size);
@@ -96,46 +122,92 @@ static void write_clauses(struct rewriting *rewriting, struct span clauses, size
             clause.token_or_filter = moved(rewriting, clause.token_or_filter);
         buffer_append(out, &clause, sizeof clause);
     }
+    // Inner clauses come first, so the one around everything is last.
+    uint32_t start = rewriting->moved[0];
+    uint32_t end = rewriting->moved[rewriting->body->code.size];
+    struct il_clause outermost = {
+        CLAUSE_FAULT, start, end - start, end, handler_size(rewriting), 0};
+    if (rewriting->is_protected)
+        buffer_append(out, &outermost, sizeof outermost);
 }
 
-static void write_body(struct rewriting *rewriting, struct span clauses, struct buffer *out)
+static void write_code(struct rewriting *rewriting, struct buffer *out, struct buffer *map)
+{
+    const struct il_additions *additions = rewriting->additions;
+    struct reader il = reader_of(rewriting->body->code);
+    size_t inserted = 0;
+    buffer_append_span(out, additions->prologue);
+    for (struct instruction instruction; instruction_next(&il, &instruction);) {
+        struct il_move move = {instruction.offset, rewriting->moved[instruction.offset], true};
+        if (map)
+            buffer_append(map, &move, sizeof move);
+        buffer_append_span(out, insertion_at(additions, instruction.offset, &inserted));
+        write_instruction(rewriting, &instruction, out);
+    }
+    if (rewriting->is_protected) {
+        buffer_append_span(out, additions->on_exception);
+        emit(out, OP_ENDFINALLY, 0);
+    }
+    buffer_append_span(out, additions->epilogue);
+    if (rewriting->keeps_result)
+        emit(out, OP_LDLOC, additions->result_local);
+    if (rewriting->has_ending)
+        emit(out, OP_RET, 0);
+}
+
+static void write_body(struct rewriting *rewriting, struct span clauses, struct buffer *out,
+                       struct buffer *map)
 {
     const struct method_body *body = rewriting->body;
     const struct il_additions *additions = rewriting->additions;
     size_t start = out->size;
-    size_t ending = additions->epilogue.size ? additions->epilogue.size + 1 : 0;
+    bool has_clauses = clauses.size || rewriting->is_protected;
     uint32_t max_stack = body->max_stack + additions->extra_stack;
     buffer_append_u16(out, FAT_HEADER | (body->zeroes_locals ? INIT_LOCALS : 0) |
-                               (clauses.size ? MORE_SECTIONS : 0));
+                               (has_clauses ? MORE_SECTIONS : 0));
     buffer_append_u16(out, max_stack > UINT16_MAX ? UINT16_MAX : (uint16_t)max_stack);
-    buffer_append_u32(out, rewriting->moved[body->code.size] + (uint32_t)ending);
+    size_t size_at = out->size;
+    buffer_append_u32(out, 0);
     buffer_append_u32(out, additions->locals_token ? additions->locals_token : body->locals_token);
 
-    buffer_append_span(out, additions->prologue);
-    struct reader il = reader_of(body->code);
-    for (struct instruction instruction; instruction_next(&il, &instruction);)
-        write_instruction(rewriting, &instruction, out);
-    if (ending) {
-        buffer_append_span(out, additions->epilogue);
-        emit(out, OP_RET, 0);
-    }
-    if (clauses.size)
+    size_t code_start = out->size;
+    write_code(rewriting, out, map);
+    uint32_t code_size = (uint32_t)(out->size - code_start);
+    if (!out->failed)
+        memcpy(out->data + size_at, &code_size, sizeof code_size);
+    if (has_clauses)
         write_clauses(rewriting, clauses, start, out);
 }
 
 bool il_rewrite(const struct method_body *body, const struct il_additions *additions,
-                struct buffer *out)
+                struct buffer *out, struct buffer *map)
 {
     struct buffer clauses = {0};
-    struct rewriting rewriting = {.body = body, .additions = additions};
+    bool is_protected = additions->on_exception.size > 0;
+    struct rewriting rewriting = {
+        .body = body,
+        .additions = additions,
+        .is_protected = is_protected,
+        .keeps_result = is_protected && additions->result_local != IL_NO_RESULT,
+        .has_ending = is_protected || additions->epilogue.size,
+    };
     if (body->code.size <= LARGEST_CODE && method_body_clauses(body->sections, &clauses))
         rewriting.moved = malloc((body->code.size + 1) * sizeof *rewriting.moved);
     rewriting.failed = !rewriting.moved;
     if (!rewriting.failed)
         lay_out(&rewriting);
     if (!rewriting.failed)
-        write_body(&rewriting, buffer_span(&clauses), out);
+        write_body(&rewriting, buffer_span(&clauses), out, map);
     free(rewriting.moved);
     buffer_free(&clauses);
-    return !rewriting.failed && !out->failed;
+    return !rewriting.failed && !out->failed && !(map && map->failed);
+}
+
+bool il_has_tail_call(struct span code)
+{
+    struct reader il = reader_of(code);
+    for (struct instruction instruction; instruction_next(&il, &instruction);)
+        if (instruction.code == OP_TAIL || instruction.code == OP_JMP)
+            return true;
+    return false;
 }

@@ -3,15 +3,40 @@
 
 #include "cil/body.h"
 
+// Code that runs just before the instruction at `offset`, also when that is branched to.
+struct il_insertion {
+    uint32_t offset;
+    struct span code;
+};
+
+#define IL_NO_RESULT UINT32_MAX
+
 struct il_additions {
     struct span prologue;
     // Runs in place of each `ret`, with the return value on the stack, and leaves it there.
     struct span epilogue;
+    // If there is any, the body becomes a protected region with this as its fault handler. The
+    // epilogue then runs on an empty stack, while the return value waits in `result_local`.
+    struct span on_exception;
+    uint32_t result_local;                 // IL_NO_RESULT if the method returns nothing
+    const struct il_insertion *insertions; // by offset
+    size_t insertion_count;
     uint32_t extra_stack;
     uint32_t locals_token; // replaces the body's own, unless 0
 };
 
+// Laid out as the runtime takes it, to keep the lines of stack traces.
+struct il_move {
+    uint32_t old_offset;
+    uint32_t new_offset;
+    int32_t is_exact;
+};
+
 // Appends the whole new body. Fails on IL that does not decode or that branches into nowhere, and
-// on an epilogue for a method that leaves by a tail call.
+// on an epilogue or handler for a method that leaves by a tail call. `map`, unless NULL, gets a
+// struct il_move for each of the old instructions.
 bool il_rewrite(const struct method_body *body, const struct il_additions *additions,
-                struct buffer *out);
+                struct buffer *out, struct buffer *map);
+
+// Whether it leaves by `tail.` or `jmp` anywhere.
+bool il_has_tail_call(struct span code);

@@ -62,6 +62,13 @@ COM_METHOD(67, import_get_method_spec_props,
             uint32_t *size),
            (self, token, method, signature, size))
 
+COM_METHOD(12, emit_define_type_ref_by_name,
+           (struct clr_emit *self, uint32_t scope, const clr_char *name, uint32_t *token),
+           (self, scope, name, token))
+COM_METHOD(14, emit_define_member_ref,
+           (struct clr_emit *self, uint32_t parent, const clr_char *name, const uint8_t *signature,
+            uint32_t size, uint32_t *token),
+           (self, parent, name, signature, size, token))
 COM_METHOD(23, emit_get_token_from_sig,
            (struct clr_emit *self, const uint8_t *signature, uint32_t size, uint32_t *token),
            (self, signature, size, token))

@@ -37,6 +37,11 @@ enum {
     GC_REASON_INDUCED = 1
 };
 
+enum {
+    REJIT_BLOCK_INLINING = 0x1,
+    REJIT_INLINING_CALLBACKS = 0x2
+};
+
 struct clr_function {
     function_id id;
     rejit_id version;
@@ -116,6 +121,7 @@ COM_METHOD(79, clr_enum_jited_functions2, (struct clr_info *self, struct clr_enu
            (self, result))
 COM_METHOD(82, clr_set_event_mask2, (struct clr_info *self, uint32_t low, uint32_t high),
            (self, low, high))
+COM_METHOD(84, clr_apply_metadata, (struct clr_info *self, module_id module), (self, module))
 COM_METHOD(87, clr_is_function_dynamic, (struct clr_info *self, function_id function, clr_bool *dynamic),
            (self, function, dynamic))
 COM_METHOD(88, clr_get_function_from_ip3,
@@ -137,6 +143,10 @@ COM_METHOD(92, clr_get_code_info4,
            (struct clr_info *self, uintptr_t code, uint32_t capacity, uint32_t *count,
             struct clr_code_range *ranges),
            (self, code, capacity, count, ranges))
+COM_METHOD(96, clr_request_rejit_with_inliners,
+           (struct clr_info *self, uint32_t flags, uint32_t count, const module_id *modules,
+            const uint32_t *methods),
+           (self, flags, count, modules, methods))
 COM_METHOD(101, clr_event_pipe_start_session,
            (struct clr_info *self, uint32_t count, const struct clr_event_provider *providers,
             clr_bool rundown, uint64_t *session),
@@ -151,4 +161,6 @@ COM_METHOD(7, enumerator_next,
 // ICorProfilerFunctionControl
 COM_METHOD(4, control_set_il_function_body,
            (struct clr_function_control *self, uint32_t size, const uint8_t *body), (self, size, body))
+COM_METHOD(5, control_set_il_instrumented_code_map,
+           (struct clr_function_control *self, uint32_t count, const void *map), (self, count, map))
 // clang-format on

@@ -27,6 +27,13 @@
 #define VARIABLE_MAX_BYTES "JITLEDGER_MAX_BYTES"
 #define DEFAULT_MAX_BYTES (UINT64_C(1) << 30)
 #define LEAST_MAX_BYTES (UINT64_C(1) << 20)
+// Patterns, one to a line, of methods to probe from the start; and the options of those probes.
+#define VARIABLE_PROBE "JITLEDGER_PROBE"
+#define VARIABLE_PROBE_COUNT "JITLEDGER_PROBE_COUNT"
+#define VARIABLE_PROBE_SLOWER_THAN_NS "JITLEDGER_PROBE_SLOWER_THAN_NS"
+#define VARIABLE_PROBE_LIMIT "JITLEDGER_PROBE_LIMIT"
+#define DEFAULT_PROBE_LIMIT 200
+#define LARGEST_PROBE_LIMIT 20000
 // The size at which a new segment starts.
 #define VARIABLE_SEGMENT_BYTES "JITLEDGER_SEGMENT_BYTES"
 // The name of an abstract datagram socket, without its leading zero byte. `run` listens there for

@@ -30,6 +30,20 @@ static bool fields(struct codec *c, struct message *m)
     case MESSAGE_REFUSED:
         codec_bytes(c, &m->refusal);
         return true;
+    case MESSAGE_PROBE:
+        codec_bytes(c, &m->probe.patterns);
+        codec_number(c, &m->probe.only_lists);
+        codec_number(c, &m->probe.only_counts);
+        codec_number(c, &m->probe.slower_than_ns);
+        codec_number(c, &m->probe.limit);
+        codec_number(c, &m->probe.duration_ns);
+        return true;
+    case MESSAGE_PROBED:
+        codec_number(c, &m->probed.set);
+        codec_number(c, &m->probed.matched);
+        codec_bytes(c, &m->probed.unmatched);
+        return true;
+    case MESSAGE_UNPROBE:
     case MESSAGE_COLLECT:
     case MESSAGE_STOP:
     case MESSAGE_DONE:

@@ -36,6 +36,12 @@ enum message_type {
     MESSAGE_STOP = 6,
     MESSAGE_DONE = 7,
     MESSAGE_REFUSED = 8,
+    // Places a set of probes for a client that is recording; one set to a client. The results go
+    // into the recording. They end when the client stops or disconnects, or the set expires.
+    MESSAGE_PROBE = 9,
+    MESSAGE_PROBED = 10,
+    // Ends the client's probes, and writes their final records.
+    MESSAGE_UNPROBE = 11,
 };
 
 enum agent_state {
@@ -67,6 +73,22 @@ struct message_started {
     struct span recording; // its path within the process, if it has been recording since launch
 };
 
+struct message_probe {
+    struct span patterns; // one to a line
+    uint64_t only_lists;
+    uint64_t only_counts;
+    uint64_t slower_than_ns; // 0 keeps no slow calls
+    uint64_t limit;          // on the number of methods
+    uint64_t duration_ns;    // 0 for as long as the client stays
+};
+
+struct message_probed {
+    uint64_t set;     // 0 if nothing matched, or more than the limit did
+    uint64_t matched; // methods
+    // A line for each pattern that matched nothing: the pattern, then near names, parted by tabs.
+    struct span unmatched;
+};
+
 struct earlier_method {
     uint64_t function; // the rundown's MethodID
     uint64_t module;   // its ModuleID
@@ -81,6 +103,8 @@ struct message {
     union {
         struct message_hello hello;
         struct message_start start;
+        struct message_probe probe;
+        struct message_probed probed;
         struct message_started started;
         struct span earlier; // a list of earlier_method
         struct span refusal; // a sentence for the user

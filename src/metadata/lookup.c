@@ -2,14 +2,24 @@
 
 #include "metadata/names.h"
 
-uint32_t lookup_type(const struct image *image, const char *name_space, const char *name)
+static uint32_t find_type(const struct tables *tables, enum table_id table, const char *name_space,
+                          const char *name)
 {
-    const struct tables *tables = &image->tables;
-    for (uint32_t type = token_of(TABLE_TYPE_DEF, 1); tables_has(tables, type); type++)
+    for (uint32_t type = token_of(table, 1); tables_has(tables, type); type++)
         if (span_is(tables_string(tables, type, COLUMN_TYPE_NAME), name) &&
             span_is(tables_string(tables, type, COLUMN_TYPE_NAMESPACE), name_space))
             return type;
     return 0;
+}
+
+uint32_t lookup_type(const struct image *image, const char *name_space, const char *name)
+{
+    return find_type(&image->tables, TABLE_TYPE_DEF, name_space, name);
+}
+
+uint32_t lookup_type_reference(const struct image *image, const char *name_space, const char *name)
+{
+    return find_type(&image->tables, TABLE_TYPE_REF, name_space, name);
 }
 
 // The type's first member after `after` (0 to begin) that has the name.
@@ -63,4 +73,51 @@ uint32_t lookup_signature(const struct image *image, struct span blob)
         if (span_equals(tables_blob(tables, row, COLUMN_SIGNATURE), blob))
             return row;
     return 0;
+}
+
+uint32_t lookup_attribute(const struct image *image, uint32_t parent, const char *name)
+{
+    const struct tables *tables = &image->tables;
+    uint32_t row = 0;
+    while (
+        (row = tables_find(tables, TABLE_CUSTOM_ATTRIBUTE, COLUMN_ATTRIBUTE_PARENT, parent, row))) {
+        uint32_t constructor = tables_reference(tables, row, COLUMN_ATTRIBUTE_CONSTRUCTOR);
+        uint32_t type = token_table(constructor) == TABLE_MEMBER_REF
+                            ? tables_reference(tables, constructor, COLUMN_MEMBER_REF_PARENT)
+                            : tables_owner(tables, constructor);
+        bool is_named = token_table(type) == TABLE_TYPE_DEF || token_table(type) == TABLE_TYPE_REF;
+        if (is_named && span_is(tables_string(tables, type, COLUMN_TYPE_NAME), name))
+            break;
+    }
+    return row;
+}
+
+struct span lookup_member_name(const struct image *image, uint32_t token)
+{
+    const struct tables *tables = &image->tables;
+    if (token_table(token) == TABLE_METHOD_SPEC)
+        token = tables_reference(tables, token, COLUMN_METHOD_SPEC_METHOD);
+    switch (token_table(token)) {
+    case TABLE_FIELD:
+        return tables_string(tables, token, COLUMN_FIELD_NAME);
+    case TABLE_METHOD_DEF:
+        return tables_string(tables, token, COLUMN_METHOD_DEF_NAME);
+    case TABLE_MEMBER_REF:
+        return tables_string(tables, token, COLUMN_MEMBER_REF_NAME);
+    default:
+        return (struct span){0};
+    }
+}
+
+struct span lookup_parameter_name(const struct image *image, uint32_t method, uint32_t index)
+{
+    const struct tables *tables = &image->tables;
+    uint32_t row = tables_cell(tables, method, COLUMN_METHOD_DEF_PARAMETERS);
+    uint32_t end = tables_has(tables, method + 1)
+                       ? tables_cell(tables, method + 1, COLUMN_METHOD_DEF_PARAMETERS)
+                       : tables_row_count(tables, TABLE_PARAM) + 1;
+    for (; row < end && tables_has(tables, token_of(TABLE_PARAM, row)); row++)
+        if (tables_cell(tables, token_of(TABLE_PARAM, row), COLUMN_PARAM_SEQUENCE) == index + 1)
+            return tables_string(tables, token_of(TABLE_PARAM, row), COLUMN_PARAM_NAME);
+    return (struct span){0};
 }

@@ -180,3 +180,11 @@ bool signature_skip_type(struct reader *reader)
     skip_type(reader, 0);
     return !reader->failed;
 }
+
+void signature_append_unsigned(struct buffer *out, uint32_t value)
+{
+    int size = value < 0x80 ? 1 : value < 0x4000 ? 2 : 4;
+    value |= size == 1 ? 0 : size == 2 ? 0x8000 : 0xC0000000;
+    while (size--)
+        buffer_append_u8(out, (uint8_t)(value >> (8 * size)));
+}

@@ -1,6 +1,7 @@
 // Reads signature blobs (ECMA-335 II.23.2). Malformed bytes make the reader fail.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/reader.h"
 
 enum {
@@ -87,3 +88,5 @@ bool signature_read_sentinel(struct reader *reader);
 bool signature_read_method(struct reader *reader, struct method_signature *method);
 
 bool signature_skip_type(struct reader *reader);
+
+void signature_append_unsigned(struct buffer *out, uint32_t value);

@@ -63,6 +63,18 @@ static bool fields(struct codec *c, struct record *r)
         codec_bytes(c, &r->process.agent);
         codec_bytes(c, &r->process.command);
         return true;
+    case RECORD_PROBE:
+        probe_fields(c, &r->probe);
+        return true;
+    case RECORD_PROBE_SET:
+        probe_set_fields(c, &r->probe_set);
+        return true;
+    case RECORD_REJIT_ERROR:
+        rejit_error_fields(c, &r->rejit_error);
+        return true;
+    case RECORD_SLOW_CALL:
+        slow_call_fields(c, &r->slow_call);
+        return true;
     case RECORD_IMAGE:
         codec_number(c, &r->image.id);
         codec_number(c, &r->image.flags);

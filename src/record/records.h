@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "record/probe_records.h"
 
 enum record_type {
     RECORD_PROCESS = 1,
@@ -25,6 +26,10 @@ enum record_type {
     RECORD_LINE = 16,
     RECORD_PROJECT = 17,
     RECORD_DROPPED = 18,
+    RECORD_PROBE = 24,
+    RECORD_PROBE_SET = 25,
+    RECORD_REJIT_ERROR = 26,
+    RECORD_SLOW_CALL = 27,
 };
 
 enum process_feature {
@@ -271,6 +276,10 @@ struct record {
     enum record_type type;
     union {
         struct record_process process;
+        struct record_probe probe;
+        struct record_probe_set probe_set;
+        struct record_rejit_error rejit_error;
+        struct record_slow_call slow_call;
         struct record_image image;
         struct record_function function;
         struct record_stack stack;

@@ -90,7 +90,7 @@ static bool is_sound_rewritten(const struct method *method, bool has_epilogue)
         .prologue = added, .epilogue = has_epilogue ? added : (struct span){0}, .extra_stack = 1};
     struct buffer bytes = {0};
     struct method_body body;
-    bool is_rewritten = il_rewrite(&method->body, &additions, &bytes) &&
+    bool is_rewritten = il_rewrite(&method->body, &additions, &bytes, NULL) &&
                         method_body_read(buffer_span(&bytes), &body);
     if (!is_rewritten)
         printf("%s %08x: not rewritten\n", method->path, method->token);

@@ -59,7 +59,7 @@ static void expect_rewritten(const char *body_hex, const char *expected_hex)
     struct buffer expected = il_from_hex(expected_hex ? expected_hex : "");
     struct method_body body;
     assert_true(method_body_read(buffer_span(&bytes), &body));
-    assert_int_equal(il_rewrite(&body, &additions, &out), expected_hex != NULL);
+    assert_int_equal(il_rewrite(&body, &additions, &out, NULL), expected_hex != NULL);
     assert_true(!expected_hex || span_equals(buffer_span(&out), buffer_span(&expected)));
     buffer_free(&bytes);
     buffer_free(&out);

@@ -92,7 +92,7 @@ static void a_sound_body_stays_sound_when_rewritten(void **state)
         enum il_verdict verdict = IL_UNCHECKED;
         if (method_body_read(bytes, &body)) {
             verdict = check_body(&body);
-            bool is_rewritten = il_rewrite(&body, &additions, &out);
+            bool is_rewritten = il_rewrite(&body, &additions, &out, NULL);
             assert_true(is_rewritten || verdict != IL_SOUND || additions.epilogue.size);
             if (is_rewritten && verdict == IL_SOUND) {
                 assert_true(method_body_read(buffer_span(&out), &body));

@@ -1,0 +1,20 @@
+// Goes through what the runtime has loaded and compiled, safely against unloading. Only the
+// housekeeping thread calls it.
+//
+// A visitor returns false for an item that it wants to see again. The walk also starts over when
+// a module unloads, so items can be visited twice. The result says whether a walk got through.
+#pragma once
+
+#include "agent/modules.h"
+
+struct jitted_function {
+    function_id id;
+    rejit_id version;
+    module_id module;
+    uint32_t token;
+    uint64_t bodies; // pieces of code that the JIT has made for it
+};
+
+bool inventory_modules(bool (*visit)(void *context, struct module *module), void *context);
+bool inventory_functions(bool (*visit)(void *context, const struct jitted_function *function),
+                         void *context);

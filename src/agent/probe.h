@@ -1,0 +1,70 @@
+// One probe for each method definition, shared by every set that wants it and kept for good.
+#pragma once
+
+#include "agent/probe_figures.h"
+#include "agent/probe_plan.h"
+
+// Each level does all that the ones below it do.
+enum probe_level {
+    LEVEL_OFF,
+    LEVEL_COUNT,
+    LEVEL_TIME,
+    LEVEL_SLOW_CALLS,
+    LEVEL_LIMIT
+};
+
+struct probe_failure {
+    enum probe_cause cause;
+    hresult status;
+    char detail[240];
+};
+
+struct probe {
+    uint64_t id;
+    const struct module *module; // NULL if refused, for then the module may unload
+    uint32_t token;
+    struct probe_plan plan;
+    struct span name, signature, assembly;
+    struct figures *figures; // from its first use on
+    atomic_uint_fast64_t slow_floor_ns;
+    atomic_int level; // that the runtime was asked for
+    atomic_bool is_in_generated_code;
+
+    // The rest is under the table's lock.
+    unsigned users[LEVEL_LIMIT];
+    struct probe_failure failure;
+    unsigned retries;
+    bool wants_retry;
+};
+
+// Finds or makes it. NULL when memory runs out.
+struct probe *probe_get(const struct module *module, uint32_t token, struct span name,
+                        struct span signature);
+// 0 if there is none.
+uint64_t probe_id_of(const struct module *module, uint32_t token);
+// The probe that rewrites this method, as its own or as its MoveNext. The ids may be anything.
+struct probe *probe_find(module_id module, uint32_t token);
+bool probe_is_in_use(const struct probe *probe);
+
+// False when memory runs out. `has_history` says that the figures hold other users' calls.
+bool probe_add_user(struct probe *probe, enum probe_level level, bool *has_history);
+void probe_remove_user(struct probe *probe, enum probe_level level);
+
+// The probe is then taken out until all its users have left.
+void probe_fail(struct probe *probe, enum probe_cause cause, hresult status, const char *detail);
+// For a status that may pass. False if it has been tried often enough.
+bool probe_retry(struct probe *probe);
+struct probe_failure probe_failure(const struct probe *probe);
+
+struct method_ref {
+    module_id module;
+    uint32_t token;
+};
+
+// Sets each probe's level to what its users want, and appends a method_ref for each method that
+// must be recompiled or restored for that. Returns whether any probe remains in place.
+bool probes_take_changes(struct buffer *to_rewrite, struct buffer *to_restore);
+bool probes_have_changes(void);
+
+// From the JIT's question whether it may inline the method.
+bool probes_forbid_inlining(module_id module, uint32_t token, bool caller_is_generated);

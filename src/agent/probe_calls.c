@@ -1,0 +1,68 @@
+#include "agent/probe_calls.h"
+
+#include "agent/probe_tasks.h"
+#include "agent/slow_calls.h"
+#include "base/clock.h"
+
+enum {
+    STATE_NOT_STARTED = -1
+};
+
+static uint64_t end_call(struct probe *probe, uint64_t start_ns, uint64_t end_ns, bool threw)
+{
+    uint64_t duration_ns = end_ns > start_ns ? end_ns - start_ns : 1;
+    figures_add_end(probe->figures, duration_ns, threw);
+    bool may_be_slow =
+        duration_ns > atomic_load_explicit(&probe->slow_floor_ns, memory_order_relaxed);
+    return may_be_slow && slow_call_is_wanted(probe, duration_ns) ? duration_ns : 0;
+}
+
+uint64_t probe_count(struct probe *probe, UNUSED uint64_t first, UNUSED uint64_t second)
+{
+    figures_add_call(probe->figures);
+    return 0;
+}
+
+uint64_t probe_enter(struct probe *probe, UNUSED uint64_t first, UNUSED uint64_t second)
+{
+    figures_add_call(probe->figures);
+    return clock_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t probe_leave(struct probe *probe, uint64_t first, uint64_t second)
+{
+    return end_call(probe, first, clock_ns(CLOCK_MONOTONIC), second);
+}
+
+uint64_t probe_task_enter(UNUSED struct probe *probe, uint64_t first, UNUSED uint64_t second)
+{
+    return (int64_t)first == STATE_NOT_STARTED ? clock_ns(CLOCK_MONOTONIC) : 0;
+}
+
+uint64_t probe_task_suspended(struct probe *probe, uint64_t first, uint64_t second)
+{
+    struct task_half end;
+    // The task can complete on another thread before its first run gets here.
+    if (first && tasks_meet(probe->id, second, (struct task_half){.time_ns = first}, &end))
+        (void)end_call(probe, first, end.time_ns, end.threw);
+    return 0;
+}
+
+static uint64_t end_task(struct probe *probe, uint64_t start_ns, uint64_t task, bool threw)
+{
+    struct task_half end = {.time_ns = clock_ns(CLOCK_MONOTONIC), .is_end = true, .threw = threw};
+    struct task_half start = {.time_ns = start_ns};
+    if (!start_ns && !tasks_meet(probe->id, task, end, &start))
+        return 0;
+    return end_call(probe, start.time_ns, end.time_ns, threw);
+}
+
+uint64_t probe_task_succeeded(struct probe *probe, uint64_t first, uint64_t second)
+{
+    return end_task(probe, first, second, false);
+}
+
+uint64_t probe_task_faulted(struct probe *probe, uint64_t first, uint64_t second)
+{
+    return end_task(probe, first, second, true);
+}

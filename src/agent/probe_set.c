@@ -1,0 +1,204 @@
+#include "agent/probe_set.h"
+
+#include "agent/agent.h"
+#include "agent/journal.h"
+#include "agent/slow_calls.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct member {
+    struct probe *probe;
+    struct figure_sums *baseline; // what other sets had counted before
+    uint64_t fingerprint;         // as last written
+    bool is_user;
+    bool has_figures;
+    bool lacks_memory;
+    bool is_new;
+};
+
+struct probe_set *probe_set_new(uint64_t id, const struct message_probe *request)
+{
+    struct probe_set *set = calloc(1, sizeof *set);
+    if (!set)
+        return NULL;
+    buffer_append_span(&set->patterns, request->patterns);
+    set->id = id;
+    set->request = *request;
+    set->request.patterns = buffer_span(&set->patterns);
+    if (!set->patterns.failed)
+        return set;
+    probe_set_free(set);
+    return NULL;
+}
+
+void probe_set_free(struct probe_set *set)
+{
+    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));) {
+        struct member *member = slot->pointer;
+        if (member->has_figures && !probe_is_in_use(member->probe))
+            figures_clear(member->probe->figures);
+        free(member->baseline);
+    }
+    map_free_with_values(&set->members);
+    map_free(&set->left_out);
+    buffer_free(&set->patterns);
+    free(set);
+}
+
+static enum probe_level level_of(const struct probe_set *set)
+{
+    if (set->request.only_counts)
+        return LEVEL_COUNT;
+    return set->request.slower_than_ns ? LEVEL_SLOW_CALLS : LEVEL_TIME;
+}
+
+static void place(const struct probe_set *set, struct member *member)
+{
+    struct probe *probe = member->probe;
+    bool has_history = false;
+    if (probe->plan.refusal || set->request.only_lists)
+        return;
+    member->is_user = probe_add_user(probe, level_of(set), &has_history);
+    member->baseline = member->is_user && has_history ? malloc(sizeof *member->baseline) : NULL;
+    if (member->baseline)
+        figures_sum(probe->figures, member->baseline);
+    member->has_figures = member->is_user && (member->baseline || !has_history);
+    member->lacks_memory = !member->has_figures;
+    if (level_of(set) == LEVEL_SLOW_CALLS &&
+        !slow_calls_watch(set->id, probe, set->request.slower_than_ns))
+        journal_lose(RECORD_SLOW_CALL, ENOMEM);
+}
+
+bool probe_set_is_full(const struct probe_set *set)
+{
+    return set->members.count >= set->request.limit;
+}
+
+void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
+{
+    if (map_find(&set->members, probe->id))
+        return;
+    struct member *member = malloc(sizeof *member);
+    if (!member || !map_put(&set->members, probe->id, member)) {
+        free(member);
+        journal_lose(RECORD_PROBE, ENOMEM);
+        return;
+    }
+    *member = (struct member){.probe = probe, .is_new = is_new, .fingerprint = UINT64_MAX};
+    if (set->is_placed)
+        place(set, member);
+}
+
+void probe_set_place(struct probe_set *set)
+{
+    set->is_placed = true;
+    set->started_ns = agent_now();
+    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));)
+        place(set, slot->pointer);
+}
+
+void probe_set_withdraw(struct probe_set *set)
+{
+    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));) {
+        struct member *member = slot->pointer;
+        if (member->is_user)
+            probe_remove_user(member->probe, level_of(set));
+        member->is_user = false;
+    }
+}
+
+static uint64_t gaps_of(const struct member *member)
+{
+    const struct probe *probe = member->probe;
+    if (!probe->plan.can_be_inlined)
+        return 0;
+    return (member->is_new ? 0U : GAP_ALREADY_RUNNING) |
+           (probe->is_in_generated_code ? GAP_GENERATED_CALLER : 0U) |
+           (probe->plan.is_non_versionable ? GAP_PRECOMPILED : 0U);
+}
+
+static void judge(const struct probe_set *set, const struct member *member,
+                  const struct probe_failure *failure, struct record_probe *record)
+{
+    const struct probe *probe = member->probe;
+    bool is_listed = set->request.only_lists;
+    if (probe->plan.refusal) {
+        record->state = PROBE_REFUSED;
+        record->cause = probe->plan.refusal;
+        record->status = (uint32_t)probe->plan.status;
+    } else if (member->lacks_memory || (is_listed && probe->module->flags & IMAGE_EMITTED)) {
+        record->state = PROBE_REFUSED;
+        record->cause = CAUSE_STATUS;
+        record->status = (uint32_t)(is_listed ? CORPROF_E_MODULE_IS_DYNAMIC : E_OUTOFMEMORY);
+    } else if (is_listed) {
+        record->state = PROBE_LISTED;
+    } else if (failure->cause) {
+        record->state = failure->cause == CAUSE_REWRITE ? PROBE_REFUSED : PROBE_FAILED;
+        record->cause = failure->cause;
+        record->status = (uint32_t)failure->status;
+        record->detail = span_of(failure->detail);
+    } else {
+        record->state = record->calls ? PROBE_APPLIED : PROBE_PENDING;
+    }
+}
+
+static void write_member(const struct probe_set *set, struct member *member, bool always,
+                         bool is_final)
+{
+    const struct probe *probe = member->probe;
+    struct probe_failure failure = probe_failure(probe);
+    uint64_t fingerprint =
+        (member->has_figures ? figures_fingerprint(probe->figures) : 0) + failure.cause;
+    if (!always && fingerprint == member->fingerprint)
+        return;
+    member->fingerprint = fingerprint;
+
+    struct record record = {
+        .type = RECORD_PROBE,
+        .probe =
+            {
+                .set = set->id,
+                .probe = probe->id,
+                .time_ns = agent_now(),
+                .is_final = is_final,
+                .timing = set->request.only_counts ? TIMING_NONE : probe->plan.timing,
+                .gaps = gaps_of(member),
+                .token = probe->token,
+                .name = probe->name,
+                .signature = probe->signature,
+                .module = probe->assembly,
+            },
+    };
+    if (member->has_figures)
+        figures_report(probe->figures, member->baseline, &record.probe);
+    judge(set, member, &failure, &record.probe);
+    journal_write(&record, NULL);
+}
+
+void probe_set_write_changes(struct probe_set *set)
+{
+    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));)
+        write_member(set, slot->pointer, false, false);
+}
+
+void probe_set_write(struct probe_set *set, enum probe_set_phase phase)
+{
+    bool is_final = phase != SET_PLACED;
+    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));) {
+        struct member *member = slot->pointer;
+        write_member(set, member, true, is_final);
+        if (is_final)
+            slow_calls_finish(set->id, member->probe);
+    }
+    struct record_probe_set summary = {
+        .set = set->id,
+        .time_ns = agent_now(),
+        .phase = phase,
+        .started_ns = set->started_ns,
+        .slower_than_ns = set->request.slower_than_ns,
+        .left_out = set->left_out.count,
+        .patterns = set->request.patterns,
+    };
+    journal_write(&(struct record){.type = RECORD_PROBE_SET, .probe_set = summary}, NULL);
+}

@@ -1,0 +1,133 @@
+// The records of probes. A *set* is the probes of one request. A *probe* is one method definition,
+// and keeps its id in every set.
+#pragma once
+
+#include "base/codec.h"
+
+enum probe_state {
+    PROBE_LISTED, // it could be probed, but only the list was asked for
+    PROBE_PENDING,
+    PROBE_APPLIED,
+    PROBE_REFUSED, // foreseen by the agent
+    PROBE_FAILED,  // reported by the runtime
+    PROBE_STATE_COUNT
+};
+
+// Why a probe was refused or failed.
+enum probe_cause {
+    CAUSE_NONE,
+    CAUSE_STATUS, // the status says it all
+    CAUSE_ABSTRACT,
+    CAUSE_PINVOKE,
+    CAUSE_RUNTIME_PROVIDED, // an internal call, a delegate's Invoke, an unsafe accessor
+    CAUSE_INTRINSIC,
+    CAUSE_VARIABLE_ARGUMENTS,
+    CAUSE_AGENT_HOOK,
+    CAUSE_STATE_MACHINE,     // the MoveNext of an async method, which is probed through that
+    CAUSE_NOTIFICATION_ONLY, // another profiler holds the slot
+    CAUSE_REWRITE,           // the rewritten IL failed the agent's own check; see `detail`
+    CAUSE_JIT_REJECTED,      // the JIT threw on the rewritten method, which was then reverted
+    CAUSE_COUNT
+};
+
+enum probe_timing {
+    TIMING_NONE, // only counting was asked for
+    TIMING_CALL,
+    TIMING_TASK,             // an async method, until its task completes
+    TIMING_SYNCHRONOUS_PART, // it returns a task or is async, and cannot be followed to the end
+    TIMING_TAIL_CALLS,       // counted but not timed
+    TIMING_COUNT
+};
+
+// Calls that the figures may lack.
+enum probe_gap {
+    GAP_ALREADY_RUNNING = 1 << 0,  // it can be inlined, and code that began earlier may hold a copy
+    GAP_GENERATED_CALLER = 1 << 1, // it is inlined into dynamic or collectible code
+    GAP_PRECOMPILED = 1 << 2,      // [NonVersionable]: inlined into ReadyToRun code without trace
+};
+
+// The state of one probe of one set. A later record replaces an earlier one.
+struct record_probe {
+    uint64_t set;
+    uint64_t probe;
+    uint64_t time_ns;
+    uint64_t is_final;
+    uint64_t state;
+    uint64_t cause;
+    uint64_t status; // an HRESULT, or 0
+    uint64_t timing;
+    uint64_t gaps;
+    uint64_t token;
+    uint64_t calls;
+    uint64_t completed; // the calls that ended while timed; the figures below are of those
+    uint64_t throws;
+    uint64_t total_ns;
+    uint64_t p50_ns, p99_ns, max_ns;
+    struct span name;
+    struct span signature;
+    struct span module;
+    struct span detail;
+};
+
+enum probe_set_phase {
+    SET_PLACED,
+    SET_ENDED,
+    SET_EXPIRED,
+    SET_PHASE_COUNT
+};
+
+// Follows the records of the set's probes, when they have been placed and when they have ended.
+struct record_probe_set {
+    uint64_t set;
+    uint64_t time_ns;
+    uint64_t phase;
+    uint64_t started_ns;
+    uint64_t slower_than_ns;
+    uint64_t left_out;    // matches in modules loaded later, for which the limit had no room
+    struct span patterns; // one to a line
+};
+
+// Every ReJITError, and each instantiation that the runtime passes over in silence.
+struct record_rejit_error {
+    uint64_t time_ns;
+    uint64_t probe; // 0 if it is about no probe
+    uint64_t status;
+    uint64_t token;
+    uint64_t is_foreseen;
+    struct span module;        // empty if the runtime gave none that the agent knows
+    struct span method;        // likewise
+    struct span instantiation; // empty if the error is about the whole method
+};
+
+enum argument_kind {
+    ARGUMENT_NUMBER, // `text` is a JSON number
+    ARGUMENT_BOOLEAN,
+    ARGUMENT_TEXT, // a string, a char, NaN or an infinity
+    ARGUMENT_NULL,
+    ARGUMENT_WITHHELD, // a string, in a recording without strings
+    ARGUMENT_KIND_COUNT
+};
+
+struct slow_argument {
+    uint64_t kind;
+    struct span name;
+    struct span text;
+};
+
+// Written when its set ends.
+struct record_slow_call {
+    uint64_t set;
+    uint64_t probe;
+    uint64_t time_ns; // of its end
+    uint64_t duration_ns;
+    uint64_t thread;
+    uint64_t threw;
+    uint64_t stack;        // for an async method, that of its completion
+    struct span arguments; // slow_argument_fields, one after the other
+};
+
+void probe_fields(struct codec *codec, struct record_probe *record);
+void probe_set_fields(struct codec *codec, struct record_probe_set *record);
+void rejit_error_fields(struct codec *codec, struct record_rejit_error *record);
+void slow_call_fields(struct codec *codec, struct record_slow_call *record);
+void slow_argument_fields(struct codec *codec, struct slow_argument *argument);
