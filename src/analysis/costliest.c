@@ -1,6 +1,6 @@
 #include "analysis/costliest.h"
 
-#include "analysis/cost.h"
+#include "record/cost.h"
 
 static bool assign(struct buffer *buffer, struct span text)
 {

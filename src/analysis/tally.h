@@ -1,9 +1,9 @@
 // Costs summed by name.
 #pragma once
 
-#include "analysis/cost.h"
 #include "base/arena.h"
 #include "base/map.h"
+#include "record/cost.h"
 
 struct tally_row {
     struct span name;

@@ -1,8 +1,8 @@
 // Costs by optimisation tier.
 #pragma once
 
-#include "analysis/cost.h"
 #include "analysis/pass.h"
+#include "record/cost.h"
 
 struct tiers {
     struct cost costs[TIER_COUNT];

@@ -1,8 +1,8 @@
 // Costs over time, by the start of each compilation. The buckets double in width as time goes on.
 #pragma once
 
-#include "analysis/cost.h"
 #include "analysis/pass.h"
+#include "record/cost.h"
 
 enum {
     TIMELINE_BUCKETS = 78 // an indented line of them fits 80 columns

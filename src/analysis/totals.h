@@ -1,9 +1,9 @@
 // Totals by kind of compilation, and how much of the code still lives.
 #pragma once
 
-#include "analysis/cost.h"
 #include "analysis/pass.h"
 #include "base/map.h"
+#include "record/cost.h"
 
 // Zeroed memory but for `is_partial` is empty totals.
 struct totals {
@@ -12,6 +12,7 @@ struct totals {
     uint64_t freed_bytes[KIND_COUNT];
     uint64_t statuses[STATUS_COUNT];
     uint64_t discarded;
+    uint64_t earlier; // compiled before an attach
 
     // Of the process being read, to tell which frees are of selected compilations.
     const struct recorded_process *process;

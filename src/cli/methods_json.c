@@ -1,8 +1,8 @@
-#include "analysis/cost.h"
 #include "analysis/words.h"
 #include "cli/emit.h"
 #include "cli/methods_forms.h"
 #include "cli/stack_forms.h"
+#include "record/cost.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,5 @@
 #include "cli/methods_list.h"
 
-#include "analysis/cost.h"
 #include "analysis/lifetimes.h"
 #include "analysis/pattern.h"
 #include "cli/command.h"
@@ -8,6 +7,7 @@
 #include "cli/methods_forms.h"
 #include "cli/ranking.h"
 #include "cli/stack_forms.h"
+#include "record/cost.h"
 
 struct listing {
     const struct methods_request *request;

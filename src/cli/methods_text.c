@@ -1,10 +1,10 @@
-#include "analysis/cost.h"
 #include "analysis/words.h"
 #include "cli/methods_forms.h"
 #include "cli/stack_forms.h"
 #include "cli/table.h"
 #include "cli/text.h"
 #include "cli/units.h"
+#include "record/cost.h"
 
 #include <inttypes.h>
 

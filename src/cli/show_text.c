@@ -1,8 +1,8 @@
-#include "analysis/cost.h"
 #include "analysis/words.h"
 #include "cli/show_forms.h"
 #include "cli/text.h"
 #include "cli/units.h"
+#include "record/cost.h"
 
 #include <inttypes.h>
 
