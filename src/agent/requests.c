@@ -59,7 +59,7 @@ static bool start_session(const struct message_start *start, struct error *error
     static const uint64_t allowed =
         FEATURE_HOOKS | FEATURE_FORCED_GC | FEATURE_ALL_CODE | FEATURE_NO_STRINGS;
     if (reading_clients)
-        return error_set(error, "another client is just leaving. Try again.");
+        return error_set(error, REFUSAL_CLIENT_LEAVING);
     struct session_settings settings = {
         .journal = {listener_folder(), SPOOL_SEGMENT_BYTES, SPOOL_BYTES},
         .features = (start->features & allowed) | FEATURE_ATTACHED,

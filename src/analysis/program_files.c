@@ -46,6 +46,23 @@ char *path_of_command(const char *command)
     return found;
 }
 
+static file_opener *opener;
+static const void *opener_context;
+
+void file_open_through(file_opener *open, const void *context)
+{
+    opener = open;
+    opener_context = context;
+}
+
+static int open_in(struct buffer *folder, const char *name)
+{
+    if (!opener)
+        return folder_open_file(buffer_text(folder), name);
+    buffer_printf(folder, "/%s", name);
+    return opener(opener_context, buffer_text(folder));
+}
+
 int file_open_beside(struct span neighbour, struct span stem, const char *extension, size_t *size)
 {
     const uint8_t *slash = neighbour.size ? memrchr(neighbour.data, '/', neighbour.size) : NULL;
@@ -56,7 +73,7 @@ int file_open_beside(struct span neighbour, struct span stem, const char *extens
     buffer_append(&folder, neighbour.data, (size_t)(slash - neighbour.data));
     buffer_append_span(&name, stem);
     buffer_append_text(&name, extension);
-    int file = folder_open_file(buffer_text(&folder), buffer_text(&name));
+    int file = open_in(&folder, buffer_text(&name));
     buffer_free(&folder);
     buffer_free(&name);
     if (file < 0)

@@ -12,6 +12,11 @@ struct span path_stem(struct span path);
 // The real path of a command's first word, as a shell would find it here. The caller frees it.
 char *path_of_command(const char *command);
 
+// Returns a descriptor to read, or -1.
+typedef int file_opener(const void *context, const char *path);
+// From now on the program's files are opened by `open`; NULL for the usual way.
+void file_open_through(file_opener *open, const void *context);
+
 // Opens `stem` + `extension` in the folder that holds `neighbour`. Returns -1 on failure.
 int file_open_beside(struct span neighbour, struct span stem, const char *extension, size_t *size);
 

@@ -1,8 +1,8 @@
 #include "analysis/startup.h"
 
 #include "base/clock.h"
+#include "record/checkpoint.h"
 
-#define STARTUP_NS (60 * NS_PER_SECOND)
 #define SLOW_NS (500 * NS_PER_MS)
 
 void startup_free(struct startup *startup)
@@ -11,14 +11,34 @@ void startup_free(struct startup *startup)
     *startup = (struct startup){0};
 }
 
+static bool adopt(struct startup *startup, const struct event *event)
+{
+    bool was_missed = startup->was_missed || cursor_missed(event->cursor)->origins[ORIGIN_EARLIER];
+    startup_free(startup);
+    startup->was_missed = was_missed;
+    struct reader shares = reader_of(event->record->checkpoint.startup);
+    for (struct startup_share share; startup_share_next(&shares, &share);) {
+        cost_add(&startup->cost, share.cost);
+        if (share.slowest.amount > startup->slowest_ns) {
+            startup->slowest = share.slowest.id;
+            startup->slowest_ns = share.slowest.amount;
+        }
+        if (!assemblies_charge(&startup->assemblies, cursor_image(event->cursor, share.image),
+                               KIND_METHOD, share.cost))
+            return false;
+    }
+    return true;
+}
+
 bool startup_apply(struct startup *startup, const struct event *event)
 {
+    if (event->record->type == RECORD_CHECKPOINT)
+        return adopt(startup, event);
     if (event->record->type != RECORD_COMPILATION)
         return true;
     const struct record_compilation *method = &event->record->compilation;
-    // What has a creator is charged to that.
-    if (method->kind != KIND_METHOD || method->origin == ORIGIN_AGENT || method->shape ||
-        method->creator || method->start_ns >= STARTUP_NS)
+    startup->was_missed |= method->origin == ORIGIN_EARLIER;
+    if (!compilation_is_startup(method))
         return true;
     struct cost cost = cost_of(method);
     cost_add(&startup->cost, cost);
@@ -26,8 +46,7 @@ bool startup_apply(struct startup *startup, const struct event *event)
         startup->slowest = method->id;
         startup->slowest_ns = cost.blocking_ns;
     }
-    return assemblies_reducer(&startup->assemblies).take(&startup->assemblies, event) ==
-           REDUCE_MORE;
+    return assemblies_charge(&startup->assemblies, event->image, KIND_METHOD, cost);
 }
 
 static void rank(struct slow_start *slow, const struct tally_row *row)
@@ -52,5 +71,5 @@ bool startup_judge(const struct startup *startup, struct slow_start *slow)
         if (row->cost.blocking_ns)
             rank(slow, row);
     }
-    return startup->cost.blocking_ns >= SLOW_NS;
+    return !startup->was_missed && startup->cost.blocking_ns >= SLOW_NS;
 }

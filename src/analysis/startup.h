@@ -13,6 +13,7 @@ struct startup {
     struct cost cost;
     uint64_t slowest;
     uint64_t slowest_ns;
+    bool was_missed; // the recording began with an attach
 };
 
 struct slow_start {

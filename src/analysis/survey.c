@@ -81,13 +81,58 @@ void survey_note(struct survey *survey, struct process_summary *summary,
         if ((record->image.flags & IMAGE_ENTRY) && !summary->entry.size)
             summary->entry = keep(survey, record->image.name);
     } else if (record->type == RECORD_END) {
-        summary->orderly_exit = true;
+        summary->detached = record->end.is_detached;
+        summary->orderly_exit = !summary->detached;
     } else if (record->type == RECORD_NOTICE) {
+        summary->notices++;
         summary->features &= ~record->notice.features_off;
         if (record->notice.text.size)
             survey_warn(survey, "Process %" PRIu64 ": %.*s", summary->pid,
                         (int)record->notice.text.size, (const char *)record->notice.text.data);
     }
+}
+
+static void warn_of_checkpoint(struct survey *survey, struct process_summary *summary,
+                               const struct record_checkpoint *checkpoint)
+{
+    struct span notices = checkpoint->notices;
+    struct record notice;
+    for (uint64_t count = 1; record_take(&notices, &notice); count++)
+        if (notice.type == RECORD_NOTICE && count > summary->notices)
+            survey_note(survey, summary, &notice);
+    uint64_t news = checkpoint->flags & ~summary->checkpoint_flags;
+    summary->checkpoint_flags |= news;
+    if (news & CHECKPOINT_FOLDED)
+        survey_warn(survey,
+                    "Process %" PRIu64 " made code from more stacks than the agent keeps accounts "
+                    "for. What the later ones made counts under an unknown creator.",
+                    summary->pid);
+    if (news & CHECKPOINT_INCOMPLETE)
+        survey_warn(survey,
+                    "Process %" PRIu64 " ran out of memory, so its sites may lack some of what "
+                    "they made in the dropped segments.",
+                    summary->pid);
+}
+
+void survey_note_gap(struct survey *survey, struct process_summary *summary,
+                     const struct selection *selection, const struct record_checkpoint *checkpoint,
+                     const struct running_totals *missed)
+{
+    uint64_t time_ns = summary->start_ns + checkpoint->time_ns;
+    summary->detail_from_ns = time_ns;
+    if (time_ns > survey->detail_from_ns)
+        survey->detail_from_ns = time_ns;
+    survey->dropped_compilations += running_totals_compilations(missed);
+    warn_of_checkpoint(survey, summary, checkpoint);
+
+    if (selection->since_ns <= summary->start_ns && selection_has_time(selection, time_ns))
+        summary->compilations += running_totals_compilations(missed);
+    else if (selection->since_ns < time_ns &&
+             (!selection->until_ns || selection->until_ns > summary->end_ns))
+        survey_warn(survey,
+                    "Process %" PRIu64 " has no rows left for some of the selected time, so the "
+                    "figures leave that out. Select the whole run, or --since %" PRIu64 "ms or later.",
+                    summary->pid, time_ns / NS_PER_MS + 1);
 }
 
 static const char *plural(uint64_t count)
@@ -142,7 +187,9 @@ void survey_end_process(struct survey *survey, struct process_summary *summary,
     const struct warning *before = survey->last_warning;
     warn_of_loss(survey, summary->pid, &health->loss);
     warn_of_faults(survey, summary->pid, &health->faults);
-    if (health->missing_segments)
+    if (health->has_vanished)
+        survey_warn(survey, "Process %" PRIu64 " was removed while it was being read.", summary->pid);
+    else if (health->missing_segments)
         survey_warn(survey,
                     "Process %" PRIu64 " is missing %" PRIu64
                     " segment%s, and what was recorded there.",

@@ -13,8 +13,12 @@ struct process_summary {
     uint64_t end_ns;       // of the latest thing recorded
     uint64_t compilations; // those selected
     uint64_t features;     // asked for, and not given up
+    uint64_t detail_from_ns; // rows before it were dropped; 0 if none was
+    uint64_t notices;        // how many were read
+    uint64_t checkpoint_flags;
     bool described;        // its process record was read
     bool orderly_exit;
+    bool detached; // the recording ended, and the process went on
     struct span runtime;
     struct span command; // each argument is followed by a zero byte
     struct span entry;   // the assembly that it started in; empty if unknown
@@ -33,6 +37,9 @@ struct survey {
     struct warning *warnings;
     struct warning *last_warning;
     uint64_t lost_compilations;
+    uint64_t detail_from_ns; // the latest of the processes'
+    uint64_t dropped_compilations;
+    uint64_t dropped_processes;
     uint64_t end_ns;
     uint64_t features; // of any process
     bool read_anything;
@@ -47,6 +54,10 @@ struct process_summary *survey_begin_process(struct survey *survey,
                                              const struct recorded_process *process);
 void survey_note(struct survey *survey, struct process_summary *summary,
                  const struct record *record);
+// Before the summary's `end_ns` has moved up to the checkpoint.
+void survey_note_gap(struct survey *survey, struct process_summary *summary,
+                     const struct selection *selection, const struct record_checkpoint *checkpoint,
+                     const struct running_totals *missed);
 void survey_end_process(struct survey *survey, struct process_summary *summary,
                         const struct cursor_health *health);
 

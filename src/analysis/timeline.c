@@ -32,7 +32,15 @@ uint64_t timeline_bucket_ns(const struct timeline *timeline)
 static enum reduction take(void *state, const struct event *event)
 {
     struct timeline *timeline = state;
+    // Time whose rows were dropped must not look quiet.
+    if (event->record->type == RECORD_CHECKPOINT) {
+        if (!timeline->count)
+            timeline->start_ns = event->time_ns;
+        return REDUCE_MORE;
+    }
     const struct record_compilation *compilation = &event->record->compilation;
+    if (compilation->origin == ORIGIN_EARLIER)
+        return REDUCE_MORE;
     cost_add(&timeline->buckets[timeline_reach(timeline, event->time_ns)], cost_of(compilation));
     return REDUCE_MORE;
 }
@@ -40,5 +48,5 @@ static enum reduction take(void *state, const struct event *event)
 struct reducer timeline_reducer(struct timeline *timeline)
 {
     return (struct reducer){
-        .state = timeline, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
+        .state = timeline, .types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_CHECKPOINT), .take = take};
 }

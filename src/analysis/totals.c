@@ -42,6 +42,7 @@ static bool add_compilation(struct totals *totals, const struct record_compilati
     cost_add(&totals->kinds[compilation->kind], cost_of(compilation));
     totals->statuses[compilation->status]++;
     totals->discarded += (compilation->flags & COMPILED_IN_VAIN) != 0;
+    totals->earlier += compilation->origin == ORIGIN_EARLIER;
     if (compilation->collectible_module)
         return charge_to_module(totals, compilation);
     return !totals->is_partial || compilation->kind == KIND_METHOD ||
@@ -50,16 +51,32 @@ static bool add_compilation(struct totals *totals, const struct record_compilati
 
 static void add_free(struct totals *totals, const struct record_free *freed)
 {
-    if (!totals->is_partial || take_freeable(totals, freed->compilation))
+    if (!totals->is_partial || take_freeable(totals, freed->compilation) || totals->has_gap)
         totals->freed_bytes[freed->kind] += freed->code_bytes;
 }
 
-static void add_unload(struct totals *totals, uint64_t module)
+static void add_unload(struct totals *totals, const struct record_module_unload *unload)
 {
-    uint64_t *bytes = map_remove(&totals->collectible, module);
+    const uint64_t whole[KIND_COUNT] = {
+        [KIND_METHOD] = unload->method_bytes, [KIND_STUB] = unload->stub_bytes};
+    uint64_t *selected = map_remove(&totals->collectible, unload->id);
+    const uint64_t *bytes = totals->has_gap ? whole : selected;
     for (size_t kind = 0; bytes && kind < KIND_COUNT; kind++)
         totals->freed_bytes[kind] += bytes[kind];
-    free(bytes);
+    free(selected);
+}
+
+static void add_missed(struct totals *totals, const struct running_totals *missed)
+{
+    totals->has_gap = true;
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        cost_add(&totals->kinds[kind], missed->kinds[kind]);
+        totals->freed_bytes[kind] += missed->freed_bytes[kind];
+    }
+    for (size_t status = 0; status < STATUS_COUNT; status++)
+        totals->statuses[status] += missed->statuses[status];
+    totals->earlier += missed->origins[ORIGIN_EARLIER];
+    totals->discarded += missed->discarded;
 }
 
 static enum reduction take(void *state, const struct event *event)
@@ -68,13 +85,16 @@ static enum reduction take(void *state, const struct event *event)
     const struct record *record = event->record;
     if (totals->process != event->process) {
         totals->process = event->process;
+        totals->has_gap = false;
         map_free(&totals->freeable);
         map_free_with_values(&totals->collectible);
     }
     if (record->type == RECORD_FREE)
         add_free(totals, &record->free);
     else if (record->type == RECORD_MODULE_UNLOAD)
-        add_unload(totals, record->module_unload.id);
+        add_unload(totals, &record->module_unload);
+    else if (record->type == RECORD_CHECKPOINT)
+        add_missed(totals, cursor_missed(event->cursor));
     else if (!add_compilation(totals, &record->compilation))
         return REDUCE_OUT_OF_MEMORY;
     return REDUCE_MORE;
@@ -83,7 +103,7 @@ static enum reduction take(void *state, const struct event *event)
 struct reducer totals_reducer(struct totals *totals)
 {
     unsigned types =
-        RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) | RECORDS_OF(RECORD_MODULE_UNLOAD);
+        RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) | RECORDS_OF(RECORD_MODULE_UNLOAD) | RECORDS_OF(RECORD_CHECKPOINT);
     return (struct reducer){.state = totals, .types = types, .take = take};
 }
 

@@ -69,6 +69,9 @@ static bool is_flat(const struct population *population, enum suspicion suspicio
     uint64_t filled_ns = population_filled_ns(population);
     uint64_t span_ns = elapsed(population->first_ns, filled_ns);
     uint64_t quiet_ns = elapsed(filled_ns, clock->now_ns);
+    // Methods from before an attach all count as made at its start.
+    if (!filled_ns)
+        return true;
     if (suspicion == SUSPICION_STRONG)
         return quiet_ns / 10 >= span_ns && quiet_ns >= 60 * NS_PER_SECOND;
     if (population_live(population) >= MANY)

@@ -1,5 +1,6 @@
 #include "cli/report_header.h"
 
+#include "cli/long_reads.h"
 #include "cli/options.h"
 #include "cli/text.h"
 #include "cli/units.h"
@@ -41,6 +42,22 @@ static void describe(struct screen *screen, const struct process_summary *proces
     buffer_printf(&screen->text, "   %s", units_duration(process->end_ns - process->start_ns).text);
 }
 
+static const char *ending(const struct process_summary *process)
+{
+    return process->orderly_exit || process->detached ? "" : "   (no shutdown seen)";
+}
+
+static void describe_attach(struct screen *screen, const struct report *report)
+{
+    uint64_t earlier = report->accounts.totals.earlier;
+    buffer_append_text(&screen->text, "Attached");
+    if (earlier)
+        buffer_printf(&screen->text,
+                      ". Totals include %s earlier method%s, of unknown JIT time and creator",
+                      units_count(earlier).text, units_plural(earlier));
+    buffer_append_text(&screen->text, ".\n");
+}
+
 static bool is_among_busiest(const struct survey *survey, const struct process_summary *process)
 {
     size_t busier = 0;
@@ -66,7 +83,7 @@ static void list_processes(struct screen *screen, const struct survey *survey)
         buffer_append_text(&screen->text, "  ");
         describe(screen, each, WIDEST_PROGRAM);
         buffer_printf(&screen->text, "   %s compiled%s\n", units_count(each->compilations).text,
-                      each->orderly_exit ? "" : "   (no shutdown seen)");
+                      ending(each));
     }
 }
 
@@ -77,11 +94,19 @@ void report_header(const struct report *report, struct screen *screen)
         list_processes(screen, survey);
     } else if (survey->processes) {
         describe(screen, survey->processes, 0);
-        buffer_append_text(&screen->text,
-                           survey->processes->orderly_exit ? "\n" : "   (no shutdown seen)\n");
+        buffer_printf(&screen->text, "%s\n", ending(survey->processes));
     } else {
         buffer_append_text(&screen->text, "No process could be read.\n");
     }
+    if (survey->features & FEATURE_ATTACHED)
+        describe_attach(screen, report);
+    if (survey->detail_from_ns || survey->dropped_processes) {
+        long_reads_describe_dropped(survey, &screen->text);
+        buffer_append_u8(&screen->text, '\n');
+    }
+    if (survey->detail_from_ns && !report->selection.since_ns && !report->selection.until_ns)
+        buffer_append_text(&screen->text, "Findings, sites and totals cover the whole run; the "
+                                          "rest only that detail.\n");
     if (report->selection.since_ns || report->selection.until_ns) {
         buffer_append_text(&screen->text, "Only what these select:");
         options_append_selection(&screen->text, &report->selection);

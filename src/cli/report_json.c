@@ -25,6 +25,7 @@ static json_t *totals_json(const struct accounts *accounts)
     emit_field(object, "failed", emit_number(totals->statuses[STATUS_FAILED]));
     emit_field(object, "unfinished", emit_number(totals->statuses[STATUS_UNFINISHED]));
     emit_field(object, "discarded", emit_number(totals->discarded));
+    emit_field(object, "earlier", emit_number(totals->earlier));
     emit_field(object, "lost", emit_number(accounts->survey.lost_compilations));
     return object;
 }
@@ -159,6 +160,9 @@ static json_t *processes_json(const struct survey *survey)
         emit_field(object, "start_ns", emit_number(each->start_ns));
         emit_field(object, "end_ns", emit_number(each->end_ns));
         emit_field(object, "compilations", emit_number(each->compilations));
+        emit_field(object, "attached", json_boolean(each->features & FEATURE_ATTACHED));
+        emit_field(object, "detached", json_boolean(each->detached));
+        emit_field(object, "detail_from_ns", emit_number_if(each->detail_from_ns, each->detail_from_ns));
         emit_field(object, "orderly_exit", json_boolean(each->orderly_exit));
         emit_item(list, object);
     }
@@ -192,6 +196,7 @@ void report_as_json(const struct report *report, struct buffer *out)
     emit_field(object, "collections", collections_json(&accounts->collections));
     emit_field(object, "modules", modules_json(&accounts->modules));
     emit_field(object, "processes", processes_json(&accounts->survey));
+    emit_field(object, "dropped_processes", emit_number(accounts->survey.dropped_processes));
     emit_field(object, "warnings", warnings_json(&accounts->survey));
     emit_line(out, object);
 }

@@ -12,6 +12,8 @@
 
 #define CONTROL_FOLDER_PREFIX "jitledger-"
 #define CONTROL_SOCKET_NAME "control"
+// The one refusal that passes by itself, so a client asks again.
+#define REFUSAL_CLIENT_LEAVING "another client is just leaving. Try again."
 
 enum {
     CONTROL_PROTOCOL = 1,
