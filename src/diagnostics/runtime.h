@@ -12,6 +12,8 @@ struct runtime_facts {
 
 bool runtime_describe(const struct target *target, struct runtime_facts *facts,
                       struct error *error);
+// Only the version, from the runtime's file and without a word to the process.
+bool runtime_read_version(const struct target *target, struct runtime_facts *facts);
 
 // `class_id` is a GUID in braces, and `path` is the library's as the target sees it. False if no
 // answer came; otherwise `status` is the runtime's, and 0 for success.

@@ -20,6 +20,14 @@ struct target {
     struct buffer environment; // as it was at launch
     bool is_dotnet;            // the runtime is loaded
     bool has_agent;            // some version of the agent's library is mapped
+
+    pid_t parent;
+    char state;              // as in ps(1), when it was opened
+    uint64_t start_ticks;    // since boot
+    struct buffer groups;    // gid_t
+    struct buffer command;   // its words, each with a terminator
+    struct buffer libraries; // paths of the files mapped as code, each with a terminator
+    bool has_runtime_inside; // a single-file app, whose executable holds the runtime
 };
 
 // `text` is a pid or an unambiguous name. After a failure the target is safe to close.
@@ -27,11 +35,22 @@ bool target_find(struct target *target, const char *text, struct error *error);
 bool target_open(struct target *target, pid_t pid, struct error *error);
 void target_close(struct target *target);
 
+// Appends the pid_t of every process but this one, in rising order.
+bool target_list_pids(struct buffer *pids, struct error *error);
+
 bool target_is_alive(const struct target *target);
 // NULL if it is not set.
 const char *target_variable(const struct target *target, const char *name);
-// Its TMPDIR, or /tmp.
+// Its TMPDIR if that is absolute, or /tmp.
 const char *target_temporary_folder(const struct target *target);
+// The path of a mapped library whose file name starts with `prefix`, or NULL.
+const char *target_library(const struct target *target, const char *prefix);
+// Whether its control group is frozen, as by `docker pause`.
+bool target_is_frozen(const struct target *target);
+
+// Gets where a descriptor points, as /proc words it, and returns true to end the search.
+typedef bool descriptor_test(const char *link, void *context);
+bool target_has_descriptor(const struct target *target, descriptor_test *test, void *context);
 
 // Takes on the target's user and group, if we are root and it is not. The calls below do this
 // themselves; use it for calls relative to a descriptor that they returned. Pairs may nest.
@@ -41,5 +60,6 @@ void target_stop_impersonating(const struct target *target);
 // Opens an absolute path as the target would. Returns a descriptor, or -1 with errno set.
 int target_open_path(const struct target *target, const char *path, int flags);
 // Connects to a Unix stream socket in `folder`, without waiting, and checks that the target itself
-// listens there. Returns a non-blocking descriptor, or -1 with errno set.
+// listens there. Returns a non-blocking descriptor, or -1 with errno set: ENOTSOCK for
+// another kind of file, EADDRINUSE if another process listens.
 int target_connect(const struct target *target, int folder, const char *name);

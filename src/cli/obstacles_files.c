@@ -1,0 +1,202 @@
+// Obstacles in a process's file system. These checks write nothing.
+#include "cli/agent_path.h"
+#include "cli/obstacles.h"
+#include "cli/obstacles_survey.h"
+#include "diagnostics/runtime_socket.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#define NOEXEC "is on a noexec mount"
+
+enum {
+    STAGING_FOLDERS = 3,
+    // "/dotnet-diagnostic-PID-TICKS-socket", with the shortest likely numbers.
+    SOCKET_NAME_BYTES = 32
+};
+
+static const char *explain_closed(int cause)
+{
+    switch (cause) {
+    case ENOENT:
+        return "does not exist where the process runs";
+    case ENOTDIR:
+        return "is not a folder";
+    case EACCES:
+        return "is closed to the process's user";
+    default:
+        return "cannot be opened";
+    }
+}
+
+static bool may_write(const struct target *target, int folder)
+{
+    if (!target_impersonate(target))
+        return false;
+    bool may = faccessat(folder, ".", W_OK | X_OK, AT_EACCESS) == 0;
+    target_stop_impersonating(target);
+    return may;
+}
+
+const char *obstacles_folder_fault(const struct target *target, const char *path, bool holds_code)
+{
+    int folder = target_open_path(target, path, O_PATH | O_DIRECTORY);
+    if (folder < 0)
+        return explain_closed(errno);
+    struct statvfs mount = {0};
+    (void)fstatvfs(folder, &mount);
+    const char *fault = NULL;
+    if (mount.f_flag & ST_RDONLY)
+        fault = "is read-only";
+    else if (!may_write(target, folder))
+        fault = "is not writable for the process's user";
+    else if (mount.f_blocks && (target->uid ? mount.f_bavail : mount.f_bfree) == 0)
+        fault = "is full";
+    else if (holds_code && mount.f_flag & ST_NOEXEC)
+        fault = NOEXEC;
+    (void)close(folder);
+    return fault;
+}
+
+static const char *examine_library(const struct target *target, const char *path,
+                                   struct stat *status)
+{
+    int file = target_open_path(target, path, O_RDONLY);
+    if (file < 0)
+        return explain_closed(errno);
+    struct statvfs mount = {0};
+    (void)fstatvfs(file, &mount);
+    bool is_file = fstat(file, status) == 0 && S_ISREG(status->st_mode);
+    (void)close(file);
+    if (!is_file)
+        return "is not a file";
+    return mount.f_flag & ST_NOEXEC ? NOEXEC : NULL;
+}
+
+const char *obstacles_library_fault(const struct target *target, const char *path)
+{
+    struct stat status;
+    return examine_library(target, path, &status);
+}
+
+bool obstacles_allow_in_place(const struct target *target, const char *agent)
+{
+    struct stat ours = {0}, theirs = {0};
+    return stat(agent, &ours) == 0 && !examine_library(target, agent, &theirs) &&
+           ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+}
+
+static const char *staging_candidate(const struct target *target, size_t index)
+{
+    const char *const folders[STAGING_FOLDERS] = {target_temporary_folder(target), "/dev/shm",
+                                                  "/var/tmp"};
+    return folders[index];
+}
+
+const char *obstacles_staging_folder(const struct target *target)
+{
+    for (size_t i = 0; i < STAGING_FOLDERS; i++)
+        if (!obstacles_folder_fault(target, staging_candidate(target, i), true))
+            return staging_candidate(target, i);
+    return NULL;
+}
+
+bool obstacles_survey_temporary_folder(const struct target *target, struct checks *checks)
+{
+    const char *name = "temporary-folder";
+    const char *folder = target_temporary_folder(target);
+    const char *fault = obstacles_folder_fault(target, folder, false);
+    if (!fault)
+        return checks_add(checks, name, CHECK_OK, "it can write to '%s'", folder);
+    checks_add(checks, name, CHECK_PROBLEM, "its temporary folder '%s' %s", folder, fault);
+    return checks_advise(checks,
+                         "The runtime and the agent keep their sockets there. Make it writable, "
+                         "with some room: in a read-only container, mount a tmpfs or an emptyDir "
+                         "there, or set TMPDIR. If it was so at launch, restart the process too.");
+}
+
+static void explain_no_socket(const struct target *target, struct checks *checks, const char *name,
+                              enum check_status status)
+{
+    const char *folder = target_temporary_folder(target);
+    if (strlen(folder) + SOCKET_NAME_BYTES >= sizeof((struct sockaddr_un){0}).sun_path) {
+        checks_add(checks, name, status,
+                   "its TMPDIR is too long for the address of a diagnostics socket");
+        checks_advise(checks, "Restart it with a TMPDIR of at most 60 bytes.");
+        return;
+    }
+    checks_add(checks, name, status, "its runtime has made no diagnostics socket in '%s'", folder);
+    checks_advise(checks, "If it is only just starting, try again. Otherwise that folder was "
+                          "missing or not writable at launch, or its runtimeconfig.json turns "
+                          "diagnostics off: mend that, and restart it.");
+}
+
+// An idle agent needs the socket only to learn of the dynamic methods made before an attach.
+void obstacles_survey_socket(const struct target *target, struct checks *checks)
+{
+    const char *name = "diagnostics-socket";
+    enum check_status status = target->has_agent ? CHECK_WARNING : CHECK_PROBLEM;
+    struct runtime_socket found;
+    runtime_socket_find(target, &found);
+    if (found.state == RUNTIME_SOCKET_PRESENT) {
+        checks_add(checks, name, CHECK_OK, "it listens on '%s/%s'", found.folder, found.name);
+    } else if (obstacles_agent_is_recording(target)) {
+        checks_add(checks, name, CHECK_OK, "joining its recording needs no diagnostics socket");
+    } else if (found.state == RUNTIME_SOCKET_DELETED) {
+        checks_add(checks, name, status, "its diagnostics socket '%s/%s' was deleted", found.folder,
+                   found.name);
+        checks_advise(checks,
+                      "Only a restart makes a new one. Keep cleaners away from it: add the "
+                      "line 'x %s/dotnet-diagnostic-*' to /etc/tmpfiles.d/dotnet.conf.",
+                      found.folder);
+    } else if (found.state == RUNTIME_SOCKET_UNREACHABLE) {
+        checks_add(checks, name, status, "its diagnostics socket '%s/%s' is out of reach: %s",
+                   found.folder, found.name, strerror(found.cause));
+        checks_advise(checks, "Let the process's user enter that folder.");
+    } else {
+        explain_no_socket(target, checks, name, status);
+    }
+}
+
+static void explain_no_place(const struct target *target, struct checks *checks, const char *name,
+                             const char *agent)
+{
+    struct buffer faults = {0};
+    for (size_t i = 0; i < STAGING_FOLDERS; i++) {
+        const char *folder = staging_candidate(target, i);
+        const char *fault = obstacles_folder_fault(target, folder, true);
+        if (fault)
+            buffer_printf(&faults, "%s'%s' %s", faults.size ? ", " : "", folder, fault);
+    }
+    checks_add(checks, name, CHECK_PROBLEM,
+               "there is no folder from which it can load the agent: %s", buffer_text(&faults));
+    checks_advise(checks,
+                  "Mount one of them writable and without noexec, or let the process read and "
+                  "execute '%s' at that same path.",
+                  agent);
+    buffer_free(&faults);
+}
+
+void obstacles_survey_staging(const struct target *target, struct checks *checks)
+{
+    const char *name = "agent";
+    char agent[PATH_MAX];
+    struct error error;
+    const char *folder = obstacles_staging_folder(target);
+    if (target->has_agent) {
+        checks_add(checks, name, CHECK_OK, "the agent is loaded, and %s",
+                   obstacles_agent_is_recording(target) ? "recording" : "idle");
+    } else if (!agent_path_find(agent, &error)) {
+        checks_add_error(checks, name, &error);
+    } else if (folder) {
+        checks_add(checks, name, CHECK_OK, "it can load a copy of the agent from '%s'", folder);
+    } else if (obstacles_allow_in_place(target, agent)) {
+        checks_add(checks, name, CHECK_OK, "it can load the agent from '%s'", agent);
+    } else {
+        explain_no_place(target, checks, name, agent);
+    }
+}

@@ -1,0 +1,91 @@
+#include "diagnostics/rundown.h"
+
+#include "base/reader.h"
+#include "base/utf16.h"
+
+#include <inttypes.h>
+
+enum {
+    EVENT_METHOD = 144,   // MethodDCEndVerbose
+    EVENT_COMPLETE = 146, // DCEndComplete
+    METHOD_IS_DYNAMIC = 0x1,
+};
+
+static void set_text(struct buffer *out, struct span units)
+{
+    buffer_clear(out);
+    utf16_to_utf8(out, units.data, units.size / sizeof(uint16_t));
+}
+
+static bool read_method(struct rundown *rundown, struct span payload)
+{
+    struct reader reader = reader_of(payload);
+    struct rundown_method method = {0};
+    method.function = reader_u64(&reader);
+    method.module = reader_u64(&reader);
+    method.address = reader_u64(&reader);
+    method.code_bytes = reader_u32(&reader);
+    (void)reader_u32(&reader); // the token
+    if (!(reader_u32(&reader) & METHOD_IS_DYNAMIC) && !reader.failed)
+        return true;
+    (void)nettrace_take_text(&reader); // "dynamicClass"
+    set_text(&rundown->name, nettrace_take_text(&reader));
+    set_text(&rundown->raw_signature, nettrace_take_text(&reader));
+    buffer_clear(&rundown->signature);
+    rundown_translate_signature(buffer_span(&rundown->raw_signature), &rundown->signature);
+    method.name = buffer_span(&rundown->name);
+    method.signature = buffer_span(&rundown->signature);
+    rundown->is_garbled = reader.failed;
+    return !reader.failed && !rundown->name.failed && !rundown->signature.failed &&
+           rundown->visit(rundown->context, &method);
+}
+
+static bool read_event(void *context, uint32_t event_id, struct span payload)
+{
+    struct rundown *rundown = context;
+    rundown->is_complete |= event_id == EVENT_COMPLETE;
+    return event_id != EVENT_METHOD || read_method(rundown, payload);
+}
+
+void rundown_init(struct rundown *rundown, rundown_visitor *visit, void *context)
+{
+    *rundown = (struct rundown){
+        .trace = {.provider = "Microsoft-Windows-DotNETRuntimeRundown",
+                  .visit = read_event,
+                  .context = rundown},
+        .visit = visit,
+        .context = context,
+    };
+}
+
+bool rundown_feed(struct rundown *rundown, struct span bytes)
+{
+    return nettrace_feed(&rundown->trace, bytes) == NETTRACE_WANTS_MORE;
+}
+
+bool rundown_check(const struct rundown *rundown, struct error *error)
+{
+    enum nettrace_state state = rundown->trace.state;
+    if (state == NETTRACE_OUT_OF_MEMORY || rundown->name.failed || rundown->signature.failed)
+        return error_out_of_memory(error);
+    if (state == NETTRACE_MALFORMED || rundown->is_garbled)
+        return error_set(error, "the runtime's list of methods is in a form that this jitledger "
+                                "cannot read.");
+    if (state == NETTRACE_ABANDONED)
+        return error_set(error, "the runtime's list of methods was not read to its end.");
+    if (rundown->trace.lost_events)
+        return error_set(error,
+                         "the runtime's list of methods outgrew its buffer, and %" PRIu64
+                         " entries were dropped.",
+                         rundown->trace.lost_events);
+    return (state == NETTRACE_ENDED && rundown->is_complete) ||
+           error_set(error, "the runtime's list of methods was cut off.");
+}
+
+void rundown_free(struct rundown *rundown)
+{
+    nettrace_free(&rundown->trace);
+    buffer_free(&rundown->name);
+    buffer_free(&rundown->raw_signature);
+    buffer_free(&rundown->signature);
+}

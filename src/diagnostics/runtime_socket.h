@@ -1,0 +1,24 @@
+// Finds a runtime's diagnostics socket, without connecting to anything.
+#pragma once
+
+#include "diagnostics/target.h"
+
+#include <limits.h>
+
+enum runtime_socket_state {
+    RUNTIME_SOCKET_PRESENT,
+    RUNTIME_SOCKET_DELETED,     // the process listens, but the file is gone or is another
+    RUNTIME_SOCKET_UNREACHABLE, // see `cause`
+    RUNTIME_SOCKET_NEVER_MADE,
+};
+
+struct runtime_socket {
+    enum runtime_socket_state state;
+    int cause;
+    char folder[PATH_MAX]; // as the target sees it
+    char name[NAME_MAX + 1];
+};
+
+void runtime_socket_find(const struct target *target, struct runtime_socket *found);
+// Returns a non-blocking descriptor, or -1.
+int runtime_socket_connect(const struct target *target, struct error *error);
