@@ -5,6 +5,7 @@
 #include "agent/journal.h"
 #include "agent/listener.h"
 #include "agent/server.h"
+#include "agent/size_cap.h"
 #include "agent/worker.h"
 
 #include <fcntl.h>
@@ -63,6 +64,7 @@ static void tend_session(struct schedule *schedule)
     }
     flights_announce(TICK_NS);
     journal_flush();
+    size_cap_enforce();
 }
 
 static void *keep_house(void *unused)

@@ -1,14 +1,19 @@
 #include "agent/journal.h"
 
 #include "agent/agent.h"
+#include "agent/books.h"
 #include "agent/lock.h"
+#include "agent/size_cap.h"
 #include "agent/trouble.h"
+#include "control/launch.h"
 #include "record/writer.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 
 enum {
     SMALLEST_SEGMENT = 4096,
+    SEGMENTS_PER_CAP = 8,
     RECENT_BODIES = 4096,
     MOST_DEFERRED = 1024,
     KEPT_BUFFER_BYTES = 256 * 1024,
@@ -27,6 +32,7 @@ static struct {
     uint64_t recent_bodies[RECENT_BODIES];
     struct buffer out;
     struct buffer batch; // deferred records on their way out
+    struct books books;
     struct record_loss loss;
     bool loss_unwritten;
     bool loss_unsent;
@@ -67,6 +73,31 @@ static void count_loss(uint64_t compilations, uint64_t other_records, int error)
     send_loss();
 }
 
+// Stacks need functions, which need images: the recursion is three deep.
+static void put_definition(struct definition *definition) // NOLINT(misc-no-recursion)
+{
+    if (!definition || definition->written_in == journal.epoch)
+        return;
+    for (size_t i = 0; i < definition->need_count; i++)
+        put_definition(definition->needs[i]);
+    buffer_append_span(&journal.out, definition->encoded);
+    definition->written_in = journal.epoch;
+}
+
+// Without it a segment is still sound, so it gives way wherever it would crowd out the records.
+static void write_checkpoint(void)
+{
+    buffer_clear(&journal.out);
+    for (const struct map_slot *slot = NULL; (slot = map_next(&journal.books.definitions, slot));)
+        put_definition(slot->pointer);
+    books_encode_checkpoint(&journal.books, agent_now(), &journal.out);
+    struct rlimit limit;
+    bool fits = getrlimit(RLIMIT_FSIZE, &limit) != 0 || journal.out.size <= limit.rlim_cur / 2;
+    if (journal.out.failed || !fits || writer_append(&journal.writer, buffer_span(&journal.out)))
+        journal.epoch++;
+    buffer_free(&journal.out);
+}
+
 static int start_segment(void)
 {
     struct record opening = {.type = RECORD_PROCESS, .process = journal.process};
@@ -78,21 +109,13 @@ static int start_segment(void)
                     : writer_start_segment(&journal.writer, buffer_span(&journal.out));
     if (!error) {
         journal.epoch++;
+        if (journal.writer.segment > 1)
+            write_checkpoint();
+        size_cap_note_segment();
         journal.opening_bytes = journal.writer.size;
         journal.loss_unwritten = journal.loss.error != 0;
     }
     return error;
-}
-
-// Stacks need functions, which need images: the recursion is three deep.
-static void put_definition(struct definition *definition) // NOLINT(misc-no-recursion)
-{
-    if (!definition || definition->written_in == journal.epoch)
-        return;
-    for (size_t i = 0; i < definition->need_count; i++)
-        put_definition(definition->needs[i]);
-    buffer_append_span(&journal.out, definition->encoded);
-    definition->written_in = journal.epoch;
 }
 
 static uint64_t *recent_body(uint64_t hash)
@@ -151,8 +174,10 @@ static int append_to_some_segment(const struct entry *entry)
     int error = writer_is_intact(&journal.writer, agent.shutting_down) ? 0 : start_segment();
     if (error)
         return error;
-    // If the next segment cannot be started, this one grows: better than losing records.
-    if (journal.writer.size - journal.opening_bytes >= journal.segment_bytes)
+    // If the next segment cannot be started, this one grows: better than losing records. And
+    // however large checkpoints become, they make up no more than half of what is written.
+    uint64_t filled = journal.writer.size - journal.opening_bytes;
+    if (filled >= journal.segment_bytes && filled >= journal.opening_bytes)
         (void)start_segment();
     error = append(entry);
     if (error == EFBIG && journal.writer.size > journal.opening_bytes && start_segment() == 0)
@@ -167,6 +192,15 @@ static void take_deferred(void)
     journal.batch = deferred.records;
     deferred.records = emptied;
     unlock(&deferred.lock);
+}
+
+// After the write, so that a checkpoint that came before it does not hold these records.
+static void enter_in_books(const struct entry *entry)
+{
+    for (size_t i = 0; i < batch_count(); i++)
+        books_apply(&journal.books, (const struct record *)journal.batch.data + i, NULL);
+    if (entry)
+        books_apply(&journal.books, entry->record, entry->needs);
 }
 
 // Writes the deferred records and then the entry, if any. False if the entry needs its body.
@@ -187,17 +221,28 @@ static bool commit(const struct entry *entry)
     } else if (journal.loss_unsent) {
         send_loss();
     }
+    if (journal.is_open)
+        enter_in_books(entry);
     buffer_clear(&journal.batch);
     unlock(&journal.lock);
+    size_cap_catch_up();
     return is_settled;
 }
 
 bool journal_open(const struct journal_settings *settings, const struct record_process *process)
 {
+    uint64_t cap = settings->max_bytes < LEAST_MAX_BYTES ? LEAST_MAX_BYTES : settings->max_bytes;
+    uint64_t segment_bytes =
+        settings->segment_bytes < SMALLEST_SEGMENT ? SMALLEST_SEGMENT : settings->segment_bytes;
+    if (segment_bytes > cap / SEGMENTS_PER_CAP)
+        segment_bytes = cap / SEGMENTS_PER_CAP;
+    // The open segment needs room to grow.
+    size_cap_set(settings->directory, cap - segment_bytes);
+
     lock(&journal.lock);
     journal.process = *process;
-    journal.segment_bytes =
-        settings->segment_bytes < SMALLEST_SEGMENT ? SMALLEST_SEGMENT : settings->segment_bytes;
+    journal.segment_bytes = segment_bytes;
+    books_clear(&journal.books);
     journal.loss = (struct record_loss){0};
     journal.loss_unsent = false;
     take_deferred();
@@ -219,7 +264,9 @@ void journal_close(void)
     journal.is_open = false;
     writer_free(&journal.writer);
     buffer_free(&journal.out);
+    books_clear(&journal.books);
     unlock(&journal.lock);
+    size_cap_set(NULL, 0);
 }
 
 const char *journal_folder(void)

@@ -1,19 +1,26 @@
 #include "analysis/assemblies.h"
 
-static enum reduction take(void *state, const struct event *event)
+bool assemblies_charge(struct tally *assemblies, const struct record_image *image, uint64_t kind,
+                       struct cost cost)
 {
-    const struct record_compilation *compilation = &event->record->compilation;
-    const struct record_image *image = event->image;
-    struct tally_row *row = tally_insert(state, image ? image->name : span_of(""));
+    struct tally_row *row = tally_insert(assemblies, image ? image->name : span_of(""));
     if (!row)
-        return REDUCE_OUT_OF_MEMORY;
-    cost_add(&row->cost, cost_of(compilation));
+        return false;
+    cost_add(&row->cost, cost);
     uint64_t flags = image ? image->flags : 0;
     if (flags & IMAGE_READY_TO_RUN)
         row->marks |= ASSEMBLY_READY_TO_RUN;
-    else if ((flags & IMAGE_ON_DISK) && compilation->kind == KIND_METHOD)
+    else if ((flags & IMAGE_ON_DISK) && kind == KIND_METHOD)
         row->marks |= ASSEMBLY_PRECOMPILABLE;
-    return REDUCE_MORE;
+    return true;
+}
+
+static enum reduction take(void *state, const struct event *event)
+{
+    const struct record_compilation *compilation = &event->record->compilation;
+    return assemblies_charge(state, event->image, compilation->kind, cost_of(compilation))
+               ? REDUCE_MORE
+               : REDUCE_OUT_OF_MEMORY;
 }
 
 struct reducer assemblies_reducer(struct tally *assemblies)

@@ -11,3 +11,6 @@ enum assembly_mark {
 };
 
 struct reducer assemblies_reducer(struct tally *assemblies);
+// `image` may be NULL. False when memory runs out.
+bool assemblies_charge(struct tally *assemblies, const struct record_image *image, uint64_t kind,
+                       struct cost cost);

@@ -1,5 +1,7 @@
 #include "analysis/findings.h"
 
+#include "record/checkpoint.h"
+
 #include <stdlib.h>
 
 enum {
@@ -37,10 +39,28 @@ static bool take_selected(struct findings *findings, uint64_t id)
     return true;
 }
 
+// Pages and copies are not in a checkpoint, and start again.
+static bool adopt(struct findings *findings, const struct record_checkpoint *checkpoint)
+{
+    findings->dropped_up_to = checkpoint->highest_id;
+    pages_free(&findings->pages);
+    copies_free(&findings->copies);
+    return checkpoint_load_ledger(&findings->ledger, checkpoint->ledger);
+}
+
+static bool is_of_dropped_row(const struct findings *findings, const struct record *record)
+{
+    if (record->type == RECORD_FREE)
+        return record->free.compilation <= findings->dropped_up_to;
+    return record->type == RECORD_COMPILATION && record->compilation.id <= findings->dropped_up_to;
+}
+
 static enum reduction take(void *state, const struct event *event)
 {
     struct findings *findings = state;
     const struct record *record = event->record;
+    if (record->type == RECORD_CHECKPOINT && !adopt(findings, &record->checkpoint))
+        return REDUCE_OUT_OF_MEMORY;
     bool lacks_start = findings->selection.since_ns > event->process->offset_ns;
     if (lacks_start && record->type == RECORD_FREE &&
         !take_selected(findings, record->free.compilation))
@@ -50,7 +70,8 @@ static enum reduction take(void *state, const struct event *event)
         !mark_selected(findings, record->compilation.id))
         return REDUCE_OUT_OF_MEMORY;
     bool taken = ledger_apply(&findings->ledger, record, event->image) &&
-                 pages_apply(&findings->pages, record, &findings->ledger.clock) &&
+                 (is_of_dropped_row(findings, record) ||
+                  pages_apply(&findings->pages, record, &findings->ledger.clock)) &&
                  copies_apply(&findings->copies, record, event->image) &&
                  (lacks_start || startup_apply(&findings->startup, event));
     return taken ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
@@ -63,6 +84,7 @@ static struct site_row *add_row(struct findings *findings, const struct recorded
         return NULL;
     row->process = *process;
     row->process.folder = NULL;
+    row->dropped_up_to = findings->dropped_up_to;
     buffer_append(&findings->rows, &(struct place){row}, sizeof(struct place));
     return findings->rows.failed ? NULL : row;
 }
@@ -74,11 +96,16 @@ static bool keep(struct findings *findings, struct span *text)
     return text->data != NULL;
 }
 
+static uint64_t key_of(const struct origin *origin)
+{
+    return origin ? origin->site_key | 2 : 1;
+}
+
 static bool add_creator(struct findings *findings, struct merging *merging,
                         const struct event *event, const struct ledger_entry *entry)
 {
     const struct origin *origin = sites_origin(event->sites, entry->creator);
-    uint64_t key = origin ? origin->site_key | 2 : 1;
+    uint64_t key = key_of(origin);
     struct site_row *row = map_get(&merging->by_site, key);
     if (!row &&
         !((row = add_row(findings, event->process)) && map_put(&merging->by_site, key, row)))
@@ -93,6 +120,8 @@ static bool add_creator(struct findings *findings, struct merging *merging,
         row->has_site = true;
         row->origin = *origin;
     }
+    if (account->example > row->newest_example)
+        row->newest_example = account->example;
     account_merge(&row->account, account);
     return map_put(&merging->by_creator, entry->creator + 1, row);
 }
@@ -187,6 +216,7 @@ static void forget_process(struct findings *findings)
     copies_free(&findings->copies);
     startup_free(&findings->startup);
     map_free(&findings->selected);
+    findings->dropped_up_to = 0;
 }
 
 static enum reduction end_process(void *state, const struct event *event)
@@ -200,7 +230,7 @@ struct reducer findings_reducer(struct findings *findings)
 {
     unsigned types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
                      RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
-                     RECORDS_OF(RECORD_COLLECTED);
+                     RECORDS_OF(RECORD_COLLECTED) | RECORDS_OF(RECORD_CHECKPOINT);
     return (struct reducer){findings, types, take, end_process};
 }
 
@@ -209,6 +239,14 @@ void findings_free(struct findings *findings)
     forget_process(findings);
     buffer_free(&findings->rows);
     arena_free(&findings->arena);
+}
+
+bool findings_review(struct findings *findings, const struct event *event)
+{
+    buffer_clear(&findings->rows);
+    arena_free(&findings->arena);
+    findings->kinds = 0;
+    return judge_sites(findings, event);
 }
 
 size_t findings_row_count(const struct findings *findings)
@@ -259,6 +297,11 @@ const struct site_row *findings_next(const struct findings *findings, size_t *po
     return NULL;
 }
 
+uint64_t site_row_key(const struct site_row *row)
+{
+    return key_of(row->has_site ? &row->origin : NULL);
+}
+
 uint64_t site_row_example(const struct site_row *row)
 {
     uint64_t id = row->account.example;
@@ -270,5 +313,7 @@ uint64_t site_row_example(const struct site_row *row)
         id = row->account.largest.id;
     else if (row->oddity.example)
         id = row->oddity.example;
+    if (row->kind != FINDING_FAILED && id && !site_row_can_show(row, id))
+        id = site_row_can_show(row, row->newest_example) ? row->newest_example : 0;
     return id ? recording_id(&row->process, id) : 0;
 }

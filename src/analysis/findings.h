@@ -13,6 +13,8 @@ struct site_row {
     bool has_site;
     struct origin origin; // the generator is the one that made most
     struct account account;
+    uint64_t newest_example;
+    uint64_t dropped_up_to; // the rows of compilations up to this id may be gone
 
     enum finding_kind kind; // the gravest of `kinds`
     unsigned kinds;         // the KIND_BIT of each that holds
@@ -39,11 +41,15 @@ struct findings {
     struct pages pages;
     struct copies copies;
     struct startup startup;
+    uint64_t dropped_up_to;
     struct map selected; // with --since: runs of 64 ids -> a bit for each selected one that lives
 };
 
 struct reducer findings_reducer(struct findings *findings);
 void findings_free(struct findings *findings);
+// Replaces all rows with the sites of the process being read, as they stand at the event's time.
+// False when memory runs out.
+bool findings_review(struct findings *findings, const struct event *event);
 
 size_t findings_row_count(const struct findings *findings);
 struct site_row *findings_row(const struct findings *findings, size_t index);
@@ -53,5 +59,12 @@ void findings_sort(struct findings *findings);
 // a kind in the rows' order. NULL at the end.
 const struct site_row *findings_next(const struct findings *findings, size_t *position);
 
+static inline bool site_row_can_show(const struct site_row *row, uint64_t compilation)
+{
+    return compilation > row->dropped_up_to;
+}
+
+// The same for one site from review to review, and never 0.
+uint64_t site_row_key(const struct site_row *row);
 // The compilation that best shows the row's finding, as an id of the recording; 0 if none does.
 uint64_t site_row_example(const struct site_row *row);

@@ -23,6 +23,11 @@ static struct module_row *row_for(struct modules *modules, const struct event *e
 static enum reduction take(void *state, const struct event *event)
 {
     struct modules *modules = state;
+    if (event->record->type == RECORD_CHECKPOINT) {
+        modules->loads += cursor_missed(event->cursor)->module_loads;
+        modules->unloads += cursor_missed(event->cursor)->module_unloads;
+        return REDUCE_MORE;
+    }
     bool loaded = event->record->type == RECORD_MODULE_LOAD;
     modules->loads += loaded;
     modules->unloads += !loaded;
@@ -38,7 +43,8 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer modules_reducer(struct modules *modules)
 {
-    unsigned types = RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD);
+    unsigned types = RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
+                     RECORDS_OF(RECORD_CHECKPOINT);
     return (struct reducer){.state = modules, .types = types, .take = take};
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/pass.h"
 
+#include "analysis/progress.h"
+
 // Fills in the event's time and image. False if the record has no time.
 static bool place(struct event *event)
 {
@@ -40,6 +42,9 @@ static bool place(struct event *event)
     case RECORD_MEMORY:
         time_ns = record->memory.time_ns;
         break;
+    case RECORD_CHECKPOINT:
+        time_ns = record->checkpoint.time_ns;
+        break;
     default:
         return false;
     }
@@ -58,8 +63,34 @@ static enum reduction offer(const struct pass *pass, const struct event *event)
     return result;
 }
 
+// A checkpoint sums up all that came before it, so all of that must be selected.
+static bool is_selected(const struct selection *selection, const struct event *event)
+{
+    return selection_has_time(selection, event->time_ns) &&
+           (event->record->type != RECORD_CHECKPOINT ||
+            selection->since_ns <= event->process->offset_ns);
+}
+
+enum reduction pass_feed(const struct pass *pass, struct survey *survey,
+                         struct process_summary *summary, struct event *event)
+{
+    const struct record *record = event->record;
+    survey_note(survey, summary, record);
+    if (record->type == RECORD_CHECKPOINT)
+        survey_note_gap(survey, summary, &pass->selection, &record->checkpoint,
+                        cursor_missed(event->cursor));
+    if (!place(event))
+        return REDUCE_MORE;
+    if (event->time_ns > summary->end_ns)
+        summary->end_ns = event->time_ns;
+    if (!is_selected(&pass->selection, event))
+        return REDUCE_MORE;
+    summary->compilations += record->type == RECORD_COMPILATION;
+    return offer(pass, event);
+}
+
 static enum reduction read_process(const struct pass *pass, const struct recorded_process *process,
-                                   struct survey *survey)
+                                   struct survey *survey, struct progress *progress)
 {
     struct process_summary *summary = survey_begin_process(survey, process);
     struct cursor *cursor = summary ? cursor_open(process->folder, pass->bodies) : NULL;
@@ -73,21 +104,15 @@ static enum reduction read_process(const struct pass *pass, const struct recorde
     struct event event = {.process = process, .cursor = cursor, .sites = sites, .record = &record};
     enum reduction result = REDUCE_MORE;
     while (result == REDUCE_MORE && cursor_next(cursor, &record)) {
-        survey_note(survey, summary, &record);
-        if (!place(&event))
-            continue;
-        if (event.time_ns > summary->end_ns)
-            summary->end_ns = event.time_ns;
-        if (selection_has_time(&pass->selection, event.time_ns)) {
-            summary->compilations += record.type == RECORD_COMPILATION;
-            result = offer(pass, &event);
-        }
+        progress_advance(progress, cursor);
+        result = pass_feed(pass, survey, summary, &event);
     }
     event = (struct event){process, cursor, sites, .time_ns = summary->end_ns};
     for (size_t i = 0; i < pass->reducer_count && result == REDUCE_MORE; i++)
         if (pass->reducers[i].end_process)
             result = pass->reducers[i].end_process(pass->reducers[i].state, &event);
     struct cursor_health health = cursor_health(cursor);
+    progress_end_process(progress, cursor);
     sites_close(sites);
     cursor_close(cursor);
     survey_end_process(survey, summary, &health);
@@ -97,10 +122,13 @@ static enum reduction read_process(const struct pass *pass, const struct recorde
 bool pass_run(const struct pass *pass, struct survey *survey, struct error *error)
 {
     enum reduction result = REDUCE_MORE;
+    struct progress progress = {.recording = pass->recording};
+    survey->dropped_processes = pass->recording->dropped_processes;
     for (size_t i = 0; i < pass->recording->process_count && result == REDUCE_MORE; i++) {
         const struct recorded_process *process = &pass->recording->processes[i];
         if (selection_has_pid(&pass->selection, process->pid))
-            result = read_process(pass, process, survey);
+            result = read_process(pass, process, survey, &progress);
     }
+    progress_end(&progress);
     return result != REDUCE_OUT_OF_MEMORY || error_out_of_memory(error);
 }

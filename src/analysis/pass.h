@@ -45,3 +45,6 @@ struct pass {
 // Fills a zeroed `survey`, which the caller frees whatever happens. Fails only for lack of memory;
 // survey_check says whether anything was read.
 bool pass_run(const struct pass *pass, struct survey *survey, struct error *error);
+// One step of a pass, for a caller with a cursor of its own. Fills in the event's time and image.
+enum reduction pass_feed(const struct pass *pass, struct survey *survey,
+                         struct process_summary *summary, struct event *event);

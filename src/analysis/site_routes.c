@@ -81,7 +81,7 @@ const struct origin *site_routes_follow(const struct site_routes *routes,
         // First-tier code inlines nothing, but its callee may have left by a tail call.
         const struct route *route = find(routes, call, generator, BY_OFFSET);
         bool callee_left = route && route->call.callee != call->callee &&
-                           map_find(&routes->recompiled, route->call.callee);
+                           (routes->has_gap || map_find(&routes->recompiled, route->call.callee));
         return callee_left ? route->origin : NULL;
     }
     const struct route *route = find(routes, call, generator, BY_SITE_LINE);

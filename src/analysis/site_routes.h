@@ -21,6 +21,7 @@ struct route_call {
 struct site_routes {
     struct map routes;
     struct map recompiled;
+    bool has_gap; // rows were dropped, so any method may have been recompiled
     struct arena arena;
 };
 

@@ -1,8 +1,10 @@
 #include "analysis/sites.h"
 
+#include "analysis/progress.h"
 #include "analysis/site_routes.h"
 #include "analysis/source_frames.h"
 #include "base/hash.h"
+#include "record/checkpoint.h"
 
 #include <stdlib.h>
 
@@ -175,9 +177,22 @@ static void note_use(struct sites *sites, uint64_t stack, bool is_creator)
     sites->out_of_memory |= !map_put(&sites->origins, stack, (void *)origin);
 }
 
+static void note_checkpoint(struct sites *sites, const struct record_checkpoint *checkpoint)
+{
+    struct buffer creators = {0};
+    checkpoint_list_creators(checkpoint->ledger, &creators);
+    sites->routes.has_gap = true;
+    for (struct reader ids = reader_of(buffer_span(&creators)); reader_left(&ids);)
+        note_use(sites, reader_u64(&ids), true);
+    sites->out_of_memory |= creators.failed;
+    buffer_free(&creators);
+}
+
 static void note_record(struct sites *sites, const struct record *record)
 {
-    if (record->type == RECORD_MODULE_LOAD)
+    if (record->type == RECORD_CHECKPOINT)
+        note_checkpoint(sites, &record->checkpoint);
+    else if (record->type == RECORD_MODULE_LOAD)
         note_use(sites, record->module_load.creator, true);
     else if (record->type == RECORD_MODULE_UNLOAD)
         note_use(sites, record->module_unload.creator, true);
@@ -234,16 +249,20 @@ const struct source_stack *sites_stack(struct sites *sites, uint64_t stack)
     return map_put(&sites->stacks, stack, result) ? result : NULL;
 }
 
-static bool store_process(const struct recorded_process *process, struct error *error)
+static bool store_process(const struct recorded_process *process, struct progress *progress,
+                          struct error *error)
 {
     struct selection everything = {0};
     struct cursor *cursor = cursor_open(process->folder, CURSOR_SKIP_BODIES);
     struct sites *sites = cursor ? sites_open(process, cursor, &everything) : NULL;
     for (struct record record; sites && cursor_poll(cursor, &record);) {
+        progress_advance(progress, cursor);
         size_t count = record.type == RECORD_STACK ? unpack(sites, cursor, record.stack.id) : 0;
         for (size_t i = 0; i < count; i++)
             (void)locate(sites, (const struct step *)sites->steps.data + i);
     }
+    if (cursor)
+        progress_end_process(progress, cursor);
     bool is_stored = sites ? !sites->frames.sources || sources_save(sites->frames.sources, error)
                            : error_out_of_memory(error);
     sites_close(sites);
@@ -254,7 +273,9 @@ static bool store_process(const struct recorded_process *process, struct error *
 bool sites_store(const struct recording *recording, struct error *error)
 {
     bool is_stored = true;
+    struct progress progress = {.recording = recording};
     for (size_t i = 0; i < recording->process_count; i++)
-        is_stored &= store_process(&recording->processes[i], error);
+        is_stored &= store_process(&recording->processes[i], &progress, error);
+    progress_end(&progress);
     return is_stored;
 }

@@ -131,7 +131,8 @@ void survey_note_gap(struct survey *survey, struct process_summary *summary,
              (!selection->until_ns || selection->until_ns > summary->end_ns))
         survey_warn(survey,
                     "Process %" PRIu64 " has no rows left for some of the selected time, so the "
-                    "figures leave that out. Select the whole run, or --since %" PRIu64 "ms or later.",
+                    "figures leave that out. Select the whole run, or --since %" PRIu64
+                    "ms or later.",
                     summary->pid, time_ns / NS_PER_MS + 1);
 }
 
@@ -188,7 +189,8 @@ void survey_end_process(struct survey *survey, struct process_summary *summary,
     warn_of_loss(survey, summary->pid, &health->loss);
     warn_of_faults(survey, summary->pid, &health->faults);
     if (health->has_vanished)
-        survey_warn(survey, "Process %" PRIu64 " was removed while it was being read.", summary->pid);
+        survey_warn(survey, "Process %" PRIu64 " was removed while it was being read.",
+                    summary->pid);
     else if (health->missing_segments)
         survey_warn(survey,
                     "Process %" PRIu64 " is missing %" PRIu64

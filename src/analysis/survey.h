@@ -10,13 +10,13 @@ struct process_summary {
     struct process_summary *next;
     uint64_t pid;
     uint64_t start_ns;
-    uint64_t end_ns;       // of the latest thing recorded
-    uint64_t compilations; // those selected
-    uint64_t features;     // asked for, and not given up
+    uint64_t end_ns;         // of the latest thing recorded
+    uint64_t compilations;   // those selected
+    uint64_t features;       // asked for, and not given up
     uint64_t detail_from_ns; // rows before it were dropped; 0 if none was
     uint64_t notices;        // how many were read
     uint64_t checkpoint_flags;
-    bool described;        // its process record was read
+    bool described; // its process record was read
     bool orderly_exit;
     bool detached; // the recording ended, and the process went on
     struct span runtime;

@@ -47,6 +47,7 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer timeline_reducer(struct timeline *timeline)
 {
-    return (struct reducer){
-        .state = timeline, .types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_CHECKPOINT), .take = take};
+    return (struct reducer){.state = timeline,
+                            .types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_CHECKPOINT),
+                            .take = take};
 }

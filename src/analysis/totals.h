@@ -16,7 +16,7 @@ struct totals {
 
     // Of the process being read, to tell which frees are of selected compilations.
     const struct recorded_process *process;
-    bool has_gap; // a checkpoint stood in for some compilations, so every free counts
+    bool has_gap;           // a checkpoint stood in for some compilations, so every free counts
     struct map freeable;    // if partial: runs of 64 ids -> a bit for each selected one that lives
     struct map collectible; // module id -> its selected code bytes by kind
 };

@@ -2,12 +2,16 @@
 
 #include "analysis/lifetimes.h"
 #include "analysis/pattern.h"
+#include "analysis/progress.h"
 #include "cli/command.h"
 #include "cli/emit.h"
+#include "cli/long_reads.h"
 #include "cli/methods_forms.h"
 #include "cli/ranking.h"
 #include "cli/stack_forms.h"
 #include "record/cost.h"
+
+#include <sys/stat.h>
 
 struct listing {
     const struct methods_request *request;
@@ -140,6 +144,12 @@ static bool print_rows(struct listing *listing, const struct recording *recordin
     return done;
 }
 
+static bool is_file(FILE *stream)
+{
+    struct stat status;
+    return fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool methods_list(const struct methods_request *request, struct error *error)
 {
     struct recording recording;
@@ -151,12 +161,18 @@ bool methods_list(const struct methods_request *request, struct error *error)
         .ranking.limit = request->limit,
     };
     struct survey survey = {0};
+    long_reads_show_progress();
     bool done = read_lifetimes(&listing, &recording, &survey, error);
     listing.columns = methods_columns(&survey, &recording);
+    // Rows that appear are progress enough.
+    if (request->order == AS_RECORDED && !is_file(stdout))
+        progress_watch(NULL);
     done = done && print_rows(&listing, &recording, error);
 
     for (const struct warning *warning = survey.warnings; warning && done; warning = warning->next)
         cli_warn("%s", warning->text);
+    if (done)
+        long_reads_note_dropped(&survey);
     if (done && !listing.matches && !request->json)
         cli_warn("no compilation matches.");
     survey_free(&survey);

@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "cli/long_reads.h"
 #include "cli/options.h"
 #include "cli/report_forms.h"
 
@@ -49,6 +50,7 @@ int report_print(const char *recording, const struct report_request *request, FI
 {
     struct report report = {.recording = recording, .selection = request->selection};
     struct error error;
+    long_reads_show_progress();
     bool done = gather(&report, request, &error) && present(&report, request->json, out, &error);
     bool found = report.accounts.findings.kinds & request->fail_on;
     accounts_free(&report.accounts);

@@ -123,8 +123,10 @@ static void append_churn(const struct site_row *row, struct buffer *out)
     if (verdict->subject != SUBJECT_METHODS)
         return;
     append_variety(account, out);
-    if (account->largest.amount >= NOTABLE_BYTES ||
-        (account->bodies.count > 1 && !account->pattern[0]))
+    if (site_row_can_show(row, account->largest.id) &&
+        site_row_can_show(row, account->slowest.id) &&
+        (account->largest.amount >= NOTABLE_BYTES ||
+         (account->bodies.count > 1 && !account->pattern[0])))
         buffer_printf(out, "; the largest is id %" PRIu64 " (%s), the slowest id %" PRIu64 " (%s)",
                       recording_id(&row->process, account->largest.id),
                       units_bytes(account->largest.amount).text,
@@ -165,6 +167,11 @@ static void append_verdict(const struct site_row *row, struct buffer *out)
 static void append_failed(const struct site_row *row, struct buffer *out)
 {
     uint64_t failed = row->account.failed;
+    if (!row->account.first_failed) {
+        buffer_printf(out, "%s compilation%s failed, among the rows that were dropped",
+                      units_count(failed).text, units_plural(failed));
+        return;
+    }
     if (failed > 1)
         buffer_printf(out, "%s compilations failed. First, ", units_count(failed).text);
     buffer_append_span(out, row->failed_name.size ? row->failed_name : span_of("a method"));

@@ -162,7 +162,8 @@ static json_t *processes_json(const struct survey *survey)
         emit_field(object, "compilations", emit_number(each->compilations));
         emit_field(object, "attached", json_boolean(each->features & FEATURE_ATTACHED));
         emit_field(object, "detached", json_boolean(each->detached));
-        emit_field(object, "detail_from_ns", emit_number_if(each->detail_from_ns, each->detail_from_ns));
+        emit_field(object, "detail_from_ns",
+                   emit_number_if(each->detail_from_ns, each->detail_from_ns));
         emit_field(object, "orderly_exit", json_boolean(each->orderly_exit));
         emit_item(list, object);
     }

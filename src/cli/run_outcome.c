@@ -1,4 +1,5 @@
 #include "cli/run_outcome.h"
+#include "cli/long_reads.h"
 
 #include "analysis/sites.h"
 #include "cli/launch_variables.h"
@@ -135,6 +136,8 @@ void run_outcome_print(const struct run_outcome *outcome)
     bool deleted = output_folder_was_deleted(outcome->folder);
     if (!readable && !deleted)
         warnings_add(&warnings, "%s", error.message);
+    if (!outcome->quiet)
+        long_reads_show_progress();
     if (readable && !deleted && !sites_store(&recording, &error))
         warnings_add(&warnings, "%s", error.message);
     note_lingering(&recording, &warnings);

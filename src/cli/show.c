@@ -1,3 +1,4 @@
+#include "cli/long_reads.h"
 #include "cli/options.h"
 #include "cli/show_forms.h"
 
@@ -48,6 +49,7 @@ static int show(const char *path, const struct show_request *request)
     struct recording recording;
     struct survey survey = {0};
     struct match match;
+    long_reads_show_progress();
     bool done =
         recording_open(&recording, path, &error) &&
         query_search(&request->query, &recording, &request->selection, &match, &survey, &error) &&
@@ -55,6 +57,8 @@ static int show(const char *path, const struct show_request *request)
     (void)fflush(stdout);
     for (const struct warning *warning = survey.warnings; warning; warning = warning->next)
         cli_warn("%s", warning->text);
+    if (!done)
+        long_reads_note_dropped(&survey);
     survey_free(&survey);
     recording_close(&recording);
     return done ? EXIT_DONE : cli_fail("%s", error.message);

@@ -1,7 +1,10 @@
 // What a set of compilations cost.
 #pragma once
 
+#include "base/clock.h"
 #include "record/records.h"
+
+#define STARTUP_NS (60 * NS_PER_SECOND)
 
 struct cost {
     uint64_t compilations;
@@ -13,6 +16,13 @@ struct cost {
 static inline bool compilation_is_timed(const struct record_compilation *compilation)
 {
     return compilation->status != STATUS_UNFINISHED && !(compilation->flags & COMPILED_UNTIMED);
+}
+
+// An ordinary method of the first minute. What has a creator is charged to that.
+static inline bool compilation_is_startup(const struct record_compilation *compilation)
+{
+    return compilation->kind == KIND_METHOD && compilation->origin != ORIGIN_AGENT &&
+           !compilation->shape && !compilation->creator && compilation->start_ns < STARTUP_NS;
 }
 
 static inline struct cost cost_of(const struct record_compilation *compilation)

@@ -27,6 +27,11 @@ struct cursor {
     bool ended;
     const struct map_slot *last_unfinished;
     struct cursor_health health;
+    struct running_totals totals;
+    struct running_totals missed;
+    uint64_t damage_made_up; // the torn segments and damaged bytes at the latest checkpoint
+    bool has_skipped;        // a segment that could not be opened
+    uint64_t earlier_bytes;  // of the segments before this one
 };
 
 struct cursor *cursor_open(const char *process_folder, enum cursor_bodies bodies)
@@ -129,11 +134,41 @@ static bool absorb_compilation(struct cursor *cursor, const struct record *recor
     return false;
 }
 
+// Those that finished unseen are in the checkpoint's totals.
+static void renew_unfinished(struct cursor *cursor, struct span records)
+{
+    map_free_with_values(&cursor->unfinished);
+    for (struct record record; record_take(&records, &record);)
+        if (record.type == RECORD_COMPILATION && record.compilation.status == STATUS_UNFINISHED)
+            keep(cursor, &cursor->unfinished, record.compilation.id, &record);
+}
+
+// False if it tells nothing new.
+static bool absorb_checkpoint(struct cursor *cursor, const struct record_checkpoint *checkpoint)
+{
+    uint64_t damage = cursor->health.torn_segments + cursor->scanner.faults.damaged_bytes;
+    if (!cursor->health.missing_segments && !cursor->has_skipped &&
+        damage == cursor->damage_made_up)
+        return false;
+    struct running_totals totals = {0};
+    running_totals_fields(&(struct codec){.in = reader_of(checkpoint->totals)}, &totals);
+    cursor->missed = running_totals_less(&totals, &cursor->totals);
+    cursor->totals = totals;
+    cursor->health.missing_segments = 0;
+    cursor->has_skipped = false;
+    cursor->damage_made_up = damage;
+    renew_unfinished(cursor, checkpoint->unfinished);
+    return true;
+}
+
 // False if the record is held back.
 static bool absorb(struct cursor *cursor, const struct record *record)
 {
     cursor->health.records++;
+    running_totals_apply(&cursor->totals, record);
     switch (record->type) {
+    case RECORD_CHECKPOINT:
+        return absorb_checkpoint(cursor, &record->checkpoint);
     case RECORD_COMPILATION:
         return absorb_compilation(cursor, record);
     case RECORD_IMAGE:
@@ -161,7 +196,8 @@ static bool absorb(struct cursor *cursor, const struct record *record)
 static bool list_later_segments(struct cursor *cursor)
 {
     int error = folder_list_segments(cursor->folder, cursor->segment, &cursor->listing);
-    if (error)
+    cursor->health.has_vanished = error == ENOENT;
+    if (error && error != ENOENT)
         cursor->scanner.faults.error = error;
     cursor->upcoming = reader_of(buffer_span(&cursor->listing));
     return reader_left(&cursor->upcoming) > 0;
@@ -173,12 +209,14 @@ static void begin_next_segment(struct cursor *cursor)
     cursor->health.torn_segments += scanner_is_torn(&cursor->scanner);
     cursor->health.missing_segments += number - cursor->segment - 1;
     cursor->segment = number;
+    cursor->earlier_bytes = cursor_bytes_read(cursor);
     scanner_stop(&cursor->scanner);
     map_free_with_values(&cursor->bodies);
 
     char name[32];
     (void)snprintf(name, sizeof name, SEGMENT_FILE_FORMAT, (unsigned long long)number);
     int file = folder_open_file(cursor->folder, name);
+    cursor->has_skipped |= file < 0;
     if (file >= 0)
         scanner_start(&cursor->scanner, file);
     else if (errno == ENOENT || errno == EINVAL)
@@ -216,6 +254,17 @@ bool cursor_next(struct cursor *cursor, struct record *record)
     cursor->last_unfinished = slot;
     *record = *(const struct record *)slot->pointer;
     return true;
+}
+
+const struct running_totals *cursor_missed(const struct cursor *cursor)
+{
+    return &cursor->missed;
+}
+
+uint64_t cursor_bytes_read(const struct cursor *cursor)
+{
+    off_t position = cursor->scanner.is_open ? lseek(cursor->scanner.file, 0, SEEK_CUR) : 0;
+    return cursor->earlier_bytes + (position > 0 ? (uint64_t)position : 0);
 }
 
 struct cursor_health cursor_health(const struct cursor *cursor)

@@ -1,6 +1,7 @@
 // Streams the records of one process across its segments, also while they are being written.
 #pragma once
 
+#include "record/checkpoint_totals.h"
 #include "record/scanner.h"
 
 struct cursor;
@@ -13,10 +14,11 @@ enum cursor_bodies {
 // How complete the records read so far are.
 struct cursor_health {
     uint64_t records;
-    uint64_t missing_segments;
+    uint64_t missing_segments; // that no checkpoint has made up for
     uint64_t torn_segments;
     struct scan_faults faults;
     struct record_loss loss; // the largest figures of the records and the status file
+    bool has_vanished;       // the folder is gone, as when the size cap drops the process
     bool out_of_memory;      // reading stopped for it
 };
 
@@ -31,7 +33,12 @@ bool cursor_poll(struct cursor *cursor, struct record *record);
 // Reads to the present end, and then yields the compilations that are still unfinished.
 bool cursor_next(struct cursor *cursor, struct record *record);
 
+// A checkpoint is yielded only if something before it was not read. This is what it adds to the
+// totals of the records and checkpoints that were yielded before it.
+const struct running_totals *cursor_missed(const struct cursor *cursor);
+
 struct cursor_health cursor_health(const struct cursor *cursor);
+uint64_t cursor_bytes_read(const struct cursor *cursor);
 
 // Definitions last until the cursor is closed. NULL for id 0, or if the definition was lost.
 const struct record_image *cursor_image(const struct cursor *cursor, uint64_t id);

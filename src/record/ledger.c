@@ -4,15 +4,6 @@
 
 #include <stdlib.h>
 
-// Its methods live and die with it, so they are all booked under its epoch.
-struct live_module {
-    uint64_t creator;
-    uint64_t epoch;
-    uint64_t code_bytes;
-    uint32_t methods;
-    bool is_counted; // its load was applied
-};
-
 void ledger_free(struct ledger *ledger)
 {
     map_free_with_values(&ledger->accounts);
@@ -38,14 +29,20 @@ static uint64_t key_of(uint64_t creator)
     return creator == UINT64_MAX ? 1 : creator + 1;
 }
 
+static uint64_t account_key(const struct ledger *ledger, uint64_t creator)
+{
+    bool is_folded = ledger_is_full(ledger) && !map_find(&ledger->accounts, key_of(creator));
+    return key_of(is_folded ? 0 : creator);
+}
+
 static struct account *open_account(struct ledger *ledger, uint64_t creator)
 {
-    return find_or_add(&ledger->accounts, key_of(creator), sizeof(struct account));
+    return find_or_add(&ledger->accounts, account_key(ledger, creator), sizeof(struct account));
 }
 
 static struct account *find_account(const struct ledger *ledger, uint64_t creator)
 {
-    return map_get(&ledger->accounts, key_of(creator));
+    return map_get(&ledger->accounts, account_key(ledger, creator));
 }
 
 static struct live_module *open_module(struct ledger *ledger, uint64_t id, uint64_t creator,

@@ -17,12 +17,27 @@ struct ledger_clock {
     uint64_t ended_ns[LEDGER_COLLECTIONS]; // of the latest, newest first; 0 if not seen
 };
 
+// Its methods live and die with it, so they are all booked under its epoch.
+struct live_module {
+    uint64_t creator;
+    uint64_t epoch;
+    uint64_t code_bytes;
+    uint32_t methods;
+    bool is_counted; // its load was applied
+};
+
 // Zeroed memory is an empty ledger.
 struct ledger {
     struct ledger_clock clock;
-    struct map accounts; // by creator, plus one
-    struct map modules;  // the collectible ones that live, by id
+    struct map accounts;    // by creator, plus one
+    struct map modules;     // the collectible ones that live, by id
+    uint64_t most_accounts; // past it, new creators count as unknown; 0 for no limit
 };
+
+static inline bool ledger_is_full(const struct ledger *ledger)
+{
+    return ledger->most_accounts && ledger->accounts.count >= ledger->most_accounts;
+}
 
 void ledger_free(struct ledger *ledger);
 

@@ -118,6 +118,19 @@ void population_merge(struct population *sum, const struct population *part)
     sum->greatest_freed_age = (uint32_t)greatest(sum->greatest_freed_age, part->greatest_freed_age);
 }
 
+bool population_is_sound(const struct population *population)
+{
+    if (population->first_ns > population->last_ns || population->freed > population->made ||
+        population->made > UINT64_C(1) << 40)
+        return false;
+    unsigned shift = shift_of(population);
+    uint64_t last = (population->last_ns >> shift) - (population->first_ns >> shift);
+    for (uint64_t i = last + 1; i < POPULATION_BUCKETS; i++)
+        if (population->growth[i])
+            return false;
+    return true;
+}
+
 uint64_t population_born_by(const struct population *population, uint64_t epoch)
 {
     uint64_t count = 0;

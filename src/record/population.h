@@ -1,6 +1,7 @@
 // Things that are made and freed: how many live, how old they are, and when their number grew.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -26,6 +27,8 @@ void population_add(struct population *population, uint64_t epoch, uint64_t time
 uint32_t population_remove(struct population *population, uint32_t count, uint64_t epoch,
                            uint64_t ended_epoch, uint64_t time_ns);
 void population_merge(struct population *sum, const struct population *part);
+// Whether the functions here could have made it. One from a file is safe to use only then.
+bool population_is_sound(const struct population *population);
 
 static inline uint64_t population_live(const struct population *population)
 {

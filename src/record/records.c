@@ -157,6 +157,16 @@ static bool fields(struct codec *c, struct record *r)
         codec_number(c, &r->dropped.first_unix_ns);
         codec_number(c, &r->dropped.processes);
         return true;
+    case RECORD_CHECKPOINT:
+        codec_number(c, &r->checkpoint.time_ns);
+        codec_number(c, &r->checkpoint.flags);
+        codec_number(c, &r->checkpoint.highest_id);
+        codec_bytes(c, &r->checkpoint.totals);
+        codec_bytes(c, &r->checkpoint.ledger);
+        codec_bytes(c, &r->checkpoint.startup);
+        codec_bytes(c, &r->checkpoint.unfinished);
+        codec_bytes(c, &r->checkpoint.notices);
+        return true;
     }
     return false;
 }
@@ -210,4 +220,13 @@ enum record_decoding record_decode(struct span bytes, struct record *record, siz
     if (!fields(&codec, record))
         return DECODED_UNKNOWN_TYPE;
     return codec.in.failed ? DECODED_DAMAGED : DECODED;
+}
+
+bool record_take(struct span *records, struct record *record)
+{
+    size_t size = 0;
+    if (record_decode(*records, record, &size) != DECODED)
+        return false;
+    *records = (struct span){records->data + size, records->size - size};
+    return true;
 }

@@ -25,6 +25,7 @@ enum record_type {
     RECORD_LINE = 16,
     RECORD_PROJECT = 17,
     RECORD_DROPPED = 18,
+    RECORD_CHECKPOINT = 19,
 };
 
 enum process_feature {
@@ -267,6 +268,23 @@ struct record_dropped {
     uint64_t processes;
 };
 
+enum checkpoint_flag {
+    CHECKPOINT_FOLDED = 1 << 0,     // the ledger is full, and books new creators as unknown
+    CHECKPOINT_INCOMPLETE = 1 << 1, // memory ran out, so all but the totals may lack something
+};
+
+// The sum of all that came before this segment. See checkpoint.h and checkpoint_totals.h.
+struct record_checkpoint {
+    uint64_t time_ns;
+    uint64_t flags;
+    uint64_t highest_id; // of a finished compilation
+    struct span totals;
+    struct span ledger;
+    struct span startup;
+    struct span unfinished; // these two are whole records, one after the other
+    struct span notices;
+};
+
 struct record {
     enum record_type type;
     union {
@@ -288,6 +306,7 @@ struct record {
         struct record_line line;
         struct record_project project;
         struct record_dropped dropped;
+        struct record_checkpoint checkpoint;
     };
 };
 
@@ -309,3 +328,5 @@ enum record_decoding {
 // Decodes the record at the start of `bytes`; its spans point into them. `size` gets the length
 // of a sound record. Enumerated fields are within their range.
 enum record_decoding record_decode(struct span bytes, struct record *record, size_t *size);
+// Takes the first of a run of records. False at the end, or at one that cannot be read.
+bool record_take(struct span *records, struct record *record);

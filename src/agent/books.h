@@ -1,0 +1,25 @@
+// The sums of all that the journal was given, from which it makes checkpoints. Not thread-safe.
+#pragma once
+
+#include "agent/journal.h"
+#include "record/checkpoint.h"
+#include "record/checkpoint_totals.h"
+
+// Zeroed memory is empty.
+struct books {
+    struct running_totals totals;
+    struct ledger ledger;
+    uint64_t highest_id;
+    uint64_t flags;         // enum checkpoint_flag
+    struct map definitions; // by id: the creators, the entry image, and the images of start-up
+    struct map startup;     // struct startup_share, by image plus one
+    struct map unfinished;  // encoded compilations, by id
+    struct buffer notices;  // encoded
+};
+
+void books_clear(struct books *books);
+// `needs` may be NULL.
+void books_apply(struct books *books, const struct record *record,
+                 const struct journal_needs *needs);
+// Appends the record. The books' `definitions` must precede it in its segment.
+void books_encode_checkpoint(const struct books *books, uint64_t time_ns, struct buffer *out);
