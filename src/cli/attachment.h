@@ -3,10 +3,15 @@
 
 #include "diagnostics/target.h"
 
+#include <signal.h>
+
 struct attachment_request {
     const char *recording; // an existing recording folder, which gets the copy
     uint64_t features;     // enum process_feature
     uint64_t max_bytes;    // of the copy
+    // Every wait gives up while this is set. Clear it before attachment_collect and
+    // attachment_finish, so that they wait until the next signal. May be NULL.
+    const volatile sig_atomic_t *is_interrupted;
 };
 
 enum attachment_state {
@@ -19,16 +24,21 @@ struct attachment;
 
 // Loads or wakes the agent, or joins its recording, and accounts for the past. When it returns,
 // events flow and the copy has its process. NULL on failure. The target must outlast the result.
+// Until it is closed, analysis reads the program's files as the target sees them, and as its user.
 struct attachment *attachment_open(const struct target *target,
                                    const struct attachment_request *request, struct error *error);
 // Copies what is new, without waiting. Call it about ten times a second.
 enum attachment_state attachment_pump(struct attachment *attachment, struct error *error);
 // Forces the collections that settle leak against churn.
 bool attachment_collect(struct attachment *attachment, struct error *error);
-// Ends the recording and copies the rest.
+// Ends the recording, copies the rest and stores source lines in the copy. Call it in any state.
+// After a failure the copy can still be read.
 bool attachment_finish(struct attachment *attachment, struct error *error);
 void attachment_close(struct attachment *attachment);
 
 bool attachment_is_joined(const struct attachment *attachment);
-// Sentences for the user about what is missing or off. NULL past the last.
+// The folder, as the process sees it, of the recording that it has kept since its launch; or NULL.
+const char *attachment_original(const struct attachment *attachment);
+// Sentences for the user about what is missing or off. NULL past the last. A finished copy holds
+// them too, so its report repeats them.
 const char *attachment_warning(const struct attachment *attachment, size_t index);

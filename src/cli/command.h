@@ -14,6 +14,7 @@ struct command {
     int (*main)(int argc, char **argv); // argv[0] is the command's name
 };
 
+extern const struct command command_attach;
 extern const struct command command_run, command_env, command_report, command_methods, command_show;
 
 // Print "jitledger: MESSAGE" on standard error, with control characters but newline escaped.

@@ -153,6 +153,11 @@ ssize_t ipc_read(const struct target *target, int connection, void *bytes, size_
         ssize_t count = read(connection, bytes, size);
         if (count >= 0 || (errno != EAGAIN && errno != EINTR))
             return count < 0 ? 0 : count;
+        if (target->is_interrupted && *target->is_interrupted) {
+            error_set(error, "interrupted while waiting for the runtime of process %d.",
+                      target->pid);
+            return -1;
+        }
         // A child of the target may keep its end of the connection open.
         if (poll(&(struct pollfd){connection, POLLIN, 0}, 1, POLL_MS) == 0 &&
             !target_is_alive(target))

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+#include <signal.h>
 #include <sys/types.h>
 
 struct target {
@@ -28,6 +29,9 @@ struct target {
     struct buffer command;   // its words, each with a terminator
     struct buffer libraries; // paths of the files mapped as code, each with a terminator
     bool has_runtime_inside; // a single-file app, whose executable holds the runtime
+
+    // The caller may set this. Waits for the process give up while it is true.
+    const volatile sig_atomic_t *is_interrupted;
 };
 
 // `text` is a pid or an unambiguous name. After a failure the target is safe to close.

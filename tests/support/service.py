@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import itertools
 import json
+import os
 import signal
 import subprocess
 import tempfile
@@ -147,6 +148,45 @@ def running(runtime, env=None, prefix=(), program="Service", **start_options):
             url = urlsplit(read_line(process.stdout))
             assert url.hostname == "127.0.0.1", url
             yield Service(process, url.port, Path(env["TMPDIR"] or "/tmp"))
+
+
+@dataclass
+class Steps:
+    """A running Steps.cs, for `steps.take`."""
+
+    process: subprocess.Popen
+    tmpdir: Path
+
+    @property
+    def pid(self):
+        return self.process.pid
+
+
+@contextlib.contextmanager
+def running_steps(runtime, env=None, prefix=(), program="Steps"):
+    """Like `running`, for a program that starts far sooner and compiles only when told."""
+    with short_tmpdir() as tmpdir:
+        env = runtime.env | {"TMPDIR": tmpdir} | (env or {})
+        with start([*prefix, *runtime.command(program)], env) as process:
+            read_line(process.stdout)
+            yield Steps(process, Path(env["TMPDIR"] or "/tmp"))
+
+
+def mapped_agents(pid):
+    """The paths of the copies of the agent in a process, as /proc words them."""
+    lines = Path(f"/proc/{pid}/maps").read_text().splitlines()
+    return {line[line.index("/") :] for line in lines if "libjitledger-agent" in line}
+
+
+def stop(pid):
+    """Sends SIGSTOP, and returns once every thread has stopped."""
+
+    def states():
+        files = Path(f"/proc/{pid}/task").glob("*/stat")
+        return {file.read_text().rpartition(")")[2].split()[0] for file in files}
+
+    os.kill(pid, signal.SIGSTOP)
+    wait_until(lambda: states() == {"T"}, "the process to stop")
 
 
 class Attached(cli.Recording):
