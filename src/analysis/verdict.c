@@ -79,7 +79,7 @@ static bool is_flat(const struct population *population, enum suspicion suspicio
     return quiet_ns >= span_ns / 2 && quiet_ns >= LEAST_QUIET_NS;
 }
 
-static struct verdict judge(const struct population *population, enum subject subject,
+static struct verdict judge(const struct population *population, enum verdict_subject subject,
                             enum suspicion suspicion, const struct ledger_clock *clock)
 {
     uint64_t made = population->made;

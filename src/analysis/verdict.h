@@ -19,7 +19,7 @@ enum finding_kind {
 
 extern const char *const finding_words[FINDING_KINDS];
 
-enum subject {
+enum verdict_subject {
     SUBJECT_METHODS,
     SUBJECT_COLLECTIBLE, // assemblies that could unload
     SUBJECT_PERMANENT,   // assemblies that never can
@@ -28,7 +28,7 @@ enum subject {
 
 struct verdict {
     enum finding_kind kind; // leak, churn, growth or none
-    enum subject subject;
+    enum verdict_subject subject;
     uint64_t made;
     uint64_t live;
     uint64_t survivors;
