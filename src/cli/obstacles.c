@@ -1,6 +1,8 @@
 #include "cli/obstacles.h"
 
 #include "cli/obstacles_survey.h"
+#include "control/messages.h"
+#include "diagnostics/proc.h"
 
 #include <stdio.h>
 
@@ -51,9 +53,22 @@ static bool is_segment(const char *link, void *unused)
     return suffix && (strcmp(suffix, ".seg") == 0 || strcmp(suffix, ".seg (deleted)") == 0);
 }
 
-bool obstacles_agent_is_recording(const struct target *target)
+static bool is_control_socket(const char *path, void *unused)
 {
-    return target->has_agent && target_has_descriptor(target, is_segment, NULL);
+    (void)unused;
+    return strcmp(path_file_name(path), CONTROL_SOCKET_NAME) == 0;
+}
+
+// The library also stays mapped after it has declined to load.
+enum agent_presence obstacles_find_agent(const struct target *target)
+{
+    char path[TARGET_SOCKET_PATH_BYTES];
+    if (!target->has_agent)
+        return PRESENCE_NONE;
+    if (target_has_descriptor(target, is_segment, NULL))
+        return PRESENCE_RECORDING;
+    return target_find_socket(target, is_control_socket, NULL, path) ? PRESENCE_IDLE
+                                                                     : PRESENCE_NONE;
 }
 
 void obstacles_survey(const struct target *target, struct checks *checks)

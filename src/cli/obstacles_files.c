@@ -14,7 +14,6 @@
 #define NOEXEC "is on a noexec mount"
 
 enum {
-    STAGING_FOLDERS = 3,
     // "/dotnet-diagnostic-PID-TICKS-socket", with the shortest likely numbers.
     SOCKET_NAME_BYTES = 32
 };
@@ -90,19 +89,23 @@ bool obstacles_allow_in_place(const struct target *target, const char *agent)
            ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
 }
 
-static const char *staging_candidate(const struct target *target, size_t index)
+size_t obstacles_staging_folders(const struct target *target,
+                                 const char *folders[MOST_STAGING_FOLDERS])
 {
-    const char *const folders[STAGING_FOLDERS] = {target_temporary_folder(target), "/dev/shm",
-                                                  "/var/tmp"};
-    return folders[index];
-}
-
-const char *obstacles_staging_folder(const struct target *target)
-{
-    for (size_t i = 0; i < STAGING_FOLDERS; i++)
-        if (!obstacles_folder_fault(target, staging_candidate(target, i), true))
-            return staging_candidate(target, i);
-    return NULL;
+    const char *const candidates[MOST_STAGING_FOLDERS] = {
+        target_temporary_folder(target),
+        "/tmp",
+        "/var/tmp",
+        "/dev/shm",
+        target_variable(target, "XDG_RUNTIME_DIR"),
+        target_variable(target, "HOME"),
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < MOST_STAGING_FOLDERS; i++)
+        if (candidates[i] && candidates[i][0] == '/' &&
+            (!i || strcmp(candidates[i], candidates[0]) != 0))
+            folders[count++] = candidates[i];
+    return count;
 }
 
 bool obstacles_survey_temporary_folder(const struct target *target, struct checks *checks)
@@ -139,12 +142,13 @@ static void explain_no_socket(const struct target *target, struct checks *checks
 void obstacles_survey_socket(const struct target *target, struct checks *checks)
 {
     const char *name = "diagnostics-socket";
-    enum check_status status = target->has_agent ? CHECK_WARNING : CHECK_PROBLEM;
+    enum agent_presence agent = obstacles_find_agent(target);
+    enum check_status status = agent == PRESENCE_NONE ? CHECK_PROBLEM : CHECK_WARNING;
     struct runtime_socket found;
     runtime_socket_find(target, &found);
     if (found.state == RUNTIME_SOCKET_PRESENT) {
         checks_add(checks, name, CHECK_OK, "it listens on '%s/%s'", found.folder, found.name);
-    } else if (obstacles_agent_is_recording(target)) {
+    } else if (agent == PRESENCE_RECORDING) {
         checks_add(checks, name, CHECK_OK, "joining its recording needs no diagnostics socket");
     } else if (found.state == RUNTIME_SOCKET_DELETED) {
         checks_add(checks, name, status, "its diagnostics socket '%s/%s' was deleted", found.folder,
@@ -162,23 +166,18 @@ void obstacles_survey_socket(const struct target *target, struct checks *checks)
     }
 }
 
-static void explain_no_place(const struct target *target, struct checks *checks, const char *name,
-                             const char *agent)
+// Returns the first folder that will do, or NULL. `faults` gets what is wrong with those before.
+static const char *find_staging_folder(const struct target *target, struct buffer *faults)
 {
-    struct buffer faults = {0};
-    for (size_t i = 0; i < STAGING_FOLDERS; i++) {
-        const char *folder = staging_candidate(target, i);
-        const char *fault = obstacles_folder_fault(target, folder, true);
-        if (fault)
-            buffer_printf(&faults, "%s'%s' %s", faults.size ? ", " : "", folder, fault);
+    const char *folders[MOST_STAGING_FOLDERS];
+    size_t count = obstacles_staging_folders(target, folders);
+    for (size_t i = 0; i < count; i++) {
+        const char *fault = obstacles_folder_fault(target, folders[i], true);
+        if (!fault)
+            return folders[i];
+        buffer_printf(faults, "%s'%s' %s", i ? ", " : "", folders[i], fault);
     }
-    checks_add(checks, name, CHECK_PROBLEM,
-               "there is no folder from which it can load the agent: %s", buffer_text(&faults));
-    checks_advise(checks,
-                  "Mount one of them writable and without noexec, or let the process read and "
-                  "execute '%s' at that same path.",
-                  agent);
-    buffer_free(&faults);
+    return NULL;
 }
 
 void obstacles_survey_staging(const struct target *target, struct checks *checks)
@@ -186,10 +185,14 @@ void obstacles_survey_staging(const struct target *target, struct checks *checks
     const char *name = "agent";
     char agent[PATH_MAX];
     struct error error;
-    const char *folder = obstacles_staging_folder(target);
-    if (target->has_agent) {
+    struct buffer faults = {0};
+    const char *folder = find_staging_folder(target, &faults);
+    enum agent_presence presence = obstacles_find_agent(target);
+    if (presence != PRESENCE_NONE) {
         checks_add(checks, name, CHECK_OK, "the agent is loaded, and %s",
-                   obstacles_agent_is_recording(target) ? "recording" : "idle");
+                   presence == PRESENCE_RECORDING ? "recording" : "idle");
+    } else if (target->has_agent) {
+        checks_add(checks, name, CHECK_OK, "it has the agent's library, which is not at work");
     } else if (!agent_path_find(agent, &error)) {
         checks_add_error(checks, name, &error);
     } else if (folder) {
@@ -197,6 +200,12 @@ void obstacles_survey_staging(const struct target *target, struct checks *checks
     } else if (obstacles_allow_in_place(target, agent)) {
         checks_add(checks, name, CHECK_OK, "it can load the agent from '%s'", agent);
     } else {
-        explain_no_place(target, checks, name, agent);
+        checks_add(checks, name, CHECK_PROBLEM,
+                   "there is no folder from which it can load the agent: %s", buffer_text(&faults));
+        checks_advise(checks,
+                      "Mount one of them writable and without noexec, or let the process read and "
+                      "execute '%s' at that same path.",
+                      agent);
     }
+    buffer_free(&faults);
 }

@@ -45,8 +45,8 @@ bool obstacles_survey_access(const struct target *target, struct checks *checks)
                                      "SETUID and SETGID.");
     }
     target_stop_impersonating(target);
-    return checks_add(checks, name, CHECK_OK, "it runs as uid %u, whose processes we may reach",
-                      target->uid);
+    return checks_add(checks, name, CHECK_OK,
+                      "it runs as uid %u, which is within this user's reach", target->uid);
 }
 
 void obstacles_survey_state(const struct target *target, struct checks *checks)

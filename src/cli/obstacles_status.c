@@ -17,8 +17,9 @@ static const struct refusal {
     const char *remedy;
 } refusals[] = {
     {0x8007007E, "its runtime could not load the agent's library",
-     "A noexec mount, SELinux, AppArmor or a glibc older than 2.23 can forbid that. Check the "
-     "audit log, or let the process read jitledger's own copy of the agent."},
+     "It may be out of file descriptors; or SELinux, AppArmor or a glibc older than 2.23 forbids "
+     "it. "
+     "Check its limits and the audit log."},
     {0x8007007F, "the library that it loaded is not the agent", REINSTALL},
     {0x80040111, "it has loaded an agent of another version, which does not know this jitledger",
      "Use the jitledger that loaded that agent, or restart the process."},

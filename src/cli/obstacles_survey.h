@@ -39,7 +39,14 @@ const struct check *checks_first_problem(const struct checks *checks);
 
 // Leaves out the checks that an earlier problem makes meaningless.
 void obstacles_survey(const struct target *target, struct checks *checks);
-bool obstacles_agent_is_recording(const struct target *target);
+
+enum agent_presence {
+    PRESENCE_NONE,
+    PRESENCE_IDLE,
+    PRESENCE_RECORDING
+};
+
+enum agent_presence obstacles_find_agent(const struct target *target);
 
 // The parts of the survey.
 bool obstacles_survey_access(const struct target *target, struct checks *checks);

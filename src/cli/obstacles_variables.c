@@ -58,12 +58,13 @@ bool obstacles_survey_switches(const struct target *target, struct checks *check
     const char *name = "diagnostics";
     const char *veto = obstacles_profiler_veto(target);
     const char *no_socket = find_off(target, SETTING("EnableDiagnostics_IPC"));
-    if (veto && !target->has_agent) {
+    bool is_loaded = obstacles_find_agent(target) != PRESENCE_NONE;
+    if (veto && !is_loaded) {
         checks_add(checks, name, CHECK_PROBLEM,
                    "it was started with %s=0, which turns profilers off", veto);
         return checks_advise(checks, "Restart it without that variable. " KEEP_PROFILER_ADVICE);
     }
-    if (no_socket && !target->has_agent) {
+    if (no_socket && !is_loaded) {
         checks_add(checks, name, CHECK_PROBLEM,
                    "it was started with %s=0, so it has no diagnostics socket", no_socket);
         return checks_advise(checks,
@@ -89,7 +90,7 @@ const char *obstacles_other_profiler(const struct target *target)
 }
 
 // A link's name does not show in the process's maps; that of the file behind it does.
-static bool is_loaded(const struct target *target, const char *path)
+static bool is_mapped(const struct target *target, const char *path)
 {
     char own_name[32], resolved[PATH_MAX] = "";
     int file = target_open_path(target, path, O_PATH);
@@ -106,7 +107,7 @@ void obstacles_survey_slot(const struct target *target, struct checks *checks)
 {
     const char *name = "profiler-slot";
     const char *other = obstacles_other_profiler(target);
-    if (other && is_loaded(target, other)) {
+    if (other && is_mapped(target, other)) {
         checks_add(checks, name, CHECK_WARNING, "another profiler holds the profiler slot: %s",
                    other);
         checks_advise(checks, BESIDE_PROFILER_ADVICE);
@@ -146,8 +147,8 @@ static bool check_variables(const struct target *target, struct checks *checks, 
     if (!is_listener && !names_our_profiler(target)) {
         checks_add(checks, name, CHECK_PROBLEM,
                    NOT_LOADED "CORECLR_PROFILER does not name the agent");
-        return checks_advise(checks, RESTART_ADVICE " If another profiler sets that variable, see "
-                                                    "'jitledger help env' on recording beside it.");
+        return checks_advise(checks, RESTART_ADVICE " If another profiler sets that variable, add "
+                                                    "--beside-profiler.");
     }
     if (!is_on(target, enabler))
         checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s is not 1", enabler);
@@ -196,7 +197,7 @@ void obstacles_survey_launch(const struct target *target, struct checks *checks)
                     strcasestr(value_of(target, prevailing(target, LISTENERS)), AGENT_CLASS_ID);
     const char *veto = obstacles_profiler_veto(target);
     char agent[PATH_MAX];
-    if (!is_meant || !target->is_dotnet || obstacles_agent_is_recording(target))
+    if (!is_meant || !target->is_dotnet || obstacles_find_agent(target) == PRESENCE_RECORDING)
         return;
     if (veto) {
         checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s=0 turns profilers off", veto);

@@ -34,6 +34,15 @@ FILE *proc_open(int folder, const char *name)
     return stream;
 }
 
+DIR *proc_list(int parent, const char *name)
+{
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = folder < 0 ? NULL : fdopendir(folder);
+    if (folder >= 0 && !listing)
+        (void)close(folder);
+    return listing;
+}
+
 const char *proc_field(const char *status, const char *name)
 {
     char label[32];

@@ -3,12 +3,14 @@
 
 #include "base/buffer.h"
 
+#include <dirent.h>
 #include <stdio.h>
 
 // Replaces the buffer's contents with the file's, followed by a terminator that is not counted.
 bool proc_read(int folder, const char *name, struct buffer *out);
-// NULL if it cannot be opened.
+// These two return NULL if it cannot be opened.
 FILE *proc_open(int folder, const char *name);
+DIR *proc_list(int parent, const char *name);
 // What follows "NAME:" on its line of a status file, or "".
 const char *proc_field(const char *status, const char *name);
 // Takes the next decimal number on the line.

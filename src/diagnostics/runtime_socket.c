@@ -5,41 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define NAME_PREFIX "dotnet-diagnostic-"
-
-enum {
-    FIELDS_BEFORE_INODE = 6
-};
-
-static bool is_same_text(const char *link, void *text)
-{
-    return strcmp(link, text) == 0;
-}
-
-// The path in a line of /proc/net/unix, if it is that of the target's own diagnostics socket.
-static const char *own_socket_path(const struct target *target, char *line)
-{
-    line[strcspn(line, "\n")] = '\0';
-    const char *field = line;
-    for (int i = 0; i < FIELDS_BEFORE_INODE; i++) {
-        field += strcspn(field, " ");
-        field += strspn(field, " ");
-    }
-    uint64_t inode = 0;
-    if (!proc_take_number(&field, &inode) || *field++ != ' ')
-        return NULL;
-    char prefix[48], link[48];
-    (void)snprintf(prefix, sizeof prefix, NAME_PREFIX "%d-", target->inner_pid);
-    (void)snprintf(link, sizeof link, "socket:[%" PRIu64 "]", inode);
-    return span_starts_with(span_of(path_file_name(field)), prefix) &&
-                   target_has_descriptor(target, is_same_text, link)
-               ? field
-               : NULL;
-}
 
 static void take_path(const struct target *target, const char *path, struct runtime_socket *found)
 {
@@ -52,23 +21,20 @@ static void take_path(const struct target *target, const char *path, struct runt
     (void)snprintf(found->name, sizeof found->name, "%s", name);
 }
 
+static bool has_name_prefix(const char *path, void *prefix)
+{
+    return span_starts_with(span_of(path_file_name(path)), prefix);
+}
+
 // Files of the same form may be stale, or belong to other containers that share the folder. The
 // kernel knows which one this process has bound.
 static bool find_bound_name(const struct target *target, struct runtime_socket *found)
 {
-    FILE *sockets = proc_open(target->process, "net/unix");
-    if (!sockets)
-        return false;
-    char *line = NULL;
-    size_t capacity = 0;
-    const char *path = NULL;
-    while (!path && getline(&line, &capacity, sockets) > 0)
-        path = own_socket_path(target, line);
-    bool is_bound = path != NULL;
+    char prefix[48], path[TARGET_SOCKET_PATH_BYTES];
+    (void)snprintf(prefix, sizeof prefix, NAME_PREFIX "%d-", target->inner_pid);
+    bool is_bound = target_find_socket(target, has_name_prefix, prefix, path);
     if (is_bound)
         take_path(target, path, found);
-    free(line);
-    (void)fclose(sockets);
     return is_bound;
 }
 

@@ -120,19 +120,10 @@ static bool executable_holds_runtime(const struct target *target)
     return holds;
 }
 
-static DIR *open_listing(const struct target *target, const char *name)
-{
-    int folder = openat(target->process, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *listing = folder < 0 ? NULL : fdopendir(folder);
-    if (folder >= 0 && !listing)
-        (void)close(folder);
-    return listing;
-}
-
 // The names of threads are all that shows of another user's runtime.
 static bool has_runtime_thread(const struct target *target)
 {
-    DIR *threads = open_listing(target, "task");
+    DIR *threads = proc_list(target->process, "task");
     if (!threads)
         return false;
     struct buffer name = {0};
@@ -246,20 +237,4 @@ const char *target_library(const struct target *target, const char *prefix)
         if (span_starts_with(span_of(path_file_name(path)), prefix))
             return path;
     return NULL;
-}
-
-bool target_has_descriptor(const struct target *target, descriptor_test *test, void *context)
-{
-    DIR *descriptors = open_listing(target, "fd");
-    if (!descriptors)
-        return false;
-    bool found = false;
-    for (const struct dirent *entry = NULL; !found && (entry = readdir(descriptors));) {
-        char link[PATH_MAX];
-        ssize_t size = readlinkat(dirfd(descriptors), entry->d_name, link, sizeof link - 1);
-        link[size > 0 ? size : 0] = '\0';
-        found = size > 0 && test(link, context);
-    }
-    (void)closedir(descriptors);
-    return found;
 }

@@ -52,9 +52,17 @@ const char *target_library(const struct target *target, const char *prefix);
 // Whether its control group is frozen, as by `docker pause`.
 bool target_is_frozen(const struct target *target);
 
-// Gets where a descriptor points, as /proc words it, and returns true to end the search.
-typedef bool descriptor_test(const char *link, void *context);
-bool target_has_descriptor(const struct target *target, descriptor_test *test, void *context);
+enum {
+    TARGET_SOCKET_PATH_BYTES = 109
+};
+
+// Returns true to end a search.
+typedef bool path_test(const char *path, void *context);
+// Tests where each of its descriptors points, as /proc words it.
+bool target_has_descriptor(const struct target *target, path_test *test, void *context);
+// Finds a Unix socket that it holds, by the path that this was bound to. The file may be gone.
+bool target_find_socket(const struct target *target, path_test *test, void *context,
+                        char path[TARGET_SOCKET_PATH_BYTES]);
 
 // Takes on the target's user and group, if we are root and it is not. The calls below do this
 // themselves; use it for calls relative to a descriptor that they returned. Pairs may nest.
