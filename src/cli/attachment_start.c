@@ -150,8 +150,15 @@ bool attachment_send_earlier(struct control_client *client, struct patience *pat
         warnings_add(warnings, "dynamic methods from before the attach are missing: %s",
                      reason.message);
     bool is_sent = !batch.has_failed && (!batch.list.size || send_batch(&batch));
-    // The empty list ends them.
-    is_sent = is_sent && send_batch(&batch);
+    // The empty list ends them, even if we give up: the recording may go on for another client.
+    if (is_sent) {
+        is_sent = send_batch(&batch);
+    } else {
+        struct message reply;
+        patience_begin(patience, "end the list", 0);
+        (void)control_client_ask(client, &(struct message){.type = MESSAGE_EARLIER}, MESSAGE_DONE,
+                                 patience, &reply, &reason);
+    }
     buffer_free(&batch.list);
     return is_sent;
 }

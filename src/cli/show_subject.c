@@ -130,6 +130,8 @@ const char *subject_il_note(const struct subject *subject)
     const struct record_body *body = subject->row.body;
     if (!body && compiled->body)
         return "Its IL and machine code are missing from the recording.";
+    if (!body && compiled->origin == ORIGIN_EARLIER && compiled->kind != KIND_METHOD)
+        return "Its IL and machine code are unknown, because it was compiled before the attach.";
     if (!body && compiled->kind == KIND_METHOD && !(subject->features & FEATURE_ALL_CODE) &&
         compiled->status == STATUS_OK && !compiled->creator)
         return "The IL and machine code of an ordinary method are recorded only with --code.";

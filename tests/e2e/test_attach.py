@@ -71,6 +71,7 @@ def test_earlier_and_later_rows_are_the_perf_map(runtime):
     assert {(r["creator"]["method"], r["creator_is_first_use"]) for r in made} == {
         ("Steps.Compile", False)
     }
+    assert "before the attach" in jitledger("show", attachment.path, "step_2499").stdout
     shown = json.loads(jitledger("show", attachment.path, "step_2600", "--json").stdout)
     assert [(i["op"], str(i["operand"])) for i in shown["il"]][0] == ("ldc.i4", "2600")
 

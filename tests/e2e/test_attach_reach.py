@@ -14,6 +14,8 @@ from support.cli import JITLEDGER, Recording, jitledger, only
 from support.process import expect_exit, finish, wait_until
 from support.service import attached, leftovers, running_steps
 
+SEGMENT_HEADER_SIZE = 12
+
 
 @pytest.fixture
 def newest():
@@ -74,9 +76,9 @@ def test_will_not_join_a_recording_with_strings(newest):
         assert steps.numbers(first.interrupt().methods()) == [0, 1, 2]
 
 
-def test_agent_that_declined_at_launch_is_not_loaded_twice(runtime, tmp_path):
+def test_agent_that_declined_at_launch_is_not_loaded_twice(newest, tmp_path):
     env = env_variables(tmp_path / "unused") | {"JITLEDGER_DIR": None}
-    with running_steps(runtime, env) as target:
+    with running_steps(newest, env) as target:
         before = service.mapped_agents(target.pid)
         check_attach(target)
         assert service.mapped_agents(target.pid) == before != set()
@@ -175,6 +177,49 @@ def test_only_plain_segments_are_copied(newest, tmp_path, kind):
         report = attachment.finish(expect=2).printed_report()
     assert "not a plain file" in only(report["warnings"])
     assert [path.name for path in attachment.segments()] == ["00000001.seg"]
+
+
+def test_copy_follows_a_segment_that_is_cut_back(newest):
+    with running_steps(newest) as target, attached(target.pid, "--json") as attachment:
+        steps.take(target, "compile", 3)
+        service.stop(target.pid)
+        original = only(target.tmpdir.glob("jitledger-*/*/*.seg"))
+        copy, sound = only(attachment.segments()), original.read_bytes()
+        # As a write that fails leaves it for a moment: whole records, then part of one.
+        records = sound[SEGMENT_HEADER_SIZE:]
+        with original.open("ab") as file:
+            file.write(records + records[:5])
+        wait_until(lambda: copy.read_bytes() == sound + records, "the whole records")
+        os.truncate(original, len(sound))
+        wait_until(lambda: copy.read_bytes() == sound, "the copy to be cut back")
+        os.kill(target.pid, signal.SIGCONT)
+        steps.take(target, "compile", 3)
+        assert attachment.interrupt().printed_report()["warnings"] == []
+    assert steps.numbers(attachment.methods()) == list(range(6))
+
+
+def message(*payload):
+    return (len(bytes(payload)).to_bytes(4, "little") + bytes(payload)).hex()
+
+
+def hello(protocol, format):
+    return message(1, protocol, format, 5, *b"9.9.9")
+
+
+@pytest.mark.parametrize(
+    "replies, words",
+    [
+        ([hello(2, 1)], "jitledger 9.9.9, which speaks protocol 2"),
+        ([hello(1, 99)], "jitledger 9.9.9, which writes format 99"),
+        ([hello(1, 1), message(8, 5, *b"no\x1b[m")], "refused to start recording: no\\"),
+        ([hello(1, 1), message(3)], "could not hand over its folder"),
+        (["ffffffff"], "cannot read"),
+    ],
+    ids=["protocol", "format", "refusal", "no-folder", "oversized"],
+)
+def test_agent_of_another_version(newest, replies, words):
+    with running_steps(newest, {"REPLIES": " ".join(replies)}, program="OtherAgent") as target:
+        assert words in refusal(target.pid)
 
 
 def test_wrong_usage(newest, tmp_path):
