@@ -97,6 +97,13 @@ void code_claim_earlier(function_id function, uint64_t compiled, struct code_ver
         versions->starts[0] = 0;
 }
 
+void code_forget_claim(function_id function, uintptr_t start)
+{
+    lock(&claims_lock);
+    (void)map_remove(&claim_times, hash_pair(function, start));
+    unlock(&claims_lock);
+}
+
 void code_forget_claims(void)
 {
     lock(&claims_lock);

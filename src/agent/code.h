@@ -23,6 +23,8 @@ uint64_t code_size_at(uintptr_t start);
 // JIT had made `compiled` of them when the function was listed.
 void code_claim_earlier(function_id function, uint64_t compiled, struct code_versions *versions);
 void code_forget_claims(void);
+// For a stub that the runtime has freed.
+void code_forget_claim(function_id function, uintptr_t start);
 
 // Fills in the address and size of the compilation that has just finished, or marks it as in vain.
 void code_claim(function_id function, rejit_id version, struct record_compilation *row);

@@ -236,8 +236,8 @@ bool journal_open(const struct journal_settings *settings, const struct record_p
         settings->segment_bytes < SMALLEST_SEGMENT ? SMALLEST_SEGMENT : settings->segment_bytes;
     if (segment_bytes > cap / SEGMENTS_PER_CAP)
         segment_bytes = cap / SEGMENTS_PER_CAP;
-    // The open segment needs room to grow.
-    size_cap_set(settings->directory, cap - segment_bytes);
+    // Room for the open segment to grow, and for the next until the trimming catches up.
+    size_cap_set(settings->directory, cap - 2 * segment_bytes);
 
     lock(&journal.lock);
     journal.process = *process;

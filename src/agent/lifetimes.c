@@ -1,6 +1,7 @@
 #include "agent/lifetimes.h"
 
 #include "agent/agent.h"
+#include "agent/code.h"
 #include "agent/lock.h"
 #include "base/map.h"
 
@@ -96,6 +97,8 @@ void lifetime_end(function_id function)
     struct live_method *method = map_remove(&live_methods, function);
     unlock(&live_lock);
     ended++;
+    if (method && method->kind == KIND_STUB)
+        code_forget_claim(function, method->address);
     record_free(method);
 }
 

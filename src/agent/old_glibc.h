@@ -12,6 +12,7 @@ OLDEST_VERSION_OF(pthread_create);
 OLDEST_VERSION_OF(pthread_getattr_np);
 OLDEST_VERSION_OF(pthread_getspecific);
 OLDEST_VERSION_OF(pthread_key_create);
+OLDEST_VERSION_OF(pthread_mutex_trylock);
 OLDEST_VERSION_OF(pthread_setspecific);
 OLDEST_VERSION_OF(pthread_sigmask);
 #endif

@@ -76,6 +76,7 @@ static void add_missed(struct totals *totals, const struct running_totals *misse
     for (size_t status = 0; status < STATUS_COUNT; status++)
         totals->statuses[status] += missed->statuses[status];
     totals->earlier += missed->origins[ORIGIN_EARLIER];
+    totals->dropped_failures += missed->statuses[STATUS_FAILED];
     totals->discarded += missed->discarded;
 }
 

@@ -11,6 +11,7 @@ struct totals {
     struct cost kinds[KIND_COUNT];
     uint64_t freed_bytes[KIND_COUNT];
     uint64_t statuses[STATUS_COUNT];
+    uint64_t dropped_failures; // those in `statuses` that have no row
     uint64_t discarded;
     uint64_t earlier; // compiled before an attach
 

@@ -89,6 +89,9 @@ static const char *for_verdict(const struct site_row *row)
 static const char *for_failure(const struct site_row *row)
 {
     enum generator generator = row->origin.generator;
+    if (!row->account.first_failed)
+        return "To see why, read the exception that the call threw, or record again with a larger "
+               "--max-size.";
     if (!row->diagnosis.found)
         return "Read the exception that the call threw: a type, member or assembly that fails to "
                "load also fails a compilation.";

@@ -166,7 +166,7 @@ static void print_activity(struct screen *screen, const struct accounts *account
 
 static const char *telling_options(const struct totals *totals)
 {
-    if (totals->statuses[STATUS_FAILED])
+    if (totals->statuses[STATUS_FAILED] > totals->dropped_failures)
         return "--status failed --stacks";
     if (totals->kinds[KIND_DYNAMIC].jit_ns > totals->kinds[KIND_METHOD].jit_ns)
         return "--kind dynamic --sort time --limit 5 --stacks";
