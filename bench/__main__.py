@@ -2,6 +2,7 @@ import argparse
 import sys
 
 import bench
+from bench import long_run
 from bench.harness import MAJORS, launch_of, runtime_version
 from bench.markdown import describe_machine, describe_results
 from bench.measure import measure
@@ -26,11 +27,14 @@ def parse_arguments() -> argparse.Namespace:
         help="default: the newest",
     )
     for option, names in (
-        ("--scenario", [scenario.name for scenario in SCENARIOS]),
+        ("--scenario", [*(scenario.name for scenario in SCENARIOS), long_run.NAME]),
         ("--mode", [mode.name for mode in TRACED]),
     ):
         parser.add_argument(option, nargs="+", choices=names, default=names, help="default: all")
     parser.add_argument("--rounds", type=int, help="default: the scenario's own number")
+    parser.add_argument(
+        "--lambdas", type=int, default=long_run.LAMBDAS, help="how many the long scenario churns"
+    )
     arguments = parser.parse_args()
     if arguments.rounds is not None and arguments.rounds < FEWEST_ROUNDS:
         parser.error(f"an interval needs at least {FEWEST_ROUNDS} rounds")
@@ -51,6 +55,12 @@ def main() -> int:
                 print(f"bench: {scenario.name} on .NET {major}: {error}", file=sys.stderr)
                 return 1
             print(describe_results(scenario, runtime_version(major), results), flush=True)
+        if long_run.NAME in arguments.scenario:
+            try:
+                print(long_run.describe_long_run(major, arguments.lambdas), flush=True)
+            except (InvalidRun, OSError) as error:
+                print(f"bench: {long_run.NAME} on .NET {major}: {error}", file=sys.stderr)
+                return 1
     return 0
 
 
