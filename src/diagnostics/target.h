@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+#include <signal.h>
 #include <sys/types.h>
 
 struct target {
@@ -20,6 +21,17 @@ struct target {
     struct buffer environment; // as it was at launch
     bool is_dotnet;            // the runtime is loaded
     bool has_agent;            // some version of the agent's library is mapped
+
+    pid_t parent;
+    char state;              // as in ps(1), when it was opened
+    uint64_t start_ticks;    // since boot
+    struct buffer groups;    // gid_t
+    struct buffer command;   // its words, each with a terminator
+    struct buffer libraries; // paths of the files mapped as code, each with a terminator
+    bool has_runtime_inside; // a single-file app, whose executable holds the runtime
+
+    // The caller may set this. Waits for the process give up while it is true.
+    const volatile sig_atomic_t *is_interrupted;
 };
 
 // `text` is a pid or an unambiguous name. After a failure the target is safe to close.
@@ -27,11 +39,30 @@ bool target_find(struct target *target, const char *text, struct error *error);
 bool target_open(struct target *target, pid_t pid, struct error *error);
 void target_close(struct target *target);
 
+// Appends the pid_t of every process but this one, in rising order.
+bool target_list_pids(struct buffer *pids, struct error *error);
+
 bool target_is_alive(const struct target *target);
 // NULL if it is not set.
 const char *target_variable(const struct target *target, const char *name);
-// Its TMPDIR, or /tmp.
+// Its TMPDIR if that is absolute, or /tmp.
 const char *target_temporary_folder(const struct target *target);
+// The path of a mapped library whose file name starts with `prefix`, or NULL.
+const char *target_library(const struct target *target, const char *prefix);
+// Whether its control group is frozen, as by `docker pause`.
+bool target_is_frozen(const struct target *target);
+
+enum {
+    TARGET_SOCKET_PATH_BYTES = 109
+};
+
+// Returns true to end a search.
+typedef bool path_test(const char *path, void *context);
+// Tests where each of its descriptors points, as /proc words it.
+bool target_has_descriptor(const struct target *target, path_test *test, void *context);
+// Finds a Unix socket that it holds, by the path that this was bound to. The file may be gone.
+bool target_find_socket(const struct target *target, path_test *test, void *context,
+                        char path[TARGET_SOCKET_PATH_BYTES]);
 
 // Takes on the target's user and group, if we are root and it is not. The calls below do this
 // themselves; use it for calls relative to a descriptor that they returned. Pairs may nest.
@@ -41,5 +72,6 @@ void target_stop_impersonating(const struct target *target);
 // Opens an absolute path as the target would. Returns a descriptor, or -1 with errno set.
 int target_open_path(const struct target *target, const char *path, int flags);
 // Connects to a Unix stream socket in `folder`, without waiting, and checks that the target itself
-// listens there. Returns a non-blocking descriptor, or -1 with errno set.
+// listens there. Returns a non-blocking descriptor, or -1 with errno set: ENOTSOCK for
+// another kind of file, EADDRINUSE if another process listens.
 int target_connect(const struct target *target, int folder, const char *name);
