@@ -14,6 +14,7 @@ enum precision {
 struct route {
     const struct origin *origin; // NULL if it leads to several
     struct route_call call;
+    const struct route *next; // from a method's route, through those of its offsets
 };
 
 static uint64_t key_of(const struct route_call *call, enum generator generator,
@@ -37,28 +38,37 @@ bool site_routes_note_recompiled(struct site_routes *routes, uint64_t method)
     return map_insert(&routes->recompiled, method) != NULL;
 }
 
-static bool add(struct site_routes *routes, uint64_t key, const struct route_call *call,
-                const struct origin *origin)
+// NULL when memory runs out.
+static struct route *add(struct site_routes *routes, uint64_t key, const struct route_call *call,
+                         const struct origin *origin)
 {
     struct route *route = map_get(&routes->routes, key);
     if (route) {
         if (route->origin && (route->origin->site_key != origin->site_key ||
                               !span_equals(route->origin->generator_name, origin->generator_name)))
             route->origin = NULL;
-        return true;
+        return route;
     }
     route = arena_allocate(&routes->arena, sizeof *route);
     if (route)
-        *route = (struct route){origin, *call};
-    return route && map_put(&routes->routes, key, route);
+        *route = (struct route){.origin = origin, .call = *call};
+    return route && map_put(&routes->routes, key, route) ? route : NULL;
 }
 
 bool site_routes_add(struct site_routes *routes, const struct route_call *call, bool is_site,
                      enum generator generator, const struct origin *origin)
 {
-    return add(routes, key_of(call, generator, BY_OFFSET), call, origin) &&
-           add(routes, key_of(call, generator, is_site ? BY_SITE_LINE : BY_LINE), call, origin) &&
-           add(routes, key_of(call, generator, BY_METHOD), call, origin);
+    uint64_t key = key_of(call, generator, BY_OFFSET);
+    bool is_new = !map_find(&routes->routes, key);
+    struct route *exact = add(routes, key, call, origin);
+    struct route *method = add(routes, key_of(call, generator, BY_METHOD), call, origin);
+    if (!exact || !method)
+        return false;
+    if (is_new) {
+        exact->next = method->next;
+        method->next = exact;
+    }
+    return add(routes, key_of(call, generator, is_site ? BY_SITE_LINE : BY_LINE), call, origin);
 }
 
 static const struct route *find(const struct site_routes *routes, const struct route_call *call,
@@ -72,6 +82,17 @@ static const struct route *find(const struct site_routes *routes, const struct r
 static bool may_stand_for(const struct route_call *inexact, const struct route_call *exact)
 {
     return inexact->il_offset == IL_OFFSET_UNKNOWN || inexact->il_offset <= exact->il_offset;
+}
+
+// First-tier code gives the offset of a call, and optimised code that of the call's statement.
+static const struct origin *next_call_from(const struct route *method, uint32_t il_offset)
+{
+    const struct route *nearest = NULL;
+    for (const struct route *route = method->next; route; route = route->next)
+        if (route->call.il_offset >= il_offset &&
+            (!nearest || route->call.il_offset < nearest->call.il_offset))
+            nearest = route;
+    return nearest ? nearest->origin : NULL;
 }
 
 const struct origin *site_routes_follow(const struct site_routes *routes,
@@ -90,5 +111,7 @@ const struct origin *site_routes_follow(const struct site_routes *routes,
     if (route)
         return route->origin;
     route = find(routes, call, generator, BY_METHOD);
+    if (route && !call->line && call->il_offset != IL_OFFSET_UNKNOWN)
+        return next_call_from(route, call->il_offset);
     return route && may_stand_for(call, &route->call) ? route->origin : NULL;
 }
