@@ -127,3 +127,22 @@ void call_targets_find(struct span code, const struct source *source, struct buf
         (void)close(search.memory);
     map_free(&search.seen);
 }
+
+function_id call_target_before(uintptr_t return_address)
+{
+    struct search search = {.memory = -1};
+    uint8_t call[6];
+    function_id function = 0;
+    if (peek(&search, return_address - sizeof call, call, sizeof call)) {
+        struct reader reader = reader_of((struct span){call, sizeof call});
+        unsigned opcode = reader_u16(&reader);
+        uint64_t address = return_address + (uint64_t)(int32_t)reader_u32(&reader);
+        if (opcode == CALL_THROUGH_CELL)
+            function = function_behind_cell(&search, address);
+        else if (opcode >> 8 == CALL_RELATIVE)
+            function = function_behind_code(&search, address);
+    }
+    if (search.memory >= 0)
+        (void)close(search.memory);
+    return function;
+}

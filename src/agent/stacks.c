@@ -2,6 +2,7 @@
 
 #include "agent/agent.h"
 #include "agent/call_site.h"
+#include "agent/call_targets.h"
 #include "agent/code.h"
 #include "agent/journal.h"
 #include "agent/lock.h"
@@ -80,8 +81,11 @@ static struct named_frame ask_runtime(const struct walked_frame *frame, function
     named.frame.function = definition_id(named.function);
     if (facts.token && facts.module) {
         uint32_t end = code_locate(frame->ip, &named.frame);
-        named.frame.il_offset =
-            call_site_find(facts.module, facts.token, named.frame.il_offset, end, callee);
+        // The callee's own frame is gone if it left by a tail call.
+        function_id called =
+            facts.module->flags & IMAGE_READY_TO_RUN ? 0 : call_target_before(frame->ip);
+        named.frame.il_offset = call_site_find(facts.module, facts.token, named.frame.il_offset,
+                                               end, called ? called : callee);
     }
     buffer_free(&name);
     return named;

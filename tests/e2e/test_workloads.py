@@ -251,7 +251,9 @@ def record_paced(runtime, name):
     """Spreads the main loop over 3 seconds, and leaves all collecting to --gc."""
     count = PACED_COUNTS[name]
     source = dotnet.program_source(name).replace(COLLECT, "")
-    pause = rf"\g<0> && Pace.Wait({3000 // count})"
+    # On a busy machine, the web server's start-up can use up the first collections.
+    duration_ms = 9000 if name == "Service" else 3000
+    pause = rf"\g<0> && Pace.Wait({duration_ms // count})"
     source, loops = re.subn(r"< (count|int\.Parse\(args\[0\]\))(?=;)", pause, source)
     assert loops == 1
     # The faulty plug-in comes early, to leave time for the collections that expose it.
