@@ -28,6 +28,8 @@ bool probe_pattern_may_match_type(const struct probe_pattern *pattern, struct sp
 // `name` and `signature` are as name_method writes them.
 bool probe_pattern_matches(const struct probe_pattern *pattern, struct span name,
                            struct span signature);
+// Whether a part of the name starts with `<`, as the compiler's own do.
+bool name_is_generated(struct span name);
 
 enum {
     NEAR_NAMES_MAX = 5,
