@@ -86,9 +86,10 @@ static void print_finding(const struct site_row *row, struct screen *screen)
         return;
     }
     const struct account *account = &row->account;
-    buffer_printf(text, "  No finding: %s compiled in %s, and %s live.\n",
-                  units_count(account->compilations).text, units_duration(account->jit_ns).text,
-                  units_count(population_live(&account->methods)).text);
+    buffer_printf(text, "  No finding. Compilations: %s; live methods: %s; assemblies: %s.\n",
+                  units_count(account->compilations).text,
+                  units_count(population_live(&account->methods)).text,
+                  units_count(account->modules.made).text);
 }
 
 static bool print_method(const struct follower *follower, const struct site_row *row,
@@ -101,7 +102,7 @@ static bool print_method(const struct follower *follower, const struct site_row 
         return error_set(error, row->account.compilations
                                     ? "This site's methods are older than the part of the "
                                       "recording that is kept. Look again when it compiles one."
-                                    : "This site has loaded assemblies, but none of their methods "
+                                    : "None of the methods of this site's assemblies "
                                       "has been compiled.");
     struct subject subject;
     bool is_open = subject_open(&subject, &search.match, &follower->pass.selection, error);
