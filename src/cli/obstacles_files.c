@@ -53,7 +53,8 @@ const char *obstacles_folder_fault(const struct target *target, const char *path
         fault = "is read-only";
     else if (!may_write(target, folder))
         fault = "is not writable for the process's user";
-    else if (mount.f_blocks && (target->uid ? mount.f_bavail : mount.f_bfree) == 0)
+    else if ((mount.f_blocks && (target->uid ? mount.f_bavail : mount.f_bfree) == 0) ||
+             (mount.f_files && !mount.f_ffree))
         fault = "is full";
     else if (holds_code && mount.f_flag & ST_NOEXEC)
         fault = NOEXEC;
@@ -134,8 +135,7 @@ static void explain_no_socket(const struct target *target, struct checks *checks
     }
     checks_add(checks, name, status, "its runtime has made no diagnostics socket in '%s'", folder);
     checks_advise(checks, "If it is only just starting, try again. Otherwise that folder was "
-                          "missing or not writable at launch, or its runtimeconfig.json turns "
-                          "diagnostics off: mend that, and restart it.");
+                          "missing or not writable at launch: restart it.");
 }
 
 // An idle agent needs the socket only to learn of the dynamic methods made before an attach.

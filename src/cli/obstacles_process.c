@@ -16,6 +16,8 @@
 #endif
 
 enum {
+    // For the sockets and the recording, with some left for the program.
+    LEAST_SPARE_DESCRIPTORS = 16,
     OLDEST_RUNTIME = 8,
     NEWEST_TESTED_RUNTIME = 10
 };
@@ -61,6 +63,10 @@ void obstacles_survey_state(const struct target *target, struct checks *checks)
     } else if (target_is_frozen(target)) {
         checks_add(checks, name, CHECK_PROBLEM, "it is frozen, with its control group");
         checks_advise(checks, "Thaw it, as with 'docker unpause' or 'systemctl thaw'.");
+    } else if (target_spare_descriptors(target) < LEAST_SPARE_DESCRIPTORS) {
+        checks_add(checks, name, CHECK_PROBLEM,
+                   "it has nearly or wholly run out of file descriptors");
+        checks_advise(checks, "Raise its limit: prlimit --pid %d --nofile=N", target->pid);
     } else {
         checks_add(checks, name, CHECK_OK, "it is running");
     }

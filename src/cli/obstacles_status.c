@@ -1,5 +1,6 @@
 // What the runtime's answers to an attach mean.
 #include "cli/obstacles.h"
+#include "cli/obstacles_survey.h"
 #include "control/launch.h"
 
 #include <errno.h>
@@ -32,12 +33,8 @@ static const struct refusal {
      "Record it from launch, with 'jitledger run' or 'jitledger env'."},
     {0x80131375, "the agent declined to load", REINSTALL},
     {0x80131379, "a background garbage collection did not end in time", TRY_AGAIN},
-    {0x8013135B, "its runtime has not finished starting",
-     TRY_AGAIN " Under DOTNET_DiagnosticPorts or DOTNET_DefaultDiagnosticPortSuspend it waits "
-               "until a monitor resumes it."},
-    {0x80131371, "its runtime has not finished starting",
-     TRY_AGAIN " Under DOTNET_DiagnosticPorts or DOTNET_DefaultDiagnosticPortSuspend it waits "
-               "until a monitor resumes it."},
+    {0x8013135B, "its runtime has not finished starting", SUSPENDED_ADVICE},
+    {0x80131371, "its runtime has not finished starting", SUSPENDED_ADVICE},
     {0x80131385, "its runtime does not know the request to attach a profiler",
      "Run it on .NET 8 or later, with the JIT: Mono and Native AOT take no profilers."},
     {0x80131515, "its runtime does not support profilers, or has them turned off",

@@ -74,6 +74,9 @@ const char *obstacles_other_profiler(const struct target *target);
     "To allow the profiler and keep the rest off, set DOTNET_EnableDiagnostics_IPC=0 and "      \
     "DOTNET_EnableDiagnostics_Debugger=0 in its place, and record from launch with 'jitledger " \
     "run' or 'jitledger env'."
+#define SUSPENDED_ADVICE                                           \
+    "Try again in a few seconds. Under DOTNET_DiagnosticPorts or " \
+    "DOTNET_DefaultDiagnosticPortSuspend, it waits until a monitor resumes it."
 #define BESIDE_PROFILER_ADVICE                                                                   \
     "jitledger records beside it, with exact accounts and the stack at JIT time. Off are: true " \
     "creators, resolved tokens in dynamic IL, and regex patterns. For those, record an "         \

@@ -60,6 +60,8 @@ enum {
 typedef bool path_test(const char *path, void *context);
 // Tests where each of its descriptors points, as /proc words it.
 bool target_has_descriptor(const struct target *target, path_test *test, void *context);
+// How many more descriptors it may open; UINT64_MAX if that cannot be told.
+uint64_t target_spare_descriptors(const struct target *target);
 // Finds a Unix socket that it holds, by the path that this was bound to. The file may be gone.
 bool target_find_socket(const struct target *target, path_test *test, void *context,
                         char path[TARGET_SOCKET_PATH_BYTES]);

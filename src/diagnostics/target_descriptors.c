@@ -27,6 +27,28 @@ bool target_has_descriptor(const struct target *target, path_test *test, void *c
     return found;
 }
 
+uint64_t target_spare_descriptors(const struct target *target)
+{
+    static const char label[] = "Max open files";
+    struct buffer limits = {0};
+    const char *line =
+        proc_read(target->process, "limits", &limits) ? strstr(buffer_text(&limits), label) : NULL;
+    const char *field = line ? line + strlen(label) : "";
+    uint64_t limit = 0;
+    DIR *descriptors = proc_take_number(&field, &limit) ? proc_list(target->process, "fd") : NULL;
+    buffer_free(&limits);
+    if (!descriptors)
+        return UINT64_MAX;
+    uint64_t spare = limit;
+    for (const struct dirent *entry = NULL; (entry = readdir(descriptors));) {
+        const char *name = entry->d_name;
+        uint64_t number = 0;
+        spare -= proc_take_number(&name, &number) && number < limit;
+    }
+    (void)closedir(descriptors);
+    return spare;
+}
+
 static bool is_same_text(const char *link, void *text)
 {
     return strcmp(link, text) == 0;
