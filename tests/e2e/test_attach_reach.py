@@ -105,13 +105,13 @@ def test_tmpdir_with_awkward_name(runtime):
             assert only(service.mapped_agents(target.pid)).startswith(str(tmpdir))
 
 
-def test_very_long_tmpdir(runtime, tmp_path):
+def test_very_long_tmpdir(newest, tmp_path):
     """No diagnostics socket fits there, but an agent from the launch can still be joined."""
     tmpdir = tmp_path / ("long" * 50) / ("longer" * 40)
     tmpdir.mkdir(parents=True)
-    with running_steps(runtime, env_variables(tmp_path / "rec") | {"TMPDIR": tmpdir}) as target:
+    with running_steps(newest, env_variables(tmp_path / "rec") | {"TMPDIR": tmpdir}) as target:
         check_attach(target)
-    with running_steps(runtime, {"TMPDIR": tmpdir}) as target:
+    with running_steps(newest, {"TMPDIR": tmpdir}) as target:
         assert "TMPDIR" in refusal(target.pid)
 
 
