@@ -173,3 +173,12 @@ bool earlier_add_dynamic(struct span list)
         add_dynamic(&method);
     return !reader.failed;
 }
+
+void earlier_give_up(void)
+{
+    if (!lifetimes_await_earlier())
+        return;
+    lifetimes_end_earlier();
+    journal_notice(0, "Dynamic methods from before the attach are missing: the client that was "
+                      "listing them ended.");
+}

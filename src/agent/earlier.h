@@ -10,3 +10,5 @@ void earlier_record(void);
 // The runtime does not list dynamic methods to a profiler, so a client sends them from a rundown.
 // No id in the list is passed to the runtime. False if it is malformed or not expected.
 bool earlier_add_dynamic(struct span list);
+// The client that was to send them has gone.
+void earlier_give_up(void);

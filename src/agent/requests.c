@@ -78,6 +78,8 @@ static void stop_recording_for(struct client *client)
     client->is_recording = false;
     if (--recording_clients == 0 && agent.is_attached)
         session_stop();
+    else if (client->owes_earlier)
+        earlier_give_up();
 }
 
 static void start(struct client *client, const struct message_start *request)
@@ -93,6 +95,7 @@ static void start(struct client *client, const struct message_start *request)
         return;
     }
     client->has_joined = client->is_recording = true;
+    client->owes_earlier = !is_joined;
     reading_clients++;
     recording_clients++;
 

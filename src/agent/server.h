@@ -10,6 +10,7 @@ struct client {
     struct buffer received;
     uint64_t connected_ns;
     bool has_said_hello;
+    bool owes_earlier; // it started the recording, and so sends the earlier dynamic methods
     bool has_joined;   // it reads the recording's files
     bool is_recording; // it wants the recording to go on
 };

@@ -15,6 +15,7 @@ struct command {
 };
 
 extern const struct command command_attach;
+extern const struct command command_ps, command_doctor;
 extern const struct command command_top;
 extern const struct command command_run, command_env, command_report, command_methods, command_show;
 

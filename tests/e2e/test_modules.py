@@ -19,7 +19,7 @@ def describe(report, name):
 
 def test_sources(runtime, lifetimes):
     report = lifetimes[0].report()
-    core = str(runtime.framework_dir / "System.Private.CoreLib.dll")
+    core = str(runtime.framework_dir.resolve() / "System.Private.CoreLib.dll")
 
     assert describe(report, "System.Private.CoreLib") == [("disk", False, True, core, 1, 0)]
     assert describe(report, "Lifetimes") == [

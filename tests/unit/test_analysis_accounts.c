@@ -120,7 +120,7 @@ static void a_second_pass_knows_when_code_was_freed(void **state)
     struct freed_times times = {0};
     const struct reducer reducers[] = {
         lifetimes_reducer(&times.lifetimes),
-        {&times, RECORDS_OF(RECORD_COMPILATION), note_freed_time},
+        {.state = &times, .types = RECORDS_OF(RECORD_COMPILATION), .take = note_freed_time},
     };
     for (size_t i = 0; i < COUNT_OF(reducers); i++) {
         struct pass pass = {.recording = &recording, .reducers = &reducers[i], .reducer_count = 1};

@@ -123,9 +123,9 @@ static void frames_keep_an_unknown_offset_apart_from_zero(void **state)
 {
     (void)state;
     struct buffer bytes = {0};
-    stack_frame_append(&bytes, (struct stack_frame){7, 0});
-    stack_frame_append(&bytes, (struct stack_frame){8, IL_OFFSET_UNKNOWN});
-    assert_memory_equal(bytes.data, "\7\1\10\0", 4);
+    stack_frame_append(&bytes, (struct stack_frame){7, 0, true});
+    stack_frame_append(&bytes, (struct stack_frame){8, IL_OFFSET_UNKNOWN, false});
+    assert_memory_equal(bytes.data, "\7\3\10\0", 4);
     struct reader frames = reader_of(buffer_span(&bytes));
     struct stack_frame read;
     assert_true(stack_frame_next(&frames, &read) && read.il_offset == 0);
