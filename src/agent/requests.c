@@ -80,6 +80,8 @@ static void stop_recording_for(struct client *client)
     probing_stop(client->probe_set);
     if (--recording_clients == 0 && agent.is_attached)
         session_stop();
+    else if (client->owes_earlier)
+        earlier_give_up();
 }
 
 static void start(struct client *client, const struct message_start *request)
@@ -95,6 +97,7 @@ static void start(struct client *client, const struct message_start *request)
         return;
     }
     client->has_joined = client->is_recording = true;
+    client->owes_earlier = !is_joined;
     reading_clients++;
     recording_clients++;
 
