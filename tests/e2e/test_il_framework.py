@@ -3,6 +3,7 @@
 import functools
 import itertools
 
+import pytest
 from support import cli, dotnet
 from support.process import expect_exit, run
 
@@ -36,9 +37,14 @@ def test_every_opcode_and_every_body_decodes_alike(runtime):
     assert method_count(runtime) > 100_000
 
 
-def test_every_body_passes_the_checker_as_stored_and_rewritten(runtime):
-    *faults, counts = dump("check", runtime)
+@pytest.mark.parametrize(
+    "form",
+    ["stored", "combined"]
+    + [pytest.param(form, marks=pytest.mark.full) for form in ("counted", "timed", "inserted")],
+)
+def test_every_body_passes_the_checker_as_stored_and_rewritten(runtime, form):
+    *faults, counts = dump(form, runtime)
     assert faults[:10] == []
-    as_stored, with_prologue, with_epilogue = map(int, counts.split())
-    assert as_stored == with_prologue == method_count(runtime)
-    assert with_epilogue > 0.99 * as_stored  # all but those with a tail call
+    sound, tail_calls = map(int, counts.split())
+    assert sound + tail_calls == method_count(runtime)
+    assert tail_calls < 0.01 * sound
