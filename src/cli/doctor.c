@@ -17,12 +17,6 @@ enum {
 static const char *const status_names[] = {
     [CHECK_OK] = "ok", [CHECK_WARNING] = "warning", [CHECK_PROBLEM] = "problem"};
 
-static bool may_await_monitor(const struct target *target)
-{
-    return target_variable(target, "DOTNET_DiagnosticPorts") ||
-           target_variable(target, "DOTNET_DefaultDiagnosticPortSuspend");
-}
-
 // The one check that contacts the process.
 static void check_answer(const struct target *target, struct checks *checks)
 {
@@ -35,9 +29,6 @@ static void check_answer(const struct target *target, struct checks *checks)
     struct error error;
     if (!runtime_describe(target, &facts, &error)) {
         checks_add_error(checks, name, &error);
-    } else if (!facts.entry_assembly[0] && may_await_monitor(target)) {
-        checks_add(checks, name, CHECK_PROBLEM, "its runtime has not finished starting");
-        checks_advise(checks, SUSPENDED_ADVICE);
     } else {
         checks_add(checks, name, CHECK_OK, "its runtime answers: %s on .NET %s",
                    facts.entry_assembly[0] ? facts.entry_assembly : "a native host", facts.version);

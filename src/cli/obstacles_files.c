@@ -93,8 +93,7 @@ bool obstacles_allow_in_place(const struct target *target, const char *agent)
 size_t obstacles_staging_folders(const struct target *target,
                                  const char *folders[MOST_STAGING_FOLDERS])
 {
-    const char *const candidates[MOST_STAGING_FOLDERS] = {
-        target_temporary_folder(target),
+    const char *const others[MOST_STAGING_FOLDERS - 1] = {
         "/tmp",
         "/var/tmp",
         "/dev/shm",
@@ -102,10 +101,10 @@ size_t obstacles_staging_folders(const struct target *target,
         target_variable(target, "HOME"),
     };
     size_t count = 0;
-    for (size_t i = 0; i < MOST_STAGING_FOLDERS; i++)
-        if (candidates[i] && candidates[i][0] == '/' &&
-            (!i || strcmp(candidates[i], candidates[0]) != 0))
-            folders[count++] = candidates[i];
+    folders[count++] = target_temporary_folder(target);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (others[i] && others[i][0] == '/' && strcmp(others[i], folders[0]) != 0)
+            folders[count++] = others[i];
     return count;
 }
 

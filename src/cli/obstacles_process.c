@@ -51,6 +51,14 @@ bool obstacles_survey_access(const struct target *target, struct checks *checks)
                       "it runs as uid %u, which is within this user's reach", target->uid);
 }
 
+// A runtime waits for its monitor before it starts the finalizer thread.
+static bool awaits_monitor(const struct target *target)
+{
+    return (target_variable(target, "DOTNET_DiagnosticPorts") ||
+            target_variable(target, "DOTNET_DefaultDiagnosticPortSuspend")) &&
+           !target_has_thread(target, ".NET Finalizer");
+}
+
 void obstacles_survey_state(const struct target *target, struct checks *checks)
 {
     const char *name = "state";
@@ -63,6 +71,9 @@ void obstacles_survey_state(const struct target *target, struct checks *checks)
     } else if (target_is_frozen(target)) {
         checks_add(checks, name, CHECK_PROBLEM, "it is frozen, with its control group");
         checks_advise(checks, "Thaw it, as with 'docker unpause' or 'systemctl thaw'.");
+    } else if (awaits_monitor(target)) {
+        checks_add(checks, name, CHECK_PROBLEM, "its runtime has not finished starting");
+        checks_advise(checks, SUSPENDED_ADVICE);
     } else if (target_spare_descriptors(target) < LEAST_SPARE_DESCRIPTORS) {
         checks_add(checks, name, CHECK_PROBLEM,
                    "it has nearly or wholly run out of file descriptors");

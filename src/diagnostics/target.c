@@ -120,8 +120,7 @@ static bool executable_holds_runtime(const struct target *target)
     return holds;
 }
 
-// The names of threads are all that shows of another user's runtime.
-static bool has_runtime_thread(const struct target *target)
+bool target_has_thread(const struct target *target, const char *prefix)
 {
     DIR *threads = proc_list(target->process, "task");
     if (!threads)
@@ -132,7 +131,7 @@ static bool has_runtime_thread(const struct target *target)
         char path[NAME_MAX + sizeof "/comm"];
         (void)snprintf(path, sizeof path, "%s/comm", entry->d_name);
         found =
-            proc_read(dirfd(threads), path, &name) && span_starts_with(buffer_span(&name), ".NET ");
+            proc_read(dirfd(threads), path, &name) && span_starts_with(buffer_span(&name), prefix);
     }
     buffer_free(&name);
     (void)closedir(threads);
@@ -145,7 +144,8 @@ static void look_inside(struct target *target, bool has_threads)
     choose_name(target);
     target->root = openat(target->process, "root", O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (target->root < 0) {
-        target->is_dotnet = has_threads && has_runtime_thread(target);
+        // The names of threads are all that shows of another user's runtime.
+        target->is_dotnet = has_threads && target_has_thread(target, ".NET ");
         return;
     }
     (void)proc_read(target->process, "environ", &target->environment);

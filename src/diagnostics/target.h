@@ -49,6 +49,8 @@ const char *target_variable(const struct target *target, const char *name);
 const char *target_temporary_folder(const struct target *target);
 // The path of a mapped library whose file name starts with `prefix`, or NULL.
 const char *target_library(const struct target *target, const char *prefix);
+// Whether the name of one of its threads starts with `prefix`.
+bool target_has_thread(const struct target *target, const char *prefix);
 // Whether its control group is frozen, as by `docker pause`.
 bool target_is_frozen(const struct target *target);
 

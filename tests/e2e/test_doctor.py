@@ -209,7 +209,9 @@ def test_frozen_process(runtime):
     switch, on, off = (
         ("cgroup.freeze", "1", "0") if unified else ("freezer.state", "FROZEN", "THAWED")
     )
-    group = parent / f"jitledger-test-{os.getpid()}"
+    lines = Path("/proc/self/cgroup").read_text().splitlines()
+    own = only(line for line in lines if ("0::" if unified else ":freezer:") in line)
+    group = parent / own.partition(":/")[2] / f"jitledger-test-{os.getpid()}"
     group.mkdir()
     try:
         with resident(runtime) as process:
@@ -224,6 +226,7 @@ def test_frozen_process(runtime):
         group.rmdir()
 
 
+@pytest.mark.full
 def test_busy_runtime_times_out():
     with open_folder() as folder, resident(dotnet.runtime(10), {"TMPDIR": folder}) as process:
         with socket.socket(socket.AF_UNIX) as silent_tool:
@@ -287,33 +290,30 @@ def test_process_that_is_out_of_descriptors(runtime):
         assert doctor(process.pid)["answer"]["status"] == "ok"
 
 
-def failed_attach(process, folder):
-    words = "attach", process.pid, "--duration", "1s", "-o", folder / "rec"
-    return jitledger(*words, expect=2).stderr
-
-
 def test_agent_without_room_for_its_socket(runtime, tmp_path):
     with open_folder() as folder:
         # Its root, the diagnostics socket, and the agent's folder.
         mount = unshared(f"mount -t tmpfs -o nr_inodes=3 none {folder}")
         env = {"TMPDIR": folder, "DOTNET_EnableDiagnostics_Debugger": "0"}
         with resident(runtime, env, mount) as process:
-            message = failed_attach(process, tmp_path)
+            words = "attach", process.pid, "--duration", "1s", "-o", tmp_path / "rec"
+            message = jitledger(*words, expect=2).stderr
             assert f"control socket in '{folder}': No space left" in message
             assert listed(process.pid)["agent"] is None
             Path(f"/proc/{process.pid}/root{folder}/last").touch()
             assert "is full" in refusal(process.pid, "temporary-folder")
 
 
-def test_runtime_that_waits_for_a_monitor(runtime, tmp_path):
+def test_runtime_that_waits_for_a_monitor(runtime):
     with open_folder() as folder:
         env = runtime.env | {"TMPDIR": folder, "DOTNET_DefaultDiagnosticPortSuspend": "1"}
         with start(runtime.command("Resident"), env) as process:
             wait_until(lambda: any(folder.glob("dotnet-diagnostic-*")), "the socket")
-            answer = doctor(process.pid, expect=1)["answer"]
-            message = failed_attach(process, tmp_path)
-    assert "DOTNET_DefaultDiagnosticPortSuspend" in answer["remedy"]
-    assert answer["cause"] in message and answer["remedy"] in message
+            assert "DOTNET_DefaultDiagnosticPortSuspend" in refusal(process.pid, "state")
+            status = ask_runtime(process.pid, "attach", AGENT_ID, AGENT).stdout
+            assert status in ("0x8013135B\n", "0x80131371\n")
+    with resident(runtime, {"DOTNET_DefaultDiagnosticPortSuspend": "0"}) as process:
+        assert doctor(process.pid)["state"]["status"] == "ok"
 
 
 @pytest.mark.parametrize(

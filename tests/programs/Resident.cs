@@ -10,6 +10,9 @@ using System.Runtime.InteropServices;
 static class Resident
 {
     static readonly List<DynamicMethod> Kept = new();
+    // Held, so that the stub that invokes it is not collected.
+    static readonly MethodInfo Describe =
+        typeof(DynamicMethod).GetMethod("GetMethodDescriptor", BindingFlags.NonPublic | BindingFlags.Instance);
 
     static readonly Type[][] Shapes =
     {
@@ -44,8 +47,7 @@ static class Resident
         il.Emit(OpCodes.Ldnull);
         il.Emit(OpCodes.Throw);
         // No delegate type fits every shape, so compile it by its handle.
-        var describe = typeof(DynamicMethod).GetMethod("GetMethodDescriptor", BindingFlags.NonPublic | BindingFlags.Instance);
-        RuntimeHelpers.PrepareMethod((RuntimeMethodHandle)describe.Invoke(method, null));
+        RuntimeHelpers.PrepareMethod((RuntimeMethodHandle)Describe.Invoke(method, null));
         Kept.Add(method);
     }
 }
