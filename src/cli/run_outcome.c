@@ -2,14 +2,17 @@
 #include "cli/long_reads.h"
 
 #include "analysis/sites.h"
+#include "cli/control_folder.h"
 #include "cli/launch_variables.h"
 #include "cli/nothing_recorded.h"
 #include "cli/report.h"
 #include "record/recording.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static struct report_request request_for(const struct run_outcome *outcome,
                                          const struct warnings *warnings)
@@ -43,6 +46,22 @@ static void note_lingering(const struct recording *recording, struct warnings *w
                      "process %" PRIu64 " and %zu more outlived the program and are still "
                      "recording. 'jitledger report' will show what they add.",
                      first, count - 1);
+}
+
+// An agent that is killed cannot remove its own. The program had our user and our TMPDIR.
+static void remove_control_folders(const struct recording *recording)
+{
+    struct target stand_in;
+    struct error error;
+    bool is_open = target_open(&stand_in, getpid(), &error);
+    for (size_t i = 0; is_open && i < recording->process_count; i++) {
+        uint64_t pid = recording->processes[i].pid;
+        if (pid > INT32_MAX || kill((pid_t)pid, 0) == 0 || errno != ESRCH)
+            continue;
+        stand_in.inner_pid = (pid_t)pid;
+        control_folder_remove_stale(&stand_in);
+    }
+    target_close(&stand_in);
 }
 
 // Writes to a deleted file succeed, so an agent may never learn of it.
@@ -133,6 +152,7 @@ void run_outcome_print(const struct run_outcome *outcome)
     struct recording recording;
     struct error error;
     bool readable = recording_open(&recording, outcome->folder->path, &error);
+    remove_control_folders(&recording);
     bool deleted = output_folder_was_deleted(outcome->folder);
     if (!readable && !deleted)
         warnings_add(&warnings, "%s", error.message);
