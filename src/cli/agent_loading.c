@@ -4,9 +4,11 @@
 #include "cli/obstacles.h"
 #include "control/launch.h"
 #include "diagnostics/runtime.h"
+#include "diagnostics/runtime_socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -17,7 +19,8 @@
 enum {
     TURN_SECONDS = 60,
     // An agent opens its socket soon after launch, and again within 2 s of its deletion.
-    SOCKET_SECONDS = 3
+    SOCKET_SECONDS = 3,
+    EXITING_TICKS = 10
 };
 
 // Two commands that loaded a copy each would leave two agents, so they take turns. The lock is on
@@ -111,6 +114,8 @@ static int connect_in_turn(struct patience *patience, struct control_folder *fol
                            struct error *error)
 {
     const struct target *target = patience->target;
+    // Again, now that it is our turn: the runtime may yet act on a killed command's request.
+    control_folder_remove_abandoned_copies(target);
     char mapped[PATH_MAX];
     bool is_mapped = find_mapped(target, mapped);
     int socket = is_mapped ? await_socket(patience, folder, error) : -1;
@@ -123,11 +128,12 @@ static int connect_in_turn(struct patience *patience, struct control_folder *fol
     return await_socket(patience, folder, error);
 }
 
-int agent_loading_connect(struct patience *patience, struct control_folder *folder,
-                          struct error *error)
+static int connect_or_load(struct patience *patience, struct control_folder *folder,
+                           struct error *error)
 {
     if (!obstacles_check(patience->target, error))
         return -1;
+    control_folder_remove_abandoned_copies(patience->target);
     int socket = control_folder_connect(folder, patience->target);
     if (socket >= 0)
         return socket;
@@ -136,5 +142,27 @@ int agent_loading_connect(struct patience *patience, struct control_folder *fold
         socket = connect_in_turn(patience, folder, error);
     if (turn >= 0)
         (void)close(turn);
+    return socket;
+}
+
+// A runtime that exits first deletes its socket, and any other diagnosis would then mislead.
+static void blame_exit(const struct target *target, struct error *error)
+{
+    struct runtime_socket found;
+    runtime_socket_find(target, &found);
+    bool may_be_exiting = target->is_dotnet && found.state != RUNTIME_SOCKET_PRESENT &&
+                          found.state != RUNTIME_SOCKET_UNREACHABLE;
+    for (int tick = 0; may_be_exiting && tick < EXITING_TICKS && target_is_alive(target); tick++)
+        (void)poll(NULL, 0, PATIENCE_TICK_MS);
+    if (!target_is_alive(target))
+        error_set(error, "process %d has ended.", target->pid);
+}
+
+int agent_loading_connect(struct patience *patience, struct control_folder *folder,
+                          struct error *error)
+{
+    int socket = connect_or_load(patience, folder, error);
+    if (socket < 0)
+        blame_exit(patience->target, error);
     return socket;
 }

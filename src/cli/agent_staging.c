@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -44,8 +45,8 @@ static int copy_library(int library, int folder)
     return close(copy) != 0 && !cause ? errno : cause;
 }
 
-// Returns NULL, or why not. The folder is named like a control folder, so that if we are killed
-// now, it is cleared away with the stale ones.
+// Returns NULL, or why not. The folder is named like a control folder and locked, so that if we
+// are killed now, the next attach clears it away.
 static const char *stage_in(struct agent_staging *staging, const struct target *target,
                             const char *place, int library)
 {
@@ -65,7 +66,9 @@ static const char *stage_in(struct agent_staging *staging, const struct target *
     if (mkdirat(staging->parent, staging->name, FOLDER_MODE) != 0)
         return strerror(errno);
     staging->folder =
-        openat(staging->parent, staging->name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        openat(staging->parent, staging->name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (staging->folder >= 0)
+        (void)flock(staging->folder, LOCK_EX | LOCK_NB);
     int cause = staging->folder < 0 ? errno : copy_library(library, staging->folder);
     return cause ? strerror(cause) : NULL;
 }

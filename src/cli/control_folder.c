@@ -134,7 +134,18 @@ static bool is_stale(const struct target *target, int folder, const struct stat 
            (errno == ENOENT && time(NULL) - status->st_mtime > ABANDONED_AFTER_SECONDS);
 }
 
-void control_folder_remove_stale(const struct target *target)
+// Whoever puts a copy of the agent there locks the folder first.
+static bool is_abandoned_copy(const struct target *target, int folder, const struct stat *status)
+{
+    (void)target;
+    (void)status;
+    struct stat copy;
+    return fstatat(folder, AGENT_FILE, &copy, AT_SYMLINK_NOFOLLOW) == 0 &&
+           flock(folder, LOCK_EX | LOCK_NB) == 0;
+}
+
+static void remove_each(const struct target *target,
+                        bool (*is_unused)(const struct target *, int, const struct stat *))
 {
     if (!target_impersonate(target))
         return;
@@ -142,11 +153,21 @@ void control_folder_remove_stale(const struct target *target)
     const char *name = NULL;
     struct stat status;
     for (int each = -1; listing && (each = next_folder(listing, target, &name, &status)) >= 0;) {
-        if (is_stale(target, each, &status))
+        if (is_unused(target, each, &status))
             remove_folder(dirfd(listing), name);
         (void)close(each);
     }
     if (listing)
         (void)closedir(listing);
     target_stop_impersonating(target);
+}
+
+void control_folder_remove_stale(const struct target *target)
+{
+    remove_each(target, is_stale);
+}
+
+void control_folder_remove_abandoned_copies(const struct target *target)
+{
+    remove_each(target, is_abandoned_copy);
 }

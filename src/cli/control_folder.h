@@ -18,3 +18,5 @@ void control_folder_close(struct control_folder *folder);
 void control_folder_remove(const struct control_folder *folder, const struct target *target);
 // Removes what dead processes with the same pid left. For a target that has no agent.
 void control_folder_remove_stale(const struct target *target);
+// Removes the copies of the agent that commands left when they were killed while loading it.
+void control_folder_remove_abandoned_copies(const struct target *target);
