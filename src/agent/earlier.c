@@ -77,8 +77,10 @@ static bool announce_modules(uint64_t guard)
 
 void earlier_hook_modules(void)
 {
-    (void)retry(learn_modules);
+    bool is_whole = retry(learn_modules);
     hooks_place_noted();
+    if (!is_whole && agent.features & FEATURE_HOOKS && !hooks_are_placed())
+        hooks_give_up("the process kept unloading code while its modules were being listed");
 }
 
 // False if it is being compiled just now, and must be looked at again.
