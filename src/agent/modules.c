@@ -53,13 +53,12 @@ static bool describe(struct module *module, clr_char *text)
     struct buffer path = {0};
     struct buffer name = {0};
     struct record record = {.type = RECORD_IMAGE};
-    struct debug_directory debug = {0};
+    struct debug_directory debug = debug_directory_read(&module->metadata);
     if (module->flags & IMAGE_ON_DISK)
         utf16_to_utf8(&path, text, utf16_length(text, PATH_MAX));
     if (module->has_metadata) {
         buffer_append_span(&name, image_assembly_name(&module->metadata));
         record.image.mvid = image_mvid(&module->metadata);
-        debug = debug_directory_read(&module->metadata);
         record.image.pdb_id = (struct span){debug.pdb_id, debug.has_pdb ? PDB_ID_SIZE : 0};
         record.image.pdb_path = debug.pdb_path;
         // The host loads the program before any other assembly that has an entry point.

@@ -51,32 +51,108 @@ static void body_fields(struct codec *c, struct record_body *r)
     codec_bytes(c, &r->call_targets);
 }
 
+static void process_fields(struct codec *c, struct record_process *r)
+{
+    codec_number(c, &r->segment);
+    codec_number(c, &r->pid);
+    codec_number(c, &r->started_unix_ns);
+    codec_number(c, &r->features);
+    codec_bytes(c, &r->runtime);
+    codec_bytes(c, &r->agent);
+    codec_bytes(c, &r->command);
+}
+
+static void image_fields(struct codec *c, struct record_image *r)
+{
+    codec_number(c, &r->id);
+    codec_number(c, &r->flags);
+    codec_bytes(c, &r->name);
+    codec_bytes(c, &r->path);
+    codec_bytes(c, &r->mvid);
+    codec_bytes(c, &r->pdb_id);
+    codec_bytes(c, &r->pdb_path);
+}
+
+static void function_fields(struct codec *c, struct record_function *r)
+{
+    codec_number(c, &r->id);
+    codec_number(c, &r->image);
+    codec_number(c, &r->token);
+    codec_bytes(c, &r->name);
+}
+
+static void free_fields(struct codec *c, struct record_free *r)
+{
+    codec_number(c, &r->compilation);
+    codec_number(c, &r->time_ns);
+    codec_choice(c, &r->kind, KIND_COUNT);
+    codec_number(c, &r->code_bytes);
+    codec_number(c, &r->creator);
+    codec_number(c, &r->epoch);
+    codec_number(c, &r->address);
+}
+
+static void module_load_fields(struct codec *c, struct record_module_load *r)
+{
+    codec_number(c, &r->id);
+    codec_number(c, &r->image);
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->creator);
+    codec_number(c, &r->epoch);
+    codec_bytes(c, &r->context);
+    codec_number(c, &r->is_earlier);
+}
+
+static void module_unload_fields(struct codec *c, struct record_module_unload *r)
+{
+    codec_number(c, &r->id);
+    codec_number(c, &r->image);
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->method_bytes);
+    codec_number(c, &r->stub_bytes);
+    codec_number(c, &r->creator);
+    codec_number(c, &r->epoch);
+}
+
+static void loss_fields(struct codec *c, struct record_loss *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->compilations);
+    codec_number(c, &r->other_records);
+    codec_number(c, &r->error);
+}
+
+static void line_fields(struct codec *c, struct record_line *r)
+{
+    codec_number(c, &r->function);
+    codec_number(c, &r->il_offset);
+    codec_number(c, &r->line);
+    codec_bytes(c, &r->file);
+}
+
+static void checkpoint_fields(struct codec *c, struct record_checkpoint *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->flags);
+    codec_number(c, &r->highest_id);
+    codec_bytes(c, &r->totals);
+    codec_bytes(c, &r->ledger);
+    codec_bytes(c, &r->startup);
+    codec_bytes(c, &r->unfinished);
+    codec_bytes(c, &r->notices);
+}
+
 static bool fields(struct codec *c, struct record *r)
 {
     switch (r->type) {
     case RECORD_PROCESS:
-        codec_number(c, &r->process.segment);
-        codec_number(c, &r->process.pid);
-        codec_number(c, &r->process.started_unix_ns);
-        codec_number(c, &r->process.features);
-        codec_bytes(c, &r->process.runtime);
-        codec_bytes(c, &r->process.agent);
-        codec_bytes(c, &r->process.command);
+        process_fields(c, &r->process);
         return true;
     case RECORD_IMAGE:
-        codec_number(c, &r->image.id);
-        codec_number(c, &r->image.flags);
-        codec_bytes(c, &r->image.name);
-        codec_bytes(c, &r->image.path);
-        codec_bytes(c, &r->image.mvid);
-        codec_bytes(c, &r->image.pdb_id);
-        codec_bytes(c, &r->image.pdb_path);
+        image_fields(c, &r->image);
         return true;
     case RECORD_FUNCTION:
-        codec_number(c, &r->function.id);
-        codec_number(c, &r->function.image);
-        codec_number(c, &r->function.token);
-        codec_bytes(c, &r->function.name);
+        function_fields(c, &r->function);
         return true;
     case RECORD_STACK:
         codec_number(c, &r->stack.id);
@@ -90,31 +166,13 @@ static bool fields(struct codec *c, struct record *r)
         compilation_fields(c, &r->compilation);
         return true;
     case RECORD_FREE:
-        codec_number(c, &r->free.compilation);
-        codec_number(c, &r->free.time_ns);
-        codec_choice(c, &r->free.kind, KIND_COUNT);
-        codec_number(c, &r->free.code_bytes);
-        codec_number(c, &r->free.creator);
-        codec_number(c, &r->free.epoch);
-        codec_number(c, &r->free.address);
+        free_fields(c, &r->free);
         return true;
     case RECORD_MODULE_LOAD:
-        codec_number(c, &r->module_load.id);
-        codec_number(c, &r->module_load.image);
-        codec_number(c, &r->module_load.time_ns);
-        codec_number(c, &r->module_load.creator);
-        codec_number(c, &r->module_load.epoch);
-        codec_bytes(c, &r->module_load.context);
-        codec_number(c, &r->module_load.is_earlier);
+        module_load_fields(c, &r->module_load);
         return true;
     case RECORD_MODULE_UNLOAD:
-        codec_number(c, &r->module_unload.id);
-        codec_number(c, &r->module_unload.image);
-        codec_number(c, &r->module_unload.time_ns);
-        codec_number(c, &r->module_unload.method_bytes);
-        codec_number(c, &r->module_unload.stub_bytes);
-        codec_number(c, &r->module_unload.creator);
-        codec_number(c, &r->module_unload.epoch);
+        module_unload_fields(c, &r->module_unload);
         return true;
     case RECORD_COLLECTION:
         codec_number(c, &r->collection.time_ns);
@@ -122,10 +180,7 @@ static bool fields(struct codec *c, struct record *r)
         codec_number(c, &r->collection.induced);
         return true;
     case RECORD_LOSS:
-        codec_number(c, &r->loss.time_ns);
-        codec_number(c, &r->loss.compilations);
-        codec_number(c, &r->loss.other_records);
-        codec_number(c, &r->loss.error);
+        loss_fields(c, &r->loss);
         return true;
     case RECORD_END:
         codec_number(c, &r->end.time_ns);
@@ -145,10 +200,7 @@ static bool fields(struct codec *c, struct record *r)
         codec_number(c, &r->memory.resident_bytes);
         return true;
     case RECORD_LINE:
-        codec_number(c, &r->line.function);
-        codec_number(c, &r->line.il_offset);
-        codec_number(c, &r->line.line);
-        codec_bytes(c, &r->line.file);
+        line_fields(c, &r->line);
         return true;
     case RECORD_PROJECT:
         codec_bytes(c, &r->project.assembly);
@@ -158,14 +210,7 @@ static bool fields(struct codec *c, struct record *r)
         codec_number(c, &r->dropped.processes);
         return true;
     case RECORD_CHECKPOINT:
-        codec_number(c, &r->checkpoint.time_ns);
-        codec_number(c, &r->checkpoint.flags);
-        codec_number(c, &r->checkpoint.highest_id);
-        codec_bytes(c, &r->checkpoint.totals);
-        codec_bytes(c, &r->checkpoint.ledger);
-        codec_bytes(c, &r->checkpoint.startup);
-        codec_bytes(c, &r->checkpoint.unfinished);
-        codec_bytes(c, &r->checkpoint.notices);
+        checkpoint_fields(c, &r->checkpoint);
         return true;
     }
     return false;
