@@ -18,8 +18,10 @@ static bool note_module(UNUSED void *context, struct module *module)
 
 void earlier_hook_modules(void)
 {
-    (void)inventory_modules(note_module, NULL);
+    bool is_whole = inventory_modules(note_module, NULL);
     hooks_place_noted();
+    if (!is_whole && agent.features & FEATURE_HOOKS && !hooks_are_placed())
+        hooks_give_up("the process kept unloading code while its modules were being listed");
 }
 
 static bool announce_module(UNUSED void *context, struct module *module)
