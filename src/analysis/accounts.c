@@ -29,6 +29,7 @@ bool accounts_read(struct accounts *accounts, const struct recording *recording,
         tiers_reducer(&accounts->tiers),       timeline_reducer(&accounts->timeline),
         modules_reducer(&accounts->modules),   collections_reducer(&accounts->collections),
         findings_reducer(&accounts->findings), memory_reducer(&accounts->memory),
+        probes_reducer(&accounts->probes),
     };
     const struct pass pass = {
         .recording = recording,
@@ -37,6 +38,7 @@ bool accounts_read(struct accounts *accounts, const struct recording *recording,
         .reducer_count = COUNT_OF(reducers),
     };
     if (!pass_run(&pass, &accounts->survey, error) ||
+        !probes_conclude(&accounts->probes, recording, selection, &accounts->survey, error) ||
         !failures_explain(&accounts->findings, recording, error))
         return false;
 
@@ -60,4 +62,5 @@ void accounts_free(struct accounts *accounts)
     modules_free(&accounts->modules);
     findings_free(&accounts->findings);
     memory_free(&accounts->memory);
+    probes_free(&accounts->probes);
 }

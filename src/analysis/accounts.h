@@ -8,6 +8,7 @@
 #include "analysis/findings.h"
 #include "analysis/memory.h"
 #include "analysis/modules.h"
+#include "analysis/probes.h"
 #include "analysis/tiers.h"
 #include "analysis/timeline.h"
 #include "analysis/totals.h"
@@ -24,6 +25,7 @@ struct accounts {
     struct collections collections;
     struct findings findings;
     struct memory memory;
+    struct probes probes;
 };
 
 // The caller frees the accounts whatever happens. Fails only for lack of memory.

@@ -45,6 +45,18 @@ static bool place(struct event *event)
     case RECORD_CHECKPOINT:
         time_ns = record->checkpoint.time_ns;
         break;
+    case RECORD_PROBE:
+        time_ns = record->probe.time_ns;
+        break;
+    case RECORD_PROBE_SET:
+        time_ns = record->probe_set.time_ns;
+        break;
+    case RECORD_REJIT_ERROR:
+        time_ns = record->rejit_error.time_ns;
+        break;
+    case RECORD_SLOW_CALL:
+        time_ns = record->slow_call.time_ns;
+        break;
     default:
         return false;
     }

@@ -38,3 +38,16 @@ static inline bool span_starts_with(struct span span, const char *prefix)
     size_t size = strlen(prefix);
     return size == 0 || (span.size >= size && memcmp(span.data, prefix, size) == 0);
 }
+
+// Takes what precedes the first `separator`, or all if there is none, and passes the separator.
+static inline struct span span_take_until(struct span *rest, uint8_t separator)
+{
+    struct span taken = *rest;
+    const uint8_t *end = rest->size ? memchr(rest->data, separator, rest->size) : NULL;
+    *rest = (struct span){0};
+    if (end) {
+        *rest = (struct span){end + 1, taken.size - (size_t)(end + 1 - taken.data)};
+        taken.size = (size_t)(end - taken.data);
+    }
+    return taken;
+}

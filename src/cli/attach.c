@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "cli/attachment.h"
+#include "cli/endings.h"
 #include "cli/options.h"
 #include "cli/output_folder.h"
 #include "cli/report.h"
@@ -22,10 +23,6 @@ enum {
 
 #define PUMP_GAP_NS (100 * NS_PER_MS)
 
-enum {
-    ECHO_MS = 20
-};
-
 struct attach_options {
     const char *output;
     uint64_t duration_ns; // UINT64_MAX without a limit
@@ -35,25 +32,6 @@ struct attach_options {
     bool json;
     bool quiet;
 };
-
-static volatile sig_atomic_t is_interrupted;
-
-static void interrupt(int signal)
-{
-    (void)signal;
-    is_interrupted = 1;
-}
-
-static void handle_endings(void (*handler)(int))
-{
-    struct sigaction action = {.sa_handler = handler};
-    struct sigaction hang_up;
-    (void)sigaction(SIGINT, &action, NULL);
-    (void)sigaction(SIGTERM, &action, NULL);
-    // Under nohup, it is meant to outlast the terminal.
-    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
-        (void)sigaction(SIGHUP, &action, NULL);
-}
 
 static void announce(const struct attach_options *options, const struct target *target,
                      const struct output_folder *folder, const struct attachment *attachment)
@@ -85,7 +63,7 @@ static enum attachment_state follow(struct attachment *attachment, uint64_t dura
     for (;;) {
         enum attachment_state state = attachment_pump(attachment, error);
         uint64_t spent_ns = clock_ns(CLOCK_MONOTONIC) - begun_ns;
-        if (state != ATTACHMENT_LIVE || is_interrupted || spent_ns >= duration_ns)
+        if (state != ATTACHMENT_LIVE || endings_have_come || spent_ns >= duration_ns)
             return state;
         uint64_t left_ns = duration_ns - spent_ns;
         (void)poll(NULL, 0, (int)((left_ns < PUMP_GAP_NS ? left_ns : PUMP_GAP_NS) / NS_PER_MS) + 1);
@@ -98,11 +76,7 @@ static bool record_to_end(const struct attach_options *options, const struct tar
 {
     struct error error;
     enum attachment_state state = follow(attachment, options->duration_ns, &error);
-    // timeout(1) signals twice, the command and then its group. That is one interruption.
-    if (is_interrupted)
-        while (poll(NULL, 0, ECHO_MS) < 0)
-            continue;
-    is_interrupted = 0;
+    endings_forget();
     if (state == ATTACHMENT_BROKEN)
         warnings_add(warnings, "%s", error.message);
     if (state == ATTACHMENT_PROCESS_ENDED && !options->quiet)
@@ -114,7 +88,7 @@ static bool record_to_end(const struct attach_options *options, const struct tar
         if (!attachment_collect(attachment, &error))
             warnings_add(warnings, "leak and churn may not be told apart: %s", error.message);
     }
-    bool was_skipped = is_interrupted;
+    bool was_skipped = endings_have_come;
     if (!attachment_finish(attachment, &error) && !was_skipped && state != ATTACHMENT_BROKEN)
         warnings_add(warnings, "%s", error.message);
     return state != ATTACHMENT_BROKEN;
@@ -138,16 +112,13 @@ static int attach_to(const struct attach_options *options, const struct target *
 {
     struct error error;
     struct output_folder folder;
-    handle_endings(interrupt);
-    // Neither may end us while the process still holds something of ours.
-    (void)signal(SIGXFSZ, SIG_IGN);
-    void (*on_broken_pipe)(int) = signal(SIGPIPE, SIG_IGN);
+    endings_catch();
     if (!output_folder_claim(&folder, options->output, OUTPUT_FOLDER_FRESH, &error))
         return cli_fail("%s", error.message);
     struct attachment_request request = {.recording = folder.path,
                                          .features = options->features,
                                          .max_bytes = options->max_bytes,
-                                         .is_interrupted = &is_interrupted};
+                                         .is_interrupted = &endings_have_come};
     struct attachment *attachment = attachment_open(target, &request, &error);
     if (!attachment) {
         (void)output_folder_discard(&folder);
@@ -157,8 +128,7 @@ static int attach_to(const struct attach_options *options, const struct target *
 
     struct warnings warnings = {0};
     bool is_sound = record_to_end(options, target, attachment, &warnings);
-    handle_endings(SIG_DFL);
-    (void)signal(SIGPIPE, on_broken_pipe);
+    endings_release();
     int code = print_outcome(options, &folder, &warnings);
     warnings_free(&warnings);
     attachment_close(attachment);

@@ -15,6 +15,7 @@
 
 enum {
     COLLECT_SECONDS = 300,
+    PROBE_SECONDS = 300,
     STOP_SECONDS = 60,
 };
 
@@ -88,6 +89,8 @@ static bool begin(struct attachment *attachment, struct error *error)
 
     if (attachment->is_notification_only)
         wanted &= ~(uint64_t)FEATURE_HOOKS;
+    if (attachment->request.ignores_hooks)
+        wanted ^= (wanted ^ started.features) & FEATURE_HOOKS;
     if (started.is_joined)
         return attachment_compare_features(&attachment->target, wanted, started.features,
                                            &attachment->warnings, error) &&
@@ -162,6 +165,19 @@ static bool ask(struct attachment *attachment, enum message_type type, const cha
 bool attachment_collect(struct attachment *attachment, struct error *error)
 {
     return ask(attachment, MESSAGE_COLLECT, "collect its garbage", COLLECT_SECONDS, error);
+}
+
+bool attachment_probe(struct attachment *attachment, const struct message_probe *request,
+                      struct message_probed *answer, struct error *error)
+{
+    struct message reply;
+    patience_begin(&attachment->patience, "place the probes", PROBE_SECONDS);
+    if (!control_client_ask(&attachment->client,
+                            &(struct message){.type = MESSAGE_PROBE, .probe = *request},
+                            MESSAGE_PROBED, &attachment->patience, &reply, error))
+        return false;
+    *answer = reply.probed;
+    return true;
 }
 
 // What the agent could not know. Its own recording goes on if it has other clients, or was

@@ -1,6 +1,7 @@
 // A live connection to the agent in a running process, and the copy of what it records.
 #pragma once
 
+#include "control/messages.h"
 #include "diagnostics/target.h"
 
 #include <signal.h>
@@ -9,6 +10,7 @@ struct attachment_request {
     const char *recording; // an existing recording folder, which gets the copy
     uint64_t features;     // enum process_feature
     uint64_t max_bytes;    // of the copy
+    bool ignores_hooks;    // says nothing if a recording that it joins differs in them
     // Every wait gives up while this is set. Clear it before attachment_collect and
     // attachment_finish, so that they wait until the next signal. May be NULL.
     const volatile sig_atomic_t *is_interrupted;
@@ -31,6 +33,9 @@ struct attachment *attachment_open(const struct target *target,
 enum attachment_state attachment_pump(struct attachment *attachment, struct error *error);
 // Forces the collections that settle leak against churn.
 bool attachment_collect(struct attachment *attachment, struct error *error);
+// Places probes, which last until attachment_finish. The answer's text lasts until the next call.
+bool attachment_probe(struct attachment *attachment, const struct message_probe *request,
+                      struct message_probed *answer, struct error *error);
 // Ends the recording, copies the rest and stores source lines in the copy. Call it in any state.
 // After a failure the copy can still be read.
 bool attachment_finish(struct attachment *attachment, struct error *error);

@@ -14,7 +14,7 @@ struct command {
     int (*main)(int argc, char **argv); // argv[0] is the command's name
 };
 
-extern const struct command command_attach;
+extern const struct command command_attach, command_probe;
 extern const struct command command_ps, command_doctor;
 extern const struct command command_top;
 extern const struct command command_run, command_env, command_report, command_methods, command_show;

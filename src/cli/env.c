@@ -133,15 +133,21 @@ static int print_variables(const char *output, const struct format *format,
 static int env_main(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},   {"format", required_argument, NULL, 'f'},
-        {"json", no_argument, NULL, 'j'},           LAUNCH_SWITCH_OPTIONS,
-        {"max-size", required_argument, NULL, 's'}, {"beside-profiler", no_argument, NULL, 'b'},
-        {"help", no_argument, NULL, 'h'},           {0},
+        {"output", required_argument, NULL, 'o'},
+        {"format", required_argument, NULL, 'f'},
+        {"json", no_argument, NULL, 'j'},
+        LAUNCH_SWITCH_OPTIONS,
+        LAUNCH_PROBE_OPTIONS,
+        {"max-size", required_argument, NULL, 's'},
+        {"beside-profiler", no_argument, NULL, 'b'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     const char *output = NULL;
     const char *format_name = NULL;
     bool json = false;
-    struct launch_request request = {0};
+    struct probe_options probes = {0};
+    struct launch_request request = {.probes = &probes};
     for (int option = 0; (option = getopt_long(argc, argv, ":o:h", known, NULL)) != -1;) {
         switch (option) {
         case 'o':
@@ -163,7 +169,9 @@ static int env_main(int argc, char **argv)
         case 'h':
             return command_help(&command_env);
         default:
-            if (!launch_switch_take(option, &request.switches))
+            if (is_probe_option(option) && !probe_options_take(&probes, option, optarg))
+                return EXIT_TROUBLE;
+            if (!is_probe_option(option) && !launch_switch_take(option, &request.switches))
                 return command_bad_option(&command_env, option, argv);
         }
     }
@@ -180,7 +188,11 @@ static int env_main(int argc, char **argv)
     const struct format *format = format_find(format_name);
     if (!format)
         return cli_fail("'%s' is not a format. Use shell, dockerfile or systemd.", format_name);
-    return print_variables(output, format, request);
+    if (format->one_line && probes.pattern_count > 1)
+        return cli_fail(
+            "the %s format can hold only one --probe. Cover the methods with one pattern.",
+            format->name);
+    return probe_options_check(&probes) ? print_variables(output, format, request) : EXIT_TROUBLE;
 }
 
 const struct command command_env = {
@@ -197,7 +209,7 @@ const struct command command_env = {
             "      --format F         shell (default), dockerfile or systemd\n"
             "      --json             one object of names and values\n"
             "      --beside-profiler  the service has another profiler, which must "
-            "stay\n" LAUNCH_SWITCH_HELP MAX_SIZE_HELP "\n"
+            "stay\n" LAUNCH_SWITCH_HELP LAUNCH_PROBE_HELP MAX_SIZE_HELP "\n"
             "Examples:\n"
             "  (eval \"$(jitledger env -o rec)\"; dotnet App.dll); jitledger report rec\n"
             "  jitledger env -o /var/lib/shop/rec --format systemd\n"

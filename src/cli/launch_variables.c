@@ -156,6 +156,21 @@ static void add_switches(struct launch_variables *variables, const struct launch
                    request->switches & switch_bit((int)switches[i].option) ? "1" : NULL);
 }
 
+static void add_probes(struct launch_variables *variables, const struct launch_request *request)
+{
+    const struct probe_options *probes = request->probes;
+    (void)snprintf(variables->slower_than_ns, sizeof variables->slower_than_ns, "%" PRIu64,
+                   probes->slower_than_ns);
+    (void)snprintf(variables->probe_limit, sizeof variables->probe_limit, "%" PRIu64,
+                   probes->limit);
+    add_option(variables, request, VARIABLE_PROBE, probes->pattern_count ? probes->patterns : NULL);
+    add_option(variables, request, VARIABLE_PROBE_COUNT, probes->only_counts ? "1" : NULL);
+    add_option(variables, request, VARIABLE_PROBE_SLOWER_THAN_NS,
+               probes->slower_than_ns ? variables->slower_than_ns : NULL);
+    add_option(variables, request, VARIABLE_PROBE_LIMIT,
+               probes->limit ? variables->probe_limit : NULL);
+}
+
 bool launch_variables_make(struct launch_variables *variables, const struct launch_request *request,
                            struct error *error)
 {
@@ -167,6 +182,7 @@ bool launch_variables_make(struct launch_variables *variables, const struct laun
         return false;
     add(variables, VARIABLE_DIRECTORY, request->directory);
     add_switches(variables, request);
+    add_probes(variables, request);
     (void)snprintf(variables->max_bytes, sizeof variables->max_bytes, "%" PRIu64,
                    request->max_bytes);
     add_option(variables, request, VARIABLE_MAX_BYTES,

@@ -3,9 +3,10 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "cli/probe_options.h"
 
 enum {
-    MOST_LAUNCH_VARIABLES = 20
+    MOST_LAUNCH_VARIABLES = 24
 };
 
 // What the agent is asked to do beyond, or short of, the usual. Each is its option's getopt value.
@@ -41,8 +42,9 @@ struct launch_request {
     const char *trouble_socket; // or NULL
     unsigned switches;          // see launch_switch_take
     uint64_t max_bytes;         // 0 for the default
-    bool inherits;              // the variables will be added to this process's environment
-    bool beside_profiler;       // even if the environment shows no other profiler
+    const struct probe_options *probes;
+    bool inherits;        // the variables will be added to this process's environment
+    bool beside_profiler; // even if the environment shows no other profiler
 };
 
 struct launch_variable {
@@ -54,7 +56,7 @@ struct launch_variables {
     struct launch_variable items[MOST_LAUNCH_VARIABLES];
     size_t count;
     struct arena texts;
-    char max_bytes[24];
+    char max_bytes[24], slower_than_ns[24], probe_limit[24];
 };
 
 // Adds the switch to the set. False if the option is not a switch.

@@ -1,5 +1,6 @@
 #include "analysis/words.h"
 #include "cli/emit.h"
+#include "cli/probe_forms.h"
 #include "cli/report_findings.h"
 #include "cli/report_memory.h"
 
@@ -187,6 +188,7 @@ void report_as_json(const struct report *report, struct buffer *out)
     emit_field(object, "totals", totals_json(accounts));
     emit_field(object, "findings", report_findings_json(&accounts->findings));
     emit_field(object, "sites", report_sites_json(&accounts->findings));
+    probes_add_json(&accounts->probes, object);
     emit_field(object, "memory", report_memory_json(&accounts->memory));
     emit_field(object, "kinds", kinds_json(&accounts->totals));
     emit_field(object, "assemblies", assemblies_json(&accounts->assemblies));

@@ -1,5 +1,6 @@
 #include "analysis/words.h"
 #include "cli/options.h"
+#include "cli/probe_forms.h"
 #include "cli/report_findings.h"
 #include "cli/report_header.h"
 #include "cli/report_memory.h"
@@ -7,6 +8,7 @@
 #include "cli/units.h"
 
 enum {
+    PROBES_SHOWN = 40,
     ROWS_SHOWN = 5,
     FEWER_ROWS_SHOWN = 3,
     LATE_SITES_SHOWN = 10
@@ -190,6 +192,7 @@ void report_as_text(const struct report *report, struct screen *screen)
     const struct accounts *accounts = &report->accounts;
     report_header(report, screen);
     size_t findings = report_print_findings(report, screen);
+    probes_print(&accounts->probes, PROBES_SHOWN, screen);
     print_totals(screen, accounts);
     if (!totals_sum(&accounts->totals).compilations)
         return;

@@ -22,6 +22,7 @@ struct run_options {
     unsigned switches;
     uint64_t max_bytes;
     struct selection selection;
+    struct probe_options probes;
     bool json;
     bool quiet;
     char **command;
@@ -84,6 +85,7 @@ static int record(const struct run_options *options)
                                      .trouble_socket = trouble.socket >= 0 ? trouble.name : NULL,
                                      .switches = options->switches,
                                      .max_bytes = options->max_bytes,
+                                     .probes = &options->probes,
                                      .inherits = true};
     int code = EXIT_TROUBLE;
     if (set_variables(&request, &error)) {
@@ -101,6 +103,7 @@ static int run_main(int argc, char **argv)
     static const struct option known[] = {
         {"output", required_argument, NULL, 'o'},
         LAUNCH_SWITCH_OPTIONS,
+        LAUNCH_PROBE_OPTIONS,
         {"mine", required_argument, NULL, OPTION_MINE},
         {"max-size", required_argument, NULL, 's'},
         {"json", no_argument, NULL, 'j'},
@@ -132,14 +135,16 @@ static int run_main(int argc, char **argv)
         case 'h':
             return command_help(&command_run);
         default:
-            if (!launch_switch_take(option, &options.switches))
+            if (is_probe_option(option) && !probe_options_take(&options.probes, option, optarg))
+                return EXIT_TROUBLE;
+            if (!is_probe_option(option) && !launch_switch_take(option, &options.switches))
                 return command_bad_option(&command_run, option, argv);
         }
     }
     if (optind == argc)
         return cli_fail("run needs a command to record, as in 'jitledger run -- dotnet App.dll'.");
     options.command = argv + optind;
-    return record(&options);
+    return probe_options_check(&options.probes) ? record(&options) : EXIT_TROUBLE;
 }
 
 const struct command command_run = {
@@ -153,7 +158,7 @@ const struct command command_run = {
         "\n"
         "Options:\n"
         "  -o, --output DIR       a new or empty folder (default: "
-        "jitledger-DATE-TIME)\n" LAUNCH_SWITCH_HELP MAX_SIZE_HELP
+        "jitledger-DATE-TIME)\n" LAUNCH_SWITCH_HELP LAUNCH_PROBE_HELP MAX_SIZE_HELP
         "      --mine GLOB        count these assemblies as your own code; repeatable\n"
         "      --json             print the report as a line of JSON, the last on standard error\n"
         "  -q, --quiet            print no report, only warnings\n"
@@ -164,6 +169,7 @@ const struct command command_run = {
         "Examples:\n"
         "  jitledger run -- dotnet App.dll\n"
         "  jitledger run --gc -- dotnet App.dll\n"
+        "  jitledger run --probe 'Shop.*' -- dotnet Shop.dll\n"
         "  jitledger run -o rec --tiers -- ./Service --port 8080\n"
         "  jitledger run -o rec --quiet -- dotnet test\n",
     .main = run_main,

@@ -1,0 +1,28 @@
+// Follows one set of probes in a growing recording, and shows it on a terminal.
+#pragma once
+
+#include "analysis/probes.h"
+
+// It must not move, and must be closed even after a failure.
+struct probe_watch {
+    struct probes probes;
+    struct recording recording;
+    struct survey survey;
+    struct process_summary *summary;
+    struct cursor *cursor;
+    size_t lines_drawn;
+};
+
+bool probe_watch_open(struct probe_watch *watch, const char *recording, uint64_t set,
+                      struct error *error);
+// Erases what was drawn.
+void probe_watch_close(struct probe_watch *watch);
+// Fails only for lack of memory.
+bool probe_watch_read(struct probe_watch *watch, struct error *error);
+
+// Whether every probe's first outcome has been read.
+bool probe_watch_is_placed(const struct probe_watch *watch);
+// Whether the set has ended, or has no probe left that could count a call.
+bool probe_watch_is_over(const struct probe_watch *watch);
+// Replaces the table on standard output. Does nothing unless that is a terminal.
+void probe_watch_draw(struct probe_watch *watch, uint64_t spent_ns, uint64_t duration_ns);
