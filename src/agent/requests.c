@@ -132,6 +132,7 @@ static void probe(struct client *client, const struct message_probe *request)
     probing_stop(client->probe_set);
     if (probing_start(request, &answer.probed, &unmatched, &error)) {
         client->probe_set = answer.probed.set;
+        journal_flush();
         server_reply(client, &answer, -1);
     } else {
         server_refuse(client, error.message);
