@@ -12,6 +12,7 @@ PROTOCOL = 1
 MAX_MESSAGE = 64 * 1024
 MAX_CLIENTS = 8
 HELLO, START, STARTED, EARLIER, COLLECT, STOP, DONE, REFUSED = range(1, 9)
+PROBE, PROBED, UNPROBE = range(9, 12)
 IDLE, RECORDING_FOR_CLIENTS, RECORDING_SINCE_LAUNCH = range(3)
 TIMEOUT = 30
 
@@ -19,6 +20,7 @@ Hello = namedtuple("Hello", "protocol format version pid state is_notification_o
 Started = namedtuple("Started", "is_joined features pid started_unix_ns recording")
 Done = namedtuple("Done", "")
 Refused = namedtuple("Refused", "reason")
+Probed = namedtuple("Probed", "set matched unmatched")
 
 # n is a number, s a counted string.
 _REPLIES = {
@@ -26,6 +28,7 @@ _REPLIES = {
     STARTED: (Started, "nnnns"),
     DONE: (Done, ""),
     REFUSED: (Refused, "s"),
+    PROBED: (Probed, "nns"),
 }
 
 

@@ -1,0 +1,125 @@
+"""Calls that were inlined before the probe are counted, or the figure says that they may not be."""
+
+import pytest
+
+from support import cli, dotnet, probes
+from support.cli import only
+from support.oracle import Oracle
+from support.probes import LEVELS, act, by_method
+
+THREADS, EACH = 4, 200_000
+SUM = str(THREADS * EACH * EACH)
+# Precompiled HashCode.ToHashCode holds an inlined copy of it.
+IN_FRAMEWORK = "System.HashCode.MixFinal"
+
+
+@pytest.mark.parametrize("level", ["count", "timed"])
+def test_inlined_at_tier_1(runtime, level):
+    with probes.staged(runtime) as stage:
+        assert stage.act("Warm") == "Caller"
+        with probes.probing(stage, "Hot.Callee", *LEVELS[level]) as probing:
+            assert stage.act("Call", THREADS, EACH) == SUM
+            row = only(probing.end()["probes"])
+        assert stage.act("Call", THREADS, EACH) == SUM
+        assert stage.act("Host") == "Caller"
+
+    assert row["calls"] == THREADS * EACH
+    assert row["notes"], "a loop that was already running may hold a copy"
+
+
+def test_the_count_stays_exact_through_the_tiers(runtime):
+    oracle = Oracle()
+    with probes.staged(runtime, env=oracle.env) as stage:
+        with probes.probing(stage, "Hot.Callee") as probing:
+            rounds = 0
+            while not any("::Caller(" in e.text and e.tier == "tier1" for e in oracle.entries()):
+                rounds += 1
+                assert stage.act("Call", 2, 10_000) == str(2 * 10_000**2) and rounds < 10_000
+            assert stage.act("Call", THREADS, EACH) == SUM
+            row = only(probing.end()["probes"])
+
+    assert row["calls"] == rounds * 20_000 + THREADS * EACH
+
+
+def test_inlined_into_the_precompiled_framework(runtime):
+    oracle = Oracle()
+
+    def is_caller_jitted():
+        return any("::ToHashCode(" in entry.text for entry in oracle.entries())
+
+    with probes.staged(runtime, env=oracle.env) as stage:
+        assert stage.act("Hash", 3) == "3"
+        assert not is_caller_jitted()
+        with probes.probing(stage, IN_FRAMEWORK) as probing:
+            assert stage.act("Hash", 20) == "20"
+            assert only(probing.end()["probes"])["calls"] == 20
+        assert is_caller_jitted()
+
+
+def test_inlined_into_the_framework_before_its_type_has_loaded(runtime):
+    dll = probes.program("ProbeTargets")
+    recording = probes.record(runtime, dll, [act("Hash", 20)], [IN_FRAMEWORK])
+
+    assert recording.stdout == "20\n"
+    assert only(recording.report()["probes"])["calls"] == 20
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("when", ["at-start", "before-use", "after-use"])
+def test_inlined_into_precompiled_code_of_the_program(runtime, when):
+    folder = dotnet.build_project("Precompiled", f"-p:Major={runtime.major}", publish=True)
+    dll = folder / "Precompiled.dll"
+    total, host = runtime.run(dll, input="\n").stdout.split()[1:]
+    assert host == "Total"
+
+    if when == "at-start":
+        recording = cli.record(runtime, dll, options=["--probe", "Prices.Net"], input="\n")
+        printed, result = recording.stdout.split()[1:], recording.report()
+    else:
+        with probes.staged(runtime, dll) as stage:
+            assert when == "before-use" or stage.act() == f"{total} Total"
+            with probes.probing(stage, "Prices.Net") as probing:
+                printed, result = stage.act().split(), probing.end()
+            assert stage.act().split()[0] == total
+    assert printed == [total, "Net"]
+    assert only(result["probes"])["calls"] == 2000
+
+
+def test_a_dynamic_caller_is_noted_beside_the_figure(runtime):
+    path = cli.scratch() / "recording"
+    with probes.staged(runtime, prefix=[cli.JITLEDGER, "run", "-o", path, "--"]) as stage:
+        assert stage.act("Compile").startswith("lambda_method")
+        with probes.probing(stage, "Hot.*") as probing:
+            assert stage.act("CallLambda", 10) == "100"
+            assert stage.act("Compile") == "Callee"
+            assert stage.act("CallLambda", 20) == "400"
+            rows = by_method(probing.end())
+
+    assert rows["Hot.Callee"]["calls"] == 21, "only the lambda compiled since is seen"
+    note = only(set(rows["Hot.Callee"]["notes"]) - set(rows["Hot.Idle"]["notes"]))
+    assert "dynamic" in note
+    assert rows["Hot.Caller"]["notes"] == []
+    assert " ".join(note.split()[:4]) in " ".join(cli.jitledger("report", path).stdout.split())
+
+
+def test_a_module_that_loads_later(runtime):
+    with probes.staged(runtime) as stage:
+        with probes.probing(stage, "Hot.Caller", "Plugin.Entry.*") as probing:
+            stage.act("Load", probes.plugin(), False)
+            assert stage.act("Work", 500) == "1000"
+            result = probing.end()
+
+    rows = by_method(result)
+    assert (rows["Plugin.Entry.Work"]["calls"], rows["Plugin.Entry.Step"]["calls"]) == (1, 500)
+    assert rows["Plugin.Entry.Step"]["notes"] == []
+    assert result["unmatched"] == []
+
+
+def test_a_module_that_loads_later_under_run(runtime):
+    dll = probes.program("ProbeTargets")
+    acts = [act("Load", probes.plugin(), False), act("Work", 500)]
+    recording = probes.record(runtime, dll, acts, ["ProbePlugin!*"], env=probes.OPTIMISED)
+
+    assert recording.stdout == "ProbePlugin\n1000\n"
+    calls = probes.field(by_method(recording.report()), "calls")
+    assert calls == {"Plugin.Entry.Work": 1, "Plugin.Entry.Step": 500}
