@@ -8,6 +8,7 @@
 enum {
     STRIPES = 16,
     MOST_PER_STRIPE = 8192,
+    MOST_ALIKE = 4,
     IS_END = 1,
     THREW = 2,
     TIME_SHIFT = 2
@@ -19,31 +20,57 @@ static struct stripe {
     struct map waiting;
 } stripes[STRIPES];
 
+static struct task_half half_in(const struct map_slot *slot)
+{
+    return (struct task_half){slot->number >> TIME_SHIFT, slot->number & IS_END,
+                              slot->number & THREW};
+}
+
+// UINT64_MAX if they cannot be one call. An end from before a start is that of another call, such
+// as one that began before the probe did.
+static uint64_t duration_between(struct task_half half, struct task_half other)
+{
+    uint64_t start_ns = half.is_end ? other.time_ns : half.time_ns;
+    uint64_t end_ns = half.is_end ? half.time_ns : other.time_ns;
+    return half.is_end != other.is_end && end_ns >= start_ns ? end_ns - start_ns : UINT64_MAX;
+}
+
+// A task is known only by its hash code, of 26 bits, so among thousands some are alike. Each takes
+// a place of its own. Pairing those wrongly still leaves the count and the total right.
 bool tasks_meet(uint64_t probe, uint64_t task, struct task_half half, struct task_half *other)
 {
-    uint64_t key = hash_pair(probe, task);
-    struct stripe *stripe = &stripes[key % STRIPES];
+    uint64_t first_key = hash_pair(probe, task);
+    struct stripe *stripe = &stripes[first_key % STRIPES];
+    uint64_t partner = 0, shortest_ns = UINT64_MAX;
+    uint64_t place = 0, oldest_ns = UINT64_MAX; // a free one, or else the oldest
     lock(&stripe->lock);
-    struct map_slot *slot = map_find(&stripe->waiting, key);
-    if (slot)
-        *other = (struct task_half){slot->number >> TIME_SHIFT, slot->number & IS_END,
-                                    slot->number & THREW};
-    // An end from before this start is that of another call, which began before the probe did.
-    bool is_met =
-        slot && other->is_end != half.is_end && (half.is_end || other->time_ns >= half.time_ns);
-    if (is_met) {
-        (void)map_remove(&stripe->waiting, key);
+    for (uint64_t i = 0; i < MOST_ALIKE; i++) {
+        uint64_t key = hash_pair(first_key, i);
+        const struct map_slot *slot = map_find(&stripe->waiting, key);
+        struct task_half waiting = slot ? half_in(slot) : (struct task_half){0};
+        if (slot && duration_between(half, waiting) < shortest_ns) {
+            shortest_ns = duration_between(half, waiting);
+            partner = key;
+            *other = waiting;
+        }
+        if (waiting.time_ns < oldest_ns) {
+            oldest_ns = waiting.time_ns;
+            place = key;
+        }
+    }
+    if (partner) {
+        (void)map_remove(&stripe->waiting, partner);
     } else {
         // What never meets would fill the stripe for good.
         if (stripe->waiting.count >= MOST_PER_STRIPE)
             map_free(&stripe->waiting);
-        slot = map_insert(&stripe->waiting, key);
+        struct map_slot *slot = map_insert(&stripe->waiting, place);
         if (slot)
             slot->number = half.time_ns << TIME_SHIFT | (half.is_end ? IS_END : 0U) |
                            (half.threw ? THREW : 0U);
     }
     unlock(&stripe->lock);
-    return is_met;
+    return partner != 0;
 }
 
 void tasks_forget(void)
