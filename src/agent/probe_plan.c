@@ -109,10 +109,9 @@ static enum probe_timing plan_timing(const struct module *module, uint32_t token
         return TIMING_TAIL_CALLS;
     if (lookup_attribute(image, token, "AsyncStateMachineAttribute"))
         return plan_task(module, code, plan) ? TIMING_TASK : TIMING_SYNCHRONOUS_PART;
-    return returns_task(signature) ||
-                   lookup_attribute(image, token, "AsyncIteratorStateMachineAttribute")
-               ? TIMING_SYNCHRONOUS_PART
-               : TIMING_CALL;
+    bool is_iterator = lookup_attribute(image, token, "IteratorStateMachineAttribute") ||
+                       lookup_attribute(image, token, "AsyncIteratorStateMachineAttribute");
+    return is_iterator || returns_task(signature) ? TIMING_SYNCHRONOUS_PART : TIMING_CALL;
 }
 
 static bool is_under_hot_reload(const struct image *image)
