@@ -185,6 +185,7 @@ static int probe_target(struct probing *probing)
     int code =
         probe_result_print(&(struct probe_result){.folder = &probing->folder,
                                                   .set = probing->answer.set,
+                                                  .matched = probing->answer.matched,
                                                   .unmatched = buffer_span(&probing->unmatched),
                                                   .warnings = &probing->warnings,
                                                   .only_lists = probing->only_lists,

@@ -43,6 +43,9 @@ void probe_row_advise(const struct probe_row *row, struct buffer *out)
 {
     const char *advice = probe_explain(&row->record).advice;
     buffer_append_text(out, advice ? advice : "");
+    if (!row->set && !row->site.method.size)
+        buffer_append_text(out,
+                           " Its creator was not recorded; under 'jitledger run --probe' it is.");
     if (!row->site.method.size)
         return;
     buffer_printf(out, " It was %s in ", row->is_site_first_use ? "first used" : "created");

@@ -5,6 +5,7 @@
 #include "cli/emit.h"
 #include "cli/probe_forms.h"
 #include "cli/text.h"
+#include "cli/units.h"
 
 void probe_recording_discard(struct output_folder *folder)
 {
@@ -17,29 +18,41 @@ void probe_recording_discard(struct output_folder *folder)
     (void)output_folder_discard(folder);
 }
 
+static bool read_recording(const struct probe_result *result, struct probes *probes,
+                           struct survey *survey, struct error *error)
+{
+    struct recording recording;
+    const struct reducer reducer = probes_reducer(probes);
+    const struct pass pass = {.recording = &recording, .reducers = &reducer, .reducer_count = 1};
+    bool is_read =
+        recording_open(&recording, result->folder->path, error) && pass_run(&pass, survey, error);
+    size_t count = probes_count(probes);
+    if (is_read && count < result->matched) {
+        survey_warn(
+            survey,
+            "the outcomes of %s of the %s matches did not reach the recording. Check that the "
+            "process can write to its temporary folder, and probe again.",
+            units_count(result->matched - count).text, units_count(result->matched).text);
+    } else if (result->only_lists) {
+        // The list is whole, and what else the recording lacks is of no account.
+        survey->warnings = survey->last_warning = NULL;
+    }
+    is_read = is_read && probes_conclude(probes, &recording, &pass.selection, survey, error);
+    recording_close(&recording);
+    return is_read;
+}
+
 static bool gather(const struct probe_result *result, struct probes *probes, struct survey *survey,
                    struct error *error)
 {
     for (struct span lines = result->unmatched; lines.size;)
         if (!probes_add_unmatched(probes, span_take_until(&lines, '\n')))
             return error_out_of_memory(error);
-    struct recording recording;
-    const struct reducer reducer = probes_reducer(probes);
-    const struct pass pass = {.recording = &recording, .reducers = &reducer, .reducer_count = 1};
-    bool is_read = recording_open(&recording, result->folder->path, error) &&
-                   pass_run(&pass, survey, error) &&
-                   probes_conclude(probes, &recording, &pass.selection, survey, error);
-    recording_close(&recording);
+    if (!read_recording(result, probes, survey, error))
+        return false;
     for (size_t i = 0; i < result->warnings->count; i++)
         survey_warn(survey, "%s", result->warnings->items[i]);
-    if (is_read && result->set && !probes_count(probes)) {
-        for (const struct warning *warning = survey->warnings; warning; warning = warning->next)
-            cli_warn("%s", warning->text);
-        return error_set(
-            error, "the results of the probes did not reach the recording.\n"
-                   "Check that the process can write to its temporary folder, and probe again.");
-    }
-    return is_read;
+    return true;
 }
 
 static void append_json(const struct probes *probes, const struct survey *survey,
@@ -95,9 +108,12 @@ int probe_result_print(const struct probe_result *result)
     bool is_done = is_read && (present(&probes, &survey, is_kept ? result->folder->name : NULL,
                                        result->json) ||
                                error_out_of_memory(&error));
+    bool is_lost = result->matched && !probes_count(&probes);
     probes_free(&probes);
     survey_free(&survey);
     if (!is_done)
         return cli_fail("%s", error.message);
+    if (is_lost)
+        return EXIT_TROUBLE;
     return has_served ? EXIT_DONE : EXIT_CHECK_FAILED;
 }

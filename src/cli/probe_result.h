@@ -7,7 +7,8 @@
 
 struct probe_result {
     struct output_folder *folder;
-    uint64_t set;          // 0 if nothing matched
+    uint64_t set; // 0 if nothing matched
+    uint64_t matched;
     struct span unmatched; // as the agent gave it
     const struct warnings *warnings;
     bool only_lists;

@@ -157,7 +157,8 @@ void near_names_offer(struct near_names *near, const struct probe_pattern *patte
     struct needle needle = {0};
     needle_fill(&needle, pattern->name);
     unsigned distance = distance_of(&needle, name, near->count ? near->distances[0] : FAR);
-    if (distance >= FAR)
+    // Tabs and line breaks part the names on their way to the user.
+    if (distance >= FAR || memchr(name.data, '\t', name.size) || memchr(name.data, '\n', name.size))
         return;
     bool is_unasked = name_is_generated(name) && !name_is_generated(pattern->name);
     insert(near, distance + (is_unasked ? PER_ERROR : 0), name);
