@@ -2,7 +2,7 @@ import argparse
 import sys
 
 import bench
-from bench import long_run
+from bench import long_run, probe_cost
 from bench.harness import MAJORS, launch_of, runtime_version
 from bench.markdown import describe_machine, describe_results
 from bench.measure import measure
@@ -27,7 +27,10 @@ def parse_arguments() -> argparse.Namespace:
         help="default: the newest",
     )
     for option, names in (
-        ("--scenario", [*(scenario.name for scenario in SCENARIOS), long_run.NAME]),
+        (
+            "--scenario",
+            [*(scenario.name for scenario in SCENARIOS), long_run.NAME, probe_cost.NAME],
+        ),
         ("--mode", [mode.name for mode in TRACED]),
     ):
         parser.add_argument(option, nargs="+", choices=names, default=names, help="default: all")
@@ -55,11 +58,19 @@ def main() -> int:
                 print(f"bench: {scenario.name} on .NET {major}: {error}", file=sys.stderr)
                 return 1
             print(describe_results(scenario, runtime_version(major), results), flush=True)
-        if long_run.NAME in arguments.scenario:
+        for name, describe, size in (
+            (long_run.NAME, long_run.describe_long_run, arguments.lambdas),
+            (
+                probe_cost.NAME,
+                probe_cost.describe_probe_cost,
+                arguments.rounds or probe_cost.ROUNDS,
+            ),
+        ):
             try:
-                print(long_run.describe_long_run(major, arguments.lambdas), flush=True)
+                if name in arguments.scenario:
+                    print(describe(major, size), flush=True)
             except (InvalidRun, OSError) as error:
-                print(f"bench: {long_run.NAME} on .NET {major}: {error}", file=sys.stderr)
+                print(f"bench: {name} on .NET {major}: {error}", file=sys.stderr)
                 return 1
     return 0
 

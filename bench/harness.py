@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import BUILD, dotnet, process
+from support import cli, dotnet, process
 
 MAJORS: Sequence[int] = dotnet.MAJORS
-JITLEDGER: Path = BUILD / "jitledger"
+JITLEDGER: Path = cli.JITLEDGER
 
 
 @dataclass(frozen=True)

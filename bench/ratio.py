@@ -24,9 +24,13 @@ class Ratio:
         return f"{word}, within noise" if self.low <= limit < self.high else word
 
 
-def paired_ratio(times: Sequence[float], reference_times: Sequence[float]) -> Ratio:
-    ratios = [time / reference for time, reference in zip(times, reference_times, strict=True)]
+def median_with_interval(values: Sequence[float]) -> Ratio:
     sampler = random.Random(0)
-    medians = [median(sampler.choices(ratios, k=len(ratios))) for _ in range(RESAMPLES)]
+    medians = [median(sampler.choices(values, k=len(values))) for _ in range(RESAMPLES)]
     low, *_, high = quantiles(medians, n=40)
-    return Ratio(median(ratios), low, high)
+    return Ratio(median(values), low, high)
+
+
+def paired_ratio(times: Sequence[float], reference_times: Sequence[float]) -> Ratio:
+    pairs = zip(times, reference_times, strict=True)
+    return median_with_interval([time / reference for time, reference in pairs])

@@ -6,6 +6,7 @@ from bench.harness import Launch
 from bench.markdown import describe_results
 from bench.measure import Samples, measure
 from bench.modes import AGENT, EVENTPIPE, PERF_MAP, RUN, UNTRACED, InvalidRun, Mode
+from bench.probe_cost import cost_of
 from bench.ratio import Ratio, paired_ratio
 from bench.scenarios import Scenario, Target
 
@@ -44,6 +45,13 @@ def test_each_target_is_judged_against_its_own_reference():
     assert lines[-3].endswith("| 0.750 (0.750-0.750) | met |")
     assert lines[-2].endswith("| 1.500 (1.500-1.500) | missed |")
     assert lines[-1].endswith("| not measured |")
+
+
+def test_a_probe_costs_the_difference_to_its_twin_in_the_same_round():
+    times = [time for twin in range(1, 10) for time in (twin + 12.0, twin)]
+    assert str(cost_of("C", times, 10)).endswith(
+        "| 5.00 ns | 12.00 ns (12.00 to 12.00) | 10.0 ns | missed |"
+    )
 
 
 def test_every_round_runs_every_mode_in_a_fresh_folder():
