@@ -76,7 +76,7 @@ static json_t *notes_json(const struct probe_row *row)
         if (probe_row_notes(row) >> i & 1)
             emit_item(list, json_string(probe_notes[i].sentence));
     if (row->record.timing == TIMING_SYNCHRONOUS_PART)
-        emit_item(list, json_string("The times are of the synchronous part, not of the task."));
+        emit_item(list, json_string("The times are of the synchronous part, until it returns."));
     if (row->record.timing == TIMING_TAIL_CALLS)
         emit_item(list, json_string("Counted, not timed: timing would undo its tail calls."));
     return list;
