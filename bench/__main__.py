@@ -2,7 +2,7 @@ import argparse
 import sys
 
 import bench
-from bench import long_run
+from bench import long_run, service
 from bench.harness import MAJORS, launch_of, runtime_version
 from bench.markdown import describe_machine, describe_results
 from bench.measure import measure
@@ -27,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
         help="default: the newest",
     )
     for option, names in (
-        ("--scenario", [*(scenario.name for scenario in SCENARIOS), long_run.NAME]),
+        ("--scenario", [*(scenario.name for scenario in SCENARIOS), long_run.NAME, service.NAME]),
         ("--mode", [mode.name for mode in TRACED]),
     ):
         parser.add_argument(option, nargs="+", choices=names, default=names, help="default: all")
@@ -60,6 +60,13 @@ def main() -> int:
                 print(long_run.describe_long_run(major, arguments.lambdas), flush=True)
             except (InvalidRun, OSError) as error:
                 print(f"bench: {long_run.NAME} on .NET {major}: {error}", file=sys.stderr)
+                return 1
+        if service.NAME in arguments.scenario:
+            try:
+                rounds = arguments.rounds or service.ROUNDS
+                print(service.describe_service(major, rounds), flush=True)
+            except (InvalidRun, OSError) as error:
+                print(f"bench: {service.NAME} on .NET {major}: {error}", file=sys.stderr)
                 return 1
     return 0
 
