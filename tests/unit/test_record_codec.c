@@ -15,21 +15,32 @@ struct sample {
 static const struct sample samples[] = {
     {{RECORD_PROCESS, .process = {1, 2, 3, 4, BYTES("a"), BYTES("b"), BYTES("c\0")}},
      BYTES("\1\2\3\4\1a\1b\2c\0")},
-    {{RECORD_IMAGE, .image = {1, 2, BYTES("a"), BYTES("b"), BYTES("c")}}, BYTES("\1\2\1a\1b\1c")},
+    {{RECORD_IMAGE, .image = {1, 2, BYTES("a"), BYTES("b"), BYTES("c"), BYTES("d"), BYTES("e")}},
+     BYTES("\1\2\1a\1b\1c\1d\1e")},
     {{RECORD_FUNCTION, .function = {1, 2, 300, BYTES("f")}}, BYTES("\1\2\xAC\2\1f")},
     {{RECORD_STACK, .stack = {2, 1, BYTES("\5\0")}}, BYTES("\2\1\2\5\0")},
-    {{RECORD_BODY, .body = {UINT64_MAX, BYTES("*")}},
-     BYTES("\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\1\1*")},
-    {{RECORD_COMPILATION, .compilation = {3,  2,  1,  0,  4,  5,  6,  7,  8,          9,
-                                          10, 11, 12, 13, 14, 15, 16, 17, BYTES("n"), BYTES("s")}},
-     BYTES("\3\2\1\0\4\5\6\7\10\11\12\13\14\15\16\17\20\21\1n\1s")},
-    {{RECORD_FREE, .free = {4, 3, 2, 1}}, BYTES("\4\3\2\1")},
-    {{RECORD_MODULE_LOAD, .module_load = {1, 2, 3}}, BYTES("\1\2\3")},
-    {{RECORD_MODULE_UNLOAD, .module_unload = {1, 2, 3, 4, 5}}, BYTES("\1\2\3\4\5")},
+    {{RECORD_BODY, .body = {UINT64_MAX, BYTES("*"), 2, 3, 4, BYTES("l"), BYTES("c"), BYTES("t"), 5,
+                            BYTES("m"), BYTES("g")}},
+     BYTES("\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\1\1*\2\3\4\1l\1c\1t\5\1m\1g")},
+    {{RECORD_COMPILATION,
+      .compilation = {3,  2,  1,  0,  4,  5,  6,          7,          8,  9,  10, 11,
+                      12, 13, 14, 15, 16, 17, BYTES("n"), BYTES("s"), 18, 19, 20, BYTES("p")}},
+     BYTES("\3\2\1\0\4\5\6\7\10\11\12\13\14\15\16\17\20\21\1n\1s\22\23\24\1p")},
+    {{RECORD_FREE, .free = {4, 3, 2, 1, 5, 6, 7}}, BYTES("\4\3\2\1\5\6\7")},
+    {{RECORD_MODULE_LOAD, .module_load = {1, 2, 3, 4, 5, BYTES("c"), 1}}, BYTES("\1\2\3\4\5\1c\1")},
+    {{RECORD_MODULE_UNLOAD, .module_unload = {1, 2, 3, 4, 5, 6, 7}}, BYTES("\1\2\3\4\5\6\7")},
     {{RECORD_COLLECTION, .collection = {3, 2, 1}}, BYTES("\3\2\1")},
     {{RECORD_LOSS, .loss = {1, 2, 3, 4}}, BYTES("\1\2\3\4")},
-    {{RECORD_END, .end = {7}}, BYTES("\7")},
+    {{RECORD_END, .end = {7, 1}}, BYTES("\7\1")},
     {{RECORD_NOTICE, .notice = {2, 1, BYTES("t")}}, BYTES("\2\1\1t")},
+    {{RECORD_COLLECTED, .collected = {2, 1}}, BYTES("\2\1")},
+    {{RECORD_MEMORY, .memory = {2, 3}}, BYTES("\2\3")},
+    {{RECORD_LINE, .line = {1, 2, 3, BYTES("f")}}, BYTES("\1\2\3\1f")},
+    {{RECORD_PROJECT, .project = {BYTES("a")}}, BYTES("\1a")},
+    {{RECORD_DROPPED, .dropped = {5, 4}}, BYTES("\5\4")},
+    {{RECORD_CHECKPOINT,
+      .checkpoint = {1, 2, 3, BYTES("t"), BYTES("l"), BYTES("s"), BYTES("u"), BYTES("n")}},
+     BYTES("\1\2\3\1t\1l\1s\1u\1n")},
 };
 
 static struct buffer frame(uint8_t type, struct span payload)
@@ -103,8 +114,8 @@ static void other_versions_may_add_types_and_fields(void **state)
     (void)state;
     struct record record;
     assert_int_equal(decode_payload(200, "anything", &record), DECODED_UNKNOWN_TYPE);
-    assert_int_equal(decode_payload(RECORD_MODULE_LOAD, "\1\2\3\4\xFF", &record), DECODED);
-    assert_int_equal(record.module_load.time_ns, 3);
+    assert_int_equal(decode_payload(RECORD_MEMORY, "\3\2\4\xFF", &record), DECODED);
+    assert_int_equal(record.memory.time_ns, 3);
     assert_int_equal(decode_payload(RECORD_MODULE_LOAD, "\1\2", &record), DECODED);
     assert_int_equal(record.module_load.image, 2);
     assert_int_equal(record.module_load.time_ns, 0);
