@@ -19,6 +19,7 @@ static struct map precompiled; // the size of each ReadyToRun image, by its addr
 static uint64_t last_id;
 static atomic_uint_fast64_t generation;
 static atomic_bool entry_seen;
+static atomic_bool collectible_seen;
 
 static uint64_t image_flags(uint32_t runtime_flags)
 {
@@ -169,6 +170,8 @@ static bool add(struct module *module)
     if (!map_put(&modules, module->runtime_id, module))
         return false;
     module->id = ++last_id;
+    if (module->flags & IMAGE_COLLECTIBLE)
+        collectible_seen = true;
     struct span bytes = module->metadata.bytes;
     struct map_slot *range =
         module->flags & IMAGE_READY_TO_RUN ? map_insert(&precompiled, (uintptr_t)bytes.data) : NULL;
@@ -251,6 +254,11 @@ void module_unloading(module_id runtime_id)
         journal_write(&(struct record){.type = RECORD_MODULE_UNLOAD, .module_unload = unload},
                       &(struct journal_needs){.definitions = {module->image, module->creator}});
     module_free(module);
+}
+
+bool modules_may_unload(void)
+{
+    return collectible_seen || generation;
 }
 
 uint64_t modules_generation(void)

@@ -39,5 +39,7 @@ bool module_method_body(const struct module *module, uint32_t token, struct meth
 void module_add_code(module_id runtime_id, const struct record_compilation *row);
 void module_unloading(module_id runtime_id);
 
+// Whether any module so far was collectible.
+bool modules_may_unload(void);
 // Changes whenever a module unloads, which ends the meaning of the runtime's ids and addresses.
 uint64_t modules_generation(void);

@@ -6,6 +6,7 @@
 #include "agent/housekeeping.h"
 #include "agent/journal.h"
 #include "agent/listener.h"
+#include "agent/modules.h"
 #include "agent/session.h"
 #include "base/files.h"
 #include "record/layout.h"
@@ -115,6 +116,7 @@ static void start(struct client *client, const struct message_start *request)
         .features = agent.features,
         .pid = session_process()->pid,
         .started_unix_ns = session_process()->started_unix_ns,
+        .may_unload = modules_may_unload(),
     };
     if (!agent.is_attached)
         started.recording = span_of(journal_folder());

@@ -93,7 +93,8 @@ static bool begin(struct attachment *attachment, struct error *error)
                                            &attachment->warnings, error) &&
                open_mirror(attachment, &started, error);
     return open_mirror(attachment, &started, error) &&
-           attachment_send_earlier(client, patience, &attachment->warnings, error);
+           attachment_send_earlier(client, patience, started.may_unload, &attachment->warnings,
+                                   error);
 }
 
 struct attachment *attachment_open(const struct target *target,

@@ -142,11 +142,17 @@ static bool add_to_batch(void *context, const struct rundown_method *method)
 }
 
 bool attachment_send_earlier(struct control_client *client, struct patience *patience,
-                             struct warnings *warnings, struct error *error)
+                             bool may_unload, struct warnings *warnings, struct error *error)
 {
     struct batch batch = {.client = client, .patience = patience, .error = error};
     struct error reason;
-    if (!runtime_list_dynamic_methods(patience->target, add_to_batch, &batch, &reason))
+    // .NET 8 to 10 crash if an assembly unloads during a rundown, with or without a profiler.
+    if (may_unload)
+        warnings_add(warnings,
+                     "dynamic methods from before the attach are missing: the process has "
+                     "collectible assemblies, and the runtime can crash if one unloads while it "
+                     "lists them. All that is made from now on is recorded.");
+    else if (!runtime_list_dynamic_methods(patience->target, add_to_batch, &batch, &reason))
         warnings_add(warnings, "dynamic methods from before the attach are missing: %s",
                      reason.message);
     bool is_sent = !batch.has_failed && (!batch.list.size || send_batch(&batch));

@@ -17,4 +17,4 @@ bool attachment_compare_features(const struct target *target, uint64_t wanted, u
 // Tells the agent of the dynamic methods that are older than its recording. A list that is not
 // whole is only a warning.
 bool attachment_send_earlier(struct control_client *client, struct patience *patience,
-                             struct warnings *warnings, struct error *error);
+                             bool may_unload, struct warnings *warnings, struct error *error);

@@ -23,6 +23,7 @@ static bool fields(struct codec *c, struct message *m)
         codec_number(c, &m->started.pid);
         codec_number(c, &m->started.started_unix_ns);
         codec_bytes(c, &m->started.recording);
+        codec_number(c, &m->started.may_unload);
         return true;
     case MESSAGE_EARLIER:
         codec_bytes(c, &m->earlier);

@@ -67,6 +67,7 @@ struct message_started {
     uint64_t pid; // these two name the process's folder
     uint64_t started_unix_ns;
     struct span recording; // its path within the process, if it has been recording since launch
+    uint64_t may_unload;   // it has had collectible code, so a rundown could crash it
 };
 
 struct earlier_method {

@@ -16,14 +16,14 @@ IDLE, RECORDING_FOR_CLIENTS, RECORDING_SINCE_LAUNCH = range(3)
 TIMEOUT = 30
 
 Hello = namedtuple("Hello", "protocol format version pid state is_notification_only")
-Started = namedtuple("Started", "is_joined features pid started_unix_ns recording")
+Started = namedtuple("Started", "is_joined features pid started_unix_ns recording may_unload")
 Done = namedtuple("Done", "")
 Refused = namedtuple("Refused", "reason")
 
 # n is a number, s a counted string.
 _REPLIES = {
     HELLO: (Hello, "nnsnnn"),
-    STARTED: (Started, "nnnns"),
+    STARTED: (Started, "nnnnsn"),
     DONE: (Done, ""),
     REFUSED: (Refused, "s"),
 }
