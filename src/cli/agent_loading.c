@@ -110,12 +110,21 @@ static bool load_again(const struct target *target, const char *path, struct err
     return !status || obstacles_explain_status(target, status, error);
 }
 
+// The runtime may still be loading that command's copy, and ours would be a second agent. It takes
+// requests in order, so it has finished when it answers another.
+static void clear_up_after_killed_command(const struct target *target)
+{
+    struct runtime_facts facts;
+    struct error ignored;
+    if (control_folder_remove_abandoned_copies(target))
+        (void)runtime_describe(target, &facts, &ignored);
+}
+
 static int connect_in_turn(struct patience *patience, struct control_folder *folder,
                            struct error *error)
 {
     const struct target *target = patience->target;
-    // Again, now that it is our turn: the runtime may yet act on a killed command's request.
-    control_folder_remove_abandoned_copies(target);
+    clear_up_after_killed_command(target);
     char mapped[PATH_MAX];
     bool is_mapped = find_mapped(target, mapped);
     int socket = is_mapped ? await_socket(patience, folder, error) : -1;
@@ -133,7 +142,7 @@ static int connect_or_load(struct patience *patience, struct control_folder *fol
 {
     if (!obstacles_check(patience->target, error))
         return -1;
-    control_folder_remove_abandoned_copies(patience->target);
+    clear_up_after_killed_command(patience->target);
     int socket = control_folder_connect(folder, patience->target);
     if (socket >= 0)
         return socket;

@@ -144,30 +144,34 @@ static bool is_abandoned_copy(const struct target *target, int folder, const str
            flock(folder, LOCK_EX | LOCK_NB) == 0;
 }
 
-static void remove_each(const struct target *target,
+static bool remove_each(const struct target *target,
                         bool (*is_unused)(const struct target *, int, const struct stat *))
 {
     if (!target_impersonate(target))
-        return;
+        return false;
+    bool has_found = false;
     DIR *listing = list(open_temporary_folder(target));
     const char *name = NULL;
     struct stat status;
     for (int each = -1; listing && (each = next_folder(listing, target, &name, &status)) >= 0;) {
-        if (is_unused(target, each, &status))
+        if (is_unused(target, each, &status)) {
             remove_folder(dirfd(listing), name);
+            has_found = true;
+        }
         (void)close(each);
     }
     if (listing)
         (void)closedir(listing);
     target_stop_impersonating(target);
+    return has_found;
 }
 
 void control_folder_remove_stale(const struct target *target)
 {
-    remove_each(target, is_stale);
+    (void)remove_each(target, is_stale);
 }
 
-void control_folder_remove_abandoned_copies(const struct target *target)
+bool control_folder_remove_abandoned_copies(const struct target *target)
 {
-    remove_each(target, is_abandoned_copy);
+    return remove_each(target, is_abandoned_copy);
 }

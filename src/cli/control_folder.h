@@ -19,4 +19,5 @@ void control_folder_remove(const struct control_folder *folder, const struct tar
 // Removes what dead processes with the same pid left. For a target that has no agent.
 void control_folder_remove_stale(const struct target *target);
 // Removes the copies of the agent that commands left when they were killed while loading it.
-void control_folder_remove_abandoned_copies(const struct target *target);
+// True if there were any.
+bool control_folder_remove_abandoned_copies(const struct target *target);
