@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import re
 import selectors
 import signal
 import socket
@@ -20,12 +21,14 @@ from bench.modes import InvalidRun, expect_whole_recording
 from bench.ratio import paired_ratio
 
 NAME = "service"
-ROUNDS = 30
+ROUNDS = 20
 LIMIT = 1 / 0.99  # of the time for the same requests, when 1% of the throughput is lost
 NONE, CONTROL, IDLE, RECORDING = "No agent", "No agent, again", "Idle agent", "Recording agent"
 MODES = (NONE, CONTROL, IDLE, RECORDING)
 
-WARM_UP_TURNS = 8
+WARM_UP_TURNS = 4
+MOST_WARM_UPS = 50
+STRAGGLERS = 5  # compilations in those turns, by which a service still counts as warm
 TURNS = 20
 TURN_SECONDS = 0.25
 CONNECTIONS = 4
@@ -54,6 +57,18 @@ class Subject:
     def resume(self) -> None:
         for process in self.processes:
             process.send_signal(signal.SIGCONT)
+
+    def compilations(self) -> int:
+        self.resume()
+        connection, answer = self.connections[0], b""
+        connection.sendall(b"GET /stats HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        while not answer.endswith(b"\r\n0\r\n\r\n") and (part := connection.recv(1 << 10)):
+            answer += part
+        self.pause()
+        found = re.search(rb"jitted=(\d+)", answer)
+        if not found:
+            raise InvalidRun(f"/stats answered {answer!r}")
+        return int(found[1])
 
     def take_turn(self) -> None:
         self.resume()
@@ -151,6 +166,16 @@ def take_turns(subjects: list[Subject], turns: int, shuffler: random.Random) -> 
             subject.take_turn()
 
 
+def warm_up(subjects: list[Subject], shuffler: random.Random) -> None:
+    """Until the JIT has finished with each. Tiering up makes the service many times faster."""
+    for _ in range(MOST_WARM_UPS):
+        before = [subject.compilations() for subject in subjects]
+        take_turns(subjects, WARM_UP_TURNS, shuffler)
+        if all(s.compilations() - n <= STRAGGLERS for s, n in zip(subjects, before, strict=True)):
+            return
+    raise InvalidRun("the services never stopped compiling")
+
+
 def run_round(launch: Launch, shuffler: random.Random) -> dict[str, float]:
     """Seconds per request, in fresh processes: two of the same program differ by more than 1%."""
     with contextlib.ExitStack() as stack:
@@ -158,11 +183,11 @@ def run_round(launch: Launch, shuffler: random.Random) -> dict[str, float]:
         launch = launch.with_variables({"TMPDIR": str(folder)})
         subjects = {m: start_service(launch, stack) for m in shuffler.sample(MODES, len(MODES))}
         everyone = list(subjects.values())
-        take_turns(everyone, 2 * WARM_UP_TURNS, shuffler)
+        warm_up(everyone, shuffler)
         attach(subjects[IDLE], folder / "idle", stack)
         leave(subjects[IDLE], folder / "idle")
         attach(subjects[RECORDING], folder / "recording", stack)
-        take_turns(everyone, WARM_UP_TURNS, shuffler)
+        warm_up(everyone, shuffler)
         take_turns(everyone, TURNS, shuffler)
         leave(subjects[RECORDING], folder / "recording")
     return {mode: subject.seconds / subject.requests for mode, subject in subjects.items()}
