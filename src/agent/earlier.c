@@ -136,7 +136,12 @@ static bool record_functions(uint64_t guard)
 
 void earlier_record(void)
 {
-    if (!retry(announce_modules) || !retry(record_functions))
+    bool has_modules = retry(announce_modules);
+    // The runtime walks its code heaps for the list, and crashes if one is freed meanwhile.
+    if (modules_may_unload())
+        journal_notice(0, "Ordinary methods from before the attach are missing: the runtime cannot "
+                          "list them safely in a process that can unload code.");
+    else if (!has_modules || !retry(record_functions))
         journal_notice(0, "Some methods from before the attach are missing: the process kept "
                           "unloading or recompiling code while they were being listed.");
 }

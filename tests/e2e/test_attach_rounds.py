@@ -141,8 +141,7 @@ def test_rounds_while_assemblies_unload(runtime, count):
             if report := one_round(target, chance, ending):
                 assert report["totals"]["lost"] == 0
                 others = [text for text in report["warnings"] if "kept unloading" not in text]
-                assert "has collectible assemblies" in cli.only(others)
-                assert report["totals"]["earlier"] > 0 or others != report["warnings"]
+                assert ["before the attach are missing" in text for text in others] == [True] * 2
             wait_until(lambda: steps.take(target, "unloaded") > before, "an unload", 30)
         wait_until_idle(target)
         expect_exit(finish(target.process))
@@ -159,7 +158,7 @@ def test_ceaseless_unloading_costs_nothing_unsaid(runtime):
             attachment.interrupt()
         expect_exit(finish(target.process))
     rows, warnings = attachment.methods(), " ".join(attachment.printed_report()["warnings"])
-    assert cli.named(rows, "Restless.Main") or "Some methods from before" in warnings
+    assert "Ordinary methods from before the attach are missing" in warnings
     assert not cli.named(rows, "restless")[-1]["creator_is_first_use"] or "are off" in warnings
 
 
