@@ -2,7 +2,7 @@ import argparse
 import sys
 
 import bench
-from bench import long_run, probe_cost
+from bench import long_run, probe_cost, service
 from bench.harness import MAJORS, launch_of, runtime_version
 from bench.markdown import describe_machine, describe_results
 from bench.measure import measure
@@ -29,7 +29,12 @@ def parse_arguments() -> argparse.Namespace:
     for option, names in (
         (
             "--scenario",
-            [*(scenario.name for scenario in SCENARIOS), long_run.NAME, probe_cost.NAME],
+            [
+                *(scenario.name for scenario in SCENARIOS),
+                long_run.NAME,
+                service.NAME,
+                probe_cost.NAME,
+            ],
         ),
         ("--mode", [mode.name for mode in TRACED]),
     ):
@@ -60,6 +65,7 @@ def main() -> int:
             print(describe_results(scenario, runtime_version(major), results), flush=True)
         for name, describe, size in (
             (long_run.NAME, long_run.describe_long_run, arguments.lambdas),
+            (service.NAME, service.describe_service, arguments.rounds or service.ROUNDS),
             (
                 probe_cost.NAME,
                 probe_cost.describe_probe_cost,
