@@ -171,6 +171,14 @@ static void append_method(struct buffer *list, const struct probe *probe, uint32
                   sizeof(struct method_ref));
 }
 
+// Then there is nothing to restore, and asking for that would only repeat the runtime's error.
+static bool is_beyond_rejit(const struct probe *probe)
+{
+    return !probe->module->has_metadata ||
+           !tables_has(&probe->module->metadata.tables, probe->token) ||
+           probe->failure.status == CORPROF_E_MODULE_IS_ENC;
+}
+
 // A probe never goes down a level while it is used: recompiling would cost more than it saves.
 static void take_change(struct probe *probe, struct buffer *to_rewrite, struct buffer *to_restore)
 {
@@ -180,11 +188,13 @@ static void take_change(struct probe *probe, struct buffer *to_rewrite, struct b
     probe->wants_retry = false;
     if (!goes_up && (wanted || !before))
         return;
+    probe->level = wanted;
+    if (!goes_up && probe->failure.cause == CAUSE_STATUS && is_beyond_rejit(probe))
+        return;
     struct buffer *list = goes_up ? to_rewrite : to_restore;
     append_method(list, probe, probe->token);
     if (probe->plan.move_next && (goes_up ? wanted : before) >= LEVEL_TIME)
         append_method(list, probe, probe->plan.move_next);
-    probe->level = wanted;
 }
 
 bool probes_take_changes(struct buffer *to_rewrite, struct buffer *to_restore)
