@@ -121,6 +121,10 @@ COM_METHOD(79, clr_enum_jited_functions2, (struct clr_info *self, struct clr_enu
            (self, result))
 COM_METHOD(82, clr_set_event_mask2, (struct clr_info *self, uint32_t low, uint32_t high),
            (self, low, high))
+COM_METHOD(83, clr_enum_precompiled_inliners,
+           (struct clr_info *self, module_id within, module_id module, uint32_t method,
+            clr_bool *is_incomplete, struct clr_enumerator **result),
+           (self, within, module, method, is_incomplete, result))
 COM_METHOD(84, clr_apply_metadata, (struct clr_info *self, module_id module), (self, module))
 COM_METHOD(87, clr_is_function_dynamic, (struct clr_info *self, function_id function, clr_bool *dynamic),
            (self, function, dynamic))
@@ -152,7 +156,7 @@ COM_METHOD(101, clr_event_pipe_start_session,
             clr_bool rundown, uint64_t *session),
            (self, count, providers, rundown, session))
 
-// ICorProfilerModuleEnum and ICorProfilerFunctionEnum
+// ICorProfilerModuleEnum, ICorProfilerFunctionEnum and ICorProfilerMethodEnum
 COM_METHOD(6, enumerator_get_count, (struct clr_enumerator *self, uint32_t *count), (self, count))
 COM_METHOD(7, enumerator_next,
            (struct clr_enumerator *self, uint32_t capacity, void *items, uint32_t *count),
