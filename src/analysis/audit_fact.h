@@ -1,0 +1,57 @@
+// The unit that an audit judges, and what it says of one.
+#pragma once
+
+#include "base/span.h"
+
+enum fact_kind {
+    FACT_GENERATES, // the site makes code at all
+    FACT_CALLS,     // that code calls `subject`
+    FACT_BYTES,     // the site loads the assembly `subject` from bytes
+    FACT_NATIVE,    // the site reaches native code: `subject` is "library!symbol", or "pointer"
+    FACT_KIND_COUNT
+};
+
+// The same in every run: it holds no line, address or numbering. The texts come from the recorded
+// program and may hold any byte. Only `subject` and `sha256` are ever empty.
+struct audit_fact {
+    enum fact_kind kind;
+    struct span site;      // "Tricks.ReadThroughEmit"; "*" for anywhere in the module
+    struct span module;    // the site's assembly
+    struct span generator; // as `report` names it
+    struct span subject;   // empty for FACT_GENERATES; a callee has no signature
+    struct span sha256;    // of FACT_BYTES: 64 lower-case hex digits; empty if unknown
+};
+
+enum audit_rule {
+    RULE_STARTS_PROCESS,
+    RULE_FILE_ACCESS,
+    RULE_NETWORK_ACCESS,
+    RULE_LOADS_ASSEMBLY,
+    RULE_LOADS_NATIVE_LIBRARY,
+    RULE_RAW_POINTER,
+    RULE_ASSEMBLY_FROM_BYTES,
+    RULE_POLICY_DENY,
+    RULE_NEW_SITE,
+    RULE_NEW_CALLEE,
+    RULE_NEW_BYTES,
+    RULE_MISSING_EVIDENCE,
+    RULE_COUNT
+};
+
+struct audit_rule_text {
+    const char *name;    // "starts-process"
+    const char *meaning; // one sentence
+};
+
+extern const struct audit_rule_text audit_rule_texts[RULE_COUNT];
+
+struct audit_violation {
+    enum audit_rule rule;
+    struct audit_fact fact; // all empty for RULE_MISSING_EVIDENCE
+    struct span method;     // a generated method that shows it; may be empty
+    struct span detail;     // the callee, assembly, native target or gap, for a reader
+    struct span reason;     // the policy's, or else the rule's meaning
+    struct span file;       // of the site; empty if unknown
+    uint64_t line;          // 0 if unknown
+    uint64_t count;
+};
