@@ -57,6 +57,12 @@ static bool place(struct event *event)
     case RECORD_SLOW_CALL:
         time_ns = record->slow_call.time_ns;
         break;
+    case RECORD_NATIVE_TARGET:
+        time_ns = record->native_target.time_ns;
+        break;
+    case RECORD_IMAGE_BYTES: // it has no time of its own, and counts as made at the start
+        image = record->image_bytes.image;
+        break;
     default:
         return false;
     }

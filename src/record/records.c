@@ -71,6 +71,25 @@ static void image_fields(struct codec *c, struct record_image *r)
     codec_bytes(c, &r->mvid);
     codec_bytes(c, &r->pdb_id);
     codec_bytes(c, &r->pdb_path);
+    codec_bytes(c, &r->sha256);
+    codec_number(c, &r->size);
+}
+
+static void image_bytes_fields(struct codec *c, struct record_image_bytes *r)
+{
+    codec_number(c, &r->image);
+    codec_number(c, &r->offset);
+    codec_bytes(c, &r->bytes);
+}
+
+static void native_target_fields(struct codec *c, struct record_native_target *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->stack);
+    codec_bytes(c, &r->library);
+    codec_bytes(c, &r->symbol);
+    codec_number(c, &r->address);
+    codec_number(c, &r->is_from_pointer);
 }
 
 static void function_fields(struct codec *c, struct record_function *r)
@@ -162,6 +181,12 @@ static bool fields(struct codec *c, struct record *r)
         return true;
     case RECORD_IMAGE:
         image_fields(c, &r->image);
+        return true;
+    case RECORD_IMAGE_BYTES:
+        image_bytes_fields(c, &r->image_bytes);
+        return true;
+    case RECORD_NATIVE_TARGET:
+        native_target_fields(c, &r->native_target);
         return true;
     case RECORD_FUNCTION:
         function_fields(c, &r->function);

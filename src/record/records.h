@@ -31,6 +31,8 @@ enum record_type {
     RECORD_PROBE_SET = 21,
     RECORD_REJIT_ERROR = 22,
     RECORD_SLOW_CALL = 23,
+    RECORD_IMAGE_BYTES = 24,
+    RECORD_NATIVE_TARGET = 25,
 };
 
 enum process_feature {
@@ -40,6 +42,7 @@ enum process_feature {
     FEATURE_ALL_CODE = 1 << 3,   // every method has a body, not only generated ones
     FEATURE_NO_STRINGS = 1 << 4, // string literals and regex patterns are left out
     FEATURE_ATTACHED = 1 << 5,   // the process was running before the recording began
+    FEATURE_ASSEMBLIES = 1 << 6, // assemblies loaded from bytes are recorded with those bytes
 };
 
 // Opens every segment.
@@ -70,6 +73,27 @@ struct record_image {
     struct span mvid;     // empty if emitted
     struct span pdb_id;   // the 20 bytes that its portable PDB must have; or empty
     struct span pdb_path; // where the compiler wrote that PDB
+    struct span sha256;   // of the bytes that it was loaded from: 32 bytes, or empty if unknown
+    uint64_t size;        // of those bytes; 0 if unknown
+};
+
+// A piece of an assembly that was loaded from bytes. The pieces come in order, before the load, and
+// once in a process for each `sha256`. Some may be missing, so check the whole against the hash.
+struct record_image_bytes {
+    uint64_t image;
+    uint64_t offset;
+    struct span bytes;
+};
+
+// Native code that managed code was given a way to call: a P/Invoke that a stub was compiled for,
+// or a pointer that was turned into a delegate.
+struct record_native_target {
+    uint64_t time_ns;
+    uint64_t stack;
+    struct span library; // as the P/Invoke declares it, or the pointer's file; empty if unknown
+    struct span symbol;  // empty if unknown
+    uint64_t address;    // the pointer; 0 for a P/Invoke
+    uint64_t is_from_pointer;
 };
 
 // A method that appears in stacks.
@@ -299,6 +323,8 @@ struct record {
         struct record_rejit_error rejit_error;
         struct record_slow_call slow_call;
         struct record_image image;
+        struct record_image_bytes image_bytes;
+        struct record_native_target native_target;
         struct record_function function;
         struct record_stack stack;
         struct record_body body;
