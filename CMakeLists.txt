@@ -23,7 +23,8 @@ add_part(cil base metadata)
 add_part(record base)
 add_part(control base metadata)
 add_part(diagnostics base)
-add_part(analysis base metadata cil record control jansson z m)
+# inih is static, because each shared library slows the start of every command.
+add_part(analysis base metadata cil record control jansson -l:libinih.a z m)
 add_part(export analysis)
 set(agent_parts control record cil metadata base)
 set(all_parts export analysis diagnostics ${agent_parts})
@@ -43,6 +44,7 @@ if(NOT JITLEDGER_SANITIZE)
 endif()
 
 install(FILES README.md LICENSE DESTINATION share/doc/jitledger)
+install(FILES examples/policy.ini DESTINATION share/doc/jitledger/examples)
 install(DIRECTORY docs DESTINATION share/doc/jitledger)
 
 include(cmake/tests.cmake)

@@ -130,3 +130,13 @@ dotnet_ensure_powershell() {
     dotnet_run tool install PowerShell --version "$version" --tool-path "$home" >/dev/null ||
         fail "could not install PowerShell $version. Check the network and NuGet's sources."
 }
+
+# The published schema of SARIF 2.1.0, from the given version of Microsoft's SARIF SDK.
+dotnet_ensure_sarif_schema() {
+    if [[ -f $deps/sarif-2.1.0.json ]]; then
+        return
+    fi
+    say "installing the SARIF schema from NuGet into .deps"
+    dotnet_download Sarif.Sdk "$1"
+    ln -sfn "nuget/sarif.sdk/$1/Schemata/sarif-2.1.0.json" "$deps/sarif-2.1.0.json"
+}
