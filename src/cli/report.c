@@ -1,11 +1,13 @@
 #include "cli/report.h"
 
+#include "cli/diff_options.h"
 #include "cli/long_reads.h"
 #include "cli/options.h"
 #include "cli/report_forms.h"
 
 enum {
-    OPTION_FAIL_ON = OPTION_FIRST_OWN
+    OPTION_FAIL_ON = OPTION_FIRST_OWN,
+    OPTION_PROCESS
 };
 
 static bool gather(struct report *report, const struct report_request *request, struct error *error)
@@ -16,7 +18,8 @@ static bool gather(struct report *report, const struct report_request *request, 
     if (!recording_open(&recording, report->recording, error) && !may_be_empty)
         return false;
     struct survey *survey = &report->accounts.survey;
-    bool read = accounts_read(&report->accounts, &recording, &report->selection, error) &&
+    bool read = processes_narrow(&recording, &request->processes, error) &&
+                accounts_read(&report->accounts, &recording, &report->selection, error) &&
                 (may_be_empty || survey_check(survey, &recording, &report->selection, error));
     recording_close(&recording);
     if (!read)
@@ -76,10 +79,23 @@ static bool add_kinds(const char *list, unsigned *kinds)
     return true;
 }
 
+static bool take_option(int option, struct report_request *request)
+{
+    if (option == OPTION_FAIL_ON)
+        return add_kinds(optarg, &request->fail_on);
+    if (option == OPTION_PROCESS)
+        return diff_option_process(optarg, &request->processes);
+    if (option != OPTION_JSON)
+        return options_select(option, optarg, &request->selection);
+    request->json = true;
+    return true;
+}
+
 static int report_main(int argc, char **argv)
 {
     static const struct option options[] = {
         {"pid", required_argument, NULL, OPTION_PID},
+        {"process", required_argument, NULL, OPTION_PROCESS},
         {"since", required_argument, NULL, OPTION_SINCE},
         {"until", required_argument, NULL, OPTION_UNTIL},
         {"mine", required_argument, NULL, OPTION_MINE},
@@ -94,10 +110,7 @@ static int report_main(int argc, char **argv)
             return command_help(&command_report);
         if (option == '?' || option == ':')
             return command_bad_option(&command_report, option, argv);
-        if (option == OPTION_JSON)
-            request.json = true;
-        else if (option == OPTION_FAIL_ON ? !add_kinds(optarg, &request.fail_on)
-                                          : !options_select(option, optarg, &request.selection))
+        if (!take_option(option, &request))
             return EXIT_TROUBLE;
     }
     const char *recording = options_recording(&command_report, argc, argv);
@@ -113,7 +126,7 @@ const struct command command_report = {
             "where JIT time, code bytes and memory went.\n"
             "REC is a recording's folder. It may still be being written.\n"
             "\n"
-            "Options:\n" SELECTION_HELP
+            "Options:\n" SELECTION_HELP PROCESS_HELP
             "  --fail-on KINDS  exit with 1 if there is a finding of one of these kinds:\n"
             "                   leak,failed,pinned,churn,growth,slow-start\n"
             "  --json           one JSON object, with the lists in full\n"

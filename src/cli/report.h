@@ -1,6 +1,7 @@
 // The report, for the commands that end by printing one.
 #pragma once
 
+#include "analysis/diff_processes.h"
 #include "analysis/selection.h"
 
 #include <stddef.h>
@@ -15,7 +16,8 @@ struct report_request {
     uint64_t lost_at_least;
     bool even_if_empty;
     struct selection selection; // with --mine
-    unsigned fail_on;           // the KIND_BIT of each kind of finding that gives EXIT_CHECK_FAILED
+    struct process_globs processes;
+    unsigned fail_on; // the KIND_BIT of each kind of finding that gives EXIT_CHECK_FAILED
 };
 
 // Prints the report on `out`: as JSON it is one line, with `recording` and `warnings` in it.
