@@ -10,7 +10,7 @@ set_target_properties(agent PROPERTIES
     OUTPUT_NAME jitledger-agent
     LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/agent.map)
 # Before glibc 2.34 threads and dlopen have libraries of their own. A newer linker would drop them.
-target_link_libraries(agent PRIVATE ${agent_parts} product_flags
+target_link_libraries(agent PRIVATE ${agent_parts} -l:libmd.a product_flags
     -Wl,--push-state,--no-as-needed -l:libpthread.so.0 -l:libdl.so.2 -Wl,--pop-state)
 # nodelete: the runtime's threads still call back after it has unloaded its profiler.
 target_link_options(agent PRIVATE

@@ -39,6 +39,7 @@ static uint64_t features_from_environment(void)
            (number_from_environment(VARIABLE_NO_HOOKS, 0) ? 0U : FEATURE_HOOKS) |
            (number_from_environment(VARIABLE_GC, 0) ? FEATURE_FORCED_GC : 0U) |
            (number_from_environment(VARIABLE_CODE, 0) ? FEATURE_ALL_CODE : 0U) |
+           (number_from_environment(VARIABLE_ASSEMBLIES, 0) ? FEATURE_ASSEMBLIES : 0U) |
            (number_from_environment(VARIABLE_NO_STRINGS, 0) ? FEATURE_NO_STRINGS : 0U);
 }
 

@@ -8,6 +8,7 @@
 #include "agent/flights.h"
 #include "agent/hooks.h"
 #include "agent/lifetimes.h"
+#include "agent/loaded_bytes.h"
 #include "agent/modules.h"
 #include "agent/probing.h"
 #include "agent/rejit.h"
@@ -151,8 +152,11 @@ static hresult dynamic_method_unloaded(SELF, function_id function)
 static hresult exception_seen(SELF)
 {
     struct thread *thread = thread_if_known();
-    if (thread)
-        flights_fail_abandoned(thread, CURRENT_NATIVE_FRAME());
+    if (!thread)
+        return S_OK;
+    // The exception may leave a load without passing its hook's epilogue.
+    loaded_bytes_note(thread, 0);
+    flights_fail_abandoned(thread, CURRENT_NATIVE_FRAME());
     return S_OK;
 }
 

@@ -9,6 +9,7 @@
 #include "agent/journal.h"
 #include "agent/lifetimes.h"
 #include "agent/naming.h"
+#include "agent/native_targets.h"
 #include "agent/rejit.h"
 #include "agent/stacks.h"
 
@@ -68,6 +69,9 @@ static void describe_dynamic(struct thread *thread, struct flight *flight, struc
         flight->creator = flight->jit_stack;
         flight->row.flags |= COMPILED_CREATOR_IS_FIRST_USE;
     }
+    if (flight->row.kind == KIND_STUB &&
+        span_is(buffer_span(&flight->name), IL_STUB_PREFIX "PInvoke"))
+        native_target_from_stub(flight->jit_stack);
 }
 
 static struct flight *describe(const struct thread *thread, function_id function, rejit_id version)

@@ -4,6 +4,8 @@
 #include "agent/collections.h"
 #include "agent/creations.h"
 #include "agent/flights.h"
+#include "agent/loaded_bytes.h"
+#include "agent/native_targets.h"
 #include "agent/objects.h"
 #include "agent/stacks.h"
 #include "cil/body.h"
@@ -74,6 +76,24 @@ int on_context_name(intptr_t value)
         buffer_clear(&thread->load_context);
         object_append_string(&thread->load_context, pinned(value), LONGEST_NAME);
     }
+    return 0;
+}
+
+int on_assembly_bytes(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (thread)
+        loaded_bytes_note(thread, (uintptr_t)value);
+    return 0;
+}
+
+int on_function_pointer(intptr_t value)
+{
+    if (!value || !session_is_open())
+        return 0;
+    const struct thread *thread = thread_current();
+    native_target_from_pointer(
+        (uintptr_t)value, thread ? stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK) : NULL);
     return 0;
 }
 

@@ -17,6 +17,10 @@ hook_call on_regex_pattern;
 hook_call on_finalizers_done;
 // Loading into an AssemblyLoadContext.
 hook_call on_context_name;
+// AssemblyLoadContext.InternalLoad: the address of its span as it starts, and 0 as it returns.
+hook_call on_assembly_bytes;
+// Marshal.GetDelegateForFunctionPointer.
+hook_call on_function_pointer;
 
 // DynamicResolver.GetCodeInfo, just before the Started callback. on_method_read comes first.
 hook_call on_method_read, on_code, on_max_stack, on_locals, on_raw_clauses;

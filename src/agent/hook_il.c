@@ -53,7 +53,7 @@ bool hook_site_find(struct hook_site *site)
     struct reader blob =
         reader_of(tables_blob(&image->tables, site->method, COLUMN_METHOD_DEF_SIGNATURE));
     bool is_found = site->method && signature_read_method(&blob, &signature) &&
-                    (signature.has_this || !hook->before[0].call);
+                    signature.has_this != hook->is_static;
     for (size_t i = 0; i < HOOK_MAX_STEPS; i++)
         is_found = is_found && (!hook->before[i].field || field_of(site, &hook->before[i]));
     return is_found;
@@ -66,6 +66,8 @@ static void load_value(const struct writing *writing, const struct hook_step *st
         emit(il, OP_LDC_I4_0, 0);
     else if (step->value == VALUE_RESULT)
         emit(il, OP_DUP, 0);
+    else if (step->value == VALUE_ARGUMENT_ADDRESS)
+        emit(il, OP_LDARGA, step->argument);
     else
         emit(il, OP_LDARG, step->argument);
     if (step->value == VALUE_ARGUMENT_TARGET)

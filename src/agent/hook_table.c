@@ -2,11 +2,14 @@
 
 #define EMIT CORE_LIBRARY, "System.Reflection.Emit"
 #define LOADER CORE_LIBRARY, "System.Runtime.Loader"
+#define INTEROP CORE_LIBRARY, "System.Runtime.InteropServices"
 #define REGEX "System.Text.RegularExpressions", "System.Text.RegularExpressions"
 
 // clang-format off
 #define ARGUMENT(index, passing, call) {call, VALUE_ARGUMENT, passing, index, NULL, NULL}
 #define TARGET(index, call) {call, VALUE_ARGUMENT_TARGET, PASS_NUMBER, index, NULL, NULL}
+#define ADDRESS(index, call) {call, VALUE_ARGUMENT_ADDRESS, PASS_NUMBER, index, NULL, NULL}
+#define ZERO(call) {call, VALUE_NONE, PASS_NUMBER, 0, NULL, NULL}
 #define FIELD(name, type, passing, call) {call, VALUE_FIELD, passing, 0, name, type}
 #define RESULT(call) {call, VALUE_RESULT, PASS_HANDLE, 0, NULL, NULL}
 
@@ -37,8 +40,16 @@ const struct hook hook_table[HOOK_COUNT] = {
      .before = {FIELD("_name", "string", PASS_HANDLE, on_context_name)}},
     {LOADER, "AssemblyLoadContext", "LoadFromStream", "(System.IO.Stream, System.IO.Stream)", false,
      .before = {FIELD("_name", "string", PASS_HANDLE, on_context_name)}},
+    {LOADER, "AssemblyLoadContext", "InternalLoad", "(System.ReadOnlySpan<byte>, ", false,
+     .before = {ADDRESS(1, on_assembly_bytes)},
+     .after = {ZERO(on_assembly_bytes)}},
+    // Both end in one method, but on .NET 8 that has no IL.
+    {INTEROP, "Marshal", "GetDelegateForFunctionPointer", "(nint, System.Type)", false,
+     .before = {ARGUMENT(0, PASS_NUMBER, on_function_pointer)}, .is_static = true},
+    {INTEROP, "Marshal", "GetDelegateForFunctionPointer", "(nint)", false,
+     .before = {ARGUMENT(0, PASS_NUMBER, on_function_pointer)}, .is_static = true},
     {CORE_LIBRARY, "System", "GC", "WaitForPendingFinalizers", "(): void", false,
-     .after = {{on_finalizers_done, VALUE_NONE, PASS_NUMBER, 0, NULL, NULL}}},
+     .after = {ZERO(on_finalizers_done)}, .is_static = true},
     {REGEX, "RegexLWCGCompiler", "FactoryInstanceFromCode", "(string, ", true,
      .before = {ARGUMENT(1, PASS_PINNED_STRING, on_regex_pattern)}},
 };

@@ -11,7 +11,8 @@ enum hook_value {
     VALUE_NONE,
     VALUE_ARGUMENT,
     VALUE_ARGUMENT_TARGET, // what an `out nint` argument points to
-    VALUE_FIELD,           // of `this`
+    VALUE_ARGUMENT_ADDRESS,
+    VALUE_FIELD, // of `this`
     VALUE_RESULT,
 };
 
@@ -33,7 +34,7 @@ struct hook_step {
 
 enum {
     HOOK_MAX_STEPS = 5,
-    HOOK_COUNT = 11
+    HOOK_COUNT = 14
 };
 
 struct hook {
@@ -45,6 +46,7 @@ struct hook {
     bool is_essential;     // without it, none of its assembly's hooks are placed
     struct hook_step before[HOOK_MAX_STEPS];
     struct hook_step after[HOOK_MAX_STEPS];
+    bool is_static; // so argument 0 is not `this`
 };
 
 #define CORE_LIBRARY "System.Private.CoreLib"

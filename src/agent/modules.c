@@ -3,6 +3,7 @@
 #include "agent/agent.h"
 #include "agent/collections.h"
 #include "agent/journal.h"
+#include "agent/loaded_bytes.h"
 #include "agent/lock.h"
 #include "agent/stacks.h"
 #include "base/map.h"
@@ -191,6 +192,8 @@ struct module *module_loaded(module_id runtime_id, const struct native_frame *ca
         !module || (module->flags & (IMAGE_ON_DISK | IMAGE_COLLECTIBLE)) == IMAGE_ON_DISK;
     struct thread *thread = callback && !is_plain && session_is_open() ? thread_current() : NULL;
     struct definition *creator = thread ? stack_capture(thread, callback, FROM_CALLBACK) : NULL;
+    if (thread && !(module->flags & (IMAGE_ON_DISK | IMAGE_EMITTED)))
+        loaded_bytes_record(module, thread, creator);
 
     lock(&table_lock);
     known = map_get(&modules, runtime_id);

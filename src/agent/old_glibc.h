@@ -1,5 +1,5 @@
-// Binds the thread calls to the versions that every glibc has. Without this, an agent built on a
-// recent system does not load on an old one. Include it in place of <pthread.h>.
+// Binds the thread and loader calls to the versions that every glibc has. Without this, an agent
+// built on a recent system does not load on an old one. Include it in place of <pthread.h>.
 #pragma once
 
 #include <pthread.h>
@@ -7,6 +7,10 @@
 
 #if defined(__x86_64__) && defined(__GLIBC__)
 #define OLDEST_VERSION_OF(name) __asm__(".symver " #name "," #name "@GLIBC_2.2.5")
+OLDEST_VERSION_OF(dladdr);
+OLDEST_VERSION_OF(dlclose);
+OLDEST_VERSION_OF(dlopen);
+OLDEST_VERSION_OF(dlsym);
 OLDEST_VERSION_OF(pthread_attr_getstack);
 OLDEST_VERSION_OF(pthread_create);
 OLDEST_VERSION_OF(pthread_getattr_np);

@@ -58,8 +58,8 @@ static void remove_spool(void)
 
 static bool start_session(const struct message_start *start, struct error *error)
 {
-    static const uint64_t allowed =
-        FEATURE_HOOKS | FEATURE_FORCED_GC | FEATURE_ALL_CODE | FEATURE_NO_STRINGS;
+    static const uint64_t allowed = FEATURE_HOOKS | FEATURE_FORCED_GC | FEATURE_ALL_CODE |
+                                    FEATURE_NO_STRINGS | FEATURE_ASSEMBLIES;
     if (reading_clients)
         return error_set(error, REFUSAL_CLIENT_LEAVING);
     struct session_settings settings = {

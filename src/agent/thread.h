@@ -13,6 +13,8 @@ struct thread {
     uint64_t new_method_name;
     struct buffer pattern;
     struct buffer load_context;
+    uintptr_t loading_slot; // see loaded_bytes.h
+    uint64_t loading_session;
     struct source *next_source;
     struct record_slow_call slow_call;
     struct buffer slow_arguments;

@@ -14,11 +14,17 @@ struct task {
     bool is_abandoned; // the worker frees it
 };
 
+struct worker {
+    pthread_cond_t task_added;
+    struct task *queue;
+    bool is_running;
+    size_t overdue; // abandoned tasks that are not done yet
+};
+
 static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t task_added = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t task_done = PTHREAD_COND_INITIALIZER;
-static struct task *queue;
-static bool is_running;
+static struct worker usual = {.task_added = PTHREAD_COND_INITIALIZER};
+static struct worker aside = {.task_added = PTHREAD_COND_INITIALIZER};
 
 bool own_thread_start(void *(*body)(void *))
 {
@@ -35,62 +41,90 @@ bool own_thread_start(void *(*body)(void *))
     return error == 0;
 }
 
-static void *work(void *unused)
+static void serve(struct worker *worker, const char *name)
 {
-    (void)prctl(PR_SET_NAME, "jitledger-work");
+    (void)prctl(PR_SET_NAME, name);
     lock(&queue_lock);
     for (;;) {
-        while (!queue)
-            (void)pthread_cond_wait(&task_added, &queue_lock);
-        struct task *task = queue;
-        queue = task->next;
+        while (!worker->queue)
+            (void)pthread_cond_wait(&worker->task_added, &queue_lock);
+        struct task *task = worker->queue;
+        worker->queue = task->next;
         unlock(&queue_lock);
         task->job(task->argument);
         lock(&queue_lock);
         task->is_done = true;
-        if (task->is_abandoned)
+        if (task->is_abandoned) {
+            worker->overdue--;
             free(task);
+        }
         (void)pthread_cond_broadcast(&task_done);
     }
+}
+
+static void *work(void *unused)
+{
+    serve(&usual, "jitledger-work");
     return unused;
 }
 
-static bool call(worker_job *job, void *argument, const struct timespec *deadline)
+static void *work_aside(void *unused)
+{
+    serve(&aside, "jitledger-aside");
+    return unused;
+}
+
+static enum job_outcome call(struct worker *worker, worker_job *job, void *argument,
+                             const struct timespec *deadline)
 {
     struct task *task = calloc(1, sizeof *task);
+    bool is_aside = worker == &aside;
     lock(&queue_lock);
-    is_running = is_running || own_thread_start(work);
-    if (!task || !is_running) {
+    worker->is_running = worker->is_running || own_thread_start(is_aside ? work_aside : work);
+    if (!task || !worker->is_running || (is_aside && worker->overdue)) {
         unlock(&queue_lock);
         free(task);
-        return false;
+        return JOB_REFUSED;
     }
     *task = (struct task){.job = job, .argument = argument};
-    struct task **end = &queue;
+    struct task **end = &worker->queue;
     while (*end)
         end = &(*end)->next;
     *end = task;
-    (void)pthread_cond_signal(&task_added);
+    (void)pthread_cond_signal(&worker->task_added);
 
     for (int error = 0; !task->is_done && !error;)
         error = deadline ? pthread_cond_timedwait(&task_done, &queue_lock, deadline)
                          : pthread_cond_wait(&task_done, &queue_lock);
     bool is_done = task->is_done;
     task->is_abandoned = !is_done;
+    worker->overdue += !is_done;
     unlock(&queue_lock);
     if (is_done)
         free(task);
-    return is_done; // NOLINT(clang-analyzer-unix.Malloc): the worker frees an abandoned task
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the worker frees an abandoned task
+    return is_done ? JOB_DONE : JOB_OVERDUE;
+}
+
+static enum job_outcome call_within(struct worker *worker, worker_job *job, void *argument,
+                                    uint64_t limit_ms)
+{
+    uint64_t end = clock_ns(CLOCK_REALTIME) + limit_ms * NS_PER_MS;
+    struct timespec deadline = {(time_t)(end / NS_PER_SECOND), (long)(end % NS_PER_SECOND)};
+    return call(worker, job, argument, &deadline);
 }
 
 bool worker_call(worker_job *job, void *argument)
 {
-    return call(job, argument, NULL);
+    return call(&usual, job, argument, NULL) == JOB_DONE;
 }
 
 bool worker_call_within(worker_job *job, void *argument, uint64_t limit_ms)
 {
-    uint64_t end = clock_ns(CLOCK_REALTIME) + limit_ms * NS_PER_MS;
-    struct timespec deadline = {(time_t)(end / NS_PER_SECOND), (long)(end % NS_PER_SECOND)};
-    return call(job, argument, &deadline);
+    return call_within(&usual, job, argument, limit_ms) == JOB_DONE;
+}
+
+enum job_outcome worker_call_aside(worker_job *job, void *argument, uint64_t limit_ms)
+{
+    return call_within(&aside, job, argument, limit_ms);
 }

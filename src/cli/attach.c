@@ -17,6 +17,7 @@ enum {
     OPTION_MAX_SIZE,
     OPTION_GC,
     OPTION_CODE,
+    OPTION_ASSEMBLIES,
     OPTION_NO_STRINGS,
     OPTION_NO_HOOKS,
 };
@@ -153,6 +154,9 @@ static bool take_option(int option, struct attach_options *options)
     case OPTION_CODE:
         options->features |= FEATURE_ALL_CODE;
         return true;
+    case OPTION_ASSEMBLIES:
+        options->features |= FEATURE_ASSEMBLIES;
+        return true;
     case OPTION_NO_STRINGS:
         options->features |= FEATURE_NO_STRINGS;
         return true;
@@ -175,6 +179,7 @@ static int attach_main(int argc, char **argv)
         {"duration", required_argument, NULL, OPTION_DURATION},
         {"gc", no_argument, NULL, OPTION_GC},
         {"code", no_argument, NULL, OPTION_CODE},
+        {"assemblies", no_argument, NULL, OPTION_ASSEMBLIES},
         {"no-strings", no_argument, NULL, OPTION_NO_STRINGS},
         {"no-hooks", no_argument, NULL, OPTION_NO_HOOKS},
         {"mine", required_argument, NULL, OPTION_MINE},
@@ -222,6 +227,7 @@ const struct command command_attach = {
         "      --gc               force full collections 0.5, 1, 2, 4... seconds in and at\n"
         "                         the end, to tell a leak from churn; each pauses the program\n"
         "      --code             record the IL and machine code of ordinary methods too\n"
+        "      --assemblies       record the bytes of assemblies that are loaded from memory\n"
         "      --no-strings       keep string literals and regex patterns out of the recording\n"
         "      --no-hooks         change none of the runtime's methods; costs true "
         "creators\n" MAX_SIZE_HELP

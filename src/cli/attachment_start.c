@@ -92,6 +92,7 @@ bool attachment_compare_features(const struct target *target, uint64_t wanted, u
         {FEATURE_HOOKS, "has no hooks, so creators are first uses",
          "has its hooks in place, despite --no-hooks"},
         {FEATURE_ALL_CODE, "lacks the code of ordinary methods, despite --code", NULL},
+        {FEATURE_ASSEMBLIES, "lacks the bytes of assemblies, despite --assemblies", NULL},
         {FEATURE_NO_STRINGS, NULL, "leaves strings out"},
         {FEATURE_FORCED_GC, NULL, "forces full collections"},
     };

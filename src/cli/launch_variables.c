@@ -149,7 +149,7 @@ static void add_switches(struct launch_variables *variables, const struct launch
     } switches[] = {
         {SWITCH_TIERS, VARIABLE_TIERS},       {SWITCH_GC, VARIABLE_GC},
         {SWITCH_CODE, VARIABLE_CODE},         {SWITCH_NO_STRINGS, VARIABLE_NO_STRINGS},
-        {SWITCH_NO_HOOKS, VARIABLE_NO_HOOKS},
+        {SWITCH_NO_HOOKS, VARIABLE_NO_HOOKS}, {SWITCH_ASSEMBLIES, VARIABLE_ASSEMBLIES},
     };
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         add_option(variables, request, switches[i].variable,

@@ -14,6 +14,7 @@ enum launch_switch {
     SWITCH_TIERS = 512,
     SWITCH_GC,
     SWITCH_CODE,
+    SWITCH_ASSEMBLIES,
     SWITCH_NO_STRINGS,
     SWITCH_NO_HOOKS,
     SWITCH_END
@@ -24,6 +25,7 @@ enum launch_switch {
     {"tiers", no_argument, NULL, SWITCH_TIERS},           \
     {"gc", no_argument, NULL, SWITCH_GC},                 \
     {"code", no_argument, NULL, SWITCH_CODE},             \
+    {"assemblies", no_argument, NULL, SWITCH_ASSEMBLIES}, \
     {"no-strings", no_argument, NULL, SWITCH_NO_STRINGS}, \
     {"no-hooks", no_argument, NULL, SWITCH_NO_HOOKS}
 
@@ -31,6 +33,7 @@ enum launch_switch {
     "      --gc               force full collections 0.5, 1, 2, 4... seconds in, to tell a\n"   \
     "                         leak from churn; each pauses the program\n"                       \
     "      --code             record the IL and machine code of ordinary methods too\n"         \
+    "      --assemblies       record the bytes of assemblies that are loaded from memory\n"     \
     "      --tiers            also record each compilation's tier; slows start-up\n"            \
     "      --no-strings       keep string literals and regex patterns out of the recording\n"   \
     "      --no-hooks         change none of the runtime's methods; costs true creators\n"

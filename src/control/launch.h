@@ -20,6 +20,7 @@
 // "1" records the IL and machine code of every method.
 #define VARIABLE_CODE "JITLEDGER_CODE"
 // "1" keeps string literals and regex patterns out of the recording.
+#define VARIABLE_ASSEMBLIES "JITLEDGER_ASSEMBLIES"
 #define VARIABLE_NO_STRINGS "JITLEDGER_NO_STRINGS"
 // "1" leaves the runtime's own methods as they are, at the price of true creators and tokens.
 #define VARIABLE_NO_HOOKS "JITLEDGER_NO_HOOKS"

@@ -15,8 +15,9 @@ struct sample {
 static const struct sample samples[] = {
     {{RECORD_PROCESS, .process = {1, 2, 3, 4, BYTES("a"), BYTES("b"), BYTES("c\0")}},
      BYTES("\1\2\3\4\1a\1b\2c\0")},
-    {{RECORD_IMAGE, .image = {1, 2, BYTES("a"), BYTES("b"), BYTES("c"), BYTES("d"), BYTES("e")}},
-     BYTES("\1\2\1a\1b\1c\1d\1e")},
+    {{RECORD_IMAGE,
+      .image = {1, 2, BYTES("a"), BYTES("b"), BYTES("c"), BYTES("d"), BYTES("e"), BYTES("h"), 3}},
+     BYTES("\1\2\1a\1b\1c\1d\1e\1h\3")},
     {{RECORD_FUNCTION, .function = {1, 2, 300, BYTES("f")}}, BYTES("\1\2\xAC\2\1f")},
     {{RECORD_STACK, .stack = {2, 1, BYTES("\5\0")}}, BYTES("\2\1\2\5\0")},
     {{RECORD_BODY, .body = {UINT64_MAX, BYTES("*"), 2, 3, 4, BYTES("l"), BYTES("c"), BYTES("t"), 5,
@@ -41,6 +42,18 @@ static const struct sample samples[] = {
     {{RECORD_CHECKPOINT,
       .checkpoint = {1, 2, 3, BYTES("t"), BYTES("l"), BYTES("s"), BYTES("u"), BYTES("n")}},
      BYTES("\1\2\3\1t\1l\1s\1u\1n")},
+    {{RECORD_PROBE,
+      .probe = {5,  6,  7,  1,  2,  3,  8,          4,          9,          10,        11,
+                12, 13, 14, 15, 16, 17, BYTES("n"), BYTES("s"), BYTES("m"), BYTES("x")}},
+     BYTES("\5\6\7\1\2\3\10\4\11\12\13\14\15\16\17\20\21\1n\1s\1m\1x")},
+    {{RECORD_PROBE_SET, .probe_set = {1, 3, 2, 4, 5, 6, BYTES("p")}}, BYTES("\1\3\2\4\5\6\1p")},
+    {{RECORD_REJIT_ERROR, .rejit_error = {5, 4, 3, 2, 1, BYTES("m"), BYTES("n"), BYTES("i")}},
+     BYTES("\5\4\3\2\1\1m\1n\1i")},
+    {{RECORD_SLOW_CALL, .slow_call = {2, 3, 4, 5, 6, 1, 7, BYTES("v")}},
+     BYTES("\2\3\4\5\6\1\7\1v")},
+    {{RECORD_IMAGE_BYTES, .image_bytes = {1, 2, BYTES("MZ")}}, BYTES("\1\2\2MZ")},
+    {{RECORD_NATIVE_TARGET, .native_target = {2, 3, BYTES("l"), BYTES("s"), 4, 1}},
+     BYTES("\2\3\1l\1s\4\1")},
 };
 
 static struct buffer frame(uint8_t type, struct span payload)
