@@ -132,8 +132,7 @@ static const char *name_fault(enum policy_key key, struct span glob)
         if (depth > 0)
             continue;
         if (byte == ',' || byte == ';' || (byte == ' ' && is_method))
-            return "looks like a list. Repeat the key for each alternative, and write ? for a "
-                   "space in a name";
+            return "looks like a list. Repeat the key for each alternative";
         if (byte == '(' && is_method)
             return "has a signature. Write the method's name alone";
     }
