@@ -157,6 +157,14 @@ bool probe_retry(struct probe *probe)
     return may_retry;
 }
 
+void probe_request_again(struct probe *probe)
+{
+    lock(&table_lock);
+    probe->wants_retry = true;
+    has_changes = true;
+    unlock(&table_lock);
+}
+
 struct probe_failure probe_failure(const struct probe *probe)
 {
     lock(&table_lock);

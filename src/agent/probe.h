@@ -54,6 +54,8 @@ void probe_remove_user(struct probe *probe, enum probe_level level);
 void probe_fail(struct probe *probe, enum probe_cause cause, hresult status, const char *detail);
 // For a status that may pass. False if it has been tried often enough.
 bool probe_retry(struct probe *probe);
+// Repeats the request to the runtime, and with it the search for inliners.
+void probe_request_again(struct probe *probe);
 struct probe_failure probe_failure(const struct probe *probe);
 
 struct method_ref {

@@ -7,10 +7,14 @@
 #include <errno.h>
 #include <stdlib.h>
 
+// No callback tells when a module counts as loaded, which is just after the agent hears of it.
+#define LOAD_WAIT_NS (100 * NS_PER_MS)
+
 struct member {
     struct probe *probe;
     struct figure_sums *baseline; // what other sets had counted before
     uint64_t fingerprint;         // as last written
+    uint64_t loaded_ns;           // 0 unless its inliners are still to be found
     bool is_user;
     bool has_figures;
     bool lacks_memory;
@@ -75,6 +79,13 @@ bool probe_set_is_full(const struct probe_set *set)
     return set->members.count >= set->request.limit;
 }
 
+// The runtime tells only a profiler that it loaded at start-up what a loading module has inlined.
+static bool misses_first_inliners(const struct member *member)
+{
+    return member->is_new && agent.is_attached && member->probe->plan.can_be_inlined &&
+           member->probe->module->flags & IMAGE_READY_TO_RUN;
+}
+
 void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
 {
     if (map_find(&set->members, probe->id))
@@ -86,8 +97,27 @@ void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
         return;
     }
     *member = (struct member){.probe = probe, .is_new = is_new, .fingerprint = UINT64_MAX};
+    if (misses_first_inliners(member)) {
+        member->loaded_ns = agent_now();
+        set->awaits_loads = true;
+    }
     if (set->is_placed)
         place(set, member);
+}
+
+void probe_set_follow_loads(struct probe_set *set, uint64_t now)
+{
+    if (!set->awaits_loads)
+        return;
+    set->awaits_loads = false;
+    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));) {
+        struct member *member = slot->pointer;
+        if (member->loaded_ns && now >= member->loaded_ns + LOAD_WAIT_NS) {
+            member->loaded_ns = 0;
+            probe_request_again(member->probe);
+        }
+        set->awaits_loads |= member->loaded_ns != 0;
+    }
 }
 
 void probe_set_place(struct probe_set *set)
@@ -114,6 +144,7 @@ static uint64_t gaps_of(const struct member *member)
     if (!probe->plan.can_be_inlined)
         return 0;
     return (member->is_new ? 0U : GAP_ALREADY_RUNNING) |
+           (misses_first_inliners(member) ? GAP_JUST_LOADED : 0U) |
            (probe->is_in_generated_code ? GAP_GENERATED_CALLER : 0U) |
            (probe->plan.is_non_versionable ? GAP_PRECOMPILED : 0U);
 }

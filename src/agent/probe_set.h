@@ -14,6 +14,7 @@ struct probe_set {
     struct map left_out; // matches past the limit
     bool is_placed;
     uint64_t started_ns, next_report_ns;
+    bool awaits_loads;
 };
 
 struct probe_set *probe_set_new(uint64_t id, const struct message_probe *request);
@@ -25,6 +26,9 @@ void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new);
 // Makes the set a user of its probes, now and as they are added; or no longer one.
 void probe_set_place(struct probe_set *set);
 void probe_set_withdraw(struct probe_set *set);
+
+// Finds the inliners that could not be found while their module was loading.
+void probe_set_follow_loads(struct probe_set *set, uint64_t now);
 
 void probe_set_write_changes(struct probe_set *set);
 // Writes every probe, and then the phase.

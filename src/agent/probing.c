@@ -240,6 +240,7 @@ void probing_tend(void)
         uint64_t age = now > set->started_ns ? now - set->started_ns : 0;
         if (set->request.duration_ns && age >= set->request.duration_ns)
             expired = set->id;
+        probe_set_follow_loads(set, now);
         if (now < set->next_report_ns)
             continue;
         probe_set_write_changes(set);

@@ -6,6 +6,7 @@ const struct probe_note probe_notes[PROBE_NOTE_COUNT] = {
     {'*', "Calls may be unseen where a loop that was already running had inlined the method."},
     {'+', "Calls are unseen where dynamic or collectible code has inlined the method."},
     {'^', "Calls are unseen where ReadyToRun code has inlined the method without leaving a trace."},
+    {'<', "Calls that ReadyToRun code had inlined are unseen for 0.2 s after its module loaded."},
     {'~', "Some calls had not ended. They are counted, but their time is not."},
     {'!',
      "The probe has not ended, or its process was killed; the figures are those last written."},
@@ -30,6 +31,7 @@ unsigned probe_row_notes(const struct probe_row *row)
         record->gaps & GAP_ALREADY_RUNNING,
         record->gaps & GAP_GENERATED_CALLER,
         record->gaps & GAP_PRECOMPILED,
+        record->gaps & GAP_JUST_LOADED,
         probe_row_is_timed(row) && record->completed < record->calls,
         !record->is_final,
     };
