@@ -6,6 +6,7 @@ from support import cli, dotnet, probes
 from support.cli import only
 from support.oracle import Oracle
 from support.probes import LEVELS, act, by_method
+from support.process import wait_until
 
 THREADS, EACH = 4, 200_000
 SUM = str(THREADS * EACH * EACH)
@@ -64,11 +65,15 @@ def test_inlined_into_the_framework_before_its_type_has_loaded(runtime):
     assert only(recording.report()["probes"])["calls"] == 20
 
 
+def precompiled(runtime):
+    folder = dotnet.build_project("Precompiled", f"-p:Major={runtime.major}", publish=True)
+    return folder / "Precompiled.dll"
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("when", ["at-start", "before-use", "after-use"])
 def test_inlined_into_precompiled_code_of_the_program(runtime, when):
-    folder = dotnet.build_project("Precompiled", f"-p:Major={runtime.major}", publish=True)
-    dll = folder / "Precompiled.dll"
+    dll = precompiled(runtime)
     total, host = runtime.run(dll, input="\n").stdout.split()[1:]
     assert host == "Total"
 
@@ -82,7 +87,22 @@ def test_inlined_into_precompiled_code_of_the_program(runtime, when):
                 printed, result = stage.act().split(), probing.end()
             assert stage.act().split()[0] == total
     assert printed == [total, "Net"]
-    assert only(result["probes"])["calls"] == 2000
+    assert by_method(result)["Prices.Net"]["calls"] == 2000
+
+
+@pytest.mark.full
+def test_inlined_into_a_precompiled_module_that_loads_after_the_attach(runtime):
+    dll = precompiled(runtime)
+    with probes.staged(runtime) as stage:
+        with probes.probing(stage, "Prices.Net", "Hot.Idle") as probing:
+            stage.act("Load", dll, False)
+            wait_until(lambda: stage.act("Work", 0).endswith("Net"), "the inliners", timeout=20)
+            stage.act("Work", 0)
+            row = by_method(probing.end())["Prices.Net"]
+
+    # The round in which the inliners changed is counted in part.
+    assert 2000 < row["calls"] <= 4000
+    assert "after its module loaded" in only(row["notes"])
 
 
 def test_a_dynamic_caller_is_noted_beside_the_figure(runtime):

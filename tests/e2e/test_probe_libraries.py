@@ -53,6 +53,7 @@ def test_csharp_compiler(tmp_path, level):
     parts = ["Binder", "LocalRewriter", "CodeGen", "OverloadResolution", "ConversionsBase"]
     parts += ["Syntax.InternalSyntax.LanguageParser", "Syntax.InternalSyntax.Lexer"]
     parts += ["CSharpCompilation", "MethodCompiler", "Symbols.SourceMemberContainerTypeSymbol"]
+    parts += ["NullableWalker", "DefiniteAssignmentPass", "Emit", "SyntheticBoundNodeFactory"]
     options = [word for part in parts for word in ("--probe", f"{space}!{space}.{part}.*")]
     options += ["--limit", 20_000, *LEVELS[level]]
     dotnet.sdk(*command("plain"))

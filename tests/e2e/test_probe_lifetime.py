@@ -28,9 +28,7 @@ def test_every_ending_takes_the_probe_out(runtime):
         assert stage.act("Offset") == original
 
 
-@pytest.mark.parametrize(
-    "runtime", [8, *(pytest.param(n, marks=pytest.mark.full) for n in (9, 10))], indirect=True
-)
+@pytest.mark.full  # the agent waits some seconds longer than the client
 def test_expiry_while_the_client_is_stopped(runtime):
     with probes.staged(runtime) as stage:
         original = stage.act("Offset")

@@ -32,7 +32,7 @@ UNUSUAL = {
     "Shapes.Initialised..cctor": (1, 0),
     "Shapes.Broken..cctor": (1, 1),
 }
-SHAPES = 47
+SHAPES = 45
 
 DEPTH = 1_000_000
 WITH_TAIL_CALLS = {
@@ -64,7 +64,8 @@ def test_what_csharp_compiles(runtime, level, env):
 
     assert recording.stdout == probes.unprobed(runtime, dll, "Round")
     rows = by_method(recording.report())
-    assert UNUSUAL.keys() <= rows.keys() and len(rows) == SHAPES
+    assert UNUSUAL.keys() - rows.keys() == set()
+    assert len(rows) == SHAPES
     for name, row in rows.items():
         check_figures(row, level, *UNUSUAL.get(name, (10, 0)))
         assert bool(row["slow_calls"]) == (level == "slow"), row

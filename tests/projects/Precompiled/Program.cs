@@ -39,3 +39,12 @@ static class Till<T>
 {
     [MethodImpl(NoInlining)] public static int Ring(int x) => Prices.Net(x) + 3;
 }
+
+// For when ProbeTargets.cs loads this assembly.
+namespace Plugin
+{
+    static class Entry
+    {
+        public static string Work(int unused) => Driver.Round();
+    }
+}
