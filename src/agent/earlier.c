@@ -48,11 +48,7 @@ static bool record_function(UNUSED void *context, const struct jitted_function *
 void earlier_record(void)
 {
     bool has_modules = inventory_modules(announce_module, NULL);
-    // The runtime walks its code heaps for the list, and crashes if one is freed meanwhile.
-    if (modules_may_unload())
-        journal_notice(0, "Ordinary methods from before the attach are missing: the runtime cannot "
-                          "list them safely in a process that can unload code.");
-    else if (!has_modules || !inventory_functions(record_function, NULL))
+    if (!inventory_functions(record_function, NULL) || !has_modules)
         journal_notice(0, "Some methods from before the attach are missing: the process kept "
                           "unloading or recompiling code while they were being listed.");
 }

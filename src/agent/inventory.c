@@ -12,7 +12,15 @@ enum {
     RETRY_MS = 20
 };
 
+// The runtime walks its code heaps to list functions, and crashes if an unload frees one meanwhile.
+// So that list waits far longer for an unload to be over than the list of modules does.
+enum {
+    USUAL_QUIET_MS = 20,
+    CAUTIOUS_QUIET_MS = 1000
+};
+
 struct walk {
+    uint64_t quiet_ms;
     bool (*visit_module)(void *context, struct module *module);
     bool (*visit_function)(void *context, const struct jitted_function *function);
     void *context;
@@ -71,8 +79,10 @@ static bool walk_functions(struct walk *walk, uint64_t guard)
     struct clr_enumerator *enumerator = NULL;
     struct buffer list = {0};
     struct map bodies = {0}; // a function is listed once for each piece of code that it has
-    bool can_go_on = clr_enum_jited_functions2(agent.info, &enumerator) == S_OK &&
+    bool can_go_on = unload_guard_enter(guard) &&
+                     clr_enum_jited_functions2(agent.info, &enumerator) == S_OK &&
                      read_all(enumerator, sizeof(struct clr_function), &list);
+    unload_guard_leave();
     const struct clr_function *functions = (const struct clr_function *)list.data;
     size_t count = list.size / sizeof *functions;
     for (size_t i = 0; can_go_on && i < count; i++) {
@@ -106,7 +116,7 @@ static bool retry(struct walk *walk, bool (*attempt)(struct walk *, uint64_t gua
         uint64_t guard = 0;
         if (i > 0)
             (void)poll(NULL, 0, RETRY_MS);
-        is_whole = unload_guard_begin(&guard) && attempt(walk, guard);
+        is_whole = unload_guard_begin(&guard, walk->quiet_ms) && attempt(walk, guard);
     }
     map_free(&walk->done);
     return is_whole;
@@ -114,11 +124,14 @@ static bool retry(struct walk *walk, bool (*attempt)(struct walk *, uint64_t gua
 
 bool inventory_modules(bool (*visit)(void *context, struct module *module), void *context)
 {
-    return retry(&(struct walk){.visit_module = visit, .context = context}, walk_modules);
+    return retry(&(struct walk){USUAL_QUIET_MS, .visit_module = visit, .context = context},
+                 walk_modules);
 }
 
 bool inventory_functions(bool (*visit)(void *context, const struct jitted_function *function),
                          void *context)
 {
-    return retry(&(struct walk){.visit_function = visit, .context = context}, walk_functions);
+    uint64_t quiet_ms = modules_may_unload() ? CAUTIOUS_QUIET_MS : USUAL_QUIET_MS;
+    return retry(&(struct walk){quiet_ms, .visit_function = visit, .context = context},
+                 walk_functions);
 }

@@ -29,11 +29,11 @@ struct probe {
     atomic_uint_fast64_t slow_floor_ns;
     atomic_int level; // that the runtime was asked for
     atomic_bool is_in_generated_code;
+    atomic_uint retries;
 
     // The rest is under the table's lock.
     unsigned users[LEVEL_LIMIT];
     struct probe_failure failure;
-    unsigned retries;
     bool wants_retry;
 };
 

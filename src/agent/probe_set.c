@@ -141,9 +141,10 @@ void probe_set_withdraw(struct probe_set *set)
 static uint64_t gaps_of(const struct member *member)
 {
     const struct probe *probe = member->probe;
+    uint64_t gaps = probe->retries ? GAP_RETRIED : 0U;
     if (!probe->plan.can_be_inlined)
-        return 0;
-    return (member->is_new ? 0U : GAP_ALREADY_RUNNING) |
+        return gaps;
+    return gaps | (member->is_new ? 0U : GAP_ALREADY_RUNNING) |
            (misses_first_inliners(member) ? GAP_JUST_LOADED : 0U) |
            (probe->is_in_generated_code ? GAP_GENERATED_CALLER : 0U) |
            (probe->plan.is_non_versionable ? GAP_PRECOMPILED : 0U);

@@ -5,8 +5,6 @@
 #include <poll.h>
 #include <stdatomic.h>
 
-#define UNLOAD_TAKES_NS (20 * NS_PER_MS)
-
 // The wait has a limit in case the use needs a lock that the unloading thread holds.
 enum {
     LONGEST_WAIT_MS = 1000
@@ -15,10 +13,10 @@ enum {
 static atomic_uint_fast64_t voided_ns;
 static atomic_bool is_in_use;
 
-bool unload_guard_begin(uint64_t *guard)
+bool unload_guard_begin(uint64_t *guard, uint64_t quiet_ms)
 {
     *guard = voided_ns;
-    return clock_ns(CLOCK_MONOTONIC) - *guard >= UNLOAD_TAKES_NS;
+    return clock_ns(CLOCK_MONOTONIC) - *guard >= quiet_ms * NS_PER_MS;
 }
 
 bool unload_guard_enter(uint64_t guard)

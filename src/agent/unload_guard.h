@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Call before taking the list. False if a module has only just begun to unload: the runtime would
-// still list its code.
-bool unload_guard_begin(uint64_t *guard);
+// Call before taking the list. False if a module began to unload within the last `quiet_ms`:
+// nothing says when the runtime has finished with it.
+bool unload_guard_begin(uint64_t *guard, uint64_t quiet_ms);
 // Around each use. False if the list is void; leave in either case.
 bool unload_guard_enter(uint64_t guard);
 void unload_guard_leave(void);

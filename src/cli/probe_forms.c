@@ -7,6 +7,7 @@ const struct probe_note probe_notes[PROBE_NOTE_COUNT] = {
     {'+', "Calls are unseen where dynamic or collectible code has inlined the method."},
     {'^', "Calls are unseen where ReadyToRun code has inlined the method without leaving a trace."},
     {'<', "Calls that ReadyToRun code had inlined are unseen for 0.2 s after its module loaded."},
+    {'?', "The runtime refused the probe at first, so the calls until it took it are unseen."},
     {'~', "Some calls had not ended. They are counted, but their time is not."},
     {'!',
      "The probe has not ended, or its process was killed; the figures are those last written."},
@@ -32,6 +33,7 @@ unsigned probe_row_notes(const struct probe_row *row)
         record->gaps & GAP_GENERATED_CALLER,
         record->gaps & GAP_PRECOMPILED,
         record->gaps & GAP_JUST_LOADED,
+        record->gaps & GAP_RETRIED,
         probe_row_is_timed(row) && record->completed < record->calls,
         !record->is_final,
     };

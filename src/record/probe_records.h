@@ -45,6 +45,7 @@ enum probe_gap {
     GAP_GENERATED_CALLER = 1 << 1, // it is inlined into dynamic or collectible code
     GAP_PRECOMPILED = 1 << 2,      // [NonVersionable]: inlined into ReadyToRun code without trace
     GAP_JUST_LOADED = 1 << 3,      // its ReadyToRun inliners were found a moment after they loaded
+    GAP_RETRIED = 1 << 4,          // the runtime took it only at a later attempt
 };
 
 // The state of one probe of one set. A later record replaces an earlier one.

@@ -141,10 +141,23 @@ def test_rounds_while_assemblies_unload(runtime, count):
             if report := one_round(target, chance, ending):
                 assert report["totals"]["lost"] == 0
                 others = [text for text in report["warnings"] if "kept unloading" not in text]
-                assert ["before the attach are missing" in text for text in others] == [True] * 2
+                assert ["before the attach are missing" in text for text in others] == [True]
             wait_until(lambda: steps.take(target, "unloaded") > before, "an unload", 30)
         wait_until_idle(target)
         expect_exit(finish(target.process))
+
+
+def test_earlier_methods_beside_a_collectible_assembly_at_rest(runtime):
+    with running_steps(runtime, program="Restless") as target:
+        steps.take(target, "unload", 3_600_000)
+        maps = Path(f"/proc/{target.pid}/maps")
+        wait_until(lambda: "System.Reflection.Emit" in maps.read_text(), "a collectible assembly")
+        with attached(target.pid, "--json") as attachment:
+            attachment.interrupt()
+        expect_exit(finish(target.process))
+    assert cli.only(cli.named(attachment.methods(), "Restless.Main"))["origin"] == "earlier"
+    warnings = attachment.printed_report()["warnings"]
+    assert "ynamic methods from before the attach are missing" in cli.only(warnings)
 
 
 @pytest.mark.full
@@ -158,7 +171,7 @@ def test_ceaseless_unloading_costs_nothing_unsaid(runtime):
             attachment.interrupt()
         expect_exit(finish(target.process))
     rows, warnings = attachment.methods(), " ".join(attachment.printed_report()["warnings"])
-    assert "Ordinary methods from before the attach are missing" in warnings
+    assert "Some methods from before the attach are missing" in warnings
     assert not cli.named(rows, "restless")[-1]["creator_is_first_use"] or "are off" in warnings
 
 

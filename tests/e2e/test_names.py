@@ -1,8 +1,11 @@
 """Methods are named as in C#, and whatever a name holds stays text."""
 
 import contextlib
+import fcntl
 import os
 import pty
+import struct
+import termios
 import unicodedata
 
 import pytest
@@ -85,9 +88,10 @@ def test_dynamic_methods(rows):
 def on_terminal(*args):
     """What a command writes to a terminal without colour."""
     near, far = pty.openpty()
+    fcntl.ioctl(far, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
     output = b""
     with open(near, "rb", buffering=0) as terminal:
-        env = {"NO_COLOR": "1", "COLUMNS": "200"}
+        env = {"NO_COLOR": "1"}
         with start([cli.JITLEDGER, *args], env, stdout=far) as process:
             os.close(far)
             with contextlib.suppress(OSError):  # EIO once the command has closed its side

@@ -141,6 +141,7 @@ def test_a_module_that_was_still_loading_is_tried_again(some_runtime, moment):
     assert {(error["method"], error["status"]) for error in run.errors()} == {
         ("Probed.Victim", "CORPROF_E_DATAINCOMPLETE")
     }
+    assert "refused the probe at first" in " ".join(run.probe("Victim")["notes"])
 
 
 def test_a_module_that_never_finishes_loading_fails_in_the_end(some_runtime):
