@@ -132,6 +132,10 @@ static bool is_intrinsic(const struct image *image, uint32_t token)
         return false;
     uint32_t type = tables_owner(&image->tables, token);
     struct span name_space = tables_string(&image->tables, type, COLUMN_TYPE_NAMESPACE);
+    // The JIT's helpers for casts and array stores, which it often expands in place. .NET 8 takes
+    // the address of their first code as it starts, and crashes if a probe has left them none.
+    if (span_is(tables_string(&image->tables, type, COLUMN_TYPE_NAME), "CastHelpers"))
+        return true;
     // On a type it marks every method, but only in the classes of hardware instructions.
     bool is_hardware =
         !name_space.size || span_starts_with(name_space, "System.Runtime.Intrinsics.");

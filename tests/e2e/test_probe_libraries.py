@@ -9,6 +9,7 @@ from support.probes import LEVELS
 
 # The only reasons for which a method of these libraries may be left out.
 NO_BODY_OF_ITS_OWN = ("abstract", "delegate", "state machine")
+RUNTIME_SPACES = ("System", "System.Runtime", "System.Threading", "System.Reflection")
 
 
 def check_all_probed(report, at_least_applied):
@@ -37,6 +38,22 @@ def test_newtonsoft_json(runtime, level):
     for row in report["probes"]:
         if row["state"] == "applied" and level != "count":
             probes.check_times(row)
+
+
+@pytest.mark.parametrize(
+    "space",
+    ["System.Runtime.CompilerServices"]
+    + [pytest.param(space, marks=pytest.mark.full) for space in RUNTIME_SPACES],
+)
+def test_what_the_runtime_itself_calls(runtime, space):
+    dll = probes.program("ProbeShapes")
+    options = ["--limit", 20_000, "--slower-than", "1ns"]
+    patterns = [f"System.Private.CoreLib!{space}.*"]
+    recording = probes.record(runtime, dll, ["Round"], patterns, options)
+
+    assert recording.stdout == probes.unprobed(runtime, dll, "Round")
+    states = {row["state"] for row in recording.report()["probes"]}
+    assert states == {"applied", "pending", "refused"}
 
 
 @pytest.mark.full
