@@ -9,6 +9,7 @@ from support.probes import LEVELS
 
 # The only reasons for which a method of these libraries may be left out.
 NO_BODY_OF_ITS_OWN = ("abstract", "delegate", "state machine")
+RUNTIME_SPACES = ("System", "System.Runtime", "System.Threading", "System.Reflection")
 
 
 def check_all_probed(report, at_least_applied):
@@ -39,6 +40,22 @@ def test_newtonsoft_json(runtime, level):
             probes.check_times(row)
 
 
+@pytest.mark.parametrize(
+    "space",
+    ["System.Runtime.CompilerServices"]
+    + [pytest.param(space, marks=pytest.mark.full) for space in RUNTIME_SPACES],
+)
+def test_what_the_runtime_itself_calls(runtime, space):
+    dll = probes.program("ProbeShapes")
+    options = ["--limit", 20_000, "--slower-than", "1ns"]
+    patterns = [f"System.Private.CoreLib!{space}.*"]
+    recording = probes.record(runtime, dll, ["Round"], patterns, options)
+
+    assert recording.stdout == probes.unprobed(runtime, dll, "Round")
+    states = {row["state"] for row in recording.report()["probes"]}
+    assert states == {"applied", "pending", "refused"}
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("level", LEVELS)
 def test_csharp_compiler(tmp_path, level):
@@ -53,6 +70,7 @@ def test_csharp_compiler(tmp_path, level):
     parts = ["Binder", "LocalRewriter", "CodeGen", "OverloadResolution", "ConversionsBase"]
     parts += ["Syntax.InternalSyntax.LanguageParser", "Syntax.InternalSyntax.Lexer"]
     parts += ["CSharpCompilation", "MethodCompiler", "Symbols.SourceMemberContainerTypeSymbol"]
+    parts += ["NullableWalker", "DefiniteAssignmentPass", "Emit", "SyntheticBoundNodeFactory"]
     options = [word for part in parts for word in ("--probe", f"{space}!{space}.{part}.*")]
     options += ["--limit", 20_000, *LEVELS[level]]
     dotnet.sdk(*command("plain"))
