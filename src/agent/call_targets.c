@@ -146,3 +146,29 @@ function_id call_target_before(uintptr_t return_address)
         (void)close(search.memory);
     return function;
 }
+
+uintptr_t call_context_before(uintptr_t return_address)
+{
+    // mov r10, [cell]; jmp [another cell]
+    static const uint8_t load_context[] = {0x4C, 0x8B, 0x15};
+    struct search search = {.memory = -1};
+    uint8_t call[6] = {0};
+    uint8_t stub[sizeof load_context + sizeof(int32_t)];
+    uintptr_t context = 0;
+    (void)peek(&search, return_address - sizeof call, call, sizeof call);
+    struct reader reader = reader_of((struct span){call, sizeof call});
+    unsigned opcode = reader_u16(&reader);
+    uint64_t address = return_address + (uint64_t)(int32_t)reader_u32(&reader);
+    bool is_call = opcode == CALL_THROUGH_CELL ? peek(&search, address, &address, sizeof address)
+                                               : opcode >> 8 == CALL_RELATIVE;
+    if (is_call && peek(&search, address, stub, sizeof stub) &&
+        memcmp(stub, load_context, sizeof load_context) == 0) {
+        int32_t displacement = 0;
+        memcpy(&displacement, stub + sizeof load_context, sizeof displacement);
+        (void)peek(&search, address + sizeof stub + (uint64_t)displacement, &context,
+                   sizeof context);
+    }
+    if (search.memory >= 0)
+        (void)close(search.memory);
+    return context;
+}

@@ -8,3 +8,6 @@ void call_targets_find(struct span code, const struct source *source, struct buf
 
 // The method called by the instruction before this return address, if that names it; or 0.
 function_id call_target_before(uintptr_t return_address);
+// What the stub that this call goes to loads into r10, or 0. For a P/Invoke that is its id, but
+// other stubs look alike: compare it with known ids, and never pass it to the runtime.
+uintptr_t call_context_before(uintptr_t return_address);

@@ -71,7 +71,7 @@ static void describe_dynamic(struct thread *thread, struct flight *flight, struc
     }
     if (flight->row.kind == KIND_STUB &&
         span_is(buffer_span(&flight->name), IL_STUB_PREFIX "PInvoke"))
-        native_target_from_stub(flight->jit_stack);
+        native_target_from_stub(flight->module, flight->jit_stack);
 }
 
 static struct flight *describe(const struct thread *thread, function_id function, rejit_id version)

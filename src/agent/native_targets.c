@@ -106,53 +106,49 @@ void native_target_from_pointer(uintptr_t address, struct definition *stack)
     lookup_release(lookup); // NOLINT(clang-analyzer-unix.Malloc): the last user frees it
 }
 
-struct top_frame {
-    function_id function;
-    uintptr_t ip;
-};
-
-static hresult take_top_frame(function_id function, uintptr_t ip, UNUSED uintptr_t frame_info,
-                              UNUSED uint32_t context_size, UNUSED const uint8_t *context,
-                              void *client)
+static hresult take_top_ip(function_id function, uintptr_t ip, UNUSED uintptr_t frame_info,
+                           UNUSED uint32_t context_size, UNUSED const uint8_t *context,
+                           void *client)
 {
-    *(struct top_frame *)client = (struct top_frame){function, ip};
-    return function ? S_FALSE : S_OK;
+    if (!function)
+        return S_OK;
+    *(uintptr_t *)client = ip;
+    return S_FALSE;
 }
 
-static const struct module *module_of(function_id function, uint32_t *token)
+// The ImplMap row of the P/Invoke with this id, or 0.
+static uint32_t find_import(const struct module *module, uintptr_t candidate)
 {
-    module_id module = 0;
-    return function && clr_get_function_info(agent.info, function, NULL, &module, token) == S_OK
-               ? module_find(module)
-               : NULL;
-}
-
-// False if the function is no P/Invoke, or its module has no image.
-static bool read_import(function_id function, struct record_native_target *target)
-{
-    uint32_t token = 0;
-    const struct module *module = module_of(function, &token);
-    if (!module || !module->has_metadata)
-        return false;
     const struct tables *tables = &module->metadata.tables;
-    uint32_t import = tables_find(tables, TABLE_IMPL_MAP, IMPORT_METHOD_COLUMN, token, 0);
-    uint32_t library = tables_reference(tables, import, IMPORT_LIBRARY_COLUMN);
-    target->library = tables_string(tables, library, LIBRARY_NAME_COLUMN);
-    target->symbol = tables_string(tables, import, IMPORT_NAME_COLUMN);
-    return import != 0;
+    for (uint32_t row = 1; row <= tables_row_count(tables, TABLE_IMPL_MAP); row++) {
+        uint32_t import = token_of(TABLE_IMPL_MAP, row);
+        uint32_t method = tables_reference(tables, import, IMPORT_METHOD_COLUMN);
+        function_id function = 0;
+        if (token_table(method) == TABLE_METHOD_DEF && tables_has(tables, method) &&
+            clr_get_function_from_token(agent.info, module->runtime_id, method, &function) ==
+                S_OK &&
+            function == candidate)
+            return import;
+    }
+    return 0;
 }
 
-void native_target_from_stub(struct definition *stack)
+void native_target_from_stub(module_id stub_module, struct definition *stack)
 {
-    struct top_frame top = {0};
-    struct record_native_target target = {0};
-    uint32_t token = 0;
-    (void)clr_do_stack_snapshot(agent.info, 0, take_top_frame, 0, &top, NULL, 0);
-    const struct module *caller = module_of(top.function, &token);
-    bool is_known =
-        read_import(top.function, &target) || (caller && !(caller->flags & IMAGE_READY_TO_RUN) &&
-                                               read_import(call_target_before(top.ip), &target));
-    // A call into the runtime itself compiles stubs for others, as in Marshal.Prelink.
-    if (is_known && !span_is(target.library, "QCall"))
+    const struct module *module = module_find(stub_module);
+    uintptr_t ip = 0;
+    if (!module || !module->has_metadata)
+        return;
+    (void)clr_do_stack_snapshot(agent.info, 0, take_top_ip, 0, &ip, NULL, 0);
+    uintptr_t candidate = ip ? call_context_before(ip) : 0;
+    uint32_t import = candidate ? find_import(module, candidate) : 0;
+    const struct tables *tables = &module->metadata.tables;
+    uint32_t library = tables_reference(tables, import, IMPORT_LIBRARY_COLUMN);
+    struct record_native_target target = {
+        .library = tables_string(tables, library, LIBRARY_NAME_COLUMN),
+        .symbol = tables_string(tables, import, IMPORT_NAME_COLUMN),
+    };
+    // "QCall" is the runtime itself.
+    if (import && !span_is(target.library, "QCall"))
         write_target(target, stack);
 }

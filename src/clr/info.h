@@ -72,6 +72,9 @@ typedef hresult clr_frame_callback(function_id function, uintptr_t ip, uintptr_t
                                    uint32_t context_size, const uint8_t *context, void *client);
 
 // clang-format off
+COM_METHOD(8, clr_get_function_from_token,
+           (struct clr_info *self, module_id module, uint32_t token, function_id *function),
+           (self, module, token, function))
 COM_METHOD(11, clr_is_array_class,
            (struct clr_info *self, class_id type, int *element_kind, class_id *element, uint32_t *rank),
            (self, type, element_kind, element, rank))
