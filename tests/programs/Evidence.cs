@@ -42,6 +42,8 @@ static class Evidence
     [MethodImpl(MethodImplOptions.NoInlining)]
     static nint Import() => Length("four", 9);
 
+    // Optimised, the loop may get two copies of its call, and so two stacks.
+    [MethodImpl(MethodImplOptions.NoOptimization | MethodImplOptions.NoInlining)]
     static int Native()
     {
         nint getpid = NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), "getpid");
