@@ -67,7 +67,9 @@ static bool add_compilation(struct diff_side *side, const struct event *event)
     side->totals[MEASURE_JIT_TIME] += cost.jit_ns;
     if (!assemblies_charge(&side->assemblies, event->image, compilation->kind, cost))
         return false;
-    if (compilation->kind != KIND_DYNAMIC && !compilation->creator)
+    // A stub is made for whoever happens to call first.
+    if (compilation->kind == KIND_STUB ||
+        (compilation->kind == KIND_METHOD && !compilation->creator))
         return true;
     struct diff_site *site = site_of(side, sites_origin(event->sites, compilation->creator));
     if (site)

@@ -39,13 +39,13 @@ struct figure diff_share(enum measure measure, uint64_t a, uint64_t b)
     return figure;
 }
 
-// The size of the same code varies a little with the addresses that it refers to.
+// The size of the same code varies a little with the addresses that it refers to, and its JIT
+// time with the machine's load.
 bool diff_row_has_changed(const struct diff_row *row)
 {
     uint64_t a = row->a.code_bytes;
     uint64_t b = row->b.code_bytes;
-    return row->change != CHANGE_SAME || (a > b ? a - b : b - a) > a / 50 ||
-           !diff_is_noise(row->a.jit_ns, row->b.jit_ns);
+    return row->change != CHANGE_SAME || (a > b ? a - b : b - a) > a / 50;
 }
 
 size_t diff_count_changed(const struct buffer *rows)
