@@ -1,0 +1,99 @@
+#include "analysis/audit_gaps.h"
+
+#include "record/folder.h"
+#include "record/layout.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+const char *const gap_words[GAP_KIND_COUNT] = {
+    "lost-records",      "dropped-segments", "damaged",       "late-attach",
+    "unresolved-tokens", "missing-hooks",    "unknown-bytes", "unknown-creator",
+};
+
+void audit_gaps_add(struct audit_gaps *gaps, enum gap_kind kind, const char *format, ...)
+{
+    if (gaps->found & GAP_BIT(kind))
+        return;
+    gaps->found |= GAP_BIT(kind);
+    char *detail = gaps->details[kind];
+    size_t size = (size_t)snprintf(detail, sizeof gaps->details[kind], "%s: ", gap_words[kind]);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(detail + size, sizeof gaps->details[kind] - size, format, arguments);
+    va_end(arguments);
+}
+
+void audit_gaps_review_recording(struct audit_gaps *gaps, const struct recording *recording)
+{
+    if (recording->dropped_processes)
+        audit_gaps_add(gaps, GAP_DROPPED_SEGMENTS,
+                       "the size cap removed whole processes (%" PRIu64
+                       "). Record with a larger --max-size.",
+                       recording->dropped_processes);
+}
+
+void audit_gaps_review_process(struct audit_gaps *gaps, const struct process_summary *summary,
+                               const struct cursor *cursor, bool is_running)
+{
+    struct cursor_health health = cursor_health(cursor);
+    const struct scan_faults *faults = &health.faults;
+    uint64_t pid = summary->pid;
+    if (health.loss.compilations || health.loss.other_records)
+        audit_gaps_add(gaps, GAP_LOST_RECORDS,
+                       "process %" PRIu64 " could not write %" PRIu64
+                       " of its records. Record into a writable folder with room.",
+                       pid, health.loss.compilations + health.loss.other_records);
+    // A running writer may be in the middle of its first or its latest record.
+    bool is_damaged = faults->damaged_bytes || faults->error || faults->newer_version ||
+                      faults->unknown_records || health.torn_segments > (is_running ? 1U : 0U) ||
+                      (!summary->described && !is_running);
+    if (is_damaged)
+        audit_gaps_add(gaps, GAP_DAMAGED,
+                       "some records of process %" PRIu64
+                       " cannot be read. 'jitledger report' says why.",
+                       pid);
+    if (health.missing_segments || health.has_vanished || summary->detail_from_ns)
+        audit_gaps_add(gaps, GAP_DROPPED_SEGMENTS,
+                       "segments of process %" PRIu64
+                       " are gone. Record with a larger --max-size, or audit with --follow.",
+                       pid);
+    if (summary->features & FEATURE_ATTACHED)
+        audit_gaps_add(gaps, GAP_LATE_ATTACH,
+                       "process %" PRIu64 " ran before the recording began. "
+                       "Start it with 'jitledger run' or 'jitledger env'.",
+                       pid);
+    if (summary->described && !(summary->features & FEATURE_HOOKS))
+        audit_gaps_add(gaps, GAP_MISSING_HOOKS,
+                       "process %" PRIu64 " was recorded without the hooks, which show creators "
+                       "and callees. Record without --no-hooks and without another profiler.",
+                       pid);
+}
+
+static uint64_t newest_segment(const char *folder)
+{
+    struct buffer numbers = {0};
+    uint64_t newest = 0;
+    (void)folder_list_segments(folder, 0, &numbers);
+    for (struct reader reader = reader_of(buffer_span(&numbers)); reader_left(&reader);)
+        newest = reader_u64(&reader);
+    buffer_free(&numbers);
+    return newest;
+}
+
+// A writer holds a lock on its open segment, which shows in any pid namespace and dies with it.
+bool audit_process_is_running(const struct recorded_process *process)
+{
+    uint64_t segment = newest_segment(process->folder);
+    char name[32];
+    (void)snprintf(name, sizeof name, SEGMENT_FILE_FORMAT, (unsigned long long)segment);
+    int file = folder_open_file(process->folder, name);
+    if (file < 0)
+        return false;
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    bool is_locked = fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    (void)close(file);
+    return is_locked || newest_segment(process->folder) != segment;
+}

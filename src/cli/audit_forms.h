@@ -1,0 +1,11 @@
+// An audit as text and as JSON.
+#pragma once
+
+#include "analysis/audit_judge.h"
+#include "cli/screen.h"
+
+// The audit is sorted and judged.
+void audit_as_text(const struct audit *audit, const struct audit_judge *judge,
+                   struct screen *screen);
+void audit_as_json(const struct audit *audit, const struct audit_judge *judge, struct buffer *out);
+void audit_violation_as_json_line(const struct audit_violation *violation, struct buffer *out);
