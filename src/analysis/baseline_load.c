@@ -86,12 +86,6 @@ static bool read_subject(struct parser *parser, struct audit_fact *fact, struct 
     return true;
 }
 
-// The writer escapes every # in a name.
-static struct span without_comment(struct span line)
-{
-    return text_trim(span_take_until(&line, '#'));
-}
-
 static bool read_fact(struct parser *parser, struct span line)
 {
     struct span word = text_take_word(&line);
@@ -137,7 +131,7 @@ static bool parse(struct parser *parser)
     bool has_header = false;
     struct span line;
     while (text_file_next(&parser->file, &line)) {
-        line = without_comment(line);
+        line = text_without_comment(line);
         struct span rest = line;
         // A second header is welcome, so that baselines can be joined with cat.
         bool is_header = text_is_word(text_take_word(&rest), BASELINE_HEADER);

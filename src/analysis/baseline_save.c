@@ -1,5 +1,6 @@
 #include "analysis/baseline_facts.h"
 #include "base/buffer.h"
+#include "base/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,17 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-
 // Only printable ASCII stays, so that no name can pass for another in a review, or forge a line.
 static void append_name(struct buffer *out, struct span name)
 {
     for (size_t at = 0; at < name.size; at++) {
         uint8_t byte = name.data[at];
-        bool is_plain = byte > ' ' && byte < 0x7F && !strchr("%|#", byte);
-        bool is_lone_space =
-            byte == ' ' && at > 0 && at + 1 < name.size && name.data[at - 1] != ' ';
-        if (is_plain || is_lone_space)
+        bool starts_word = at == 0 || name.data[at - 1] == ' ';
+        bool is_special = byte < ' ' || byte >= 0x7F || strchr(starts_word ? "%| #;" : "%|", byte);
+        if (!is_special && (byte != ' ' || at + 1 < name.size))
             buffer_append_u8(out, byte);
         else
             buffer_printf(out, "%%%02X", byte);

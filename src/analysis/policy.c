@@ -33,6 +33,16 @@ static bool matches_any(const struct policy_pattern *pattern, struct span name)
     return false;
 }
 
+// A method's name covers all its overloads, even one that the audit tells apart.
+static struct span without_overload(struct span callee)
+{
+    size_t suffix = strlen("(string)");
+    if (callee.size > suffix &&
+        span_is((struct span){callee.data + callee.size - suffix, suffix}, "(string)"))
+        callee.size -= suffix;
+    return callee;
+}
+
 static bool key_matches(enum policy_key key, const struct policy_pattern *patterns,
                         const struct audit_fact *fact)
 {
@@ -43,7 +53,8 @@ static bool key_matches(enum policy_key key, const struct policy_pattern *patter
         return matches_any(patterns, fact->generator);
     case KEY_CALLEE:
         return (fact->kind == FACT_CALLS || fact->kind == FACT_NATIVE) &&
-               matches_any(patterns, fact->subject);
+               (matches_any(patterns, fact->subject) ||
+                matches_any(patterns, without_overload(fact->subject)));
     case KEY_MODULE:
         return matches_any(patterns, policy_module_name(fact->module));
     default:

@@ -1,3 +1,4 @@
+#include "analysis/audit_rules.h"
 #include "analysis/policy_rules.h"
 #include "analysis/text_file.h"
 
@@ -95,14 +96,6 @@ static struct span unquoted(struct span value)
     return value;
 }
 
-static struct span without_comment(struct span value)
-{
-    for (struct span rest = value; rest.size; text_take_word(&rest))
-        if (rest.data[0] == '#' || rest.data[0] == ';')
-            return text_trim((struct span){value.data, value.size - rest.size});
-    return value;
-}
-
 static const char *hash_fault(struct span glob)
 {
     bool has_star = false;
@@ -116,10 +109,23 @@ static const char *hash_fault(struct span glob)
     return NULL;
 }
 
+// The audit tells a few overloads apart, as in System.IO.StreamReader..ctor(string).
+static bool is_named_overload(struct span glob)
+{
+    struct span rest = glob;
+    struct buffer callee = {0};
+    buffer_append_span(&callee, span_take_until(&rest, '('));
+    (void)audit_rule_for_callee(&callee, span_of("(string)"));
+    bool is_named = rest.size && span_equals(buffer_span(&callee), glob);
+    buffer_free(&callee);
+    return is_named;
+}
+
 // What would keep a pattern from ever matching, and so switch a deny off unnoticed.
 static const char *name_fault(enum policy_key key, struct span glob)
 {
-    bool is_method = key == KEY_SITE || key == KEY_CALLEE;
+    // Not so "(unknown)" or "(calli unmanaged)".
+    bool is_method = (key == KEY_SITE || key == KEY_CALLEE) && glob.data[0] != '(';
     int depth = 0;
     for (size_t i = 0; i < glob.size; i++) {
         uint8_t byte = glob.data[i];
@@ -133,7 +139,7 @@ static const char *name_fault(enum policy_key key, struct span glob)
             continue;
         if (byte == ',' || byte == ';' || (byte == ' ' && is_method))
             return "looks like a list. Repeat the key for each alternative";
-        if (byte == '(' && is_method)
+        if (byte == '(' && is_method && !is_named_overload(glob))
             return "has a signature. Write the method's name alone";
     }
     return NULL;
@@ -152,7 +158,7 @@ static bool add_glob(struct parser *parser, enum policy_key key, const char *pre
 
 static bool add_pattern(struct parser *parser, enum policy_key key, struct span value)
 {
-    struct span glob = unquoted(without_comment(value));
+    struct span glob = unquoted(text_without_comment(value));
     if (!glob.size)
         return text_file_fail(&parser->file, parser->error,
                               "%s has no value. Give it a pattern, or remove the line.",

@@ -114,6 +114,14 @@ struct span text_take_word(struct span *rest)
     return word;
 }
 
+struct span text_without_comment(struct span text)
+{
+    for (struct span rest = text; rest.size; text_take_word(&rest))
+        if (rest.data[0] == '#' || rest.data[0] == ';')
+            return text_trim((struct span){text.data, text.size - rest.size});
+    return text;
+}
+
 bool text_is_word(struct span text, const char *word)
 {
     return text.size && text.size == strlen(word) &&

@@ -27,6 +27,8 @@ text_file_fail(const struct text_file *file, struct error *error, const char *fo
 struct span text_trim(struct span text);
 // Takes what precedes the first blank, and trims the rest.
 struct span text_take_word(struct span *rest);
+// What precedes the first word that starts with # or ;.
+struct span text_without_comment(struct span text);
 // Whether the text is `word`, in any letter case.
 bool text_is_word(struct span text, const char *word);
 
