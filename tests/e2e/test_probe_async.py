@@ -39,7 +39,7 @@ def record_round(runtime, debug, level, patterns=PATTERNS):
 
 
 @each_build
-@pytest.mark.parametrize("level", ["timed", "slow"])
+@pytest.mark.parametrize("level", [pytest.param("timed", marks=pytest.mark.full), "slow"])
 def test_timed_until_the_task_completes(runtime, debug, level):
     recording = record_round(runtime, debug, level)
 
@@ -67,6 +67,7 @@ def test_counting_takes_no_resumption_for_a_call(runtime):
 
 
 @each_build
+@probes.by_default_on(9)
 def test_many_in_flight(runtime, debug):
     dll = probes.program("ProbeAsync", debug)
     # Enough of them that some share a hash code.

@@ -28,6 +28,7 @@ def test_inlined_at_tier_1(runtime, level):
     assert row["notes"], "a loop that was already running may hold a copy"
 
 
+@probes.by_default_on(10)
 def test_the_count_stays_exact_through_the_tiers(runtime):
     oracle = Oracle()
     with probes.staged(runtime, env=oracle.env) as stage:
@@ -122,6 +123,7 @@ def test_a_dynamic_caller_is_noted_beside_the_figure(runtime):
     assert " ".join(note.split()[:4]) in " ".join(cli.jitledger("report", path).stdout.split())
 
 
+@probes.by_default_on(10)
 def test_a_module_that_loads_later(runtime):
     with probes.staged(runtime) as stage:
         with probes.probing(stage, "Hot.Caller", "Plugin.Entry.*") as probing:

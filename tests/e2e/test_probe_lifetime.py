@@ -59,6 +59,7 @@ def test_the_process_exits_first(runtime):
     ],
     ids=["same-method", "inliner-second", "inliner-first"],
 )
+@probes.by_default_on(8)
 def test_two_clients(runtime, first, second):
     def calls(probing):
         row = only(probing.end()["probes"])
@@ -83,6 +84,7 @@ def test_two_clients(runtime, first, second):
         assert stage.act("Host") == "Caller"
 
 
+@probes.by_default_on(9)
 def test_the_agents_hooks_and_a_probe_leave_each_other_alone(runtime):
     generators = "System.Private.CoreLib!System.Reflection.Emit.DynamicMethod.*"
     with probes.staged(runtime) as stage, service.attached(stage.pid) as attachment:
@@ -102,6 +104,7 @@ def test_the_agents_hooks_and_a_probe_leave_each_other_alone(runtime):
     assert [row["origin"] for row in named(methods, "Acts.NewLambda")][0] == "agent"
 
 
+@probes.by_default_on(10)
 def test_the_recording_does_not_grow_with_the_calls(runtime):
     def size(calls):
         dll, acts = probes.program("ProbeTargets"), [act("Call", 1, calls)]

@@ -53,6 +53,7 @@ def test_a_running_service(runtime):
     assert probing.report()["probes"] == result["probes"]
 
 
+@probes.by_default_on(9)
 def test_from_the_start(runtime):
     recording = probes.record(runtime, "Service", [ORDERS], ["Shop.*"])
 

@@ -61,6 +61,7 @@ def test_every_kind_of_argument(runtime):
     assert only(rows["Slow.Assigns"]["slow_calls"])["threw"] is False
 
 
+@probes.by_default_on(8)
 def test_no_strings(runtime):
     recording = record(runtime, "Strings", options=("--slower-than", "1ms", "--no-strings"))
 
@@ -93,6 +94,7 @@ def test_only_the_slowest_are_kept_each_with_its_stack(runtime):
     assert "Acts.Naps" in cli.jitledger("report", probing.path).stdout
 
 
+@probes.by_default_on(10)
 def test_strings_that_the_collector_moves(runtime):
     recording = record(runtime, act("Collecting", 24), options=("--slower-than", "1ns"))
 
