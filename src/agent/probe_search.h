@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/modules.h"
-#include "control/probe_pattern.h"
+#include "metadata/probe_pattern.h"
 
 struct probe_search {
     struct probe_pattern patterns[PATTERNS_MAX];

@@ -291,8 +291,15 @@ void probing_module_loaded(const struct module *module)
         before = search->set;
         search_free(search);
     }
-    if (has_found)
-        rejit_apply_to_new_module();
+    if (!has_found)
+        return;
+    rejit_apply_to_new_module();
+    // Said at once, in case the program crashes before the next report.
+    lock(&sets_lock);
+    for (struct probe_set *set = sets; set; set = set->next)
+        if (set->is_placed)
+            probe_set_write_changes(set);
+    unlock(&sets_lock);
 }
 
 void probing_end_with_process(void)

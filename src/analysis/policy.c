@@ -2,7 +2,7 @@
 
 #include "analysis/policy_rules.h"
 #include "analysis/text_file.h"
-#include "control/glob.h"
+#include "base/glob.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 
 #include "analysis/pass.h"
 #include "base/map.h"
-#include "control/probe_pattern.h"
+#include "metadata/probe_pattern.h"
 
 struct slow_call {
     struct slow_call *next; // a faster one

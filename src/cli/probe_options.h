@@ -2,7 +2,7 @@
 // printed why.
 #pragma once
 
-#include "control/probe_pattern.h"
+#include "metadata/probe_pattern.h"
 
 enum probe_option {
     OPTION_PROBE = 600,

@@ -1,5 +1,5 @@
-#include "control/glob.h"
-#include "control/probe_pattern.h"
+#include "base/glob.h"
+#include "metadata/probe_pattern.h"
 #include "support/synthetic.h"
 
 #include <fnmatch.h>

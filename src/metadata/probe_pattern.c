@@ -1,6 +1,6 @@
-#include "control/probe_pattern.h"
+#include "metadata/probe_pattern.h"
 
-#include "control/glob.h"
+#include "base/glob.h"
 #include "metadata/keywords.h"
 
 _Static_assert((int)PATTERN_MAX_BYTES <= (int)GLOB_MAX_BYTES, "a pattern must fit a glob");

@@ -1,4 +1,4 @@
-#include "control/glob.h"
+#include "base/glob.h"
 
 static size_t word_count(const struct glob *glob)
 {

@@ -1,7 +1,7 @@
 // Finds names that are a few typing errors from a pattern. Each place in the pattern is a bit, so
 // a character of a name costs a few instructions however long the pattern is.
-#include "control/glob.h"
-#include "control/probe_pattern.h"
+#include "base/glob.h"
+#include "metadata/probe_pattern.h"
 
 enum {
     PLACES_MAX = 63,
