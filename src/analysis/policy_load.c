@@ -135,6 +135,10 @@ static const char *name_fault(enum policy_key key, struct span glob)
             return "has a stray quotation mark. Write one pattern, without quotes";
         if (byte == '\\' || byte == '=')
             return "holds \\ or =. Write one pattern to a line, with * and ? as its only wildcards";
+        if (span_starts_with(rest, "\xEF\xBC") || span_starts_with(rest, "\xEF\xBD"))
+            return "has full-width letters. Type them in ASCII, or write ? for each";
+        if (byte == '.' && rest.size == 1)
+            return "ends with a dot. Remove it, or add a *";
         if (depth > 0)
             continue;
         if (byte == ',' || byte == ';' || (byte == ' ' && is_method))
@@ -248,6 +252,11 @@ static bool parse(struct parser *parser)
         return text_file_fail(
             &parser->file, parser->error,
             "expected KEY = VALUE, [deny NAME] or [allow NAME]. Start a comment with #.");
+    if (!parser->failed && !parser->rule)
+        return error_set(
+            parser->error,
+            "the policy %s has no rules. Add [deny NAME] or [allow NAME], or leave out --policy.",
+            parser->file.path);
     return !parser->failed && end_rule(parser);
 }
 
