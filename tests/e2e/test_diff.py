@@ -77,6 +77,12 @@ def test_a_vanished_site_resolves_its_finding(runtime):
     assert findings(result) == [("resolved", "leak", "Changes.Leak")]
 
 
+def test_a_site_of_reflection_is_listed_but_fails_nothing(runtime):
+    a, b = recorded(runtime, BASE), recorded(runtime, (*BASE, "invoke=5"))
+    result = diff(a, b, "--fail-on", "new-site")
+    assert changed_sites(result) == {"Changes.Main": ("new", 0, 1)}
+
+
 def test_a_moved_line_in_another_checkout_is_the_same_site(runtime):
     moved = dotnet.build_variant("Changes", ("static class", "\n\n\nstatic class"))
     a = recorded(runtime, LEAKING)
@@ -214,6 +220,7 @@ def test_the_documented_recipe_catches_a_leak_in_an_xunit_project(tmp_path):
     manual = (ROOT / "docs" / "ci.md").read_text()
     steps = dict(re.findall(r"```sh\n# (\w+)\n(.*?)```", manual, re.DOTALL))
     checkout = shutil.copytree(dotnet.PROJECTS / "Tested", tmp_path / "checkout")
+    (checkout / "jit.policy").write_text(re.search(r"```ini\n(.*?)```", manual, re.DOTALL)[1])
     folders = [cli.JITLEDGER.parent, dotnet.SDK.resolve().parent, os.environ["PATH"]]
     env = dotnet.sdk_env() | {"PATH": os.pathsep.join(map(str, folders))}
 

@@ -1,7 +1,9 @@
 // Each argument is a step, such as "rules=5", and is done that many times. "rules", "leak" and
-// "hostile" each make and keep a dynamic method at a site of their own; "sum" gets hot.
+// "hostile" each make and keep a dynamic method at a site of their own; "sum" gets hot, and
+// "invoke" calls through reflection.
 using System;
 using System.Collections.Generic;
+using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 using System.Threading;
@@ -9,6 +11,7 @@ using System.Threading;
 static class Changes
 {
     static readonly List<Func<int>> Kept = new();
+    static readonly MethodInfo GetHashCodeMethod = typeof(object).GetMethod("GetHashCode");
 
     static void Keep(DynamicMethod method, int value)
     {
@@ -50,6 +53,7 @@ static class Changes
                 if (words[0] == "leak") Leak();
                 if (words[0] == "hostile") NameThatATestOverwritesWithMarkupInTheBuiltDll();
                 if (words[0] == "sum") { Sum(i * 5000); Thread.Sleep(i == 0 ? 0 : 5); }
+                if (words[0] == "invoke") GetHashCodeMethod.Invoke(step, null);
                 // More steps
             }
         }
