@@ -34,7 +34,7 @@ if(cli_sources)
     add_executable(jitledger ${cli_sources})
     # Only top uses these, and as shared libraries they would slow the start of every command.
     set(curses -l:libncursesw.a -l:libtinfo.a)
-    target_link_libraries(jitledger PRIVATE ${all_parts} jansson Zydis ${curses} product_flags)
+    target_link_libraries(jitledger PRIVATE ${all_parts} -l:libmd.a jansson Zydis ${curses} product_flags)
     install(TARGETS jitledger DESTINATION bin)
 endif()
 

@@ -64,6 +64,18 @@ static bool describe_defined(struct body *body, const struct flight *flight,
     return true;
 }
 
+// The caller refers to them, which keeps their modules loaded.
+static void describe_inlinees(struct body *body, const struct flight *flight)
+{
+    const struct inlinee *inlinees = (const struct inlinee *)flight->inlinees.data;
+    body->tokens.failed |= flight->inlinees.failed;
+    for (size_t i = 0; i < flight->inlinees.size / sizeof *inlinees; i++) {
+        const struct module *module = module_find(inlinees[i].module);
+        if (module)
+            tokens_from_inlinee(&body->tokens, module, inlinees[i].token);
+    }
+}
+
 static void begin(struct body *body, const struct flight *flight)
 {
     *body = (struct body){.record = {.type = RECORD_BODY, .body.il = buffer_span(&flight->il)}};
@@ -85,7 +97,7 @@ static bool identify(struct body *body, const struct flight *flight, bool has_to
         record->tokens = buffer_span(&body->tokens.encoded);
         record->locals = buffer_span(&body->locals);
         record->clauses = buffer_span(&body->clauses);
-        seed = hash_key(record->locals, seed);
+        seed = hash_key(record->locals, seed + body->tokens.inlinees_hash);
     } else {
         // The name is then the best hint at what the tokens stand for.
         record->flags |= BODY_IL_ONLY;
@@ -121,6 +133,7 @@ bool body_describe(struct body *body, const struct flight *flight)
         describe_dynamic(body, flight, module);
     else if (!module || !describe_defined(body, flight, module))
         return false;
+    describe_inlinees(body, flight);
     return identify(body, flight, true);
 }
 

@@ -205,6 +205,18 @@ void compilation_record_earlier(struct clr_function function, uintptr_t address,
     finish_with_code(flight);
 }
 
+static void note_inlinee(struct flight *caller, module_id id, uint32_t token)
+{
+    const struct module *module = module_find(id);
+    if (!module || module->flags & IMAGE_ON_DISK)
+        return;
+    const struct inlinee *known = (const struct inlinee *)caller->inlinees.data;
+    for (size_t i = 0; i < caller->inlinees.size / sizeof *known; i++)
+        if (known[i].module == id && known[i].token == token)
+            return;
+    buffer_append(&caller->inlinees, &(struct inlinee){id, token}, sizeof *known);
+}
+
 bool compilation_may_inline(function_id callee)
 {
     module_id module = 0;
@@ -212,7 +224,9 @@ bool compilation_may_inline(function_id callee)
     if (clr_get_function_info(agent.info, callee, NULL, &module, &token) != S_OK)
         return true;
     const struct thread *thread = thread_if_known();
-    const struct flight *caller = thread ? thread->flight : NULL;
+    struct flight *caller = thread ? thread->flight : NULL;
+    if (caller && caller->is_generated)
+        note_inlinee(caller, module, token);
     bool is_generated = caller && (caller->row.kind == KIND_DYNAMIC || caller->collectible_module);
     return !hooks_cover(module, token) && !probes_forbid_inlining(module, token, is_generated);
 }

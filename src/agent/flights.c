@@ -122,6 +122,7 @@ void flight_finish(struct flight *flight, enum compilation_status status)
     buffer_free(&flight->name);
     buffer_free(&flight->signature);
     buffer_free(&flight->il);
+    buffer_free(&flight->inlinees);
     free(flight);
 }
 

@@ -7,6 +7,12 @@
 #include "agent/thread.h"
 #include "metadata/signature.h"
 
+// A generated method that was offered for inlining.
+struct inlinee {
+    module_id module;
+    uint32_t token;
+};
+
 struct flight {
     uint64_t session; // 0 if it began while the agent was idle; then it has no row
     function_id function;
@@ -14,6 +20,7 @@ struct flight {
     struct record_compilation row;
     struct buffer name, signature, il;
     struct definition *image, *jit_stack, *creator;
+    struct buffer inlinees;
     struct source *source;
     struct probe *probe;
     bool is_generated; // dynamic, a stub, or from a module that has no file

@@ -57,9 +57,11 @@ static void draft_finish(struct draft *draft, struct token_list *list)
     struct body_token *token = &draft->token;
     token->text = buffer_span(&draft->text);
     token->signature = buffer_span(&draft->signature);
-    uint64_t meaning = hash_key(token->signature, token->kind);
+    uint64_t meaning = hash_key(token->signature, token->kind | (token->flags & TOKEN_UNMANAGED));
     meaning = token->flags & TOKEN_DYNAMIC ? hash_unnumbered(token->text, meaning)
                                            : hash_key(token->text, meaning);
+    if (token->flags & TOKEN_OF_INLINEE)
+        list->inlinees_hash = hash_pair(list->inlinees_hash, meaning);
     list->has_strings |= token->kind == TOKEN_STRING;
     if (token->kind == TOKEN_STRING && agent.features & FEATURE_NO_STRINGS) {
         token->flags |= TOKEN_WITHHELD;
@@ -233,9 +235,10 @@ static enum token_kind name_row(struct draft *draft, const struct naming *naming
     }
 }
 
-static void add_from_module(struct token_list *list, const struct module *module, uint32_t token)
+static void add_from_module(struct token_list *list, const struct module *module, uint32_t token,
+                            bool is_of_inlinee)
 {
-    if (map_find(&list->meanings, (uint64_t)token + 1))
+    if (!is_of_inlinee && map_find(&list->meanings, (uint64_t)token + 1))
         return;
     struct module_scope scope;
     struct naming naming = {.scope = module_scope_open(&scope, module, token)};
@@ -245,6 +248,10 @@ static void add_from_module(struct token_list *list, const struct module *module
         draft.token.kind = name_row(&draft, &naming);
     if (draft.token.kind == TOKEN_INVALID)
         buffer_clear(&draft.text);
+    if (is_of_inlinee) {
+        draft.token.token = (token | TOKEN_MAX_ROW) - (uint32_t)list->meanings.count;
+        draft.token.flags |= TOKEN_OF_INLINEE;
+    }
     list->failed |= !naming.scope;
     module_scope_close(&scope);
     draft_finish(&draft, list);
@@ -256,9 +263,22 @@ void tokens_from_module(struct token_list *list, const struct module *module, st
     struct reader reader = reader_of(il);
     for (struct instruction instruction; instruction_next(&reader, &instruction);)
         if (opcode_takes_token(instruction.opcode))
-            add_from_module(list, module, (uint32_t)instruction.operand);
+            add_from_module(list, module, (uint32_t)instruction.operand, false);
     reader = reader_of(clauses);
     for (struct il_clause clause; il_clause_next(&reader, &clause);)
         if (clause.kind == CLAUSE_CATCH)
-            add_from_module(list, module, clause.token_or_filter);
+            add_from_module(list, module, clause.token_or_filter, false);
+}
+
+void tokens_from_inlinee(struct token_list *list, const struct module *module, uint32_t method)
+{
+    struct method_body body;
+    if (!module_method_body(module, method, &body))
+        return;
+    struct reader reader = reader_of(body.code);
+    for (struct instruction instruction; instruction_next(&reader, &instruction);) {
+        unsigned operand = instruction.opcode->operand;
+        if (operand == OPERAND_METHOD || operand == OPERAND_MEMBER || operand == OPERAND_SIGNATURE)
+            add_from_module(list, module, (uint32_t)instruction.operand, true);
+    }
 }

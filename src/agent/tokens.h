@@ -10,6 +10,7 @@
 struct token_list {
     struct buffer encoded;
     struct map meanings; // a hash for each token, plus 1
+    uint64_t inlinees_hash;
     bool has_strings;
     bool failed;
 };
@@ -24,6 +25,9 @@ void tokens_from_source(struct token_list *list, const struct source *source,
 // Every token in the IL and the clauses of a method that has metadata.
 void tokens_from_module(struct token_list *list, const struct module *module, struct span il,
                         struct span clauses);
+
+// What a method calls that the JIT may have inlined into this body.
+void tokens_from_inlinee(struct token_list *list, const struct module *module, uint32_t method);
 
 // The hash of a name, blind to its digits: generators number their methods.
 uint64_t hash_unnumbered(struct span name, uint64_t seed);

@@ -119,12 +119,27 @@ static void read_instructions(struct reading *reading)
         reading->is_complete = false;
 }
 
+static void read_inlinees(struct reading *reading)
+{
+    const struct body_token *tokens = (const struct body_token *)reading->tokens.data;
+    for (size_t i = 0; i < reading->tokens.size / sizeof *tokens; i++) {
+        if (!(tokens[i].flags & TOKEN_OF_INLINEE))
+            continue;
+        if (tokens[i].kind == TOKEN_SIGNATURE)
+            add_indirect_call(reading, &tokens[i], 0);
+        else if (is_named(&tokens[i]))
+            add_callee(reading, &tokens[i]);
+    }
+}
+
 static bool read_body(struct audit *audit, const struct audit_method *method)
 {
     struct reading reading = {.audit = audit, .method = method, .is_complete = true};
     index_tokens(&reading);
-    if (!audit->out_of_memory)
+    if (!audit->out_of_memory) {
         read_instructions(&reading);
+        read_inlinees(&reading);
+    }
     void *end = NULL;
     buffer_append(&audit->body_entries, (const void *)&end, sizeof end);
     audit->out_of_memory |= audit->body_entries.failed;

@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <sha2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -118,8 +119,8 @@ static enum reduction take(void *state, const struct event *event)
     if (bytes->size < event->image->size)
         return REDUCE_MORE;
 
-    // Each piece has a checksum, so pieces that join up to the right size are the whole.
-    bool is_saved = bytes->size == event->image->size &&
+    char actual[SHA256_DIGEST_STRING_LENGTH];
+    bool is_saved = span_is(hash, SHA256Data(bytes->data, bytes->size, actual)) &&
                     save(saver, event->image->name, text, buffer_span(bytes));
     buffer_free(bytes);
     *bytes = (struct buffer){0};

@@ -22,6 +22,9 @@ enum token_flag {
     TOKEN_WITHHELD = 1 << 4,  // a string that was kept out of the recording
     TOKEN_UNNAMED = 1 << 5,   // resolved, but the runtime would not name it
     TOKEN_UNMANAGED = 1 << 6, // a signature with a native calling convention
+    // Not in this body's IL, but in that of a generated method offered to it for inlining, which
+    // may never be compiled on its own. The token's row is made up.
+    TOKEN_OF_INLINEE = 1 << 7,
 };
 
 struct body_token {
