@@ -51,10 +51,11 @@ static class Hidden
 def test_an_inlined_emitted_method_and_a_native_calli_are_seen(runtime):
     recording = cli.record(runtime, dotnet.build_source("Hidden", SOURCE))
     rows = recording.methods()
-    assert cli.named(rows, "Inner.Read") == [], "the JIT did not inline it"
+    is_inlined = not cli.named(rows, "Inner.Read")
+    assert is_inlined == (runtime.major >= 10), "only .NET 10 was seen to inline this"
     assert len({row["body"] for row in cli.named(rows, "Indirect")}) == 2
 
     audit = json.loads(cli.jitledger("audit", recording.path, "--json", expect=1).stdout)
     files = [found for found in audit["violations"] if found["rule"] == "file-access"]
-    assert cli.only(files)["method"] == "Outer"
+    assert cli.only(files)["method"] == ("Outer" if is_inlined else "Inner.Read")
     assert "System.IO.File.ReadAllText" in files[0]["detail"]
