@@ -46,8 +46,7 @@ static void add_site(struct diff *diff, const struct diff_site *shown, const str
 {
     add_row(&diff->sites, (struct diff_row){.name = shown->origin.site.method, .site = shown},
             a ? &a->cost : NULL, b ? &b->cost : NULL);
-    // Reflection emits on a second call, unless a collection emptied its cache since the first.
-    diff->new_sites += !a && shown->origin.generator != GENERATOR_REFLECTION;
+    diff->new_sites += !a;
     for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++) {
         const struct site_row *before = a ? a->findings[kind] : NULL;
         const struct site_row *after = b ? b->findings[kind] : NULL;

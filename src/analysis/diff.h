@@ -67,7 +67,7 @@ struct diff {
     struct buffer sites;      // struct diff_row, the greatest change first
     struct buffer assemblies; // the same
     struct buffer findings;   // struct diff_finding: the new first, and of those the gravest
-    size_t new_sites;         // but for those of reflection, which depend on timing
+    size_t new_sites;
     size_t new_findings[FINDING_KINDS];
     enum diff_verdict verdict;
 };

@@ -16,6 +16,9 @@ const char *const measure_words[MEASURE_COUNT] = {
 // Whether a method gets hot before the process ends, and who wins a race, is down to timing.
 static bool is_repeatable(const struct record_compilation *compilation)
 {
+    // Reflection emits these on a second call, unless a collection emptied its cache in between.
+    if (compilation->kind == KIND_DYNAMIC && span_starts_with(compilation->name, "InvokeStub_"))
+        return false;
     return compilation->origin == ORIGIN_PROGRAM && compilation->tier != TIER_1_OSR &&
            !(compilation->flags & (COMPILED_AGAIN | COMPILED_IN_BACKGROUND | COMPILED_IN_VAIN));
 }

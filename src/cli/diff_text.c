@@ -63,7 +63,7 @@ static void print_totals(const struct diff *diff, struct screen *screen)
     }
     const struct figure cells[] = {units_count(diff->a.left_out.compilations),
                                    units_count(diff->b.left_out.compilations)};
-    table_row(screen, span_of("not counted"), "(later tiers, races, jitledger's own)",
+    table_row(screen, span_of("not counted"), "(later tiers, and others that vary)",
               (const char *[]){cells[0].text, cells[1].text, NULL, NULL});
 }
 

@@ -77,10 +77,11 @@ def test_a_vanished_site_resolves_its_finding(runtime):
     assert findings(result) == [("resolved", "leak", "Changes.Leak")]
 
 
-def test_a_site_of_reflection_is_listed_but_fails_nothing(runtime):
+def test_the_invokers_of_reflection_are_not_counted(runtime):
     a, b = recorded(runtime, BASE), recorded(runtime, (*BASE, "invoke=5"))
     result = diff(a, b, "--fail-on", "new-site")
-    assert changed_sites(result) == {"Changes.Main": ("new", 0, 1)}
+    assert changed_sites(result) == {} and result["b"]["dynamic"] == 5
+    assert cli.Recording(b).report()["totals"]["dynamic"] == 6
 
 
 def test_a_moved_line_in_another_checkout_is_the_same_site(runtime):
