@@ -41,6 +41,14 @@ static void add_news(struct audit_judge *judge, const struct audit_entry *entry,
     add_violation(judge, entry, rule, (struct span){0});
 }
 
+// Reflection makes an invoker on a method's second call, unless a collection came between. So a
+// harmless one says nothing new: the call was always made.
+static bool is_harmless_invoker(const struct audit_entry *entry)
+{
+    return entry->rule == RULE_NONE && span_is(entry->group->stable.generator, "reflection") &&
+           span_starts_with(entry->method, "InvokeStub_");
+}
+
 static void judge_entry(struct audit_judge *judge, const struct audit_entry *entry)
 {
     struct span reason = {0};
@@ -56,7 +64,7 @@ static void judge_entry(struct audit_judge *judge, const struct audit_entry *ent
         return;
     if (entry->rule != RULE_NONE)
         add_violation(judge, entry, entry->rule, (struct span){0});
-    if (judge->baseline)
+    if (judge->baseline && !is_harmless_invoker(entry))
         add_news(judge, entry, match);
 }
 
