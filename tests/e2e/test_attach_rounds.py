@@ -25,6 +25,10 @@ def moment(chance):
 
 
 def wait_until_idle(target):
+    # A kill just after mkdir leaves an empty folder, which looks like one being set up.
+    for folder in target.tmpdir.glob("jitledger-*"):
+        with contextlib.suppress(OSError):
+            folder.rmdir()
     with contextlib.suppress(AssertionError):
         wait_until(lambda: len(leftovers(target.tmpdir)) == 2, "only the socket to be left", 30)
     assert [name for name in leftovers(target.tmpdir) if name != "control"][1:] == []
@@ -96,10 +100,6 @@ def test_killed_while_loading_the_agent(runtime, count):
                 steps.take(target, "compile", 3)
                 attachment.interrupt()
             assert steps.numbers(attachment.methods()) == [0, 1, 2]
-            # A kill just after mkdir leaves an empty folder, which looks like one being set up.
-            for folder in target.tmpdir.glob("jitledger-*"):
-                with contextlib.suppress(OSError):
-                    folder.rmdir()
             wait_until_idle(target)
             assert len(service.mapped_agents(target.pid)) == 1
             expect_exit(finish(target.process))

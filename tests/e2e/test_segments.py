@@ -19,7 +19,9 @@ def test_each_segment_stands_alone(runtime, tmp_path):
     segments = recording.segments()
     assert len(segments) >= 5
     assert [int(segment.stem) for segment in segments] == list(range(1, len(segments) + 1))
-    assert max(segment.stat().st_size for segment in segments) < 2 * SEGMENT_BYTES
+    # One write can carry the frees of all 800 methods, and is never split.
+    largest_write = 800 * 32
+    assert max(segment.stat().st_size for segment in segments) < 2 * SEGMENT_BYTES + largest_write
 
     pieces = []
     for segment in segments:

@@ -155,7 +155,8 @@ def test_json_has_exact_counts_and_the_verdicts_of_the_report(runtime, tmp_path)
             made = row["compilations_per_second"] * sample["interval_ns"] / 1e9
             by_rate[method] = by_rate.get(method, 0) + made
     assert by_rate["Rules.Leak"] == pytest.approx(load.served("/leak"))
-    assert by_rate[None] == 0
+    # The web framework may yet compile a method that it constructed before the attach.
+    assert by_rate[None] < 5
     assert only(row for row in last["sites"] if not row["site"])["live"] >= 30
 
     assert f"jitledger report {kept}\n" in result.stderr
