@@ -199,7 +199,7 @@ bool probing_start(const struct message_probe *request, struct message_probed *a
     set = *link_to(search->set);
     *answer = (struct message_probed){.matched = set ? set->members.count + set->left_out.count : 0,
                                       .unmatched = buffer_span(unmatched)};
-    if (is_whole && answer->matched && !set->left_out.count)
+    if (is_whole && set && answer->matched && !set->left_out.count)
         answer->set = search->set;
     unlock(&sets_lock);
 
