@@ -2,8 +2,8 @@
 //   compile N      compiles N dynamic methods, named step_0, step_1, ...
 //   storm T        starts T threads that compile for ever
 //   delete FILE
-//   close DIR      closes every descriptor that is open in DIR
-//   reuse DIR OWN  puts files and folders of its own, in OWN, in those descriptors' places
+//   close DIR      closes the descriptor of the segment being written in DIR
+//   reuse DIR OWN  puts a file of its own, in OWN, in that descriptor's place
 //   write          writes "mine" through each reused descriptor of a file, which must be open
 //   throw, failfast, kill, exit CODE
 // It returns 0 when the input ends.
@@ -17,12 +17,13 @@ using System.Threading;
 
 static class Steps
 {
-    const int ReadOnly = 0, WriteOnly = 1, SigKill = 9;
+    const int WriteOnly = 1, SigKill = 9;
     static readonly List<int> Reused = new();
     static int compiled = -1;
 
     [DllImport("libc")] static extern int open(string path, int flags);
     [DllImport("libc")] static extern int close(int descriptor);
+    [DllImport("libc")] static extern int fcntl(int descriptor, int command);
     [DllImport("libc")] static extern int dup2(int from, int to);
     [DllImport("libc")] static extern nint write(int descriptor, byte[] bytes, nint count);
     [DllImport("libc")] static extern int kill(int pid, int signal);
@@ -52,11 +53,10 @@ static class Steps
                 while (Volatile.Read(ref compiled) < 200) Thread.Sleep(1);
                 break;
             case "delete": File.Delete(words[1]); break;
-            case "close":
-                foreach (var (descriptor, _) in OpenIn(words[1])) Check(close(descriptor) == 0);
-                break;
+            case "close": Take(words[1], null); break;
             case "reuse":
-                foreach (var (descriptor, path) in OpenIn(words[1])) Reuse(descriptor, Directory.Exists(path), words[2]);
+                File.WriteAllBytes(Path.Combine(words[2], "file"), Array.Empty<byte>());
+                Take(words[1], Path.Combine(words[2], "file"));
                 break;
             case "write":
                 foreach (int descriptor in Reused) Check(write(descriptor, "mine"u8.ToArray(), 4) == 4);
@@ -88,24 +88,35 @@ static class Steps
         }
     }
 
-    static List<(int, string)> OpenIn(string folder)
+    // The segment being written. The agent's thread also opens files for a moment, and no library
+    // can be robbed safely in the middle of that.
+    static int SegmentIn(string folder)
     {
-        var found = new List<(int, string)>();
+        const int GetStatusFlags = 3, AccessMode = 3;
         foreach (string link in Directory.GetFileSystemEntries("/proc/self/fd"))
-            if (new FileInfo(link).LinkTarget is string path && path.StartsWith(folder, StringComparison.Ordinal))
-                found.Add((int.Parse(Path.GetFileName(link)), path));
-        Check(found.Count > 0);
-        return found;
+        {
+            int descriptor = int.Parse(Path.GetFileName(link));
+            if (new FileInfo(link).LinkTarget is string path && path.StartsWith(folder, StringComparison.Ordinal) &&
+                path.EndsWith(".seg", StringComparison.Ordinal) && (fcntl(descriptor, GetStatusFlags) & AccessMode) == WriteOnly)
+                return descriptor;
+        }
+        return -1;
     }
 
-    static void Reuse(int descriptor, bool isFolder, string own)
+    // Any compilation can start a new segment, so all that this needs is compiled before its last look.
+    static void Take(string folder, string own)
     {
-        string path = Path.Combine(own, descriptor.ToString());
-        if (isFolder) Directory.CreateDirectory(path);
-        else File.WriteAllBytes(path, Array.Empty<byte>());
-        int opened = open(path, isFolder ? ReadOnly : WriteOnly);
-        Check(dup2(opened, descriptor) == descriptor && close(opened) == 0);
-        if (!isFolder) Reused.Add(descriptor);
+        int replacement = own == null ? -1 : open(own, WriteOnly);
+        close(-1);
+        dup2(-1, -1);
+        int descriptor = -1;
+        for (int looks = 0; looks < 2 || descriptor < 0; looks++)
+        {
+            Check(looks < 100);
+            descriptor = SegmentIn(folder);
+        }
+        Check(own == null ? close(descriptor) == 0 : dup2(replacement, descriptor) == descriptor);
+        if (own != null) Reused.Add(descriptor);
     }
 
     static void Check(bool holds)
