@@ -26,14 +26,6 @@ static json_t *array_of(json_t *value)
     return array;
 }
 
-// Frees the buffer. A failed one gives NULL, which fails the log.
-static json_t *take_text(struct buffer *text)
-{
-    json_t *value = text->failed ? NULL : emit_text(buffer_span(text));
-    buffer_free(text);
-    return value;
-}
-
 static void append_uri_path(struct buffer *out, struct span path)
 {
     for (size_t i = 0; i < path.size; i++) {
@@ -71,7 +63,7 @@ static json_t *artifact_location(struct span file, const char *root)
         buffer_append_u8(&uri, ':');
     }
     append_uri_path(&uri, file);
-    json_t *location = object_of("uri", take_text(&uri));
+    json_t *location = object_of("uri", emit_taken_text(&uri));
     if (!is_absolute)
         emit_field(location, "uriBaseId", json_string(ROOT_ID));
     return location;
@@ -122,7 +114,7 @@ static json_t *message_of(const struct audit_violation *violation)
     if (text.size)
         buffer_append_text(&text, text.data[text.size - 1] == '.' ? " " : ". ");
     append_literal(&text, violation->reason);
-    return object_of("text", take_text(&text));
+    return object_of("text", emit_taken_text(&text));
 }
 
 // Made of the fact alone, so that an alert outlives moved lines and renumbered methods.
@@ -142,7 +134,7 @@ static json_t *fingerprints_of(const struct audit_violation *violation)
         hash = hash_bytes(parts[i], hash);
     struct buffer text = {0};
     buffer_printf(&text, "%016" PRIx64, hash);
-    return object_of("jitledgerFact/v1", take_text(&text));
+    return object_of("jitledgerFact/v1", emit_taken_text(&text));
 }
 
 static json_t *result_of(const struct audit_violation *violation, const char *root)
@@ -198,7 +190,7 @@ void audit_sarif(struct buffer *out, const struct audit_violation *violations, s
         buffer_append_text(&uri, "file://");
         append_uri_path(&uri, buffer_span(&root));
         emit_field(run, "originalUriBaseIds",
-                   object_of(ROOT_ID, object_of("uri", take_text(&uri))));
+                   object_of(ROOT_ID, object_of("uri", emit_taken_text(&uri))));
     }
     free(folder);
 

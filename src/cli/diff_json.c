@@ -44,14 +44,6 @@ static json_t *budgets_json(const struct diff *diff)
     return list;
 }
 
-// Frees the text.
-static json_t *text_json(struct buffer *text)
-{
-    json_t *value = text->failed ? NULL : emit_text(buffer_span(text));
-    buffer_free(text);
-    return value;
-}
-
 static void add_origin(json_t *object, bool has_site, const struct origin *origin)
 {
     emit_field(object, "site", origin_site_json(has_site ? origin : NULL));
@@ -73,8 +65,8 @@ static json_t *findings_json(const struct diff *diff)
         emit_field(object, "change", json_string(findings[i].is_new ? "new" : "resolved"));
         emit_field(object, "kind", json_string(finding_words[findings[i].kind]));
         add_origin(object, row->has_site, &row->origin);
-        emit_field(object, "evidence", text_json(&evidence));
-        emit_field(object, "advice", text_json(&advice));
+        emit_field(object, "evidence", emit_taken_text(&evidence));
+        emit_field(object, "advice", emit_taken_text(&advice));
         emit_item(list, object);
     }
     return list;
@@ -125,7 +117,7 @@ void diff_as_json(const struct diff *diff, struct buffer *out)
     emit_begin();
     json_t *object = json_object();
     emit_field(object, "verdict", json_string(verdicts[diff->verdict]));
-    emit_field(object, "reason", text_json(&reasons));
+    emit_field(object, "reason", emit_taken_text(&reasons));
     emit_field(object, "a", side_json(&diff->a));
     emit_field(object, "b", side_json(&diff->b));
     emit_field(object, "time_is_noise",

@@ -72,3 +72,10 @@ void emit_line(struct buffer *out, json_t *value)
     buffer_append_u8(out, '\n');
     json_decref(value);
 }
+
+json_t *emit_taken_text(struct buffer *text)
+{
+    json_t *value = text->failed ? NULL : emit_text(buffer_span(text));
+    buffer_free(text);
+    return value;
+}

@@ -11,6 +11,8 @@ void emit_begin(void);
 
 // Bytes that are not UTF-8 become U+FFFD.
 json_t *emit_text(struct span text);
+// Frees the buffer. A failed one gives NULL.
+json_t *emit_taken_text(struct buffer *text);
 json_t *emit_text_or_null(struct span text);
 json_t *emit_number(uint64_t number);
 json_t *emit_number_if(bool known, uint64_t number);
