@@ -1,15 +1,9 @@
 #include "analysis/baseline_facts.h"
+#include "analysis/draft.h"
 #include "base/buffer.h"
-#include "base/clock.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // Only printable ASCII stays, so that no name can pass for another in a review, or forge a line.
 static void append_name(struct buffer *out, struct span name)
@@ -69,40 +63,6 @@ static void append_baseline(struct buffer *out, const struct baseline *baseline)
     free(facts);
 }
 
-// These two return 0 or an errno.
-static int write_whole(int descriptor, struct span text)
-{
-    for (size_t at = 0; at < text.size;) {
-        ssize_t written = write(descriptor, text.data + at, text.size - at);
-        if (written < 0 && errno != EINTR)
-            return errno;
-        at += written < 0 ? 0 : (size_t)written;
-    }
-    return fsync(descriptor) == 0 ? 0 : errno;
-}
-
-static int replace(const char *path, const struct stat *old, struct span text)
-{
-    char temporary[PATH_MAX];
-    int size =
-        snprintf(temporary, sizeof temporary, "%s.%" PRIx64 ".tmp", path, clock_ns(CLOCK_REALTIME));
-    if (size < 0 || (size_t)size >= sizeof temporary)
-        return ENAMETOOLONG;
-    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return errno;
-    if (old) // some file systems have no modes
-        (void)fchmod(descriptor, old->st_mode & 0777);
-    int failure = write_whole(descriptor, text);
-    if (close(descriptor) != 0 && !failure)
-        failure = errno;
-    if (!failure && rename(temporary, path) != 0)
-        failure = errno;
-    if (failure)
-        (void)unlink(temporary);
-    return failure;
-}
-
 static bool save_text(struct span text, const char *path, struct error *error)
 {
     if (text.size > (size_t)BASELINE_MAX_MIB << 20)
@@ -110,18 +70,12 @@ static bool save_text(struct span text, const char *path, struct error *error)
             error,
             "the baseline would be larger than %d MiB, the limit. Learn one for each program.",
             BASELINE_MAX_MIB);
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
+    int failure = draft_save(path, 0666, text);
+    if (failure == EISDIR || failure == ESPIPE)
         return error_set(
             error,
             "cannot write the baseline to %s: it is not a regular file. Give -o a file's name.",
             path);
-    // A link stays a link.
-    char real[PATH_MAX];
-    int failure = exists && !realpath(path, real)
-                      ? errno
-                      : replace(exists ? real : path, exists ? &old : NULL, text);
     return !failure || error_set(error,
                                  "cannot write the baseline %s: %s. Choose a folder that exists, "
                                  "is writable and has room.",

@@ -47,6 +47,21 @@ struct reducer lifetimes_reducer(struct lifetimes *lifetimes)
     return (struct reducer){.state = lifetimes, .types = types, .take = take};
 }
 
+bool lifetimes_read(struct lifetimes *lifetimes, const struct recording *recording,
+                    const struct selection *selection, struct survey *survey, struct error *error)
+{
+    const struct reducer reducer = lifetimes_reducer(lifetimes);
+    struct pass pass = {
+        .recording = recording,
+        .selection = *selection,
+        .reducers = &reducer,
+        .reducer_count = 1,
+    };
+    pass.selection.until_ns = 0;
+    return pass_run(&pass, survey, error) &&
+           survey_check(survey, recording, &pass.selection, error);
+}
+
 void lifetimes_free(struct lifetimes *lifetimes)
 {
     map_free_with_values(&lifetimes->pages);

@@ -10,6 +10,10 @@ struct lifetimes {
 };
 
 struct reducer lifetimes_reducer(struct lifetimes *lifetimes);
+// A pass of its own, which reads past the selection's end: code may be freed after it. Fills a
+// zeroed `survey`, and fails if there is nothing to read. The caller frees both whatever happens.
+bool lifetimes_read(struct lifetimes *lifetimes, const struct recording *recording,
+                    const struct selection *selection, struct survey *survey, struct error *error);
 void lifetimes_free(struct lifetimes *lifetimes);
 
 // False if the code of the event's compilation was never freed.

@@ -14,6 +14,11 @@ struct source_frame {
     bool is_mine;
 };
 
+// Without its folders.
+struct span source_frame_file_name(const struct source_frame *frame);
+// Appends "Cart.cs:22", or nothing if the line is unknown. The result is not yet escaped.
+void source_frame_append_line(const struct source_frame *frame, struct buffer *out);
+
 enum generator {
     GENERATOR_UNKNOWN,
     GENERATOR_EMIT, // the application itself, through System.Reflection.Emit

@@ -1,5 +1,6 @@
 #include "analysis/sources.h"
 
+#include "analysis/draft.h"
 #include "analysis/pdb_search.h"
 #include "analysis/program_files.h"
 #include "analysis/projects.h"
@@ -16,7 +17,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 struct sources {
@@ -162,50 +162,16 @@ struct source_line sources_line(struct sources *sources, const struct record_fun
 }
 
 // Returns 0 or an errno.
-static int write_all(int file, struct span bytes)
-{
-    // The kernel answers a write past this limit with a fatal signal.
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size > limit.rlim_cur)
-        return EFBIG;
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t written = TEMP_FAILURE_RETRY(write(file, bytes.data + done, bytes.size - done));
-        if (written <= 0)
-            return written ? errno : EIO;
-        done += (size_t)written;
-    }
-    return 0;
-}
-
-static int replace_file(char *temporary, const char *path, struct span bytes)
-{
-    int file = mkostemp(temporary, O_CLOEXEC);
-    if (file < 0)
-        return errno;
-    int cause = write_all(file, bytes);
-    if (close(file) != 0 && !cause)
-        cause = errno;
-    if (!cause && rename(temporary, path) != 0)
-        cause = errno;
-    if (cause)
-        (void)unlink(temporary);
-    return cause;
-}
-
 bool sources_save(struct sources *sources, struct error *error)
 {
     if (!sources->has_news || sources->is_from_later_version)
         return true;
     struct buffer path = {0};
-    struct buffer temporary = {0};
     buffer_printf(&path, "%s/" SOURCES_FILE, sources->folder);
-    buffer_printf(&temporary, "%s.XXXXXX%c", buffer_text(&path), '\0');
-    int cause = sources->contents.failed || path.failed || temporary.failed
+    int cause = sources->contents.failed || path.failed
                     ? ENOMEM
-                    : replace_file((char *)temporary.data, buffer_text(&path),
-                                   buffer_span(&sources->contents));
+                    : draft_save(buffer_text(&path), 0600, buffer_span(&sources->contents));
     buffer_free(&path);
-    buffer_free(&temporary);
     return !cause ||
            error_set(error,
                      "cannot keep source lines in %s: %s.\n"

@@ -1,12 +1,12 @@
 #include "analysis/audit_follower.h"
 #include "analysis/audit_reducer.h"
+#include "base/text.h"
 #include "cli/audit_assemblies.h"
 #include "cli/audit_forms.h"
 #include "cli/audit_options.h"
 #include "cli/audit_sarif.h"
 #include "cli/long_reads.h"
 #include "cli/options.h"
-#include "cli/text.h"
 #include "cli/units.h"
 
 #include <signal.h>

@@ -1,6 +1,7 @@
 #include "cli/audit_assemblies.h"
 
 #include "analysis/audit_reducer.h"
+#include "analysis/draft.h"
 #include "base/hash.h"
 
 #include <ctype.h>
@@ -47,42 +48,23 @@ static void append_file_name(struct buffer *path, struct span name)
     buffer_append_text(path, name.size ? "" : "_");
 }
 
-static bool write_whole(int file, struct span bytes)
-{
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t written = TEMP_FAILURE_RETRY(write(file, bytes.data + done, bytes.size - done));
-        if (written <= 0)
-            return false;
-        done += (size_t)written;
-    }
-    return true;
-}
-
 static bool save(struct assembly_saver *saver, struct span name, const char *hash,
                  struct span bytes)
 {
-    struct buffer path = {0}, draft = {0};
+    struct buffer path = {0};
     buffer_printf(&path, "%s/", saver->folder);
     append_file_name(&path, name);
     buffer_printf(&path, "-%s.dll", hash);
-    buffer_printf(&draft, "%s.XXXXXX", buffer_text(&path));
-    (void)buffer_text(&draft);
-    int file = path.failed || draft.failed ? -1 : mkstemp((char *)draft.data);
-    bool done = file >= 0 && write_whole(file, bytes);
-    done = file >= 0 && close(file) == 0 && done &&
-           rename(buffer_text(&draft), buffer_text(&path)) == 0;
-    if (!done) {
+    int failure = path.failed ? ENOMEM : draft_save(buffer_text(&path), 0600, bytes);
+    if (failure) {
         saver->has_failed = true;
         (void)error_set(&saver->error,
                         "cannot write '%s': %s.\n"
                         "Give --save-assemblies a folder that you may write, with room.",
-                        buffer_text(&path), strerror(errno));
-        if (file >= 0)
-            (void)unlink(buffer_text(&draft));
+                        buffer_text(&path), strerror(failure));
     }
     buffer_free(&path);
-    buffer_free(&draft);
-    return done;
+    return !failure;
 }
 
 static struct buffer *pieces_of(struct assembly_saver *saver, uint64_t key)

@@ -1,5 +1,5 @@
 #include "cli/audit_forms.h"
-#include "cli/emit.h"
+#include "export/emit.h"
 
 static json_t *site_json(const struct audit_fact *fact, struct span file, uint64_t line)
 {

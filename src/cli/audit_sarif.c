@@ -1,8 +1,8 @@
 #include "cli/audit_sarif.h"
 
 #include "base/hash.h"
-#include "cli/emit.h"
-#include "cli/text.h"
+#include "base/text.h"
+#include "export/emit.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

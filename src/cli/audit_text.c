@@ -1,6 +1,6 @@
+#include "base/text.h"
 #include "cli/audit_forms.h"
 #include "cli/stack_forms.h"
-#include "cli/text.h"
 #include "cli/units.h"
 
 static void print_heading(struct screen *screen, enum style style, const char *text)

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "cli/text.h"
+#include "base/text.h"
 
 #include <getopt.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "cli/diff_forms.h"
-#include "cli/emit.h"
 #include "cli/report_wording.h"
 #include "cli/stack_forms.h"
+#include "export/emit.h"
 
 static json_t *cost_json(struct cost cost)
 {

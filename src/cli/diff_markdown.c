@@ -1,6 +1,6 @@
+#include "base/text.h"
 #include "cli/diff_forms.h"
 #include "cli/report_wording.h"
-#include "cli/text.h"
 
 enum {
     ROWS_SHOWN = 10,

@@ -1,7 +1,7 @@
+#include "base/text.h"
 #include "cli/diff_forms.h"
 #include "cli/report_wording.h"
 #include "cli/table.h"
-#include "cli/text.h"
 
 enum {
     ROWS_SHOWN = 20

@@ -1,10 +1,10 @@
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/doctor_setup.h"
-#include "cli/emit.h"
 #include "cli/screen.h"
-#include "cli/text.h"
 #include "diagnostics/runtime.h"
 #include "diagnostics/runtime_socket.h"
+#include "export/emit.h"
 
 #include <getopt.h>
 

@@ -1,7 +1,7 @@
 #include "analysis/words.h"
-#include "cli/emit.h"
 #include "cli/methods_forms.h"
 #include "cli/stack_forms.h"
+#include "export/emit.h"
 #include "record/cost.h"
 
 #include <inttypes.h>

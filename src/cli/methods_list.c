@@ -4,11 +4,11 @@
 #include "analysis/pattern.h"
 #include "analysis/progress.h"
 #include "cli/command.h"
-#include "cli/emit.h"
 #include "cli/long_reads.h"
 #include "cli/methods_forms.h"
 #include "cli/ranking.h"
 #include "cli/stack_forms.h"
+#include "export/emit.h"
 #include "record/cost.h"
 
 #include <sys/stat.h>
@@ -106,22 +106,6 @@ static enum reduction take(void *state, const struct event *event)
     return kept ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }
 
-// Code may be freed after the selected time, so this pass reads to the end.
-static bool read_lifetimes(struct listing *listing, const struct recording *recording,
-                           struct survey *survey, struct error *error)
-{
-    const struct reducer reducer = lifetimes_reducer(&listing->lifetimes);
-    struct pass pass = {
-        .recording = recording,
-        .selection = listing->request->selection,
-        .reducers = &reducer,
-        .reducer_count = 1,
-    };
-    pass.selection.until_ns = 0;
-    return pass_run(&pass, survey, error) &&
-           survey_check(survey, recording, &pass.selection, error);
-}
-
 static bool print_rows(struct listing *listing, const struct recording *recording,
                        struct error *error)
 {
@@ -162,7 +146,7 @@ bool methods_list(const struct methods_request *request, struct error *error)
     };
     struct survey survey = {0};
     long_reads_show_progress();
-    bool done = read_lifetimes(&listing, &recording, &survey, error);
+    bool done = lifetimes_read(&listing.lifetimes, &recording, &request->selection, &survey, error);
     listing.columns = methods_columns(&survey, &recording);
     // Rows that appear are progress enough.
     if (request->order == AS_RECORDED && !is_file(stdout))

@@ -1,8 +1,8 @@
 #include "analysis/words.h"
+#include "base/text.h"
 #include "cli/methods_forms.h"
 #include "cli/stack_forms.h"
 #include "cli/table.h"
-#include "cli/text.h"
 #include "cli/units.h"
 #include "record/cost.h"
 

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 #include "base/clock.h"
-#include "cli/text.h"
+#include "base/text.h"
 #include "control/launch.h"
 
 #include <ctype.h>

@@ -1,11 +1,11 @@
 #include "base/clock.h"
+#include "base/text.h"
 #include "cli/attachment.h"
 #include "cli/endings.h"
 #include "cli/options.h"
 #include "cli/probe_options.h"
 #include "cli/probe_result.h"
 #include "cli/probe_watch.h"
-#include "cli/text.h"
 #include "cli/units.h"
 #include "control/launch.h"
 

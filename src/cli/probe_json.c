@@ -1,6 +1,6 @@
-#include "cli/emit.h"
 #include "cli/probe_forms.h"
 #include "cli/stack_forms.h"
+#include "export/emit.h"
 
 static json_t *words_json(const char *text)
 {

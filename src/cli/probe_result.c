@@ -1,11 +1,11 @@
 #include "cli/probe_result.h"
 
 #include "base/files.h"
+#include "base/text.h"
 #include "cli/command.h"
-#include "cli/emit.h"
 #include "cli/probe_forms.h"
-#include "cli/text.h"
 #include "cli/units.h"
+#include "export/emit.h"
 
 void probe_recording_discard(struct output_folder *folder)
 {

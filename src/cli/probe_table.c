@@ -1,7 +1,7 @@
 #include "cli/probe_table.h"
 
+#include "base/text.h"
 #include "cli/table.h"
-#include "cli/text.h"
 #include "cli/units.h"
 
 #include <inttypes.h>

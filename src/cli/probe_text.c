@@ -1,9 +1,9 @@
 // The final text: figures, methods without any and why, the runtime's errors, then slow calls.
 #include "base/hash.h"
+#include "base/text.h"
 #include "cli/probe_table.h"
 #include "cli/stack_forms.h"
 #include "cli/table.h"
-#include "cli/text.h"
 #include "cli/units.h"
 
 #include <ctype.h>

@@ -1,10 +1,10 @@
+#include "base/text.h"
 #include "cli/command.h"
-#include "cli/emit.h"
 #include "cli/obstacles_survey.h"
 #include "cli/screen.h"
-#include "cli/text.h"
 #include "diagnostics/proc.h"
 #include "diagnostics/runtime.h"
+#include "export/emit.h"
 
 #include <getopt.h>
 #include <pwd.h>

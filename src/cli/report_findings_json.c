@@ -1,7 +1,7 @@
-#include "cli/emit.h"
 #include "cli/report_findings.h"
 #include "cli/report_wording.h"
 #include "cli/stack_forms.h"
+#include "export/emit.h"
 
 static void add_site(json_t *object, const struct site_row *row)
 {

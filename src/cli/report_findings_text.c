@@ -1,9 +1,9 @@
+#include "base/text.h"
 #include "cli/options.h"
 #include "cli/report_findings.h"
 #include "cli/report_wording.h"
 #include "cli/stack_forms.h"
 #include "cli/table.h"
-#include "cli/text.h"
 #include "cli/units.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "cli/report_forms.h"
 
-#include "cli/text.h"
+#include "base/text.h"
 
 void report_append_command(const struct report *report, const char *command, struct buffer *out)
 {

@@ -1,8 +1,8 @@
 #include "cli/report_header.h"
 
+#include "base/text.h"
 #include "cli/long_reads.h"
 #include "cli/options.h"
-#include "cli/text.h"
 #include "cli/units.h"
 
 #include <inttypes.h>

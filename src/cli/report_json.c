@@ -1,8 +1,8 @@
 #include "analysis/words.h"
-#include "cli/emit.h"
 #include "cli/probe_forms.h"
 #include "cli/report_findings.h"
 #include "cli/report_memory.h"
+#include "export/emit.h"
 
 // Adds the fields that every cost has, and returns the object.
 static json_t *with_cost(json_t *object, struct cost cost)

@@ -1,7 +1,7 @@
 #include "cli/report_memory.h"
 
-#include "cli/emit.h"
 #include "cli/units.h"
+#include "export/emit.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "cli/screen.h"
 
-#include "cli/text.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>

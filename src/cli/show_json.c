@@ -1,7 +1,7 @@
 #include "cli/disassembly.h"
-#include "cli/emit.h"
 #include "cli/show_forms.h"
 #include "cli/stack_forms.h"
+#include "export/emit.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 #include "cli/show_search.h"
 
 #include "analysis/pattern.h"
+#include "base/text.h"
 #include "cli/options.h"
 #include "cli/show_near_names.h"
-#include "cli/text.h"
 #include "cli/units.h"
 
 #include <errno.h>

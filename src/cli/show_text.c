@@ -1,6 +1,6 @@
 #include "analysis/words.h"
+#include "base/text.h"
 #include "cli/show_forms.h"
-#include "cli/text.h"
 #include "cli/units.h"
 #include "record/cost.h"
 

@@ -1,6 +1,6 @@
+#include "base/text.h"
 #include "cli/disassembly.h"
 #include "cli/show_forms.h"
-#include "cli/text.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
+#include "base/text.h"
 #include "cli/show_forms.h"
 #include "cli/stack_forms.h"
-#include "cli/text.h"
 
 enum {
     LEAST_FOLDED = 3,

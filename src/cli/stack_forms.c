@@ -1,7 +1,7 @@
 #include "cli/stack_forms.h"
 
-#include "cli/emit.h"
-#include "cli/text.h"
+#include "base/text.h"
+#include "export/emit.h"
 #include "record/frames.h"
 
 #include <inttypes.h>
@@ -42,23 +42,6 @@ json_t *source_stack_json(const struct source_stack *stack)
         emit_item(list, object);
     }
     return list;
-}
-
-struct span source_frame_file_name(const struct source_frame *frame)
-{
-    // The PDB may have been written on Windows.
-    size_t start = frame->file.size;
-    while (start && frame->file.data[start - 1] != '/' && frame->file.data[start - 1] != '\\')
-        start--;
-    return start ? (struct span){frame->file.data + start, frame->file.size - start} : frame->file;
-}
-
-void source_frame_append_line(const struct source_frame *frame, struct buffer *out)
-{
-    if (!frame->line || !frame->file.size)
-        return;
-    buffer_append_span(out, source_frame_file_name(frame));
-    buffer_printf(out, ":%" PRIu64, frame->line);
 }
 
 void source_frame_print(const struct source_frame *frame, size_t width, struct screen *screen)

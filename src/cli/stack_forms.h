@@ -10,9 +10,5 @@
 json_t *origin_site_json(const struct origin *origin);
 json_t *source_stack_json(const struct source_stack *stack);
 
-// Without its folders.
-struct span source_frame_file_name(const struct source_frame *frame);
-// Appends "Cart.cs:22", or nothing if the line is unknown. The result is not yet escaped.
-void source_frame_append_line(const struct source_frame *frame, struct buffer *out);
 // Appends the method, then its line or else its IL offset, within `width` columns.
 void source_frame_print(const struct source_frame *frame, size_t width, struct screen *screen);

@@ -1,6 +1,6 @@
 #include "cli/table.h"
 
-#include "cli/text.h"
+#include "base/text.h"
 
 enum {
     WIDEST_TABLE = 100,

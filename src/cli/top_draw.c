@@ -1,6 +1,6 @@
 #include "cli/top_draw.h"
 
-#include "cli/text.h"
+#include "base/text.h"
 #include "cli/top_header.h"
 #include "cli/top_terminal.h"
 

@@ -1,9 +1,9 @@
 #include "cli/top_page.h"
 
 #include "analysis/failures.h"
+#include "base/text.h"
 #include "cli/report_wording.h"
 #include "cli/show_forms.h"
-#include "cli/text.h"
 #include "cli/top_table.h"
 
 struct search {

@@ -1,9 +1,9 @@
 #include "cli/command.h"
-#include "cli/emit.h"
 #include "cli/report_findings.h"
 #include "cli/top_forms.h"
 #include "cli/top_header.h"
 #include "cli/top_table.h"
+#include "export/emit.h"
 
 #include <poll.h>
 

@@ -1,8 +1,8 @@
 #include "cli/top_table.h"
 
 #include "analysis/pattern.h"
+#include "base/text.h"
 #include "cli/stack_forms.h"
-#include "cli/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "analysis/progress.h"
+#include "base/text.h"
 #include "cli/command.h"
-#include "cli/text.h"
 #include "cli/top_draw.h"
 #include "cli/top_forms.h"
 #include "cli/top_page.h"

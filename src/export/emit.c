@@ -1,6 +1,6 @@
-#include "cli/emit.h"
+#include "export/emit.h"
 
-#include "cli/text.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 

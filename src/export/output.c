@@ -1,0 +1,83 @@
+#include "export/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+enum {
+    WORTH_A_WRITE = 256 * 1024
+};
+
+static const char *remedy_for(int failure)
+{
+    switch (failure) {
+    case EISDIR:
+        return "Give the name of a file in it.";
+    case ENOENT:
+    case ENOTDIR:
+        return "Create its folder first.";
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+        return "Make room, choose another disk, or select less with --pid, --since and --until.";
+    case EPIPE:
+        return "Its reader has gone; look for that program's own error.";
+    default:
+        return "Choose a folder that you may write.";
+    }
+}
+
+static bool explain(const struct output *output, struct error *error)
+{
+    if (output->failure == ENOMEM)
+        return error_out_of_memory(error);
+    return error_set(error, "cannot write %s: %s.\n%s", output->name, strerror(output->failure),
+                     remedy_for(output->failure));
+}
+
+bool output_open(struct output *output, const char *path, bool is_private, struct error *error)
+{
+    *output = (struct output){.name = path};
+    output->failure = draft_open(&output->draft, path, is_private ? 0600 : 0666);
+    if (output->failure == ESPIPE) {
+        output_open_stream(output, open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY), path);
+        output->failure = output->draft.descriptor < 0 ? errno : 0;
+    }
+    return !output->failure || explain(output, error);
+}
+
+void output_open_stream(struct output *output, int descriptor, const char *name)
+{
+    *output = (struct output){.name = name, .draft.descriptor = descriptor, .is_stream = true};
+}
+
+bool output_flush(struct output *output)
+{
+    if (!output->failure && output->pending.failed)
+        output->failure = ENOMEM;
+    if (!output->failure)
+        output->failure =
+            descriptor_write_whole(output->draft.descriptor, buffer_span(&output->pending));
+    buffer_truncate(&output->pending, 0);
+    return !output->failure;
+}
+
+bool output_drain(struct output *output)
+{
+    bool can_wait = output->pending.size < WORTH_A_WRITE && !output->pending.failed;
+    return can_wait ? !output->failure : output_flush(output);
+}
+
+bool output_finish(struct output *output, struct error *error)
+{
+    if (output_flush(output) && !output->is_stream)
+        output->failure = draft_publish(&output->draft);
+    output_discard(output);
+    return !output->failure || explain(output, error);
+}
+
+void output_discard(struct output *output)
+{
+    buffer_free(&output->pending);
+    if (!output->is_stream)
+        draft_discard(&output->draft);
+}
