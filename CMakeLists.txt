@@ -25,7 +25,8 @@ add_part(control base)
 add_part(diagnostics base)
 # inih is static, because each shared library slows the start of every command.
 add_part(analysis base metadata cil record jansson -l:libinih.a z m)
-add_part(export analysis)
+include(cmake/pprof.cmake)
+add_part(export analysis -l:libsqlite3.a pprof_messages m)
 set(agent_parts control record cil metadata base)
 set(all_parts export analysis diagnostics ${agent_parts})
 

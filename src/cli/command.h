@@ -15,7 +15,7 @@ struct command {
 };
 
 extern const struct command command_attach, command_probe;
-extern const struct command command_audit;
+extern const struct command command_audit, command_export;
 extern const struct command command_ps, command_doctor;
 extern const struct command command_top, command_diff;
 extern const struct command command_run, command_env, command_report, command_methods, command_show;

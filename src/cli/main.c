@@ -10,9 +10,9 @@ enum {
 };
 
 static const struct command *const commands[] = {
-    &command_run,    &command_attach,  &command_env,  &command_top,
-    &command_report, &command_methods, &command_show, &command_probe,
-    &command_diff,   &command_audit,   &command_ps,   &command_doctor,
+    &command_run,     &command_attach, &command_env,    &command_top,  &command_report,
+    &command_methods, &command_show,   &command_probe,  &command_diff, &command_audit,
+    &command_export,  &command_ps,     &command_doctor,
 };
 
 static void print_overview(FILE *out)

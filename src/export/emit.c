@@ -38,6 +38,11 @@ json_t *emit_text_or_null(struct span text)
     return text.size ? emit_text(text) : json_null();
 }
 
+struct span emitted_text(const json_t *string)
+{
+    return (struct span){(const uint8_t *)json_string_value(string), json_string_length(string)};
+}
+
 json_t *emit_number(uint64_t number)
 {
     return json_integer(number > INT64_MAX ? INT64_MAX : (json_int_t)number);

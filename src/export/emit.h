@@ -14,6 +14,8 @@ json_t *emit_text(struct span text);
 // Frees the buffer. A failed one gives NULL.
 json_t *emit_taken_text(struct buffer *text);
 json_t *emit_text_or_null(struct span text);
+// The text of a string, which it lasts as long as.
+struct span emitted_text(const json_t *string);
 json_t *emit_number(uint64_t number);
 json_t *emit_number_if(bool known, uint64_t number);
 

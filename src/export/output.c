@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 enum {
     WORTH_A_WRITE = 256 * 1024
@@ -34,13 +35,17 @@ static bool explain(const struct output *output, struct error *error)
                      remedy_for(output->failure));
 }
 
-bool output_open(struct output *output, const char *path, bool is_private, struct error *error)
+bool output_open(struct output *output, const char *path, unsigned flags, struct error *error)
 {
+    mode_t mode = flags & OUTPUT_PRIVATE ? 0600 : 0666;
+    bool is_appending = flags & OUTPUT_APPENDING;
     *output = (struct output){.name = path};
-    output->failure = draft_open(&output->draft, path, is_private ? 0600 : 0666);
-    if (output->failure == ESPIPE) {
-        output_open_stream(output, open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY), path);
+    output->failure = is_appending ? 0 : draft_open(&output->draft, path, mode);
+    if (is_appending || output->failure == ESPIPE) {
+        int how = O_WRONLY | O_CLOEXEC | O_NOCTTY | (is_appending ? O_CREAT | O_APPEND : 0);
+        output_open_stream(output, open(path, how, mode), path);
         output->failure = output->draft.descriptor < 0 ? errno : 0;
+        output->is_appending = is_appending;
     }
     return !output->failure || explain(output, error);
 }
@@ -50,13 +55,20 @@ void output_open_stream(struct output *output, int descriptor, const char *name)
     *output = (struct output){.name = name, .draft.descriptor = descriptor, .is_stream = true};
 }
 
+static int write_pending(const struct output *output)
+{
+    int descriptor = output->draft.descriptor;
+    off_t size = output->is_appending ? lseek(descriptor, 0, SEEK_END) : -1;
+    int failure = descriptor_write_whole(descriptor, buffer_span(&output->pending));
+    if (failure && size >= 0)
+        (void)!ftruncate(descriptor, size);
+    return failure;
+}
+
 bool output_flush(struct output *output)
 {
-    if (!output->failure && output->pending.failed)
-        output->failure = ENOMEM;
     if (!output->failure)
-        output->failure =
-            descriptor_write_whole(output->draft.descriptor, buffer_span(&output->pending));
+        output->failure = output->pending.failed ? ENOMEM : write_pending(output);
     buffer_truncate(&output->pending, 0);
     return !output->failure;
 }

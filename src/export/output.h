@@ -5,16 +5,22 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+enum output_flag {
+    OUTPUT_PRIVATE = 1 << 0,   // a new file is for its owner alone
+    OUTPUT_APPENDING = 1 << 1, // a stream to the end of the file; a failed write is taken back
+};
+
 struct output {
     struct buffer pending; // writers append to it, and call output_drain between rows
     const char *name;      // for messages
     struct draft draft;    // of a stream, only the descriptor
     bool is_stream;
+    bool is_appending;
     int failure; // the first errno
 };
 
-// A path that names a pipe or a device gives a stream. A private file is for its owner alone.
-bool output_open(struct output *output, const char *path, bool is_private, struct error *error);
+// A path that names a pipe or a device gives a stream.
+bool output_open(struct output *output, const char *path, unsigned flags, struct error *error);
 void output_open_stream(struct output *output, int descriptor, const char *name);
 
 // These two are false once anything has failed. The writer should then stop, and leave the

@@ -1,8 +1,10 @@
+#include "export/method_json.h"
+
+#include "analysis/token_table.h"
 #include "analysis/words.h"
-#include "cli/methods_forms.h"
-#include "cli/stack_forms.h"
 #include "export/emit.h"
 #include "record/cost.h"
+#include "record/frames.h"
 
 #include <inttypes.h>
 
@@ -36,6 +38,56 @@ json_t *methods_bytes_json(struct span bytes)
     json_t *value = hex.failed ? NULL : emit_text(buffer_span(&hex));
     buffer_free(&hex);
     return value;
+}
+
+json_t *body_uses_json(const struct record_body *body, enum token_kind kind)
+{
+    if (!body || body->flags & BODY_IL_ONLY)
+        return json_null();
+    struct token_table tokens = {0};
+    struct buffer used = {.failed = !token_table_read(&tokens, body)};
+    token_table_list(&tokens, body->il, kind, false, &used);
+    json_t *list = used.failed ? NULL : json_array();
+    const struct body_token *const *items = (const struct body_token *const *)used.data;
+    for (size_t i = 0; list && i < used.size / sizeof(const struct body_token *); i++)
+        emit_item(list, emit_text(items[i]->text));
+    buffer_free(&used);
+    token_table_free(&tokens);
+    return list;
+}
+
+static void add_line(json_t *object, const struct source_frame *frame)
+{
+    emit_field(object, "file", emit_text_or_null(frame->file));
+    emit_field(object, "line", emit_number_if(frame->line, frame->line));
+}
+
+json_t *origin_site_json(const struct origin *origin)
+{
+    if (!origin)
+        return json_null();
+    json_t *object = json_object();
+    emit_field(object, "method", emit_text_or_null(origin->site.method));
+    add_line(object, &origin->site);
+    return object;
+}
+
+json_t *source_stack_json(const struct source_stack *stack)
+{
+    if (!stack)
+        return json_null();
+    json_t *list = json_array();
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct source_frame *frame = &stack->frames[i];
+        json_t *object = json_object();
+        emit_field(object, "method", emit_text_or_null(frame->method));
+        emit_field(object, "module", emit_text_or_null(frame->module));
+        emit_field(object, "il_offset",
+                   emit_number_if(frame->il_offset != IL_OFFSET_UNKNOWN, frame->il_offset));
+        add_line(object, frame);
+        emit_item(list, object);
+    }
+    return list;
 }
 
 static void add_creator(json_t *object, const struct event *event)
