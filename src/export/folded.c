@@ -1,0 +1,46 @@
+// One line for each creator stack: its frames, outermost first, and then its weight.
+#include "base/text.h"
+#include "export/stack_costs.h"
+
+#include <inttypes.h>
+
+// The format has no escapes, so a semicolon is spelled out as control characters are.
+static void append_frame(struct buffer *out, const struct source_frame *frame)
+{
+    uint8_t storage[256];
+    struct buffer name = buffer_in(storage, sizeof storage);
+    stack_costs_name_frame(frame, &name);
+    for (struct span rest = buffer_span(&name); rest.data;) {
+        text_append_safe(out, span_take_until(&rest, ';'));
+        if (rest.data)
+            buffer_append_text(out, "\\x3b");
+    }
+    out->failed |= name.failed;
+    buffer_free(&name);
+}
+
+static enum reduction write_stack(void *state, const struct stack_cost *cost)
+{
+    struct export_job *job = state;
+    struct buffer *out = &job->output->pending;
+    if (!cost->weights[job->weight])
+        return REDUCE_MORE;
+    for (size_t i = cost->frame_count; i--;) {
+        append_frame(out, &cost->frames[i]);
+        buffer_append_u8(out, i ? ';' : ' ');
+    }
+    buffer_printf(out, "%" PRIu64 "\n", cost->weights[job->weight]);
+    return export_row_done(job);
+}
+
+static bool write_folded(struct export_job *job, struct error *error)
+{
+    return export_survey(job, error) && stack_costs_read(job, write_stack, job, error);
+}
+
+const struct export_format export_folded = {
+    .name = "folded",
+    .traits = EXPORT_TAKES_WEIGHT,
+    .row_noun = "stack",
+    .write = write_folded,
+};

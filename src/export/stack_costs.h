@@ -1,0 +1,23 @@
+// Costs by creator stack, which add up to the totals of `report`.
+#pragma once
+
+#include "export/export.h"
+
+// Its texts are not yet escaped, and last only for the call that it is given to.
+struct stack_cost {
+    uint64_t pid;
+    // Innermost first. The first says what was made. Those that are not methods are in brackets.
+    const struct source_frame *frames;
+    size_t frame_count;
+    const struct origin *origin; // NULL without a creator
+    uint64_t weights[WEIGHT_KINDS];
+};
+
+typedef enum reduction stack_cost_taker(void *state, const struct stack_cost *cost);
+
+// Call export_survey first. Two stacks may read alike, as when a method in them was recompiled.
+bool stack_costs_read(struct export_job *job, stack_cost_taker *take, void *state,
+                      struct error *error);
+
+// Appends "Cart.Add (Cart.cs:22)", or without a line only the method. It is not yet escaped.
+void stack_costs_name_frame(const struct source_frame *frame, struct buffer *out);
