@@ -32,7 +32,7 @@ demo: setup-demo
 test: test-unit
 	$(PYTEST) -m "not full"
 
-test-full: test-unit
+test-full: setup-test-full test-unit
 	$(PYTEST)
 
 test-unit: setup-test
