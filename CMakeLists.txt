@@ -47,5 +47,6 @@ endif()
 install(FILES README.md LICENSE DESTINATION share/doc/jitledger)
 install(FILES examples/policy.ini DESTINATION share/doc/jitledger/examples)
 install(DIRECTORY docs DESTINATION share/doc/jitledger)
+install(DIRECTORY fleet DESTINATION share/jitledger)
 
 include(cmake/tests.cmake)

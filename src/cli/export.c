@@ -168,6 +168,7 @@ static int export_recording(struct request *request, struct recording *recording
     if (job->follow) {
         (void)signal(SIGINT, note_stop);
         (void)signal(SIGTERM, note_stop);
+        (void)signal(SIGPIPE, SIG_IGN);
     } else if (!isatty(job->output->draft.descriptor)) {
         long_reads_show_progress();
     }

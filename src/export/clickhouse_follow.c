@@ -1,0 +1,131 @@
+#include "export/clickhouse_follow.h"
+
+#include "analysis/tail.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+
+enum {
+    ROUND_MS = 1000,
+    BATCH_BYTES = 1024 * 1024
+};
+
+// How long what is already recorded may still be sent, once a stop was asked for.
+#define GRACE_NS (2 * NS_PER_SECOND)
+
+struct follow {
+    struct clickhouse_sink sink; // first, so that it leads to the rest
+    uint64_t deadline_ns;        // 0 until a stop is noticed
+    bool has_given_up;
+};
+
+static bool is_out_of_time(struct follow *follow)
+{
+    if (!*follow->sink.job->stop)
+        return false;
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    if (!follow->deadline_ns)
+        follow->deadline_ns = now_ns + GRACE_NS;
+    return now_ns > follow->deadline_ns;
+}
+
+// False if none of `events` came. With no events it sleeps, and still sees the reader go.
+static bool await_output(struct output *output, short events)
+{
+    struct pollfd watch = {.fd = output->draft.descriptor, .events = events};
+    if (poll(&watch, 1, ROUND_MS) > 0 && watch.revents & (POLLERR | POLLHUP | POLLNVAL))
+        output->failure = watch.revents & POLLNVAL ? EBADF : EPIPE;
+    return !output->failure && watch.revents & events;
+}
+
+// A pipe with room takes PIPE_BUF bytes without waiting, so a stalled reader cannot delay a stop.
+static struct span next_piece(struct span rest)
+{
+    if (rest.size <= PIPE_BUF)
+        return rest;
+    const uint8_t *end = memrchr(rest.data, '\n', PIPE_BUF);
+    return (struct span){rest.data, end ? (size_t)(end + 1 - rest.data) : PIPE_BUF};
+}
+
+static bool can_go_on(const struct follow *follow)
+{
+    return !follow->sink.job->output->failure && !follow->has_given_up;
+}
+
+static void send_batch(struct follow *follow)
+{
+    struct output *output = follow->sink.job->output;
+    if (output->pending.size)
+        buffer_append_u8(&output->pending, '\n');
+    if (output->pending.failed)
+        output->failure = ENOMEM;
+    struct span rest = buffer_span(&output->pending);
+    for (bool is_mid_line = false; rest.size && can_go_on(follow);) {
+        bool has_room = await_output(output, POLLOUT);
+        follow->has_given_up = is_out_of_time(follow) && !(has_room && is_mid_line);
+        if (!has_room || follow->has_given_up)
+            continue;
+        struct span piece = next_piece(rest);
+        output->failure = descriptor_write_whole(output->draft.descriptor, piece);
+        is_mid_line = piece.data[piece.size - 1] != '\n';
+        rest = (struct span){rest.data + piece.size, rest.size - piece.size};
+    }
+    buffer_truncate(&output->pending, 0);
+}
+
+static enum reduction row_done(struct clickhouse_sink *sink)
+{
+    struct follow *follow = (struct follow *)sink;
+    const struct buffer *pending = &sink->job->output->pending;
+    sink->job->rows++;
+    if (pending->size >= BATCH_BYTES || pending->failed)
+        send_batch(follow);
+    return can_go_on(follow) ? REDUCE_MORE : REDUCE_ENOUGH;
+}
+
+static struct reducer open_rows(void *sink, const struct survey *survey)
+{
+    struct clickhouse_rows *rows = malloc(sizeof *rows);
+    if (!rows)
+        return (struct reducer){0};
+    *rows = (struct clickhouse_rows){.sink = sink, .survey = survey};
+    return clickhouse_rows_reducer(rows);
+}
+
+static void close_rows(void *rows)
+{
+    clickhouse_rows_free(rows);
+    free(rows);
+}
+
+bool clickhouse_follow(struct export_job *job, const struct selection *whole_time, json_t *labels,
+                       struct error *error)
+{
+    struct follow follow = {.sink = {job, labels, row_done}};
+    struct tail tail = {
+        .path = job->recording->path,
+        .selection = *whole_time,
+        .survey = &job->survey,
+        .context = &follow.sink,
+        .open = open_rows,
+        .review = clickhouse_rows_review,
+        .close = close_rows,
+    };
+    bool done = true;
+    while (done && can_go_on(&follow) && !is_out_of_time(&follow)) {
+        bool is_last = *job->stop;
+        done = tail_read(&tail, error);
+        send_batch(&follow);
+        if (is_last && !tail.is_behind)
+            break;
+        if (done && can_go_on(&follow) && !tail.is_behind && !*job->stop)
+            (void)await_output(job->output, 0);
+    }
+    tail_close(&tail);
+    // One interruption ends the whole pipeline, and may reach the reader first.
+    if (*job->stop && job->output->failure == EPIPE)
+        job->output->failure = 0;
+    return done;
+}

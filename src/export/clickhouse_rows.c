@@ -1,0 +1,296 @@
+#include "export/clickhouse_rows.h"
+
+#include "analysis/words.h"
+#include "base/hash.h"
+#include "base/reader.h"
+#include "export/emit.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// Without news, a process that still writes is reported this often.
+#define SIGN_OF_LIFE_NS (300 * NS_PER_SECOND)
+
+// An array's column is a field that holds a list, which starts with its first item.
+static void add_to_column(json_t *row, const char *column, json_t *value)
+{
+    if (!json_object_get(row, column))
+        emit_field(row, column, json_array());
+    emit_item(json_object_get(row, column), value);
+}
+
+// A field that is left out reads as empty, or as NULL.
+static void add_text(json_t *row, const char *column, struct span text)
+{
+    if (text.size)
+        emit_field(row, column, emit_text(text));
+}
+
+static void add_number_if(json_t *row, const char *column, bool is_known, uint64_t number)
+{
+    if (is_known)
+        emit_field(row, column, emit_number(number));
+}
+
+static void add_number(json_t *row, const char *column, uint64_t number)
+{
+    add_number_if(row, column, true, number);
+}
+
+static void add_hash(json_t *row, const char *column, uint64_t hash)
+{
+    char text[24];
+    (void)snprintf(text, sizeof text, "%016" PRIx64, hash);
+    if (hash)
+        add_text(row, column, span_of(text));
+}
+
+json_t *clickhouse_labels(const struct export_job *job)
+{
+    static const char *const columns[] = {"host", "service", "release"};
+    char host[HOST_NAME_MAX + 1] = "";
+    (void)gethostname(host, sizeof host - 1);
+    json_t *labels = json_object();
+    add_text(labels, "host", span_of(host));
+    for (const struct export_label *label = job->labels; label < job->labels + job->label_count;
+         label++) {
+        size_t i = 0;
+        while (i < COUNT_OF(columns) && !span_is(label->name, columns[i]))
+            i++;
+        if (i < COUNT_OF(columns)) {
+            add_text(labels, columns[i], label->value);
+        } else {
+            add_to_column(labels, "labels.name", emit_text(label->name));
+            add_to_column(labels, "labels.value", emit_text(label->value));
+        }
+    }
+    return labels;
+}
+
+static json_t *row_begin(const char *type, const struct event *event, json_t *labels)
+{
+    const struct recorded_process *process = event->process;
+    json_t *row = json_object();
+    add_text(row, "type", span_of(type));
+    add_number(row, "started_ns", process->started_unix_ns);
+    add_number(row, "pid", process->pid);
+    add_number(row, "time_ns", event->time_ns - process->offset_ns);
+    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at))
+        emit_field(row, json_object_iter_key(at), json_incref(json_object_iter_value(at)));
+    return row;
+}
+
+static enum reduction row_end(struct clickhouse_sink *sink, json_t *row)
+{
+    emit_line(&sink->job->output->pending, row);
+    return sink->row_done(sink);
+}
+
+static json_t *line_json(const struct source_frame *site)
+{
+    struct buffer line = {0};
+    source_frame_append_line(site, &line);
+    return emit_taken_text(&line);
+}
+
+static bool is_generated(const struct event *event)
+{
+    uint64_t kind = event->record->compilation.kind;
+    return kind == KIND_DYNAMIC ||
+           (kind == KIND_METHOD && event->image && !(event->image->flags & IMAGE_ON_DISK));
+}
+
+static enum reduction write_compilation(struct clickhouse_sink *sink, const struct event *event)
+{
+    const struct record_compilation *compiled = &event->record->compilation;
+    json_t *row = row_begin("compilation", event, sink->labels);
+    add_number(row, "id", compiled->id);
+    add_number(row, "version", compiled->status != STATUS_UNFINISHED);
+    add_number(row, "generated", is_generated(event));
+    add_text(row, "kind", span_of(kind_words[compiled->kind]));
+    add_text(row, "status", span_of(status_words[compiled->status]));
+    add_text(row, "origin", span_of(origin_words[compiled->origin]));
+    if (compiled->tier != TIER_UNKNOWN)
+        add_text(row, "tier", span_of(tier_words[compiled->tier]));
+    add_text(row, "name", compiled->name);
+    add_text(row, "signature", compiled->signature);
+    if (event->image)
+        add_text(row, "module", event->image->name);
+    add_number_if(row, "jit_ns", compilation_is_timed(compiled), compiled->jit_ns);
+    add_number_if(row, "code_bytes", compiled->address, compiled->code_bytes);
+    add_number_if(row, "il_bytes", !(compiled->flags & COMPILED_IL_UNKNOWN), compiled->il_bytes);
+    add_hash(row, "body", compiled->body);
+    add_hash(row, "shape", compiled->shape);
+    const struct origin *origin = sites_origin(event->sites, compiled->creator);
+    if (origin) {
+        add_text(row, "site", origin->site.method);
+        emit_field(row, "line", line_json(&origin->site));
+        add_text(row, "generator", origin->generator_name);
+    }
+    if (sink->job->with_strings)
+        add_text(row, "pattern", compiled->pattern);
+    return row_end(sink, row);
+}
+
+static enum reduction write_free(struct clickhouse_sink *sink, const struct event *event,
+                                 uint64_t id)
+{
+    json_t *row = row_begin("free", event, NULL);
+    add_number(row, "id", id);
+    return row_end(sink, row);
+}
+
+static bool note_collectible(struct clickhouse_rows *rows,
+                             const struct record_compilation *compiled)
+{
+    struct map_slot *slot = map_insert(&rows->collectible, compiled->collectible_module);
+    if (slot && !slot->pointer)
+        slot->pointer = calloc(1, sizeof(struct buffer));
+    struct buffer *ids = slot ? slot->pointer : NULL;
+    if (ids)
+        buffer_append_u64(ids, compiled->id);
+    return ids && !ids->failed;
+}
+
+static enum reduction take_unload(struct clickhouse_rows *rows, const struct event *event,
+                                  bool is_selected)
+{
+    struct buffer *ids = map_remove(&rows->collectible, event->record->module_unload.id);
+    if (!ids)
+        return REDUCE_MORE;
+    enum reduction result = REDUCE_MORE;
+    struct reader reader = reader_of(buffer_span(ids));
+    while (is_selected && result == REDUCE_MORE && reader_left(&reader))
+        result = write_free(rows->sink, event, reader_u64(&reader));
+    buffer_free(ids);
+    free(ids);
+    return result;
+}
+
+static enum reduction take(void *state, const struct event *event)
+{
+    struct clickhouse_rows *rows = state;
+    const struct record *record = event->record;
+    const struct reducer accounts[] = {totals_reducer(&rows->totals),
+                                       findings_reducer(&rows->findings)};
+    for (size_t i = 0; i < COUNT_OF(accounts); i++)
+        if (accounts[i].types & RECORDS_OF(record->type) &&
+            accounts[i].take(accounts[i].state, event) != REDUCE_MORE)
+            return REDUCE_OUT_OF_MEMORY;
+
+    bool is_selected = selection_has_time(&rows->sink->job->selection, event->time_ns);
+    if (record->type == RECORD_MODULE_UNLOAD)
+        return take_unload(rows, event, is_selected);
+    if (record->type == RECORD_FREE && is_selected)
+        return write_free(rows->sink, event, record->free.compilation);
+    if (record->type != RECORD_COMPILATION)
+        return REDUCE_MORE;
+    if (record->compilation.collectible_module && !note_collectible(rows, &record->compilation))
+        return REDUCE_OUT_OF_MEMORY;
+    return is_selected ? write_compilation(rows->sink, event) : REDUCE_MORE;
+}
+
+static void add_finding(json_t *row, const struct site_row *found, bool with_strings)
+{
+    const struct account *account = &found->account;
+    add_to_column(row, "findings.kind", json_string(finding_words[found->kind]));
+    add_to_column(row, "findings.site", emit_text(found->origin.site.method));
+    add_to_column(row, "findings.line", line_json(&found->origin.site));
+    add_to_column(row, "findings.generator", emit_text(found->origin.generator_name));
+    add_to_column(row, "findings.compilations", emit_number(account->compilations));
+    add_to_column(row, "findings.jit_ns", emit_number(account->jit_ns));
+    add_to_column(row, "findings.live_methods", emit_number(population_live(&account->methods)));
+    add_to_column(row, "findings.live_assemblies", emit_number(population_live(&account->modules)));
+    add_to_column(row, "findings.live_code_bytes", emit_number(account_live_bytes(account)));
+    add_to_column(row, "findings.pattern",
+                  emit_text(span_of(with_strings ? account->pattern : "")));
+}
+
+// Each term only grows as a recording does, and none shrinks when segments are dropped.
+static uint64_t progress_of(const struct clickhouse_rows *rows, const struct event *event)
+{
+    const struct totals *totals = &rows->totals;
+    const struct process_summary *summary = rows->survey->last_process;
+    uint64_t progress = 2 * totals_sum(totals).compilations - totals->statuses[STATUS_UNFINISHED] +
+                        cursor_health(event->cursor).loss.compilations +
+                        (summary->orderly_exit || summary->detached);
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        progress += totals->freed_bytes[kind];
+    return progress;
+}
+
+static enum reduction write_process(struct clickhouse_rows *rows, const struct event *event,
+                                    bool is_last)
+{
+    const struct totals *totals = &rows->totals;
+    const struct process_summary *summary = rows->survey->last_process;
+    if (!summary->described)
+        return REDUCE_MORE;
+    struct cost sum = totals_sum(totals);
+    uint64_t reached_ns = event->time_ns - event->process->offset_ns;
+    json_t *row = row_begin("process", event, rows->sink->labels);
+    add_number(row, "version", reached_ns + progress_of(rows, event) + is_last);
+    add_text(row, "program", summary->entry);
+    add_text(row, "runtime", summary->runtime);
+    add_number(row, "ended", summary->orderly_exit || summary->detached);
+    add_number(row, "compilations", sum.compilations);
+    add_number(row, "dynamic", totals->kinds[KIND_DYNAMIC].compilations);
+    add_number(row, "stubs", totals->kinds[KIND_STUB].compilations);
+    add_number(row, "failed", totals->statuses[STATUS_FAILED]);
+    add_number(row, "lost", cursor_health(event->cursor).loss.compilations);
+    add_number(row, "jit_ns", sum.jit_ns);
+    add_number(row, "blocking_ns", sum.blocking_ns);
+    add_number(row, "code_bytes", sum.code_bytes);
+    add_number(row, "live_code_bytes", totals_all_live_bytes(totals));
+    findings_sort(&rows->findings);
+    size_t position = 0;
+    for (const struct site_row *found = NULL; (found = findings_next(&rows->findings, &position));)
+        add_finding(row, found, rows->sink->job->with_strings);
+    return row_end(rows->sink, row);
+}
+
+enum reduction clickhouse_rows_review(void *state, const struct event *event)
+{
+    struct clickhouse_rows *rows = state;
+    if (!findings_review(&rows->findings, event))
+        return REDUCE_OUT_OF_MEMORY;
+    uint64_t news = progress_of(rows, event);
+    size_t position = 0;
+    for (const struct site_row *found = NULL; (found = findings_next(&rows->findings, &position));)
+        news += hash_pair(site_row_key(found), found->kind);
+    if (news == rows->sent_news && event->time_ns - rows->sent_ns < SIGN_OF_LIFE_NS)
+        return REDUCE_MORE;
+    rows->sent_news = news;
+    rows->sent_ns = event->time_ns;
+    return write_process(rows, event, false);
+}
+
+static enum reduction end_process(void *state, const struct event *event)
+{
+    struct clickhouse_rows *rows = state;
+    buffer_clear(&rows->findings.rows);
+    enum reduction result = findings_reducer(&rows->findings).end_process(&rows->findings, event);
+    if (result == REDUCE_MORE)
+        result = write_process(rows, event, true);
+    clickhouse_rows_free(rows);
+    return result;
+}
+
+struct reducer clickhouse_rows_reducer(struct clickhouse_rows *rows)
+{
+    unsigned types = totals_reducer(&rows->totals).types | findings_reducer(&rows->findings).types;
+    return (struct reducer){rows, types, take, end_process};
+}
+
+void clickhouse_rows_free(struct clickhouse_rows *rows)
+{
+    totals_free(&rows->totals);
+    findings_free(&rows->findings);
+    for (struct map_slot *slot = NULL; (slot = map_next(&rows->collectible, slot));)
+        if (slot->pointer)
+            buffer_free(slot->pointer);
+    map_free_with_values(&rows->collectible);
+    *rows = (struct clickhouse_rows){.sink = rows->sink, .survey = rows->survey};
+}

@@ -1,0 +1,39 @@
+// One process as rows for the table `input` of fleet/local.sql.
+//
+// Totals and findings travel together in one row, which is always of the whole process. So a later
+// one can replace it, whatever was selected, dropped or taken for a site in between.
+#pragma once
+
+#include "analysis/findings.h"
+#include "analysis/totals.h"
+#include "export/export.h"
+
+#include <jansson.h>
+
+struct clickhouse_sink {
+    struct export_job *job;
+    json_t *labels; // fields for each row that has them
+    // Called after each row that was appended to the job's output.
+    enum reduction (*row_done)(struct clickhouse_sink *sink);
+};
+
+// Set the first two and zero the rest.
+struct clickhouse_rows {
+    struct clickhouse_sink *sink;
+    const struct survey *survey; // its last process is the one being read
+    struct totals totals;
+    struct findings findings;
+    struct map collectible; // live module -> a buffer of its compilations' ids
+    uint64_t sent_news;     // these two are of the last process row
+    uint64_t sent_ns;
+};
+
+// NULL when memory runs out.
+json_t *clickhouse_labels(const struct export_job *job);
+
+// It needs all of a process's records, and itself applies the job's selection of time.
+struct reducer clickhouse_rows_reducer(struct clickhouse_rows *rows);
+// Writes the row of a process that goes on, if there is news.
+enum reduction clickhouse_rows_review(void *state, const struct event *event);
+// Leaves it ready for another process.
+void clickhouse_rows_free(struct clickhouse_rows *rows);
