@@ -32,7 +32,8 @@ set(all_parts export analysis diagnostics ${agent_parts})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(cli_sources)
-    add_executable(jitledger ${cli_sources})
+    include(cmake/page.cmake)
+    add_executable(jitledger ${cli_sources} ${page_source})
     # Only top uses these, and as shared libraries they would slow the start of every command.
     set(curses -l:libncursesw.a -l:libtinfo.a)
     target_link_libraries(jitledger PRIVATE ${all_parts} -l:libmd.a jansson Zydis ${curses} product_flags)

@@ -1,16 +1,21 @@
 #include "cli/report.h"
 
+#include "cli/destination.h"
 #include "cli/diff_options.h"
+#include "cli/html_report.h"
 #include "cli/long_reads.h"
 #include "cli/options.h"
 #include "cli/report_forms.h"
 
 enum {
     OPTION_FAIL_ON = OPTION_FIRST_OWN,
-    OPTION_PROCESS
+    OPTION_PROCESS,
+    OPTION_HTML,
+    OPTION_WITH_STRINGS
 };
 
-static bool gather(struct report *report, const struct report_request *request, struct error *error)
+static bool gather(struct report *report, const struct report_request *request, struct buffer *page,
+                   struct error *error)
 {
     bool may_be_empty =
         request->even_if_empty || request->extra_warning_count || request->lost_at_least;
@@ -20,7 +25,8 @@ static bool gather(struct report *report, const struct report_request *request, 
     struct survey *survey = &report->accounts.survey;
     bool read = processes_narrow(&recording, &request->processes, error) &&
                 accounts_read(&report->accounts, &recording, &report->selection, error) &&
-                (may_be_empty || survey_check(survey, &recording, &report->selection, error));
+                (may_be_empty || survey_check(survey, &recording, &report->selection, error)) &&
+                (!page || report_as_html(report, &recording, request->with_strings, page, error));
     recording_close(&recording);
     if (!read)
         return false;
@@ -32,12 +38,14 @@ static bool gather(struct report *report, const struct report_request *request, 
     return !survey->out_of_memory || error_out_of_memory(error);
 }
 
-static bool present(const struct report *report, bool json, FILE *out, struct error *error)
+static bool present(const struct report *report, const struct report_request *request, FILE *out,
+                    struct error *error)
 {
+    bool json = request->json;
     struct screen screen = screen_open(out);
     if (json)
         report_as_json(report, &screen.text);
-    else
+    else if (!request->html)
         report_as_text(report, &screen);
     if (!screen_close(&screen))
         return error_out_of_memory(error);
@@ -49,12 +57,36 @@ static bool present(const struct report *report, bool json, FILE *out, struct er
     return true;
 }
 
+static bool is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+// Prints why it fails.
+static bool gather_into_page(struct report *report, const struct report_request *request)
+{
+    struct error error;
+    struct output *output =
+        destination_open(request->html, report->recording, request->with_strings);
+    if (!output || !destination_close(gather(report, request, &output->pending, &error), &error))
+        return false;
+    if (!is_standard_output(request->html))
+        cli_warn("wrote %s%s", request->html,
+                 request->with_strings ? ", with string literals" : "");
+    return true;
+}
+
 int report_print(const char *recording, const struct report_request *request, FILE *out)
 {
     struct report report = {.recording = recording, .selection = request->selection};
     struct error error;
     long_reads_show_progress();
-    bool done = gather(&report, request, &error) && present(&report, request->json, out, &error);
+    if (request->html && !gather_into_page(&report, request)) {
+        accounts_free(&report.accounts);
+        return EXIT_TROUBLE;
+    }
+    bool done = (request->html || gather(&report, request, NULL, &error)) &&
+                present(&report, request, out, &error);
     bool found = report.accounts.findings.kinds & request->fail_on;
     accounts_free(&report.accounts);
     if (!done)
@@ -85,10 +117,30 @@ static bool take_option(int option, struct report_request *request)
         return add_kinds(optarg, &request->fail_on);
     if (option == OPTION_PROCESS)
         return diff_option_process(optarg, &request->processes);
-    if (option != OPTION_JSON)
+    if (option == OPTION_JSON)
+        request->json = true;
+    else if (option == OPTION_HTML)
+        request->html = optarg;
+    else if (option == OPTION_WITH_STRINGS)
+        request->with_strings = true;
+    else
         return options_select(option, optarg, &request->selection);
-    request->json = true;
     return true;
+}
+
+// NULL if the options go together.
+static const char *conflict_in(const struct report_request *request)
+{
+    const char *html = request->html;
+    if (!html)
+        return request->with_strings ? "--with-strings is for the page, so it needs --html FILE. "
+                                       "The text and --json always have the strings."
+                                     : NULL;
+    if (!*html || strncmp(html, "--", 2) == 0)
+        return "--html needs the name of a file, as in --html report.html.";
+    if (request->json && is_standard_output(html))
+        return "--json and the page cannot share standard output. Give --html a file.";
+    return NULL;
 }
 
 static int report_main(int argc, char **argv)
@@ -101,6 +153,8 @@ static int report_main(int argc, char **argv)
         {"mine", required_argument, NULL, OPTION_MINE},
         {"fail-on", required_argument, NULL, OPTION_FAIL_ON},
         {"json", no_argument, NULL, OPTION_JSON},
+        {"html", required_argument, NULL, OPTION_HTML},
+        {"with-strings", no_argument, NULL, OPTION_WITH_STRINGS},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -113,6 +167,9 @@ static int report_main(int argc, char **argv)
         if (!take_option(option, &request))
             return EXIT_TROUBLE;
     }
+    const char *conflict = conflict_in(&request);
+    if (conflict)
+        return cli_fail("%s", conflict);
     const char *recording = options_recording(&command_report, argc, argv);
     return recording ? report_print(recording, &request, stdout) : EXIT_TROUBLE;
 }
@@ -130,12 +187,15 @@ const struct command command_report = {
             "  --fail-on KINDS  exit with 1 if there is a finding of one of these kinds:\n"
             "                   leak,failed,pinned,churn,growth,slow-start\n"
             "  --json           one JSON object, with the lists in full\n"
+            "  --html FILE      write a page that works offline, instead of the text\n"
+            "  --with-strings   put string literals and regex patterns in that page\n"
             "\n"
             "Examples:\n"
             "  jitledger report rec\n"
             "  jitledger report rec --until 5s      start-up alone\n"
             "  jitledger report rec --since 30s     what was compiled after warm-up\n"
             "  jitledger report rec --fail-on leak,churn\n"
+            "  jitledger report rec --html report.html\n"
             "  jitledger report rec --json | jq .totals\n",
     .main = report_main,
 };

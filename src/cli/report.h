@@ -9,6 +9,8 @@
 
 struct report_request {
     bool json;
+    const char *html; // the file for the page, which replaces the text; or NULL
+    bool with_strings;
     // What the recording itself cannot tell. With either, or with `even_if_empty`, a recording
     // that is gone or holds nothing gives a report of zeros, not an error.
     const char *const *extra_warnings;

@@ -4,6 +4,8 @@
 #include "analysis/accounts.h"
 #include "cli/screen.h"
 
+#include <jansson.h>
+
 struct report {
     const char *recording;
     struct selection selection;
@@ -12,6 +14,9 @@ struct report {
 
 void report_as_text(const struct report *report, struct screen *screen);
 void report_as_json(const struct report *report, struct buffer *out);
+json_t *report_json(const struct report *report);
+// Adds the fields that every cost has, and returns the object.
+json_t *report_with_cost(json_t *object, struct cost cost);
 
 // Appends "jitledger COMMAND REC", as a shell reads it.
 void report_append_command(const struct report *report, const char *command, struct buffer *out);

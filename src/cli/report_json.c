@@ -4,8 +4,7 @@
 #include "cli/report_memory.h"
 #include "export/emit.h"
 
-// Adds the fields that every cost has, and returns the object.
-static json_t *with_cost(json_t *object, struct cost cost)
+json_t *report_with_cost(json_t *object, struct cost cost)
 {
     emit_field(object, "compilations", emit_number(cost.compilations));
     emit_field(object, "jit_ns", emit_number(cost.jit_ns));
@@ -17,7 +16,7 @@ static json_t *totals_json(const struct accounts *accounts)
 {
     const struct totals *totals = &accounts->totals;
     struct cost sum = totals_sum(totals);
-    json_t *object = with_cost(json_object(), sum);
+    json_t *object = report_with_cost(json_object(), sum);
     emit_field(object, "live_code_bytes", emit_number(totals_all_live_bytes(totals)));
     emit_field(object, "blocking_ns", emit_number(sum.blocking_ns));
     emit_field(object, "background_ns", emit_number(sum.jit_ns - sum.blocking_ns));
@@ -35,7 +34,7 @@ static json_t *kinds_json(const struct totals *totals)
 {
     json_t *kinds = json_object();
     for (enum compilation_kind kind = 0; kind < KIND_COUNT; kind++) {
-        json_t *object = with_cost(json_object(), totals->kinds[kind]);
+        json_t *object = report_with_cost(json_object(), totals->kinds[kind]);
         emit_field(object, "live_code_bytes", emit_number(totals_live_bytes(totals, kind)));
         emit_field(kinds, kind_words[kind], object);
     }
@@ -46,7 +45,8 @@ static json_t *row_json(const struct tally_row *row)
 {
     json_t *object = json_object();
     emit_field(object, "name", emit_text_or_null(row->name));
-    emit_field(with_cost(object, row->cost), "blocking_ns", emit_number(row->cost.blocking_ns));
+    emit_field(report_with_cost(object, row->cost), "blocking_ns",
+               emit_number(row->cost.blocking_ns));
     return object;
 }
 
@@ -96,7 +96,7 @@ static json_t *tiers_json(const struct accounts *accounts)
     for (size_t tier = 0; tier < TIER_COUNT; tier++)
         if (accounts->tiers.costs[tier].compilations)
             emit_field(tiers, tier_words[tier],
-                       with_cost(json_object(), accounts->tiers.costs[tier]));
+                       report_with_cost(json_object(), accounts->tiers.costs[tier]));
     return tiers;
 }
 
@@ -104,7 +104,7 @@ static json_t *timeline_json(const struct timeline *timeline)
 {
     json_t *buckets = json_array();
     for (size_t i = 0; i < timeline->count; i++)
-        emit_item(buckets, with_cost(json_object(), timeline->buckets[i]));
+        emit_item(buckets, report_with_cost(json_object(), timeline->buckets[i]));
     json_t *object = json_object();
     emit_field(object, "start_ns", emit_number(timeline->start_ns));
     emit_field(object, "bucket_ns", emit_number(timeline_bucket_ns(timeline)));
@@ -179,10 +179,9 @@ static json_t *warnings_json(const struct survey *survey)
     return list;
 }
 
-void report_as_json(const struct report *report, struct buffer *out)
+json_t *report_json(const struct report *report)
 {
     const struct accounts *accounts = &report->accounts;
-    emit_begin();
     json_t *object = json_object();
     emit_field(object, "recording", emit_text(span_of(report->recording)));
     emit_field(object, "totals", totals_json(accounts));
@@ -201,5 +200,11 @@ void report_as_json(const struct report *report, struct buffer *out)
     emit_field(object, "processes", processes_json(&accounts->survey));
     emit_field(object, "dropped_processes", emit_number(accounts->survey.dropped_processes));
     emit_field(object, "warnings", warnings_json(&accounts->survey));
-    emit_line(out, object);
+    return object;
+}
+
+void report_as_json(const struct report *report, struct buffer *out)
+{
+    emit_begin();
+    emit_line(out, report_json(report));
 }

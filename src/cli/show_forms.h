@@ -13,6 +13,10 @@ struct showing {
 void show_as_json(const struct showing *showing, struct buffer *out);
 void show_as_text(const struct showing *showing, struct screen *screen);
 
+// Parts of the JSON. The first adds `il`, `calls`, `strings`, `locals` and `clauses`.
+void show_add_il_json(const struct subject *subject, json_t *object);
+json_t *show_diagnosis_json(const struct subject *subject);
+
 // Parts of the text.
 void show_heading(struct screen *screen, const char *title);
 // Prints nothing for NULL.

@@ -132,7 +132,7 @@ static json_t *clauses_json(const struct token_table *tokens, struct span clause
     return list;
 }
 
-static json_t *diagnosis_json(const struct subject *subject)
+json_t *show_diagnosis_json(const struct subject *subject)
 {
     const struct diagnosis *diagnosis = &subject->diagnosis;
     if (subject->compiled->status != STATUS_FAILED)
@@ -173,23 +173,29 @@ static json_t *notes_json(const struct subject *subject)
     return list;
 }
 
-void show_as_json(const struct showing *showing, struct buffer *out)
+void show_add_il_json(const struct subject *subject, json_t *object)
 {
-    const struct subject *subject = showing->subject;
     const struct record_body *body = subject->row.body;
     const struct token_table *tokens = &subject->tokens;
     bool known = body && tokens->is_known;
-
-    emit_begin();
-    json_t *object = methods_row_json(&subject->row);
-    emit_field(object, "first_used_by",
-               origin_site_json(sites_origin(subject->event.sites, subject->compiled->jit_stack)));
     emit_field(object, "il", body ? il_json(tokens, body->il) : json_null());
     emit_field(object, "calls", known ? used_json(tokens, body->il, TOKEN_METHOD) : json_null());
     emit_field(object, "strings", known ? used_json(tokens, body->il, TOKEN_STRING) : json_null());
     emit_field(object, "locals", known ? locals_json(body->locals) : json_null());
     emit_field(object, "clauses", known ? clauses_json(tokens, body->clauses) : json_null());
-    emit_field(object, "diagnosis", diagnosis_json(subject));
+}
+
+void show_as_json(const struct showing *showing, struct buffer *out)
+{
+    const struct subject *subject = showing->subject;
+    const struct record_body *body = subject->row.body;
+
+    emit_begin();
+    json_t *object = methods_row_json(&subject->row);
+    emit_field(object, "first_used_by",
+               origin_site_json(sites_origin(subject->event.sites, subject->compiled->jit_stack)));
+    show_add_il_json(subject, object);
+    emit_field(object, "diagnosis", show_diagnosis_json(subject));
     emit_field(object, "machine_code", machine_code_json(body));
     emit_field(object, "machine_code_is_own",
                body && body->code.size ? json_boolean(subject->code_is_own) : json_null());

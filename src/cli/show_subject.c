@@ -97,11 +97,16 @@ bool subject_open(struct subject *subject, const struct match *match,
     subject->row.event = &subject->event;
     subject->row.with_stack = true;
     subject->code_is_own &= body && body->code_address == compiled->address;
-    if (compiled->status == STATUS_FAILED)
+    return (subject->event.sites && subject_read_body(subject)) || error_out_of_memory(error);
+}
+
+bool subject_read_body(struct subject *subject)
+{
+    const struct record_body *body = subject->row.body;
+    if (subject->compiled->status == STATUS_FAILED)
         subject->diagnosis =
             body ? diagnosis_of(body) : (struct diagnosis){.message = "Its IL was not recorded."};
-    return (subject->event.sites && (!body || token_table_read(&subject->tokens, body))) ||
-           error_out_of_memory(error);
+    return !body || token_table_read(&subject->tokens, body);
 }
 
 void subject_close(struct subject *subject)

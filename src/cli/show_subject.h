@@ -30,6 +30,8 @@ struct subject {
 bool subject_open(struct subject *subject, const struct match *match,
                   const struct selection *selection, struct error *error);
 void subject_close(struct subject *subject);
+// The step of opening that fills `tokens` and `diagnosis`. False when memory runs out.
+bool subject_read_body(struct subject *subject);
 
 // Sentences on what is missing or is not as it seems; NULL if there is nothing to say.
 const char *subject_creator_note(const struct subject *subject);

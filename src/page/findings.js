@@ -1,0 +1,114 @@
+// The findings, and the table of all sites.
+import { openDetail } from "./detail.js";
+import { badge, button, byId, fill, gravity, make } from "./dom.js";
+import { count, duration, sentence, size, sourceLine } from "./format.js";
+import { figures, Table } from "./table.js";
+
+const FINDINGS_AT_FIRST = 6;
+
+/**
+ * @param {Data} data
+ * @param {Finding} finding
+ * @param {(group: number) => void} listGroup
+ */
+function findingCard(data, finding, listGroup) {
+  const { kind, group } = finding;
+  const isStart = kind === "slow-start";
+  const example = data.methods.find((method) => method.id === finding.example);
+  const facts = [
+    finding.generator,
+    data.summary.processes.length > 1 && `process ${finding.pid}`,
+    !isStart && `${duration(finding.jit_ns)} of JIT`,
+    !isStart && kind !== "failed" && `${size(finding.live_code_bytes)} of live code`,
+  ];
+  return make(
+    `article.card.finding.${gravity(kind)}`,
+    make(
+      "div.heading",
+      [kind, ...finding.also].map(badge),
+      make("h3", finding.site?.method ?? (isStart ? "Start-up" : "(unknown creator)")),
+      make("code", sourceLine(finding.site)),
+      make("span.controls.muted", facts.filter(Boolean).join(" · ")),
+    ),
+    make(
+      "p.evidence",
+      /^the /.test(finding.evidence) ? sentence(finding.evidence) : `${finding.evidence}.`,
+    ),
+    make("p.advice", finding.advice),
+    make(
+      "div.actions",
+      example
+        ? button(
+            ".link.example",
+            `Open ${isStart ? "the slowest" : "an example"}: ${example.name ?? example.id}`,
+            () => openDetail(data, example),
+          )
+        : null,
+      group !== null &&
+        button(
+          ".link.all",
+          isStart ? "List the ordinary methods" : "List this site's methods",
+          () => listGroup(group),
+        ),
+    ),
+  );
+}
+
+/**
+ * @param {Data} data
+ * @param {(group: number) => void} listGroup
+ */
+export function showFindings(data, listGroup) {
+  const cards = data.summary.findings.map((finding) => findingCard(data, finding, listGroup));
+  const rest = cards.splice(FINDINGS_AT_FIRST);
+  fill(
+    byId("finding-list"),
+    cards,
+    rest.length > 0 && make("details", make("summary", `${count(rest.length)} more`), rest),
+    !cards.length &&
+      make(
+        "p.empty",
+        "No findings: no site leaks, grows or compiles the same code over and over, nothing failed to compile, and no slow start was seen.",
+      ),
+  );
+}
+
+/**
+ * @param {Summary} summary
+ * @param {(group: number) => void} listGroup
+ */
+export function showSites({ sites, processes }, listGroup) {
+  /** @type {Column<Site>[]} */
+  const columns = [
+    {
+      title: "Site",
+      value: (row) => row.site?.method ?? null,
+      style: "code",
+      show: (row) =>
+        button(".link", row.site?.method ?? "(unknown creator)", () =>
+          listGroup(sites.indexOf(row)),
+        ),
+    },
+    { title: "Line", value: (row) => sourceLine(row.site) || null, style: "code", width: 160 },
+    { title: "Generator", value: (row) => row.generator, width: 140 },
+    {
+      title: "Finding",
+      value: (row) => row.verdict,
+      show: (row) => row.verdict && badge(row.verdict),
+      width: 96,
+    },
+    figures("Compiled", (row) => row.compilations),
+    figures("Live", (row) => row.live, count, 88),
+    figures("JIT time", (row) => row.jit_ns, duration),
+    figures("Code", (row) => row.code_bytes, size, 88),
+  ];
+  if (sites.some((row) => row.assemblies))
+    columns.push(figures("Assemblies", (row) => row.assemblies, count, 116));
+  if (processes.length > 1) columns.push(figures("Process", (row) => row.pid, String, 92));
+  fill(
+    byId("site-table"),
+    sites.length
+      ? new Table(columns, "JIT time").show(sites)
+      : make("p.empty", "No sites: the program generated no method and no assembly."),
+  );
+}

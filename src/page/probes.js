@@ -1,0 +1,83 @@
+// The results of probes, their slow calls, and the methods that could not be recompiled.
+import { byId, fill, make } from "./dom.js";
+import { count, duration, moment } from "./format.js";
+import { stackListing } from "./listings.js";
+import { figures, Table } from "./table.js";
+
+/** @param {Explained} outcome */
+function explanation({ status, reason, advice }) {
+  return [reason, status && `(${status})`, advice].filter(Boolean).join(" ");
+}
+
+/**
+ * @param {Probe} probe
+ * @param {SlowCall} call
+ */
+function slowCall(probe, call) {
+  const values = call.arguments.map(
+    ({ name, value, withheld }) => `${name}: ${withheld ? "(left out)" : JSON.stringify(value)}`,
+  );
+  return make(
+    "details",
+    make(
+      "summary",
+      make("strong", duration(call.duration_ns)),
+      " ",
+      make("code", `${probe.method}(${values.join(", ")})`),
+      make(
+        "span.muted",
+        ` ${call.threw ? "threw" : "ended"} at ${moment(call.time_ns)} on thread ${call.thread}`,
+      ),
+    ),
+    call.stack?.length
+      ? stackListing({ frames: call.stack, truncated: false })
+      : make("p.muted", "Its stack was not recorded."),
+  );
+}
+
+/** @param {Summary} summary */
+function probeTable({ probes, processes }) {
+  /** @type {Column<Probe>[]} */
+  const columns = [
+    {
+      title: "Method",
+      value: (row) => row.method,
+      style: "wrap",
+      show: (row) => [
+        make("code", row.method, make("span.muted", row.signature)),
+        ...[explanation(row), ...row.notes].map((note) => note && make("div.muted", note)),
+      ],
+    },
+    { title: "State", value: (row) => row.state, width: 100 },
+    figures("Calls", (row) => row.calls, count, 116),
+    figures("Throws", (row) => row.throws, count, 90),
+    figures("Total", (row) => row.total_ns, duration, 88),
+    figures("Median", (row) => row.p50_ns, duration, 92),
+    figures("p99", (row) => row.p99_ns, duration, 88),
+    figures("Longest", (row) => row.max_ns, duration, 96),
+  ];
+  if (processes.length > 1) columns.push(figures("Process", (row) => row.pid, String, 92));
+  return new Table(columns, "Total", 20).show(probes, "No method was probed.");
+}
+
+/** @param {Summary} summary */
+export function showProbes(summary) {
+  const { probes, rejit_errors: errors } = summary;
+  if (!probes.length && !errors.length) return;
+  /** @type {Column<RejitError>[]} */
+  const columns = [
+    { title: "Method", value: (row) => row.instantiation ?? row.method, style: "code" },
+    { title: "Why", value: explanation, style: "wrap" },
+    figures("At", (row) => row.time_ns, moment),
+    figures("Process", (row) => row.pid, String),
+  ];
+  const calls = probes.flatMap((probe) => probe.slow_calls.map((call) => slowCall(probe, call)));
+  byId("probes").hidden = byId("probes-link").hidden = false;
+  fill(
+    byId("probes"),
+    make("h2", "Probes"),
+    probeTable(summary),
+    calls.length > 0 && [make("h3", "Slow calls"), ...calls],
+    errors.length > 0 && [make("h3", "ReJIT failures"), new Table(columns, "Method").show(errors)],
+  );
+}
