@@ -59,7 +59,11 @@ def test_setup_refuses_an_unknown_level(run_setup):
     "variables, missing",
     [
         ({"CC": "no-such-cc"}, "no-such-cc"),
-        ({"CFLAGS": "-nostdinc"}, "jansson.h xxhash.h zlib.h Zydis/Zydis.h curses.h ini.h sha2.h"),
+        (
+            {"CFLAGS": "-nostdinc"},
+            "jansson.h xxhash.h zlib.h Zydis/Zydis.h curses.h ini.h sha2.h"
+            " sqlite3.h protobuf-c/protobuf-c.h",
+        ),
     ],
 )
 def test_a_missing_build_dependency_is_named_with_its_remedy(variables, missing):
