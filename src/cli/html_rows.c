@@ -94,6 +94,21 @@ static bool withhold_strings(struct token_table *table)
     return has_strings;
 }
 
+static bool is_printable(uint8_t byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
+// The tokens do not list the literals of an inlined method, which show as UTF-16 in instructions.
+static bool may_hold_unlisted_string(const struct subject *subject)
+{
+    struct span code = subject->row.body->code;
+    for (const uint8_t *at = code.data; code.size >= 4 && at <= code.data + code.size - 4; at++)
+        if (is_printable(at[0]) && !at[1] && is_printable(at[2]) && !at[3])
+            return true;
+    return !subject->tokens.is_known && subject->compiled->kind != KIND_STUB;
+}
+
 static void add_note(json_t *notes, const char *note)
 {
     if (note)
@@ -113,8 +128,7 @@ static json_t *add_body(struct listing *listing, struct subject *subject, enum c
         return json_null();
     }
     bool hides_code = !page->with_strings &&
-                      (withhold_strings(&subject->tokens) ||
-                       (!subject->tokens.is_known && subject->compiled->kind != KIND_STUB));
+                      (withhold_strings(&subject->tokens) || may_hold_unlisted_string(subject));
     uint64_t key = hash_pair(event->process->ordinal, body->hash) | 1;
     struct map_slot *packed = map_find(&listing->bodies, key);
     if (!packed) {

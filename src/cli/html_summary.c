@@ -98,8 +98,12 @@ static bool link_findings(struct page *page)
     return true;
 }
 
-static void withhold_arguments(json_t *calls)
+static void withhold_from_probe(json_t *probe)
 {
+    const char *name = json_string_value(json_object_get(probe, "method"));
+    if (name && *name)
+        emit_field(probe, "method", html_name(span_of(name), false));
+    json_t *calls = json_object_get(probe, "slow_calls");
     for (size_t i = 0; i < json_array_size(calls); i++) {
         json_t *arguments = json_object_get(json_array_get(calls, i), "arguments");
         for (size_t j = 0; j < json_array_size(arguments); j++) {
@@ -119,7 +123,7 @@ bool page_summarize(struct page *page)
         (void)json_object_del(summary, unused_fields[i]);
     json_t *probes = json_object_get(summary, "probes");
     for (size_t i = 0; !page->with_strings && i < json_array_size(probes); i++)
-        withhold_arguments(json_object_get(json_array_get(probes, i), "slow_calls"));
+        withhold_from_probe(json_array_get(probes, i));
 
     json_t *omitted = json_object();
     for (size_t i = 0; i < COUNT_OF(lists); i++)

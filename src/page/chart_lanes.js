@@ -107,7 +107,7 @@ export function chartLanes(summary) {
       whyEmpty: "No collection was seen in this time",
       series: [
         { name: "full", colour: "alarm", of: gen2 },
-        { name: "gen 0 and 1", colour: "muted", of: (run) => gen0(run) + gen1(run) },
+        { name: "younger", colour: "muted", of: (run) => gen0(run) + gen1(run) },
       ],
       describe: (run) => `${count(gen2(run))} full, ${count(gen0(run) + gen1(run))} younger`,
     },

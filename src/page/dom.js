@@ -1,6 +1,7 @@
 // Builds elements. All text goes in as text, with what is invisible or misleading escaped.
 
 const HIDDEN_CHARACTERS = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\ufeff]/gu;
+const LONGEST_GENERIC_NAME = 70;
 /** @type {Record<string, string>} */
 const SHORT_ESCAPES = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
@@ -55,6 +56,31 @@ export function button(classes, label, action) {
   const element = make(`button${classes}`, label);
   element.addEventListener("click", action);
   return element;
+}
+
+/**
+ * A method's name that gives up its namespace first, where it does not fit.
+ * @param {string} name
+ */
+export function shrinking(name) {
+  const brief = name.length > LONGEST_GENERIC_NAME ? withoutTypeArguments(name) : name;
+  const namespace = /^(?:\w+\.)+(?=\w[^ (]*\.[^.])/.exec(brief)?.[0] ?? "";
+  return make(
+    "span.name",
+    namespace && make("span.namespace", namespace),
+    make("span.member", brief.slice(namespace.length)),
+  );
+}
+
+/** @param {string} name */
+function withoutTypeArguments(name) {
+  let [brief, depth] = ["", 0];
+  for (const character of name) {
+    if (depth) depth += Number(character === "<") - Number(character === ">");
+    else if (character === "<" && /\w/.test(brief.slice(-1))) [brief, depth] = [`${brief}<…>`, 1];
+    else brief += character;
+  }
+  return depth ? name : brief;
 }
 
 /** @param {string} kind of a finding, or a status */

@@ -1,6 +1,6 @@
 // The findings, and the table of all sites.
 import { openDetail } from "./detail.js";
-import { badge, button, byId, fill, gravity, make } from "./dom.js";
+import { badge, button, byId, fill, gravity, make, shrinking } from "./dom.js";
 import { count, duration, sentence, size, sourceLine } from "./format.js";
 import { figures, Table } from "./table.js";
 
@@ -85,12 +85,12 @@ export function showSites({ sites, processes }, listGroup) {
       value: (row) => row.site?.method ?? null,
       style: "code",
       show: (row) =>
-        button(".link", row.site?.method ?? "(unknown creator)", () =>
+        button(".link", shrinking(row.site?.method ?? "(unknown creator)"), () =>
           listGroup(sites.indexOf(row)),
         ),
     },
     { title: "Line", value: (row) => sourceLine(row.site) || null, style: "code", width: 160 },
-    { title: "Generator", value: (row) => row.generator, width: 140 },
+    { title: "Generator", value: (row) => row.generator, width: 170 },
     {
       title: "Finding",
       value: (row) => row.verdict,
@@ -102,13 +102,18 @@ export function showSites({ sites, processes }, listGroup) {
     figures("JIT time", (row) => row.jit_ns, duration),
     figures("Code", (row) => row.code_bytes, size, 88),
   ];
-  if (sites.some((row) => row.assemblies))
+  if (sites.some((row) => row.assemblies > Math.min(1, row.compilations)))
     columns.push(figures("Assemblies", (row) => row.assemblies, count, 116));
   if (processes.length > 1) columns.push(figures("Process", (row) => row.pid, String, 92));
   fill(
     byId("site-table"),
     sites.length
-      ? new Table(columns, "JIT time").show(sites)
+      ? new Table(
+          columns.filter(
+            (column) => column.title === "Site" || sites.some((row) => column.value(row) !== null),
+          ),
+          "JIT time",
+        ).show(sites)
       : make("p.empty", "No sites: the program generated no method and no assembly."),
   );
 }

@@ -1,5 +1,5 @@
 // The flame graph of creator stacks. Each frame is a button.
-import { button, byId, fill, inputById, make, onKeys, visible } from "./dom.js";
+import { button, byId, fill, inputById, make, onKeys, shrinking, visible } from "./dom.js";
 import { flameTree } from "./flame_tree.js";
 import { counted, duration, size } from "./format.js";
 
@@ -7,6 +7,7 @@ import { counted, duration, size } from "./format.js";
 
 const FRAME_HEIGHT = 23;
 const THINNEST_FRAME = 0.002; // of the graph's width
+const THINNEST_LABEL = 0.02;
 const DEEPEST_UNFOLDED = 16;
 
 export class FlameGraph {
@@ -104,8 +105,10 @@ export class FlameGraph {
    * @param {number} width
    */
   place(box, depth, left, width) {
-    const element = button(box.mine ? ".mine" : "", width > 0.02 && box.name, () =>
-      this.zoomTo(box),
+    const element = button(
+      box.mine ? ".mine" : "",
+      width > THINNEST_LABEL && shrinking(box.name),
+      () => this.zoomTo(box),
     );
     element.title = visible(box.name);
     element.tabIndex = -1;
@@ -146,6 +149,12 @@ export class FlameGraph {
     for (const [depth, box] of callers.entries())
       this.place(box, depth, 0, 1).classList.add("above");
     this.placeWithCallees(this.zoomed, callers.length, 0, 1);
+    // Slivers alone do not make the graph deeper; zooming shows them.
+    const isSliver = (/** @type {Box} */ box) =>
+      this.weight(box) < THINNEST_LABEL * this.weight(this.zoomed);
+    while (this.levels.at(-1)?.every(isSliver)) {
+      for (const box of this.levels.pop() ?? []) this.buttons.delete(box);
+    }
     fill(byId("flame"), [...this.buttons.values()]);
     byId("flame").style.height = `${this.levels.length * FRAME_HEIGHT}px`;
     this.select(this.zoomed);

@@ -28,19 +28,21 @@ function flameNode(name, mine, parent) {
 
 /**
  * The boxes of one stack, outermost first. Folding makes one box of a recursion, and one of each
- * run of frames in one library. The libraries that call the program's own code make one in all.
+ * run of frames in one assembly, but for the site and the program's own source lines. The libraries
+ * that call the program make one in all.
  * @param {Stack} stack
  * @param {boolean} fold
  */
 function boxesOf(stack, fold) {
   const frames = [...stack.frames].reverse();
   const firstMine = frames.findIndex((frame) => frame.mine);
+  const site = stack.frames.find((frame) => frame.mine);
   const boxes = frames.map((frame, index) => {
-    if (frame.mine || !fold)
+    if (!fold || frame === site || (frame.mine && frame.line))
       return { name: frame.method ? placeName(frame) : "(unknown)", mine: Boolean(frame.mine) };
     return {
       name: index < firstMine ? "(called by libraries)" : (frame.module ?? "(unknown)"),
-      mine: false,
+      mine: Boolean(frame.mine),
     };
   });
   if (stack.truncated) boxes.unshift({ name: "(outer frames not recorded)", mine: false });

@@ -1,6 +1,6 @@
 // The table of methods, with its search and filters, and the sums of those that were folded.
 import { openDetail } from "./detail.js";
-import { badge, button, byId, fill, inputById, make, visible } from "./dom.js";
+import { badge, button, byId, fill, inputById, make, shrinking, visible } from "./dom.js";
 import {
   count,
   counted,
@@ -29,12 +29,13 @@ function methodColumns(data) {
       title: "Method",
       value: (row) => row.name,
       style: "code",
-      show: (row) => button(".link", row.name ?? "(unnamed)", () => openDetail(data, row)),
+      show: (row) =>
+        button(".link", shrinking(row.name ?? "(unnamed)"), () => openDetail(data, row)),
     },
     {
       title: "Site or assembly",
       value: (row) => sourceLine(row.creator) || (row.creator?.method ?? row.module),
-      width: 230,
+      width: 280,
     },
     { title: "Kind", value: (row) => row.kind, width: 84 },
     {

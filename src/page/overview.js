@@ -28,7 +28,7 @@ function total(title, figure, detail) {
 }
 
 /** @param {Summary} summary */
-function totalsCard({ totals, collections, memory }) {
+function totalsCard({ totals, collections, memory, processes }) {
   const peak = Math.max(0, ...memory.map((sample) => sample.resident_bytes));
   const { gen0, gen1, gen2 } = collections;
   return make(
@@ -45,7 +45,11 @@ function totalsCard({ totals, collections, memory }) {
       size(totals.code_bytes),
       `${size(totals.live_code_bytes)} live at the end`,
     ),
-    total("Resident memory", size(peak || null), peak ? "at the highest sample" : "not sampled"),
+    total(
+      "Resident memory",
+      size(peak || null),
+      peak ? `at the peak${processes.length > 1 ? " of one process" : ""}` : "not sampled",
+    ),
     total("Collections", count(gen0 + gen1 + gen2), `${count(gen2)} full`),
   );
 }
@@ -104,7 +108,7 @@ export function showProcesses({ processes, assemblies, omitted }) {
     { title: ".NET", value: (row) => row.runtime, width: 90 },
     figures("From", (row) => row.start_ns, moment),
     figures("To", (row) => row.end_ns, moment),
-    figures("Compilations", (row) => row.compilations, count, 130),
+    figures("Compilations", (row) => row.compilations, count, 140),
     { title: "Ending", value: ending, width: 150 },
   ];
   /** @type {Column<Assembly>[]} */
@@ -113,9 +117,9 @@ export function showProcesses({ processes, assemblies, omitted }) {
     {
       title: "ReadyToRun code",
       value: (row) => (row.ready_to_run === null ? null : row.ready_to_run ? "yes" : "no"),
-      width: 150,
+      width: 170,
     },
-    figures("Compilations", (row) => row.compilations, count, 130),
+    figures("Compilations", (row) => row.compilations, count, 140),
     figures("JIT time", (row) => row.jit_ns, duration),
     figures("Blocking", (row) => row.blocking_ns, duration),
     figures("Code", (row) => row.code_bytes, size),

@@ -1,12 +1,12 @@
 // The results of probes, their slow calls, and the methods that could not be recompiled.
 import { byId, fill, make } from "./dom.js";
-import { count, duration, moment } from "./format.js";
+import { count, duration, moment, sentence } from "./format.js";
 import { stackListing } from "./listings.js";
 import { figures, Table } from "./table.js";
 
 /** @param {Explained} outcome */
 function explanation({ status, reason, advice }) {
-  return [reason, status && `(${status})`, advice].filter(Boolean).join(" ");
+  return [reason && sentence(reason), advice, status && `(${status})`].filter(Boolean).join(" ");
 }
 
 /**

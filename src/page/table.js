@@ -1,5 +1,5 @@
 // A table that sorts by any column, and shows one page of its rows.
-import { button, fill, make } from "./dom.js";
+import { button, fill, make, visible } from "./dom.js";
 import { count } from "./format.js";
 
 /**
@@ -87,7 +87,7 @@ export class Table {
           `td.${column.style ?? ""}`,
           column.show ? column.show(row) : String(column.value(row) ?? "–"),
         );
-        if (column.style !== "number") cell.title = cell.textContent ?? "";
+        if (column.style !== "number") cell.title = visible(String(column.value(row) ?? ""));
         return cell;
       }),
     );
