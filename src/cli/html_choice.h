@@ -30,7 +30,8 @@ struct choice {
     const struct page *page;
     struct shortlist lists[MERIT_COUNT];
     struct group_counts *seen;
-    struct map chosen; // by id
+    struct buffer names; // a sample
+    struct map chosen;   // by id
 };
 
 // These two are false when memory runs out. It must be closed either way.

@@ -23,7 +23,7 @@ struct listing {
 // The rest of the room is kept for findings' examples.
 static size_t room_for(enum chosen chosen, size_t bytes)
 {
-    return chosen == CHOSEN_EXAMPLE ? bytes : bytes / 5 * 4;
+    return chosen == CHOSEN_EXAMPLE ? bytes : bytes / 10 * 9;
 }
 
 static uint64_t features_of(const struct survey *survey, const struct recorded_process *process)
@@ -178,7 +178,7 @@ static enum reduction take(void *state, const struct event *event)
     struct page *page = listing->page;
     const struct record_compilation *compiled = &event->record->compilation;
     enum chosen chosen = choice_of(listing->choice, event);
-    if (chosen == CHOSEN_NOT || !pack_has_room(&page->rows, HTML_ROW_BYTES)) {
+    if (chosen == CHOSEN_NOT || !pack_has_room(&page->rows, room_for(chosen, HTML_ROW_BYTES))) {
         cost_add(&listing->folded[page_group(page, event)], cost_of(compiled));
         return REDUCE_MORE;
     }

@@ -11,6 +11,7 @@ from selenium.webdriver.support.select import Select
 from support import cli, dotnet
 from support.browser import chromium, page_of
 from support.cli import only
+from test_probe_faults import E_OUTOFMEMORY, run_faulty
 
 NAMES = "#method-table tbody td:first-child"
 
@@ -188,6 +189,15 @@ def test_several_processes_a_failure_and_folding(browser):
         browser.open_detail("#method-table td button")
         assert browser.text(".broken").split() == ["IL_0001", "add", "←", "stack-underflow"]
         assert f"in process {first['pid']}" in browser.text(".facts")
+
+
+def test_rejit_failures_are_explained(browser):
+    recording = run_faulty(dotnet.runtime(10), "request", E_OUTOFMEMORY)
+    error = only(recording.errors())
+    with browser.showing(page_of(recording)):
+        method, why, *_ = browser.texts("#probes h3 + .table td")
+        assert method == error["method"]
+        assert error["advice"] in why and error["status"] in why
 
 
 def test_empty_sections_say_why(browser, leak):
