@@ -61,6 +61,8 @@ static void send_batch(struct follow *follow)
         buffer_append_u8(&output->pending, '\n');
     if (output->pending.failed)
         output->failure = ENOMEM;
+    if (output->is_appending) // a file never stalls, and takes back a batch that fails
+        (void)output_flush(output);
     struct span rest = buffer_span(&output->pending);
     for (bool is_mid_line = false; rest.size && can_go_on(follow);) {
         bool has_room = await_output(output, POLLOUT);

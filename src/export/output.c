@@ -45,7 +45,7 @@ bool output_open(struct output *output, const char *path, unsigned flags, struct
         int how = O_WRONLY | O_CLOEXEC | O_NOCTTY | (is_appending ? O_CREAT | O_APPEND : 0);
         output_open_stream(output, open(path, how, mode), path);
         output->failure = output->draft.descriptor < 0 ? errno : 0;
-        output->is_appending = is_appending;
+        output->is_appending = is_appending && lseek(output->draft.descriptor, 0, SEEK_END) >= 0;
     }
     return !output->failure || explain(output, error);
 }
