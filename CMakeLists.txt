@@ -30,7 +30,7 @@ add_part(export analysis -l:libsqlite3.a pprof_messages m)
 set(agent_parts control record cil metadata base)
 set(all_parts export analysis diagnostics ${agent_parts})
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(cli_sources)
     include(cmake/page.cmake)
     add_executable(jitledger ${cli_sources} ${page_source})

@@ -28,7 +28,7 @@ file(READ ${PAGE}/page.html markup)
 file(READ ${PAGE}/page.css style)
 file(READ ${PAGE}/sections.css sections)
 
-file(WRITE ${OUTPUT} "#include \"cli/html_files.h\"\n")
+file(WRITE ${OUTPUT} "#include \"cli/html/html_files.h\"\n")
 embed(page_markup "${markup}")
 embed(page_style "${style}${sections}")
 embed(page_script "${script}")

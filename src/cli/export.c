@@ -3,7 +3,7 @@
 #include "analysis/progress.h"
 #include "base/text.h"
 #include "cli/destination.h"
-#include "cli/diff_options.h"
+#include "cli/diff/diff_options.h"
 #include "cli/long_reads.h"
 #include "cli/options.h"
 #include "cli/units.h"

@@ -1,4 +1,4 @@
-// The data in the page's packs. src/cli/html_*.c write it, mostly in the forms of `--json`.
+// The data in the page's packs. The files in src/cli/html write it, mostly in the forms of `--json`.
 
 interface Cost {
   compilations: number;

@@ -1,0 +1,242 @@
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/attach/attachment.h"
+#include "cli/attach/endings.h"
+#include "cli/launch/output_folder.h"
+#include "cli/options.h"
+#include "cli/report/report.h"
+#include "cli/units.h"
+#include "cli/warnings.h"
+#include "control/launch.h"
+#include "record/records.h"
+
+#include <poll.h>
+
+enum {
+    OPTION_DURATION = OPTION_FIRST_OWN,
+    OPTION_MAX_SIZE,
+    OPTION_GC,
+    OPTION_CODE,
+    OPTION_ASSEMBLIES,
+    OPTION_NO_STRINGS,
+    OPTION_NO_HOOKS,
+};
+
+#define PUMP_GAP_NS (100 * NS_PER_MS)
+
+struct attach_options {
+    const char *output;
+    uint64_t duration_ns; // UINT64_MAX without a limit
+    uint64_t features;
+    uint64_t max_bytes;
+    struct selection selection;
+    bool json;
+    bool quiet;
+};
+
+static void announce(const struct attach_options *options, const struct target *target,
+                     const struct output_folder *folder, const struct attachment *attachment)
+{
+    struct buffer line = {0};
+    buffer_append_text(&line, "recording ");
+    text_append_safe(&line, span_of(target->name));
+    buffer_printf(&line, " (pid %d) into ", target->pid);
+    text_append_safe(&line, span_of(folder->name));
+    if (options->duration_ns != UINT64_MAX)
+        buffer_printf(&line, " for %s", units_duration(options->duration_ns).text);
+    (void)fprintf(stderr, "%s; Ctrl-C ends it\n", buffer_text(&line));
+    buffer_free(&line);
+
+    if (attachment_original(attachment))
+        cli_warn("joined the recording that it has kept since its launch, in %s. This is a copy; "
+                 "that one goes on.",
+                 attachment_original(attachment));
+    else if (attachment_is_joined(attachment))
+        cli_warn("joined the recording that another jitledger started.");
+    for (size_t i = 0; attachment_warning(attachment, i); i++)
+        cli_warn("%s", attachment_warning(attachment, i));
+}
+
+static enum attachment_state follow(struct attachment *attachment, uint64_t duration_ns,
+                                    struct error *error)
+{
+    uint64_t begun_ns = clock_ns(CLOCK_MONOTONIC);
+    for (;;) {
+        enum attachment_state state = attachment_pump(attachment, error);
+        uint64_t spent_ns = clock_ns(CLOCK_MONOTONIC) - begun_ns;
+        if (state != ATTACHMENT_LIVE || endings_have_come || spent_ns >= duration_ns)
+            return state;
+        uint64_t left_ns = duration_ns - spent_ns;
+        (void)poll(NULL, 0, (int)((left_ns < PUMP_GAP_NS ? left_ns : PUMP_GAP_NS) / NS_PER_MS) + 1);
+    }
+}
+
+// False if the recording was cut short by trouble.
+static bool record_to_end(const struct attach_options *options, const struct target *target,
+                          struct attachment *attachment, struct warnings *warnings)
+{
+    struct error error;
+    enum attachment_state state = follow(attachment, options->duration_ns, &error);
+    endings_forget();
+    if (state == ATTACHMENT_BROKEN)
+        warnings_add(warnings, "%s", error.message);
+    if (state == ATTACHMENT_PROCESS_ENDED && !options->quiet)
+        cli_warn("process %d has ended.", target->pid);
+    if (state == ATTACHMENT_LIVE && (options->features & FEATURE_FORCED_GC)) {
+        if (!options->quiet)
+            cli_warn("forcing full collections, to tell leak from churn; Ctrl-C skips them.");
+        // An interruption stays in force, as the agent would answer only after the collections.
+        if (!attachment_collect(attachment, &error))
+            warnings_add(warnings, "leak and churn may not be told apart: %s", error.message);
+    }
+    bool was_skipped = endings_have_come;
+    if (!attachment_finish(attachment, &error) && !was_skipped && state != ATTACHMENT_BROKEN)
+        warnings_add(warnings, "%s", error.message);
+    return state != ATTACHMENT_BROKEN;
+}
+
+static int print_outcome(const struct attach_options *options, const struct output_folder *folder,
+                         const struct warnings *warnings)
+{
+    if (options->quiet) {
+        warnings_print(warnings);
+        return EXIT_DONE;
+    }
+    struct report_request request = {.json = options->json,
+                                     .selection = options->selection,
+                                     .extra_warnings = (const char *const *)warnings->items,
+                                     .extra_warning_count = warnings->count};
+    return report_print(folder->name, &request, stdout);
+}
+
+static int attach_to(const struct attach_options *options, const struct target *target)
+{
+    struct error error;
+    struct output_folder folder;
+    endings_catch();
+    if (!output_folder_claim(&folder, options->output, OUTPUT_FOLDER_FRESH, &error))
+        return cli_fail("%s", error.message);
+    struct attachment_request request = {.recording = folder.path,
+                                         .features = options->features,
+                                         .max_bytes = options->max_bytes,
+                                         .is_interrupted = &endings_have_come};
+    struct attachment *attachment = attachment_open(target, &request, &error);
+    if (!attachment) {
+        (void)output_folder_discard(&folder);
+        return cli_fail("%s", error.message);
+    }
+    announce(options, target, &folder, attachment);
+
+    struct warnings warnings = {0};
+    bool is_sound = record_to_end(options, target, attachment, &warnings);
+    endings_release();
+    int code = print_outcome(options, &folder, &warnings);
+    warnings_free(&warnings);
+    attachment_close(attachment);
+    return is_sound ? code : EXIT_TROUBLE;
+}
+
+static bool take_option(int option, struct attach_options *options)
+{
+    switch (option) {
+    case 'o':
+        options->output = optarg;
+        return true;
+    case 'q':
+        options->quiet = true;
+        return true;
+    case OPTION_JSON:
+        options->json = true;
+        return true;
+    case OPTION_GC:
+        options->features |= FEATURE_FORCED_GC;
+        return true;
+    case OPTION_CODE:
+        options->features |= FEATURE_ALL_CODE;
+        return true;
+    case OPTION_ASSEMBLIES:
+        options->features |= FEATURE_ASSEMBLIES;
+        return true;
+    case OPTION_NO_STRINGS:
+        options->features |= FEATURE_NO_STRINGS;
+        return true;
+    case OPTION_NO_HOOKS:
+        options->features &= ~(uint64_t)FEATURE_HOOKS;
+        return true;
+    case OPTION_DURATION:
+        return options_duration("--duration", optarg, &options->duration_ns);
+    case OPTION_MAX_SIZE:
+        return options_max_size(optarg, &options->max_bytes);
+    default:
+        return options_select(option, optarg, &options->selection);
+    }
+}
+
+static int attach_main(int argc, char **argv)
+{
+    static const struct option known[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"duration", required_argument, NULL, OPTION_DURATION},
+        {"gc", no_argument, NULL, OPTION_GC},
+        {"code", no_argument, NULL, OPTION_CODE},
+        {"assemblies", no_argument, NULL, OPTION_ASSEMBLIES},
+        {"no-strings", no_argument, NULL, OPTION_NO_STRINGS},
+        {"no-hooks", no_argument, NULL, OPTION_NO_HOOKS},
+        {"mine", required_argument, NULL, OPTION_MINE},
+        {"max-size", required_argument, NULL, OPTION_MAX_SIZE},
+        {"json", no_argument, NULL, OPTION_JSON},
+        {"quiet", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct attach_options options = {
+        .duration_ns = UINT64_MAX, .features = FEATURE_HOOKS, .max_bytes = DEFAULT_MAX_BYTES};
+    for (int option = 0; (option = getopt_long(argc, argv, ":o:qh", known, NULL)) != -1;) {
+        if (option == 'h')
+            return command_help(&command_attach);
+        if (option == '?' || option == ':')
+            return command_bad_option(&command_attach, option, argv);
+        if (!take_option(option, &options))
+            return EXIT_TROUBLE;
+    }
+    if (argc - optind != 1)
+        return cli_fail("attach needs one process, by pid or name, as in 'jitledger attach 4121'.\n"
+                        "'jitledger ps' lists them.");
+    struct target target;
+    struct error error;
+    int code = target_find(&target, argv[optind], &error) ? attach_to(&options, &target)
+                                                          : cli_fail("%s", error.message);
+    target_close(&target);
+    return code;
+}
+
+const struct command command_attach = {
+    .name = "attach",
+    .summary = "Record a running process, then print the report",
+    .help =
+        "Usage: jitledger attach TARGET [-o DIR] [--duration T] [OPTIONS]\n"
+        "\n"
+        "Records what the JIT compiles in a running process, and what it had compiled\n"
+        "before. Ends after --duration, on Ctrl-C, or with the process; then prints the\n"
+        "report. TARGET is a pid or a name from 'jitledger ps'. Run it as the process's\n"
+        "user, or as root. The agent stays in the process afterwards, idle.\n"
+        "\n"
+        "Options:\n"
+        "  -o, --output DIR       a new or empty folder (default: jitledger-DATE-TIME)\n"
+        "      --duration T       how long to record, such as 30s or 5m\n"
+        "      --gc               force full collections 0.5, 1, 2, 4... seconds in and at\n"
+        "                         the end, to tell a leak from churn; each pauses the program\n"
+        "      --code             record the IL and machine code of ordinary methods too\n"
+        "      --assemblies       record the bytes of assemblies that are loaded from memory\n"
+        "      --no-strings       keep string literals and regex patterns out of the recording\n"
+        "      --no-hooks         change none of the runtime's methods; costs true "
+        "creators\n" MAX_SIZE_HELP
+        "      --mine GLOB        count these assemblies as your own code; repeatable\n"
+        "      --json             print the report as a line of JSON\n"
+        "  -q, --quiet            print no report, only warnings\n"
+        "\n"
+        "Examples:\n"
+        "  jitledger attach Shop --duration 30s --gc\n"
+        "  jitledger attach 4121 -o rec --max-size 200M\n",
+    .main = attach_main,
+};

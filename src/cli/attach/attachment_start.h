@@ -1,0 +1,20 @@
+// The requests that open a recording over the control socket.
+#pragma once
+
+#include "cli/attach/control_client.h"
+#include "cli/warnings.h"
+
+// Checks that the agent's version can work with ours.
+bool attachment_greet(struct control_client *client, struct patience *patience,
+                      bool *is_notification_only, struct error *error);
+// On success the client holds the descriptor of the agent's folder.
+bool attachment_start(struct control_client *client, struct patience *patience, uint64_t features,
+                      struct message_started *started, struct error *error);
+// Warns of each difference between a joined recording and what was asked for. Fails if that
+// recording holds what the user wants left out.
+bool attachment_compare_features(const struct target *target, uint64_t wanted, uint64_t actual,
+                                 struct warnings *warnings, struct error *error);
+// Tells the agent of the dynamic methods that are older than its recording. A list that is not
+// whole is only a warning.
+bool attachment_send_earlier(struct control_client *client, struct patience *patience,
+                             bool may_unload, struct warnings *warnings, struct error *error);

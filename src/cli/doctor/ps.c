@@ -1,0 +1,180 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/doctor/obstacles_survey.h"
+#include "cli/screen.h"
+#include "diagnostics/proc.h"
+#include "diagnostics/runtime.h"
+#include "export/emit.h"
+
+#include <getopt.h>
+#include <pwd.h>
+#include <unistd.h>
+
+enum {
+    PID_WIDTH = 7,
+    NAME_WIDTH = 18,
+    USER_WIDTH = 9,
+    RUNTIME_WIDTH = 8,
+    AGENT_WIDTH = 9,
+    ATTACH_WIDTH = 6,
+    GAP = 1,
+    FIXED_WIDTH =
+        PID_WIDTH + NAME_WIDTH + USER_WIDTH + RUNTIME_WIDTH + AGENT_WIDTH + ATTACH_WIDTH + 6 * GAP
+};
+
+struct row {
+    pid_t pid;
+    const char *name;
+    char user[64];
+    struct runtime_facts runtime;
+    struct buffer command;
+    const char *agent;  // "" if none is loaded
+    const char *reason; // "" if it can be attached
+};
+
+static void append_cell(struct screen *screen, const char *text, size_t width)
+{
+    size_t start = screen->text.size;
+    screen_name(screen, span_of(*text ? text : "-"), width);
+    if (screen->text.failed)
+        return;
+    size_t taken = text_width((struct span){screen->text.data + start, screen->text.size - start});
+    text_append_spaces(&screen->text, width + GAP - taken);
+}
+
+static void print_heading(struct screen *screen)
+{
+    screen_style(screen, STYLE_STRONG);
+    buffer_printf(&screen->text, "%*s %-*s %-*s %-*s %-*s %-*s COMMAND", PID_WIDTH, "PID",
+                  NAME_WIDTH, "NAME", USER_WIDTH, "USER", RUNTIME_WIDTH, ".NET", AGENT_WIDTH,
+                  "AGENT", ATTACH_WIDTH, "ATTACH");
+    screen_style(screen, STYLE_PLAIN);
+    buffer_append_u8(&screen->text, '\n');
+}
+
+static void print_text(struct screen *screen, const struct row *row)
+{
+    buffer_printf(&screen->text, "%*d ", PID_WIDTH, row->pid);
+    append_cell(screen, row->name, NAME_WIDTH);
+    append_cell(screen, row->user, USER_WIDTH);
+    append_cell(screen, row->runtime.version, RUNTIME_WIDTH);
+    append_cell(screen, row->agent, AGENT_WIDTH);
+    append_cell(screen, *row->reason ? "no" : "yes", ATTACH_WIDTH);
+    screen_name(screen, buffer_span(&row->command),
+                screen->is_terminal ? screen->width - FIXED_WIDTH : SIZE_MAX);
+    buffer_append_u8(&screen->text, '\n');
+    if (!*row->reason)
+        return;
+    text_append_spaces(&screen->text, PID_WIDTH + GAP);
+    screen_style(screen, STYLE_FAINT);
+    text_append_safe(&screen->text, span_of(row->reason));
+    screen_style(screen, STYLE_PLAIN);
+    buffer_append_u8(&screen->text, '\n');
+}
+
+static void print_json(struct screen *screen, const struct row *row)
+{
+    emit_begin();
+    json_t *object = json_object();
+    emit_field(object, "pid", emit_number((uint64_t)row->pid));
+    emit_field(object, "name", emit_text(span_of(row->name)));
+    emit_field(object, "user", emit_text(span_of(row->user)));
+    emit_field(object, "runtime", emit_text_or_null(span_of(row->runtime.version)));
+    emit_field(object, "command", emit_text(buffer_span(&row->command)));
+    emit_field(object, "agent", emit_text_or_null(span_of(row->agent)));
+    emit_field(object, "attachable", json_boolean(!*row->reason));
+    emit_field(object, "reason", emit_text_or_null(span_of(row->reason)));
+    emit_line(&screen->text, object);
+}
+
+// Returns whether it can be attached.
+static bool print_process(struct screen *screen, const struct target *target, bool json)
+{
+    static const char *const presences[] = {
+        [PRESENCE_NONE] = "", [PRESENCE_IDLE] = "idle", [PRESENCE_RECORDING] = "recording"};
+    struct checks checks = {0};
+    obstacles_survey(target, &checks);
+    const struct check *problem = checks_first_problem(&checks);
+    struct row row = {.pid = target->pid,
+                      .name = target->name,
+                      .agent = presences[obstacles_find_agent(target)],
+                      .reason = problem ? problem->cause : ""};
+    const struct passwd *user = getpwuid(target->uid);
+    if (user)
+        (void)snprintf(row.user, sizeof row.user, "%s", user->pw_name);
+    else
+        (void)snprintf(row.user, sizeof row.user, "%u", target->uid);
+    (void)runtime_read_version(target, &row.runtime);
+    for (const char *word = NULL; (word = proc_next_text(&target->command, word));)
+        buffer_printf(&row.command, "%s%s", row.command.size ? " " : "", word);
+
+    (json ? print_json : print_text)(screen, &row);
+    screen->text.failed |= row.command.failed;
+    buffer_free(&row.command);
+    return !problem;
+}
+
+static int list_processes(bool json)
+{
+    struct buffer pids = {0};
+    struct error error;
+    if (!target_list_pids(&pids, &error)) {
+        buffer_free(&pids);
+        return cli_fail("%s", error.message);
+    }
+    struct screen screen = screen_open(stdout);
+    size_t listed = 0, attachable = 0;
+    for (size_t i = 0; i < pids.size / sizeof(pid_t); i++) {
+        struct target target;
+        if (target_open(&target, ((const pid_t *)pids.data)[i], &error) && target.is_dotnet) {
+            if (listed++ == 0 && !json)
+                print_heading(&screen);
+            attachable += print_process(&screen, &target, json);
+        }
+        target_close(&target);
+    }
+    buffer_free(&pids);
+    if (!json && attachable < listed)
+        buffer_append_text(&screen.text, "\n'jitledger doctor PID' gives the remedy.\n");
+    if (!json && !listed)
+        buffer_append_text(&screen.text,
+                           "No .NET process is in sight. From a container, only those that share "
+                           "its pid namespace are.\n");
+    return screen_close(&screen) ? EXIT_DONE : cli_fail("out of memory.");
+}
+
+static int ps_main(int argc, char **argv)
+{
+    static const struct option known[] = {
+        {"json", no_argument, NULL, 'j'}, {"help", no_argument, NULL, 'h'}, {0}};
+    bool json = false;
+    for (int option = 0; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+        if (option == 'h')
+            return command_help(&command_ps);
+        if (option != 'j')
+            return command_bad_option(&command_ps, option, argv);
+        json = true;
+    }
+    if (optind < argc)
+        return cli_fail("ps does not take '%s'. For one process, use 'jitledger doctor TARGET'.",
+                        argv[optind]);
+    return list_processes(json);
+}
+
+const struct command command_ps = {
+    .name = "ps",
+    .summary = "List the .NET processes, and whether each can be attached",
+    .help = "Usage: jitledger ps [--json]\n"
+            "\n"
+            "Lists the .NET processes that are in sight, those in containers too, with their\n"
+            "runtime, the state of the agent, and what would stop an attach. It only reads\n"
+            "/proc and the file system: no process is contacted.\n"
+            "\n"
+            "Options:\n"
+            "      --json             one object per line\n"
+            "\n"
+            "Examples:\n"
+            "  sudo jitledger ps\n"
+            "  jitledger ps --json | jq 'select(.attachable).pid'\n",
+    .main = ps_main,
+};

@@ -1,0 +1,240 @@
+#include "cli/html/html_rows.h"
+
+#include "base/hash.h"
+#include "cli/show/disassembly.h"
+#include "cli/show/show_forms.h"
+#include "export/emit.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    MOST_LISTING_BYTES = 400000, // of JSON, in each list of one body
+    MOST_INSTRUCTIONS = 5000
+};
+
+struct listing {
+    struct page *page;
+    const struct choice *choice;
+    struct cost *folded; // by group
+    struct map bodies;   // their lines in the pack, by process and hash
+};
+
+// The rest of the room is kept for findings' examples.
+static size_t room_for(enum chosen chosen, size_t bytes)
+{
+    return chosen == CHOSEN_EXAMPLE ? bytes : bytes / 10 * 9;
+}
+
+static uint64_t features_of(const struct survey *survey, const struct recorded_process *process)
+{
+    for (const struct process_summary *each = survey->processes; each; each = each->next)
+        if (each->pid == process->pid && each->start_ns == process->offset_ns)
+            return each->features;
+    return survey->features;
+}
+
+static bool is_regex(const struct event *event)
+{
+    const struct record_compilation *compiled = &event->record->compilation;
+    const struct origin *origin = sites_origin(event->sites, compiled->creator);
+    return compiled->pattern.size || (origin && origin->generator == GENERATOR_REGEX) ||
+           (compiled->kind == KIND_DYNAMIC && span_starts_with(compiled->name, "Regex"));
+}
+
+// Each instruction is its label, bytes, text and target.
+static json_t *machine_code_json(const struct record_body *body, bool with_strings, size_t *cut)
+{
+    struct disassembly *disassembly = disassembly_open(body);
+    json_t *list = disassembly ? json_array() : NULL;
+    for (struct machine_instruction next; list && disassembly_next(disassembly, &next);) {
+        if (json_array_size(list) == MOST_INSTRUCTIONS) {
+            ++*cut;
+            continue;
+        }
+        json_t *item = json_array();
+        emit_item(item, emit_number(next.label));
+        emit_item(item, methods_bytes_json(next.bytes));
+        emit_item(item, next.jumps_label ? json_sprintf("%s L%u", next.mnemonic, next.jumps_label)
+                                         : json_string(next.text));
+        emit_item(item, html_name(next.target, with_strings));
+        emit_item(list, item);
+    }
+    disassembly_close(disassembly);
+    return list;
+}
+
+static json_t *body_json(const struct subject *subject, bool with_strings, bool with_code)
+{
+    static const char *const lists[] = {"il", "calls", "strings", "locals", "clauses", "code"};
+    const struct record_body *body = subject->row.body;
+    size_t cut = 0;
+    json_t *object = json_object();
+    show_add_il_json(subject, object);
+    emit_field(object, "address", json_sprintf("0x%" PRIx64, body->code_address));
+    emit_field(object, "code",
+               with_code ? machine_code_json(body, with_strings, &cut) : json_array());
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        cut += html_trim(json_object_get(object, lists[i]), MOST_LISTING_BYTES);
+    emit_field(object, "cut", emit_number(cut));
+    return object;
+}
+
+// Returns whether there is any.
+static bool withhold_strings(struct token_table *table)
+{
+    bool has_strings = false;
+    for (struct map_slot *slot = NULL; (slot = map_next(&table->tokens, slot));) {
+        struct body_token *token = slot->pointer;
+        if (token->kind == TOKEN_STRING) {
+            token->flags |= TOKEN_WITHHELD;
+            has_strings = true;
+        }
+    }
+    return has_strings;
+}
+
+static bool is_printable(uint8_t byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
+// The tokens do not list the literals of an inlined method, which show as UTF-16 in instructions.
+static bool may_hold_unlisted_string(const struct subject *subject)
+{
+    struct span code = subject->row.body->code;
+    for (const uint8_t *at = code.data; code.size >= 4 && at <= code.data + code.size - 4; at++)
+        if (is_printable(at[0]) && !at[1] && is_printable(at[2]) && !at[3])
+            return true;
+    return !subject->tokens.is_known && subject->compiled->kind != KIND_STUB;
+}
+
+static void add_note(json_t *notes, const char *note)
+{
+    if (note)
+        emit_item(notes, json_string(note));
+}
+
+// The body's line in its pack, or null.
+static json_t *add_body(struct listing *listing, struct subject *subject, enum chosen chosen,
+                        json_t *notes)
+{
+    struct page *page = listing->page;
+    const struct event *event = subject->row.event;
+    const struct record_body *body = subject->row.body;
+    if (!page->with_strings && is_regex(event)) {
+        add_note(notes, "Its pattern is left out, and so are its IL and machine code, which spell "
+                        "the pattern. --with-strings includes them.");
+        return json_null();
+    }
+    bool hides_code = !page->with_strings &&
+                      (withhold_strings(&subject->tokens) || may_hold_unlisted_string(subject));
+    uint64_t key = hash_pair(event->process->ordinal, body->hash) | 1;
+    struct map_slot *packed = map_find(&listing->bodies, key);
+    if (!packed) {
+        if (chosen == CHOSEN_ROW ||
+            !pack_has_room(&page->bodies, room_for(chosen, HTML_BODY_BYTES))) {
+            add_note(notes, "Its IL and machine code are left out to keep this page small. "
+                            "jitledger show prints them.");
+            return json_null();
+        }
+        packed = map_insert(&listing->bodies, key);
+        if (!packed)
+            return NULL;
+        packed->number =
+            pack_add(&page->bodies, body_json(subject, page->with_strings, !hides_code));
+        subject->code_is_own = body->code_address == subject->compiled->address;
+    }
+    add_note(notes, hides_code && body->code.size
+                        ? "Its machine code is left out, since it may hold a string literal. "
+                          "--with-strings includes it."
+                        : subject_code_note(subject));
+    return emit_number(packed->number);
+}
+
+static json_t *row_json(struct page *page, const struct event *event, enum chosen chosen)
+{
+    static const char *const unused[] = {"shape", "il_hex", "body", "creator_is_first_use"};
+    const struct record_compilation *compiled = &event->record->compilation;
+    struct method_row row = {.event = event};
+    row.is_freed = lifetimes_find(&page->lifetimes, event, &row.freed_ns);
+    json_t *object = methods_row_json(&row);
+    for (size_t i = 0; i < COUNT_OF(unused); i++)
+        (void)json_object_del(object, unused[i]);
+    emit_field(object, "name", html_name(compiled->name, page->with_strings));
+    emit_field(object, "signature", html_name(compiled->signature, true));
+    emit_field(object, "pattern",
+               page->with_strings ? html_name(compiled->pattern, true) : json_null());
+    emit_field(object, "group", emit_number(page_group(page, event)));
+    size_t room = room_for(chosen, HTML_STACK_BYTES);
+    emit_field(object, "creator_stack", page_stack(page, event, compiled->creator, room));
+    emit_field(object, "jit_stack", page_stack(page, event, compiled->jit_stack, room));
+    return object;
+}
+
+static enum reduction take(void *state, const struct event *event)
+{
+    struct listing *listing = state;
+    struct page *page = listing->page;
+    const struct record_compilation *compiled = &event->record->compilation;
+    enum chosen chosen = choice_of(listing->choice, event);
+    if (chosen == CHOSEN_NOT || !pack_has_room(&page->rows, room_for(chosen, HTML_ROW_BYTES))) {
+        cost_add(&listing->folded[page_group(page, event)], cost_of(compiled));
+        return REDUCE_MORE;
+    }
+    const struct record_body *body = cursor_body(event->cursor, compiled->body);
+    struct subject subject = {
+        .row = {.event = event, .body = body},
+        .compiled = compiled,
+        .features = features_of(&page->report->accounts.survey, event->process),
+    };
+    bool is_read = subject_read_body(&subject);
+    if (is_read) {
+        json_t *object = row_json(page, event, chosen);
+        json_t *notes = json_array();
+        add_note(notes, subject_creator_note(&subject));
+        add_note(notes, subject_il_note(&subject));
+        emit_field(object, "diagnosis", show_diagnosis_json(&subject));
+        emit_field(object, "body", body ? add_body(listing, &subject, chosen, notes) : json_null());
+        emit_field(object, "notes", notes);
+        (void)pack_add(&page->rows, object);
+    }
+    token_table_free(&subject.tokens);
+    return is_read ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
+}
+
+static json_t *folded_json(const struct cost *folded, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t group = 0; group < count; group++) {
+        if (!folded[group].compilations)
+            continue;
+        json_t *object = report_with_cost(json_object(), folded[group]);
+        emit_field(object, "group", emit_number(group));
+        emit_item(list, object);
+    }
+    return list;
+}
+
+bool page_add_rows(struct page *page, const struct choice *choice,
+                   const struct recording *recording, struct error *error)
+{
+    size_t groups = page->site_count + GROUPS_BESIDE_SITES;
+    struct listing listing = {page, choice, .folded = calloc(groups, sizeof(struct cost))};
+    if (!listing.folded)
+        return error_out_of_memory(error);
+    const struct pass pass = {
+        .recording = recording,
+        .selection = page->report->selection,
+        .bodies = CURSOR_KEEP_BODIES,
+        .reducers = &(struct reducer){&listing, RECORDS_OF(RECORD_COMPILATION), take, NULL},
+        .reducer_count = 1,
+    };
+    struct survey survey = {0};
+    bool done = pass_run(&pass, &survey, error);
+    emit_field(page->summary, "folded", folded_json(listing.folded, groups));
+    survey_free(&survey);
+    map_free(&listing.bodies);
+    free(listing.folded);
+    return done;
+}

@@ -1,0 +1,219 @@
+#include "cli/launch/child.h"
+
+#include "base/clock.h"
+#include "base/span.h"
+#include "cli/launch/program_file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    SIGNAL_EXIT_BASE = 128,
+    SIGNALS_PER_READ = 64
+};
+
+static volatile sig_atomic_t interrupted_exit_code;
+static _Atomic uint64_t interruptible_from_ns;
+
+// Else a file of ours could become standard error. The child finds the gaps as they were.
+static void fill_closed_standard_descriptors(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            (void)open("/dev/null", O_RDWR | O_CLOEXEC);
+}
+
+static bool has_children(void)
+{
+    siginfo_t info;
+    return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+bool child_prepare(struct child *child, struct error *error)
+{
+    *child = (struct child){.had_children = has_children()};
+    fill_closed_standard_descriptors();
+    sigset_t all;
+    (void)sigfillset(&all);
+    (void)sigprocmask(SIG_BLOCK, &all, &child->original_mask);
+    // While SIGCHLD is ignored, the kernel throws exit codes away.
+    (void)sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->original_sigchld);
+    // Orphans come to us, which is how we know of those that linger.
+    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+    child->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+    return child->signals >= 0 ||
+           error_set(error, "cannot watch for signals: %s.\nCheck the limit on open files.",
+                     strerror(errno));
+}
+
+// Returns an errno. execvp alone would hand a binary for another machine to the shell as a script.
+static int become(const struct child *child, char **command)
+{
+    char path[PATH_MAX];
+    bool located = program_file_locate(command[0], path);
+    (void)sigaction(SIGCHLD, &child->original_sigchld, NULL);
+    (void)sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
+    if (located) {
+        (void)execv(path, command);
+        int cause = errno;
+        if (cause != ENOEXEC || program_file_classify(path) != PROGRAM_SCRIPT)
+            return cause;
+    }
+    (void)execvp(command[0], command);
+    return errno;
+}
+
+// When the program closes its end of a pipe, the other end must see it closed.
+static void release_inherited_descriptors(void)
+{
+    DIR *directory = opendir("/proc/self/fd");
+    if (!directory)
+        return;
+    for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (entry->d_name[0] != '.' && descriptor != STDERR_FILENO &&
+            fcntl(descriptor, F_GETFD) == 0)
+            (void)close(descriptor);
+    }
+    (void)closedir(directory);
+    fill_closed_standard_descriptors();
+}
+
+int child_start(struct child *child, char **command)
+{
+    int verdict[2];
+    if (pipe2(verdict, O_CLOEXEC) != 0)
+        return errno;
+    child->pid = fork();
+    int cause = child->pid < 0 ? errno : 0;
+    if (child->pid == 0) {
+        cause = become(child, command);
+        (void)!write(verdict[1], &cause, sizeof cause);
+        _exit(EXIT_FAILURE);
+    }
+    (void)close(verdict[1]);
+    if (!cause && read(verdict[0], &cause, sizeof cause) > 0)
+        (void)waitpid(child->pid, NULL, 0);
+    (void)close(verdict[0]);
+    if (cause)
+        return cause;
+    release_inherited_descriptors();
+    signal_witness_start(&child->witness);
+    return 0;
+}
+
+static bool is_stop_request(int number)
+{
+    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+}
+
+// A terminal signals its foreground group, but tells the session leader alone of a hang-up.
+static bool is_from_terminal_to_group(const struct signalfd_siginfo *info)
+{
+    int number = (int)info->ssi_signo;
+    if (info->ssi_code != SI_KERNEL)
+        return false;
+    if (number == SIGHUP || number == SIGCONT)
+        return getsid(0) != getpid();
+    return number == SIGINT || number == SIGQUIT || number == SIGWINCH || is_stop_request(number);
+}
+
+static void pass_on(struct child *child, const struct signalfd_siginfo *info, uint64_t witnessed)
+{
+    int number = (int)info->ssi_signo;
+    pid_t sender = (pid_t)info->ssi_pid;
+    if (is_stop_request(number))
+        child->asked_to_stop = number;
+    else if (number == SIGCONT)
+        child->asked_to_stop = 0;
+    if (number == SIGCHLD || sender == child->pid || sender == getpid())
+        return;
+    bool to_group = (witnessed & SIGNAL_BIT(number)) || is_from_terminal_to_group(info);
+    if (!to_group || getpgid(child->pid) != getpgrp())
+        (void)kill(child->pid, number);
+}
+
+static void pass_on_signals(struct child *child)
+{
+    struct signalfd_siginfo batch[SIGNALS_PER_READ];
+    uint64_t witnessed = 0;
+    for (ssize_t size = 0; (size = read(child->signals, batch, sizeof batch)) > 0;) {
+        size_t count = (size_t)size / sizeof *batch;
+        if (count > 1 || batch[0].ssi_signo != SIGCHLD)
+            witnessed |= signal_witness_read(&child->witness);
+        for (size_t i = 0; i < count; i++)
+            pass_on(child, &batch[i], witnessed);
+    }
+    if (witnessed)
+        signal_witness_renew(&child->witness);
+}
+
+static void reap(struct child *child)
+{
+    int status = 0;
+    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0;) {
+        bool ended = WIFEXITED(status) || WIFSIGNALED(status);
+        if (ended)
+            signal_witness_note_reaped(&child->witness, pid);
+        if (pid != child->pid)
+            continue;
+        child->stopped = WIFSTOPPED(status);
+        child->ended = ended;
+        if (ended)
+            child->exit_code =
+                WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_EXIT_BASE + WTERMSIG(status);
+    }
+}
+
+// The shell takes a job for stopped when we are.
+static void stop_along(struct child *child)
+{
+    sigset_t request;
+    (void)sigemptyset(&request);
+    (void)sigaddset(&request, child->asked_to_stop);
+    (void)raise(child->asked_to_stop);
+    (void)sigprocmask(SIG_UNBLOCK, &request, NULL);
+    (void)sigprocmask(SIG_BLOCK, &request, NULL);
+    child->asked_to_stop = 0;
+}
+
+void child_attend(struct child *child)
+{
+    pass_on_signals(child);
+    reap(child);
+    if (child->ended) {
+        signal_witness_stop(&child->witness);
+        child->left_descendants = !child->had_children && has_children();
+    } else if (child->stopped && child->asked_to_stop) {
+        stop_along(child);
+    }
+}
+
+static void on_interruption(int number)
+{
+    (void)number;
+    if (clock_ns(CLOCK_MONOTONIC) >= interruptible_from_ns)
+        _exit(interrupted_exit_code);
+}
+
+void child_allow_interruption(const struct child *child)
+{
+    static const int interruptions[] = {SIGINT, SIGTERM, SIGQUIT};
+    interrupted_exit_code = child->exit_code;
+    // What comes sooner was meant for the program: a second Ctrl-C, say.
+    interruptible_from_ns = clock_ns(CLOCK_MONOTONIC) + NS_PER_SECOND;
+    struct sigaction action = {.sa_handler = on_interruption, .sa_flags = SA_RESTART};
+    sigset_t allowed;
+    (void)sigemptyset(&allowed);
+    for (size_t i = 0; i < COUNT_OF(interruptions); i++) {
+        (void)sigaction(interruptions[i], &action, NULL);
+        (void)sigaddset(&allowed, interruptions[i]);
+    }
+    (void)sigprocmask(SIG_UNBLOCK, &allowed, NULL);
+}

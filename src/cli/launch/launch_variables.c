@@ -1,0 +1,222 @@
+#include "cli/launch/launch_variables.h"
+
+#include "base/buffer.h"
+#include "control/launch.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+// A variable with this suffix outranks the plain one.
+#if defined(__aarch64__)
+#define ARCHITECTURE_SUFFIX "_ARM64"
+#else
+#define ARCHITECTURE_SUFFIX "_64"
+#endif
+
+// .NET 8 to 10 read these with the prefix CORECLR_ alone, not with DOTNET_.
+#define ENABLE_PROFILER "CORECLR_ENABLE_PROFILING"
+#define PROFILER "CORECLR_PROFILER"
+#define PROFILER_PATH "CORECLR_PROFILER_PATH"
+#define ENABLE_LISTENERS "CORECLR_ENABLE_NOTIFICATION_PROFILERS"
+#define LISTENERS "CORECLR_NOTIFICATION_PROFILERS"
+
+enum setting {
+    SETTING_ABSENT,
+    SETTING_OFF,
+    SETTING_ON
+};
+
+// The runtime reads a switch as a hexadecimal number, and ignores one without digits.
+static enum setting setting_parse(const char *text)
+{
+    if (!text)
+        return SETTING_ABSENT;
+    char *end = NULL;
+    unsigned long value = strtoul(text, &end, 16);
+    if (end == text)
+        return SETTING_ABSENT;
+    return value ? SETTING_ON : SETTING_OFF;
+}
+
+// To the runtime an empty variable is an absent one.
+static const char *variable_get(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static const char *inherited(const struct launch_request *request, const char *name)
+{
+    return request->inherits ? variable_get(name) : NULL;
+}
+
+static void add(struct launch_variables *variables, const char *name, const char *value)
+{
+    variables->items[variables->count++] = (struct launch_variable){name, value};
+}
+
+// An option that is off must not come back from an outer run.
+static void add_option(struct launch_variables *variables, const struct launch_request *request,
+                       const char *name, const char *value)
+{
+    if (value || inherited(request, name))
+        add(variables, name, value ? value : "");
+}
+
+static bool has_other_profiler(const struct launch_request *request)
+{
+    const char *profiler = inherited(request, PROFILER);
+    return setting_parse(inherited(request, ENABLE_PROFILER)) == SETTING_ON && profiler &&
+           strcasecmp(profiler, AGENT_CLASS_ID) != 0;
+}
+
+static void add_as_main_profiler(struct launch_variables *variables,
+                                 const struct launch_request *request)
+{
+    add(variables, ENABLE_PROFILER, "1");
+    add(variables, PROFILER, AGENT_CLASS_ID);
+    add(variables, PROFILER_PATH, request->agent);
+    if (inherited(request, PROFILER_PATH ARCHITECTURE_SUFFIX))
+        add(variables, PROFILER_PATH ARCHITECTURE_SUFFIX, request->agent);
+}
+
+// Without its last ';', .NET 9 and 10 silently skip an entry.
+static void append_other_listeners(struct buffer *out, const char *list)
+{
+    while (*list) {
+        size_t length = strcspn(list, ";");
+        if (length && !memmem(list, length, AGENT_CLASS_ID, strlen(AGENT_CLASS_ID))) {
+            buffer_append(out, list, length);
+            buffer_append_u8(out, ';');
+        }
+        list += length + (list[length] == ';');
+    }
+}
+
+// Keeps the notification profilers of others, drops that of an outer run, and may add ours.
+static bool add_listeners(struct launch_variables *variables, const struct launch_request *request,
+                          bool join, struct error *error)
+{
+    bool specific = inherited(request, LISTENERS ARCHITECTURE_SUFFIX);
+    const char *name = specific ? LISTENERS ARCHITECTURE_SUFFIX : LISTENERS;
+    bool enabled = setting_parse(inherited(request, ENABLE_LISTENERS)) == SETTING_ON;
+    const char *present = enabled ? inherited(request, name) : NULL;
+    if (!join && !(present && strstr(present, AGENT_CLASS_ID)))
+        return true;
+    if (join && strpbrk(request->agent, "=;"))
+        return error_set(error,
+                         "beside another profiler, the runtime cannot load an agent from a path "
+                         "with '=' or ';' in it: '%s'.\nMove jitledger to a path without them.",
+                         request->agent);
+    struct buffer list = {0};
+    append_other_listeners(&list, present ? present : "");
+    if (join) {
+        buffer_printf(&list, "%s=" AGENT_CLASS_ID ";", request->agent);
+        add(variables, ENABLE_LISTENERS, "1");
+    }
+    const char *value = (const char *)arena_copy(&variables->texts, buffer_span(&list)).data;
+    bool complete = value && !list.failed;
+    buffer_free(&list);
+    if (!complete)
+        return error_out_of_memory(error);
+    // The agent learns from the plain one how it was loaded.
+    add(variables, LISTENERS, value);
+    if (specific)
+        add(variables, name, value);
+    return true;
+}
+
+static unsigned switch_bit(int option)
+{
+    return 1U << (option - SWITCH_TIERS);
+}
+
+bool launch_switch_take(int option, unsigned *switches)
+{
+    if (option < SWITCH_TIERS || option >= SWITCH_END)
+        return false;
+    *switches |= switch_bit(option);
+    return true;
+}
+
+static void add_switches(struct launch_variables *variables, const struct launch_request *request)
+{
+    static const struct {
+        enum launch_switch option;
+        const char *variable;
+    } switches[] = {
+        {SWITCH_TIERS, VARIABLE_TIERS},       {SWITCH_GC, VARIABLE_GC},
+        {SWITCH_CODE, VARIABLE_CODE},         {SWITCH_NO_STRINGS, VARIABLE_NO_STRINGS},
+        {SWITCH_NO_HOOKS, VARIABLE_NO_HOOKS}, {SWITCH_ASSEMBLIES, VARIABLE_ASSEMBLIES},
+    };
+    for (size_t i = 0; i < COUNT_OF(switches); i++)
+        add_option(variables, request, switches[i].variable,
+                   request->switches & switch_bit((int)switches[i].option) ? "1" : NULL);
+}
+
+static void add_probes(struct launch_variables *variables, const struct launch_request *request)
+{
+    const struct probe_options *probes = request->probes;
+    (void)snprintf(variables->slower_than_ns, sizeof variables->slower_than_ns, "%" PRIu64,
+                   probes->slower_than_ns);
+    (void)snprintf(variables->probe_limit, sizeof variables->probe_limit, "%" PRIu64,
+                   probes->limit);
+    add_option(variables, request, VARIABLE_PROBE, probes->pattern_count ? probes->patterns : NULL);
+    add_option(variables, request, VARIABLE_PROBE_COUNT, probes->only_counts ? "1" : NULL);
+    add_option(variables, request, VARIABLE_PROBE_SLOWER_THAN_NS,
+               probes->slower_than_ns ? variables->slower_than_ns : NULL);
+    add_option(variables, request, VARIABLE_PROBE_LIMIT,
+               probes->limit ? variables->probe_limit : NULL);
+}
+
+bool launch_variables_make(struct launch_variables *variables, const struct launch_request *request,
+                           struct error *error)
+{
+    *variables = (struct launch_variables){0};
+    bool beside = request->beside_profiler || has_other_profiler(request);
+    if (!beside)
+        add_as_main_profiler(variables, request);
+    if (!add_listeners(variables, request, beside, error))
+        return false;
+    add(variables, VARIABLE_DIRECTORY, request->directory);
+    add_switches(variables, request);
+    add_probes(variables, request);
+    (void)snprintf(variables->max_bytes, sizeof variables->max_bytes, "%" PRIu64,
+                   request->max_bytes);
+    add_option(variables, request, VARIABLE_MAX_BYTES,
+               request->max_bytes ? variables->max_bytes : NULL);
+    add_option(variables, request, VARIABLE_TROUBLE_SOCKET, request->trouble_socket);
+    return true;
+}
+
+bool launch_variables_apply(const struct launch_variables *variables, struct error *error)
+{
+    for (size_t i = 0; i < variables->count; i++) {
+        const struct launch_variable *item = &variables->items[i];
+        if ((*item->value ? setenv(item->name, item->value, 1) : unsetenv(item->name)) != 0)
+            return error_out_of_memory(error);
+    }
+    return true;
+}
+
+void launch_variables_free(struct launch_variables *variables)
+{
+    arena_free(&variables->texts);
+}
+
+// runtimeconfig.json has no such setting: .NET 8 to 10 read these from the environment alone.
+const char *launch_variables_find_veto(void)
+{
+    static const char *const switches[][2] = {
+        {"DOTNET_EnableDiagnostics", "COMPlus_EnableDiagnostics"},
+        {"DOTNET_EnableDiagnostics_Profiler", "COMPlus_EnableDiagnostics_Profiler"},
+    };
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        const char *name = switches[i][variable_get(switches[i][0]) ? 0 : 1];
+        if (setting_parse(getenv(name)) == SETTING_OFF)
+            return name;
+    }
+    return NULL;
+}

@@ -1,0 +1,21 @@
+// What `run` prints once the program has ended.
+#pragma once
+
+#include "analysis/selection.h"
+#include "cli/launch/child.h"
+#include "cli/launch/output_folder.h"
+#include "cli/launch/trouble.h"
+
+struct run_outcome {
+    char **command;
+    bool json;
+    bool quiet;
+    struct selection selection;
+    int start_failure; // an errno, or 0 if the command ran
+    const struct child *child;
+    const struct trouble *trouble;
+    struct output_folder *folder;
+};
+
+// Prints the report, or why there is none, on standard error. Removes an empty recording.
+void run_outcome_print(const struct run_outcome *outcome);

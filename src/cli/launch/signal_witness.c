@@ -1,0 +1,81 @@
+#include "cli/launch/signal_witness.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Not a fork of ourselves: `kill $(pidof jitledger)` would then look like a signal to the group.
+static pid_t spawn_reader(int input)
+{
+    posix_spawn_file_actions_t actions;
+    if (posix_spawn_file_actions_init(&actions) != 0)
+        return 0;
+    char *arguments[] = {"cat", NULL};
+    char *environment[] = {NULL};
+    pid_t pid = 0;
+    // It inherits our signal mask.
+    if (posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) != 0 ||
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) != 0 ||
+        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO) != 0 ||
+        posix_spawn(&pid, "/bin/cat", &actions, NULL, arguments, environment) != 0)
+        pid = 0;
+    (void)posix_spawn_file_actions_destroy(&actions);
+    return pid;
+}
+
+void signal_witness_start(struct signal_witness *witness)
+{
+    *witness = (struct signal_witness){0};
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return;
+    *witness = (struct signal_witness){.pid = spawn_reader(ends[0]), .lifeline = ends[1]};
+    (void)close(ends[0]);
+    if (!witness->pid)
+        (void)close(ends[1]);
+}
+
+uint64_t signal_witness_read(const struct signal_witness *witness)
+{
+    static const char label[] = "ShdPnd:";
+    char line[256];
+    (void)snprintf(line, sizeof line, "/proc/%d/status", witness->pid);
+    FILE *status = witness->pid ? fopen(line, "re") : NULL;
+    if (!status)
+        return 0;
+    uint64_t pending = 0;
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, label, strlen(label)) == 0)
+            pending = strtoull(line + strlen(label), NULL, 16);
+    (void)fclose(status);
+    return pending;
+}
+
+void signal_witness_renew(struct signal_witness *witness)
+{
+    struct signal_witness old = *witness;
+    signal_witness_start(witness);
+    signal_witness_stop(&old);
+}
+
+void signal_witness_stop(struct signal_witness *witness)
+{
+    if (!witness->pid)
+        return;
+    (void)kill(witness->pid, SIGKILL);
+    (void)waitpid(witness->pid, NULL, 0);
+    signal_witness_note_reaped(witness, witness->pid);
+}
+
+void signal_witness_note_reaped(struct signal_witness *witness, pid_t pid)
+{
+    if (pid != witness->pid)
+        return;
+    (void)close(witness->lifeline);
+    *witness = (struct signal_witness){0};
+}

@@ -1,0 +1,21 @@
+// What `probe` prints once its probes have ended.
+#pragma once
+
+#include "base/span.h"
+#include "cli/launch/output_folder.h"
+#include "cli/warnings.h"
+
+struct probe_result {
+    struct output_folder *folder;
+    uint64_t set; // 0 if nothing matched
+    uint64_t matched;
+    struct span unmatched; // as the agent gave it
+    const struct warnings *warnings;
+    bool only_lists;
+    bool json;
+};
+
+// Removes the recording unless a probe was placed. Returns an exit code.
+int probe_result_print(const struct probe_result *result);
+// Removes a recording that this command made.
+void probe_recording_discard(struct output_folder *folder);

@@ -1,0 +1,20 @@
+// The parts that the text forms of probes share. Figures come first, so that names can stay whole.
+#pragma once
+
+#include "cli/probe/probe_forms.h"
+
+struct probe_page {
+    const struct probes *probes;
+    struct screen *screen;
+    size_t most_rows; // of each list
+    bool is_live;
+};
+
+// The method with its parameters, and its process if there are several.
+void probe_page_name(const struct probe_page *page, const struct probe_row *row, size_t width);
+// Says how many rows of a list of `count` were not shown, if any.
+void probe_page_more(const struct probe_page *page, size_t count);
+// Appends the marks of the notes, and returns how many.
+size_t probe_page_marks(const struct probe_page *page, unsigned notes);
+// The methods that were called. Returns the notes whose marks it showed.
+unsigned probe_page_table(const struct probe_page *page);

@@ -1,0 +1,201 @@
+#include "cli/report/report.h"
+
+#include "cli/destination.h"
+#include "cli/diff/diff_options.h"
+#include "cli/html/html_report.h"
+#include "cli/long_reads.h"
+#include "cli/options.h"
+#include "cli/report/report_forms.h"
+
+enum {
+    OPTION_FAIL_ON = OPTION_FIRST_OWN,
+    OPTION_PROCESS,
+    OPTION_HTML,
+    OPTION_WITH_STRINGS
+};
+
+static bool gather(struct report *report, const struct report_request *request, struct buffer *page,
+                   struct error *error)
+{
+    bool may_be_empty =
+        request->even_if_empty || request->extra_warning_count || request->lost_at_least;
+    struct recording recording;
+    if (!recording_open(&recording, report->recording, error) && !may_be_empty)
+        return false;
+    struct survey *survey = &report->accounts.survey;
+    bool read = processes_narrow(&recording, &request->processes, error) &&
+                accounts_read(&report->accounts, &recording, &report->selection, error) &&
+                (may_be_empty || survey_check(survey, &recording, &report->selection, error)) &&
+                (!page || report_as_html(report, &recording, request->with_strings, page, error));
+    recording_close(&recording);
+    if (!read)
+        return false;
+
+    for (size_t i = 0; i < request->extra_warning_count; i++)
+        survey_warn(survey, "%s", request->extra_warnings[i]);
+    if (survey->lost_compilations < request->lost_at_least)
+        survey->lost_compilations = request->lost_at_least;
+    return !survey->out_of_memory || error_out_of_memory(error);
+}
+
+static bool present(const struct report *report, const struct report_request *request, FILE *out,
+                    struct error *error)
+{
+    bool json = request->json;
+    struct screen screen = screen_open(out);
+    if (json)
+        report_as_json(report, &screen.text);
+    else if (!request->html)
+        report_as_text(report, &screen);
+    if (!screen_close(&screen))
+        return error_out_of_memory(error);
+    // Warnings come last, where they are seen.
+    (void)fflush(out);
+    for (const struct warning *warning = report->accounts.survey.warnings; warning && !json;
+         warning = warning->next)
+        cli_warn("%s", warning->text);
+    return true;
+}
+
+static bool is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+// Prints why it fails.
+static bool gather_into_page(struct report *report, const struct report_request *request)
+{
+    struct error error;
+    struct output *output =
+        destination_open(request->html, report->recording, request->with_strings);
+    if (!output || !destination_close(gather(report, request, &output->pending, &error), &error))
+        return false;
+    if (!is_standard_output(request->html))
+        cli_warn("wrote %s%s", request->html,
+                 request->with_strings ? ", with string literals" : "");
+    return true;
+}
+
+int report_print(const char *recording, const struct report_request *request, FILE *out)
+{
+    struct report report = {.recording = recording, .selection = request->selection};
+    struct error error;
+    long_reads_show_progress();
+    if (request->html && !gather_into_page(&report, request)) {
+        accounts_free(&report.accounts);
+        return EXIT_TROUBLE;
+    }
+    bool done = (request->html || gather(&report, request, NULL, &error)) &&
+                present(&report, request, out, &error);
+    bool found = report.accounts.findings.kinds & request->fail_on;
+    accounts_free(&report.accounts);
+    if (!done)
+        return cli_fail("%s", error.message);
+    return found ? EXIT_CHECK_FAILED : EXIT_DONE;
+}
+
+static bool add_kinds(const char *list, unsigned *kinds)
+{
+    for (bool more = true; more; list++) {
+        list += strspn(list, " ");
+        int size = (int)strcspn(list, ",");
+        char word[64];
+        (void)snprintf(word, sizeof word, "%.*s", size, list);
+        size_t kind = 0;
+        if (!options_choice("--fail-on", word, finding_words, FINDING_KINDS, &kind))
+            return false;
+        *kinds |= KIND_BIT(kind);
+        list += size;
+        more = *list;
+    }
+    return true;
+}
+
+static bool take_option(int option, struct report_request *request)
+{
+    if (option == OPTION_FAIL_ON)
+        return add_kinds(optarg, &request->fail_on);
+    if (option == OPTION_PROCESS)
+        return diff_option_process(optarg, &request->processes);
+    if (option == OPTION_JSON)
+        request->json = true;
+    else if (option == OPTION_HTML)
+        request->html = optarg;
+    else if (option == OPTION_WITH_STRINGS)
+        request->with_strings = true;
+    else
+        return options_select(option, optarg, &request->selection);
+    return true;
+}
+
+// NULL if the options go together.
+static const char *conflict_in(const struct report_request *request)
+{
+    const char *html = request->html;
+    if (!html)
+        return request->with_strings ? "--with-strings is for the page, so it needs --html FILE. "
+                                       "The text and --json always have the strings."
+                                     : NULL;
+    if (!*html || strncmp(html, "--", 2) == 0)
+        return "--html needs the name of a file, as in --html report.html.";
+    if (request->json && is_standard_output(html))
+        return "--json and the page cannot share standard output. Give --html a file.";
+    return NULL;
+}
+
+static int report_main(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"pid", required_argument, NULL, OPTION_PID},
+        {"process", required_argument, NULL, OPTION_PROCESS},
+        {"since", required_argument, NULL, OPTION_SINCE},
+        {"until", required_argument, NULL, OPTION_UNTIL},
+        {"mine", required_argument, NULL, OPTION_MINE},
+        {"fail-on", required_argument, NULL, OPTION_FAIL_ON},
+        {"json", no_argument, NULL, OPTION_JSON},
+        {"html", required_argument, NULL, OPTION_HTML},
+        {"with-strings", no_argument, NULL, OPTION_WITH_STRINGS},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct report_request request = {0};
+    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        if (option == 'h')
+            return command_help(&command_report);
+        if (option == '?' || option == ':')
+            return command_bad_option(&command_report, option, argv);
+        if (!take_option(option, &request))
+            return EXIT_TROUBLE;
+    }
+    const char *conflict = conflict_in(&request);
+    if (conflict)
+        return cli_fail("%s", conflict);
+    const char *recording = options_recording(&command_report, argc, argv);
+    return recording ? report_print(recording, &request, stdout) : EXIT_TROUBLE;
+}
+
+const struct command command_report = {
+    .name = "report",
+    .summary = "Show leaks, churn and other findings, and where JIT time went",
+    .help = "Usage: jitledger report REC [OPTIONS]\n"
+            "\n"
+            "Shows the findings, each with its source line, evidence and remedy, and then\n"
+            "where JIT time, code bytes and memory went.\n"
+            "REC is a recording's folder. It may still be being written.\n"
+            "\n"
+            "Options:\n" SELECTION_HELP PROCESS_HELP
+            "  --fail-on KINDS  exit with 1 if there is a finding of one of these kinds:\n"
+            "                   leak,failed,pinned,churn,growth,slow-start\n"
+            "  --json           one JSON object, with the lists in full\n"
+            "  --html FILE      write a page that works offline, instead of the text\n"
+            "  --with-strings   put string literals and regex patterns in that page\n"
+            "\n"
+            "Examples:\n"
+            "  jitledger report rec\n"
+            "  jitledger report rec --until 5s      start-up alone\n"
+            "  jitledger report rec --since 30s     what was compiled after warm-up\n"
+            "  jitledger report rec --fail-on leak,churn\n"
+            "  jitledger report rec --html report.html\n"
+            "  jitledger report rec --json | jq .totals\n",
+    .main = report_main,
+};

@@ -1,6 +1,0 @@
-// The first lines of the text report: what was recorded.
-#pragma once
-
-#include "cli/report_forms.h"
-
-void report_header(const struct report *report, struct screen *screen);

@@ -1,0 +1,37 @@
+// What the live view of `top` shows, and the drawing of it.
+#pragma once
+
+#include "cli/top/top_table.h"
+#include "cli/top/top_watch.h"
+
+enum view_mode {
+    VIEW_TABLE,
+    VIEW_FILTER, // the table, while a filter is typed
+    VIEW_PAGE
+};
+
+struct view {
+    struct watch *watch;
+    enum view_mode mode;
+    bool is_paused;
+    bool is_final; // the process has gone, and its last records are reviewed
+    bool wants_quit;
+    char filter[128];
+    struct buffer message; // safe text in place of the status line, until the next key
+
+    struct top_table table;
+    uint64_t selected_site; // its site_row_key; 0 for whichever comes first
+    size_t selected;
+    size_t first_row;
+    size_t room; // the rows, or the lines of the page, that fit
+
+    struct buffer page;
+    struct buffer wrapped_page;
+    size_t wrapped_width;
+    size_t first_line;
+};
+
+// Also brings the scrolling within bounds. False when memory runs out.
+bool view_draw(struct view *view);
+// Adds a percentage to the message that is on the screen.
+void view_draw_progress(int percent);

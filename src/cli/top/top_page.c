@@ -1,0 +1,127 @@
+#include "cli/top/top_page.h"
+
+#include "analysis/failures.h"
+#include "base/text.h"
+#include "cli/report/report_wording.h"
+#include "cli/show/show_forms.h"
+#include "cli/top/top_table.h"
+
+struct search {
+    const struct site_row *row;
+    struct match match;
+};
+
+static bool belongs(const struct site_row *row, const struct event *event)
+{
+    const struct record_compilation *compiled = &event->record->compilation;
+    if (compiled->status != (row->kind == FINDING_FAILED ? STATUS_FAILED : STATUS_OK) ||
+        compiled->origin == ORIGIN_AGENT || compiled->flags & COMPILED_IN_VAIN)
+        return false;
+    if (row->oddity.example)
+        return compiled->id == row->oddity.example;
+    const struct origin *origin = sites_origin(event->sites, compiled->creator);
+    if (row->has_site)
+        return origin && origin->site_key == row->origin.site_key;
+    return !origin &&
+           (compiled->kind == KIND_DYNAMIC || compiled->shape || row->kind == FINDING_FAILED);
+}
+
+static enum reduction take(void *state, const struct event *event)
+{
+    struct search *search = state;
+    const struct record_compilation *compiled = &event->record->compilation;
+    if (belongs(search->row, event))
+        search->match = (struct match){
+            .process = event->process,
+            .id = compiled->id,
+            .body = compiled->body,
+            .collectible_module = compiled->collectible_module,
+            .count = 1,
+        };
+    return REDUCE_MORE;
+}
+
+static bool find_newest(const struct follower *follower, struct search *search, struct error *error)
+{
+    const struct reducer reducer = {
+        .state = search, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
+    const struct pass pass = {
+        .recording = &follower->recording,
+        .selection = follower->pass.selection,
+        .reducers = &reducer,
+        .reducer_count = 1,
+    };
+    struct survey survey = {0};
+    bool done = pass_run(&pass, &survey, error);
+    survey_free(&survey);
+    return done;
+}
+
+static void print_words(const struct site_row *row,
+                        void (*word)(const struct site_row *, struct buffer *), struct buffer *out)
+{
+    struct buffer raw = {0};
+    word(row, &raw);
+    buffer_append_text(out, "  ");
+    text_append_safe(out, buffer_span(&raw));
+    buffer_append_u8(out, '\n');
+    out->failed |= raw.failed;
+    buffer_free(&raw);
+}
+
+static void print_finding(const struct site_row *row, struct screen *screen)
+{
+    struct buffer *text = &screen->text;
+    if (row->kinds) {
+        screen_style(screen, row->kind <= FINDING_FAILED ? STYLE_ALARM : STYLE_STRONG);
+        buffer_printf(text, "%s  ", top_verdict_label(row));
+    }
+    screen_style(screen, STYLE_STRONG);
+    top_describe_site(row, text);
+    screen_style(screen, STYLE_PLAIN);
+    buffer_append_u8(text, '\n');
+    if (row->kinds) {
+        print_words(row, report_evidence, text);
+        print_words(row, report_advice, text);
+        return;
+    }
+    const struct account *account = &row->account;
+    buffer_printf(text, "  No finding. Compilations: %s; live methods: %s; assemblies: %s.\n",
+                  units_count(account->compilations).text,
+                  units_count(population_live(&account->methods)).text,
+                  units_count(account->modules.made).text);
+}
+
+static bool print_method(const struct follower *follower, const struct site_row *row,
+                         struct screen *screen, struct error *error)
+{
+    struct search search = {.row = row};
+    if (!find_newest(follower, &search, error))
+        return false;
+    if (!search.match.count)
+        return error_set(error, row->account.compilations
+                                    ? "This site's methods are older than the part of the "
+                                      "recording that is kept. Look again when it compiles one."
+                                    : "None of the methods of this site's assemblies "
+                                      "has been compiled.");
+    struct subject subject;
+    bool is_open = subject_open(&subject, &search.match, &follower->pass.selection, error);
+    if (is_open)
+        show_as_text(&(struct showing){.subject = &subject}, screen);
+    subject_close(&subject);
+    return is_open;
+}
+
+void top_page_compose(struct watch *watch, const struct site_row *row, struct buffer *out)
+{
+    struct follower *follower = &watch->follower;
+    struct screen screen = {.text = *out, .width = SIZE_MAX, .has_colour = true};
+    struct error error;
+    bool done =
+        !row->account.failed || failures_explain(&follower->findings, &follower->recording, &error);
+    print_finding(row, &screen);
+    buffer_append_u8(&screen.text, '\n');
+    if (!done || !print_method(follower, row, &screen, &error))
+        text_append_safe_lines(&screen.text, span_of(error.message));
+    *out = screen.text;
+}

@@ -1,8 +1,0 @@
-// The lines above the table of `top`. Each function appends one, as safe text without its end.
-#pragma once
-
-#include "cli/top_watch.h"
-
-void top_header_process(const struct watch *watch, struct buffer *out);
-void top_header_totals(const struct watch *watch, struct buffer *out);
-void top_header_memory(const struct watch *watch, struct buffer *out);
