@@ -49,3 +49,7 @@ foreach(source ${sources})
     target_link_libraries(${name} PRIVATE pthread ${CMAKE_DL_LIBS})
     add_to_tests(test_helpers ${name})
 endforeach()
+
+if(TARGET agent)
+    include(cmake/faults.cmake)
+endif()
