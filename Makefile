@@ -49,7 +49,7 @@ lint: setup-lint
 format: setup-lint
 	scripts/lint --fix
 
-bench: setup-test
+bench: setup-bench
 	@$(MAKE) all
 	PYTHONPATH=tests $(PYTHON) -m bench $(ARGS)
 

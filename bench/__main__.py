@@ -1,18 +1,37 @@
 import argparse
 import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import bench
 from bench import long_run, probe_cost, service
-from bench.harness import MAJORS, launch_of, runtime_version
-from bench.markdown import describe_machine, describe_results
-from bench.measure import measure
+from bench.harness import MAJORS
+from bench.markdown import Outcome, Section, describe_machine, outcome_rows
 from bench.modes import TRACED, UNTRACED, InvalidRun
-from bench.scenarios import SCENARIOS
+from bench.scenarios import SCENARIOS, Scenario, describe_scenario
 
 FEWEST_ROUNDS = 5
 
+Options = argparse.Namespace
 
-def parse_arguments() -> argparse.Namespace:
+
+def timed(scenario: Scenario, major: int, options: Options) -> Section:
+    modes = [UNTRACED, *(mode for mode in TRACED if mode.name in options.mode)]
+    return describe_scenario(scenario, modes, major, options.rounds)
+
+
+BENCHMARKS: dict[str, Callable[[int, Options], Section]] = {
+    **{scenario.name: partial(timed, scenario) for scenario in SCENARIOS},
+    "service": lambda major, options: service.describe_service(major, options.rounds),
+    "probe": lambda major, options: probe_cost.describe_probe_cost(major, options.rounds),
+    "long": lambda major, options: long_run.describe_long_run(major, options.lambdas),
+}
+# The choice of runtime does not reach these, so they run once.
+WITHOUT_RUNTIME = ("csc", "report")
+
+
+def parse_options() -> Options:
     parser = argparse.ArgumentParser(
         prog="bench",
         description=bench.__doc__,
@@ -26,58 +45,43 @@ def parse_arguments() -> argparse.Namespace:
         default=[max(MAJORS)],
         help="default: the newest",
     )
-    for option, names in (
-        (
-            "--scenario",
-            [
-                *(scenario.name for scenario in SCENARIOS),
-                long_run.NAME,
-                service.NAME,
-                probe_cost.NAME,
-            ],
-        ),
-        ("--mode", [mode.name for mode in TRACED]),
-    ):
-        parser.add_argument(option, nargs="+", choices=names, default=names, help="default: all")
+    parser.add_argument(
+        "--scenario",
+        nargs="+",
+        choices=BENCHMARKS,
+        default=[name for name in BENCHMARKS if name != "long"],
+        help="default: all but long",
+    )
+    modes = [mode.name for mode in TRACED]
+    parser.add_argument("--mode", nargs="+", choices=modes, default=modes, help="default: all")
     parser.add_argument("--rounds", type=int, help="default: the scenario's own number")
     parser.add_argument(
         "--lambdas", type=int, default=long_run.LAMBDAS, help="how many the long scenario churns"
     )
-    arguments = parser.parse_args()
-    if arguments.rounds is not None and arguments.rounds < FEWEST_ROUNDS:
+    options = parser.parse_args()
+    if options.rounds is not None and options.rounds < FEWEST_ROUNDS:
         parser.error(f"an interval needs at least {FEWEST_ROUNDS} rounds")
-    return arguments
+    return options
 
 
 def main() -> int:
-    arguments = parse_arguments()
-    modes = [UNTRACED, *(mode for mode in TRACED if mode.name in arguments.mode)]
-    scenarios = [scenario for scenario in SCENARIOS if scenario.name in arguments.scenario]
+    options = parse_options()
     print(describe_machine(), flush=True)
-    for major in arguments.runtime:
-        for scenario in scenarios:
-            launch = launch_of(major, scenario.program, scenario.arguments)
+    outcomes: list[Outcome] = []
+    for major in options.runtime:
+        for name in options.scenario:
+            if name in WITHOUT_RUNTIME and major != options.runtime[0]:
+                continue
+            label = f"`{name}`" if name in WITHOUT_RUNTIME else f"`{name}` on .NET {major}"
             try:
-                results = measure(launch, modes, arguments.rounds or scenario.rounds)
+                section = BENCHMARKS[name](major, options)
             except (InvalidRun, OSError) as error:
-                print(f"bench: {scenario.name} on .NET {major}: {error}", file=sys.stderr)
+                print(f"bench: {label}: {error}", file=sys.stderr)
                 return 1
-            print(describe_results(scenario, runtime_version(major), results), flush=True)
-        for name, describe, size in (
-            (long_run.NAME, long_run.describe_long_run, arguments.lambdas),
-            (service.NAME, service.describe_service, arguments.rounds or service.ROUNDS),
-            (
-                probe_cost.NAME,
-                probe_cost.describe_probe_cost,
-                arguments.rounds or probe_cost.ROUNDS,
-            ),
-        ):
-            try:
-                if name in arguments.scenario:
-                    print(describe(major, size), flush=True)
-            except (InvalidRun, OSError) as error:
-                print(f"bench: {name} on .NET {major}: {error}", file=sys.stderr)
-                return 1
+            print(section, flush=True)
+            outcomes += [replace(o, measure=f"{label}: {o.measure}") for o in section.outcomes]
+    if len(options.runtime) * len(options.scenario) > 1:
+        print(Section("All targets", outcome_rows(outcomes)))
     return 0
 
 

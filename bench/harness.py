@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import cli, dotnet, process
+from support import DEPS, cli, dotnet, process
 
 MAJORS: Sequence[int] = dotnet.MAJORS
 JITLEDGER: Path = cli.JITLEDGER
+DOTNET_TRACE: Path = DEPS / "dotnet-trace" / "dotnet-trace"
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,20 @@ def launch_of(major: int, program: str, arguments: Sequence[str]) -> Launch:
     runtime = dotnet.runtime(major)
     command = [str(runtime.dotnet), str(dotnet.build_program(program)), *arguments]
     return Launch(command, process.environment(runtime.env))
+
+
+def compiler_launch(program: str, output: Path) -> Launch:
+    """The SDK's C# compiler, on the SDK's own runtime, compiling one of the test programs."""
+    sdk = dotnet.SDK.resolve()
+    options = ["-nologo", "-noconfig", "-nostdlib", "-optimize+", "-unsafe+", "-debug:portable"]
+    options += [f"-reference:{path}" for path in dotnet.references()]
+    options += [f"-out:{output / program}.dll", str(dotnet.PROGRAMS / f"{program}.cs")]
+    command = [str(sdk), str(dotnet.compiler()), *options]
+    return Launch(command, process.environment({"DOTNET_ROOT": sdk.parent}))
+
+
+def sdk_version() -> str:
+    return str(dotnet.compiler().parents[2].name)
 
 
 def runtime_version(major: int) -> str:

@@ -9,13 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.harness import JITLEDGER, Launch, launch_of, runtime_version
-from bench.markdown import row
+from bench.markdown import MIB, Section, header, judged, mebibytes, row
 from bench.modes import InvalidRun, bytes_in, output_of
 
-NAME = "long"
 LAMBDAS = 2_000_000
 CAP_MIB = 64
-MIB = 1 << 20
 FLAT_BYTES = 1 * MIB
 # JitInfo leaves out the program's failed compilations, and must not race a background one.
 FAILURES = 3
@@ -58,17 +56,8 @@ def run_watching(launch: Launch, folder: Path) -> tuple[str, int]:
     return output, max(largest, size_now(folder))
 
 
-def mebibytes(size: int) -> str:
-    return f"{size / MIB:,.1f} MiB"
-
-
-def target_row(title: str, limit: str, measured: str, is_met: bool) -> str:
-    return row(title, limit, measured, "met" if is_met else "missed")
-
-
 def memory_rows(pairs: list[tuple[Sample, Sample]]) -> Iterator[str]:
-    yield row("Lambdas", "Resident, untraced", "Resident, extra", "Allocated, extra")
-    yield "|--:|--:|--:|--:|"
+    yield from header("Lambdas", "Resident, untraced", "Resident, extra", "Allocated, extra")
     for plain, traced in pairs:
         yield row(
             f"{plain.churned:,}",
@@ -78,7 +67,7 @@ def memory_rows(pairs: list[tuple[Sample, Sample]]) -> Iterator[str]:
         )
 
 
-def describe_long_run(major: int, lambdas: int) -> str:
+def describe_long_run(major: int, lambdas: int) -> Section:
     """The cap shrinks with the count, so that a short trial drops segments too."""
     cap = max(MIB, CAP_MIB * MIB * lambdas // LAMBDAS)
     launch = launch_of(major, "LongRun", (str(lambdas), "measure")).with_variables(NO_TIERS)
@@ -96,21 +85,15 @@ def describe_long_run(major: int, lambdas: int) -> str:
     growth = extra[-1] - extra[1]
     counted = int(output.rpartition("jitted=")[2]) + FAILURES
     recorded = report["totals"]["compilations"]
-    lines = (
-        "",
-        f"### `LongRun {lambdas}` on .NET {runtime_version(major)}",
-        "",
-        *memory_rows(pairs),
-        "",
-        row("Target", "Limit", "Measured", "Result"),
-        "|---|--:|--:|---|",
-        target_row("Compilations", f"exactly {counted:,}", f"{recorded:,}", recorded == counted),
-        target_row("Largest size seen", mebibytes(cap), mebibytes(largest), largest <= cap),
-        target_row(
+    outcomes = [
+        judged("Compilations", f"exactly {counted:,}", f"{recorded:,}", recorded == counted),
+        judged("Largest size seen", mebibytes(cap), mebibytes(largest), largest <= cap),
+        judged(
             "Growth of the extra allocation after the first fifth",
             mebibytes(FLAT_BYTES),
             mebibytes(growth),
             growth <= FLAT_BYTES,
         ),
-    )
-    return "\n".join(lines)
+    ]
+    heading = f"`LongRun {lambdas}` on .NET {runtime_version(major)}"
+    return Section(heading, list(memory_rows(pairs)), outcomes)

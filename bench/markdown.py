@@ -3,14 +3,42 @@
 import os
 import platform
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median
 
-from bench.measure import Samples
-from bench.modes import UNTRACED, Mode
-from bench.ratio import paired_ratio
-from bench.scenarios import Scenario
+from bench.ratio import Ratio
+
+MIB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one target fared."""
+
+    measure: str
+    limit: str
+    measured: str
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    table: list[str]
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        targets = ["", *outcome_rows(self.outcomes)] if self.outcomes else []
+        return "\n".join(("", f"### {self.heading}", "", *self.table, *targets))
+
+
+def judged(measure: str, limit: str, measured: str, is_met: bool) -> Outcome:
+    return Outcome(measure, limit, measured, "met" if is_met else "missed")
+
+
+def judged_ratio(measure: str, limit: float, ratio: Ratio) -> Outcome:
+    return Outcome(measure, f"{limit:.3g}", str(ratio), ratio.verdict(limit))
 
 
 def describe_machine() -> str:
@@ -28,32 +56,15 @@ def row(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def cost_rows(results: dict[Mode, Samples]) -> Iterator[str]:
-    yield row("Mode", "Median time", "Against no tracing (95% interval)", "Written")
-    yield "|---|--:|--:|--:|"
-    for mode, samples in results.items():
-        time = f"{median(samples.seconds) * 1000:,.1f} ms"
-        if mode == UNTRACED:
-            yield row(mode.title, time, "", "")
-        else:
-            ratio = paired_ratio(samples.seconds, results[UNTRACED].seconds)
-            written = f"{median(samples.bytes_written) / 1024:,.1f} KiB"
-            yield row(mode.title, time, str(ratio), written)
+def header(*cells: str) -> list[str]:
+    """For a table with figures in all columns but the first."""
+    return [row(*cells), "|---|" + "--:|" * (len(cells) - 1)]
 
 
-def target_rows(scenario: Scenario, results: dict[Mode, Samples]) -> Iterator[str]:
-    yield row("Target for", "Against", "Limit", "Measured", "Result")
-    yield "|---|---|--:|--:|---|"
-    for target in scenario.targets:
-        goal = (target.mode.title, target.reference.title, f"{target.limit:.2f}")
-        if target.mode in results and target.reference in results:
-            ratio = paired_ratio(results[target.mode].seconds, results[target.reference].seconds)
-            yield row(*goal, str(ratio), ratio.verdict(target.limit))
-        else:
-            yield row(*goal, "", "not measured")
+def mebibytes(size: float) -> str:
+    return f"{size / MIB:,.1f} MiB"
 
 
-def describe_results(scenario: Scenario, version: str, results: dict[Mode, Samples]) -> str:
-    command = " ".join((scenario.program, *scenario.arguments))
-    heading = f"### `{command}` on .NET {version}, {len(results[UNTRACED].seconds)} rounds"
-    return "\n".join(("", heading, "", *cost_rows(results), "", *target_rows(scenario, results)))
+def outcome_rows(outcomes: Iterable[Outcome]) -> list[str]:
+    rows = [row(each.measure, each.limit, each.measured, each.verdict) for each in outcomes]
+    return [row("Target", "Limit", "Measured", "Result"), "|---|--:|--:|---|", *rows]

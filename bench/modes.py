@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import JITLEDGER, Launch
+from bench.harness import DOTNET_TRACE, JITLEDGER, Launch
+
+JIT_AND_LOADER_EVENTS = "Microsoft-Windows-DotNETRuntime:0x18:5"
 
 
 class InvalidRun(Exception):
@@ -21,6 +23,7 @@ class Mode:
     title: str
     prepare: Callable[[Launch, Path], Launch]
     verify: Callable[[Path], None]
+    is_talkative: bool = False  # it prints lines of its own among the program's
 
 
 def output_of(launch: Launch) -> str:
@@ -56,10 +59,16 @@ def under_eventpipe(launch: Launch, folder: Path) -> Launch:
     return launch.with_variables(
         {
             "DOTNET_EnableEventPipe": "1",
-            "DOTNET_EventPipeConfig": "Microsoft-Windows-DotNETRuntime:0x18:5",
+            "DOTNET_EventPipeConfig": JIT_AND_LOADER_EVENTS,
             "DOTNET_EventPipeOutputPath": str(folder / "trace.nettrace"),
         }
     )
+
+
+def under_dotnet_trace(launch: Launch, folder: Path) -> Launch:
+    prefix = [str(DOTNET_TRACE), "collect", "--providers", JIT_AND_LOADER_EVENTS, "--show-child-io"]
+    prefix += ["-o", str(folder / "trace.nettrace"), "--"]
+    return Launch(prefix + launch.command, launch.environment)
 
 
 def under_perf_map(launch: Launch, folder: Path) -> Launch:
@@ -84,6 +93,7 @@ UNTRACED = Mode("none", "No tracing", lambda launch, _: launch, lambda _: None)
 RUN = Mode("run", "`jitledger run`, with its report", under_run, expect_whole_recording)
 AGENT = Mode("agent", "The agent alone", under_agent, expect_whole_recording)
 EVENTPIPE = Mode("eventpipe", "EventPipe", under_eventpipe, expect_output)
+DOTNET_TRACE_TOOL = Mode("dotnet-trace", "dotnet-trace", under_dotnet_trace, expect_output, True)
 PERF_MAP = Mode("perfmap", "Perf map", under_perf_map, expect_output)
 
-TRACED = (RUN, AGENT, EVENTPIPE, PERF_MAP)
+TRACED = (RUN, AGENT, EVENTPIPE, DOTNET_TRACE_TOOL, PERF_MAP)

@@ -11,11 +11,10 @@ from pathlib import Path
 from statistics import median
 
 from bench.harness import JITLEDGER, launch_of, runtime_version
-from bench.markdown import row
+from bench.markdown import Section, row
 from bench.modes import InvalidRun
 from bench.ratio import Ratio, median_with_interval
 
-NAME = "probe"
 ROUNDS = 301
 COUNTING_NS = 10.0
 TIMING_NS = 25.0  # beyond two clock reads
@@ -115,7 +114,8 @@ def measure_costs(program: Program, major: int, folder: Path) -> Iterator[Cost]:
     yield cost_of("After revert: the former inliner", times, limit_ns, inliner.added_ns.median)
 
 
-def describe_probe_cost(major: int, rounds: int) -> str:
+def describe_probe_cost(major: int, rounds: int | None) -> Section:
+    rounds = rounds or ROUNDS
     launch = launch_of(major, "ProbeCost", ())
     with (
         tempfile.TemporaryDirectory(prefix="jitledger-bench-") as name,
@@ -128,12 +128,9 @@ def describe_probe_cost(major: int, rounds: int) -> str:
         ) as process,
     ):
         costs = list(measure_costs(Program(process, rounds), major, Path(name)))
-    lines = (
-        "",
-        f"### `ProbeCost` on .NET {runtime_version(major)}, {rounds} rounds",
-        "",
+    table = [
         row("Case", "Unprobed twin", "Added per call (95% interval)", "Limit", "Result"),
         "|---|--:|--:|--:|---|",
         *map(str, costs),
-    )
-    return "\n".join(lines)
+    ]
+    return Section(f"`ProbeCost` on .NET {runtime_version(major)}, {rounds} rounds", table)

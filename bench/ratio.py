@@ -1,9 +1,10 @@
 """The median of paired ratios, and how far it can be trusted."""
 
+import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from statistics import median, quantiles
+from statistics import median
 
 RESAMPLES = 5000
 
@@ -24,13 +25,35 @@ class Ratio:
         return f"{word}, within noise" if self.low <= limit < self.high else word
 
 
-def median_with_interval(values: Sequence[float]) -> Ratio:
+def bootstrap(rounds: int, figure: Callable[[Sequence[int]], float]) -> Ratio:
+    """`figure` is computed from the rounds whose numbers it is given."""
     sampler = random.Random(0)
-    medians = [median(sampler.choices(values, k=len(values))) for _ in range(RESAMPLES)]
-    low, *_, high = quantiles(medians, n=40)
-    return Ratio(median(values), low, high)
+    figures = sorted(figure(sampler.choices(range(rounds), k=rounds)) for _ in range(RESAMPLES))
+    tail = RESAMPLES // 40
+    return Ratio(figure(range(rounds)), figures[tail], figures[-1 - tail])
 
 
-def paired_ratio(times: Sequence[float], reference_times: Sequence[float]) -> Ratio:
-    pairs = zip(times, reference_times, strict=True)
-    return median_with_interval([time / reference for time, reference in pairs])
+def median_with_interval(values: Sequence[float]) -> Ratio:
+    return bootstrap(len(values), lambda rounds: median(values[i] for i in rounds))
+
+
+def ratios_of(values: Sequence[float], references: Sequence[float]) -> list[float]:
+    return [value / reference for value, reference in zip(values, references, strict=True)]
+
+
+def paired_ratio(values: Sequence[float], references: Sequence[float]) -> Ratio:
+    return median_with_interval(ratios_of(values, references))
+
+
+def added_share(times: Sequence[float], rival: Sequence[float], plain: Sequence[float]) -> Ratio:
+    """What `times` add to `plain`, as a share of what `rival` adds.
+
+    The medians are divided, not the rounds: in one round, noise can make the rival add nothing.
+    """
+    ours, theirs = ratios_of(times, plain), ratios_of(rival, plain)
+
+    def share(rounds: Sequence[int]) -> float:
+        whole = median(theirs[i] for i in rounds) - 1
+        return (median(ours[i] for i in rounds) - 1) / whole if whole > 0 else math.inf
+
+    return bootstrap(len(plain), share)

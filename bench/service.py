@@ -16,11 +16,10 @@ from pathlib import Path
 from statistics import median
 
 from bench.harness import JITLEDGER, Launch, launch_of, runtime_version
-from bench.markdown import row
+from bench.markdown import Section, row
 from bench.modes import InvalidRun, expect_whole_recording
 from bench.ratio import paired_ratio
 
-NAME = "service"
 ROUNDS = 20
 LIMIT = 1 / 0.99  # of the time for the same requests, when 1% of the throughput is lost
 NONE, CONTROL, IDLE, RECORDING = "No agent", "No agent, again", "Idle agent", "Recording agent"
@@ -193,14 +192,12 @@ def run_round(launch: Launch, shuffler: random.Random) -> dict[str, float]:
     return {mode: subject.seconds / subject.requests for mode, subject in subjects.items()}
 
 
-def describe_service(major: int, rounds: int) -> str:
+def describe_service(major: int, rounds: int | None) -> Section:
+    rounds = rounds or ROUNDS
     launch, shuffler = launch_of(major, "Service", ()), random.Random(0)
     results = [run_round(launch, shuffler) for _ in range(rounds)]
     times = {mode: [result[mode] for result in results] for mode in MODES}
     lines = [
-        "",
-        f"### `Service` on .NET {runtime_version(major)}, {rounds} rounds",
-        "",
         row("Mode", "Requests a second", "Time per request (95% interval)", "Limit", "Result"),
         "|---|--:|--:|--:|---|",
     ]
@@ -209,4 +206,4 @@ def describe_service(major: int, rounds: int) -> str:
         goal = (f"{LIMIT:.3f}", ratio.verdict(LIMIT)) if mode in (IDLE, RECORDING) else ("", "")
         rate = f"{1 / median(times[mode]):,.0f}"
         lines.append(row(mode, rate, "" if mode == NONE else str(ratio), *goal))
-    return "\n".join(lines)
+    return Section(f"`Service` on .NET {runtime_version(major)}, {rounds} rounds", lines)

@@ -120,15 +120,16 @@ dotnet_ensure_runtime() {
     mv "$staging" "$home"
 }
 
-dotnet_ensure_powershell() {
-    local version=$1 home=$deps/powershell
-    if [[ -x $home/pwsh && -d $home/.store/powershell/$version ]]; then
+# Installs a .NET tool, given by its package, version and command.
+dotnet_ensure_tool() {
+    local package=$1 version=$2 home=$deps/${1,,}
+    if [[ -x $home/$3 && -d $home/.store/${package,,}/$version ]]; then
         return
     fi
-    say "installing PowerShell $version from NuGet into .deps/powershell"
+    say "installing $package $version from NuGet into .deps/${home##*/}"
     rm -rf "$home"
-    dotnet_run tool install PowerShell --version "$version" --tool-path "$home" >/dev/null ||
-        fail "could not install PowerShell $version. Check the network and NuGet's sources."
+    dotnet_run tool install "$package" --version "$version" --tool-path "$home" >/dev/null ||
+        fail "could not install $package $version. Check the network and NuGet's sources."
 }
 
 # The published schema of SARIF 2.1.0, from the given version of Microsoft's SARIF SDK.

@@ -3,12 +3,11 @@
 import pytest
 
 from bench.harness import Launch
-from bench.markdown import describe_results
 from bench.measure import Samples, measure
-from bench.modes import AGENT, EVENTPIPE, PERF_MAP, RUN, UNTRACED, InvalidRun, Mode
+from bench.modes import EVENTPIPE, PERF_MAP, RUN, UNTRACED, InvalidRun, Mode
 from bench.probe_cost import cost_of
-from bench.ratio import Ratio, paired_ratio
-from bench.scenarios import Scenario, Target
+from bench.ratio import Ratio, added_share, paired_ratio
+from bench.scenarios import STORM_TARGETS
 
 
 def shell(script):
@@ -38,13 +37,28 @@ def test_verdicts(limit, verdict):
 
 
 def test_each_target_is_judged_against_its_own_reference():
-    targets = (Target(RUN, EVENTPIPE, 1.0), Target(RUN, UNTRACED, 1.1), Target(AGENT, RUN, 1.0))
-    seconds = {UNTRACED: 1.0, RUN: 1.5, EVENTPIPE: 2.0}
-    results = {mode: Samples([time] * 5, [0] * 5) for mode, time in seconds.items()}
-    lines = describe_results(Scenario("s", "P", (), 5, targets), "10.0.0", results).splitlines()
-    assert lines[-3].endswith("| 0.750 (0.750-0.750) | met |")
-    assert lines[-2].endswith("| 1.500 (1.500-1.500) | missed |")
-    assert lines[-1].endswith("| not measured |")
+    figures = {UNTRACED: (1.0, 0), RUN: (1.25, 30), EVENTPIPE: (2.0, 60)}
+    results = {m: Samples([time] * 5, [], [size] * 5) for m, (time, size) in figures.items()}
+    outcomes = [target.outcome(results) for target in STORM_TARGETS]
+    assert [(each.measured[:5], each.verdict) for each in outcomes] == [
+        ("1.250", "missed"),
+        ("0.250", "met"),
+        ("0.500", "missed"),
+    ]
+    del results[EVENTPIPE]
+    verdicts = [target.outcome(results).verdict for target in STORM_TARGETS]
+    assert verdicts == ["missed", "not measured", "not measured"]
+
+
+def test_no_share_is_met_against_a_rival_that_adds_nothing():
+    assert added_share([1.1] * 5, [0.9] * 5, [1.0] * 5).verdict(0.5) == "missed"
+
+
+def test_cpu_time_includes_grandchildren():
+    # The loop ends only when the kernel has charged it two ticks, a hundredth of a second each.
+    burn = 'until read -r s </proc/$$/stat && set -- $s && [ "${14}" -ge 2 ]; do :; done'
+    results = measure(shell(f"/bin/sh -c '{burn}'; true"), [UNTRACED], rounds=1)
+    assert results[UNTRACED].cpu_seconds[0] >= 0.02
 
 
 def test_a_probe_costs_the_difference_to_its_twin_in_the_same_round():
