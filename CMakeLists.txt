@@ -23,8 +23,8 @@ add_part(cil base metadata)
 add_part(record base)
 add_part(control base)
 add_part(diagnostics base)
-# inih is static, because each shared library slows the start of every command.
-add_part(analysis base metadata cil record jansson -l:libinih.a z m)
+# Libraries are static, because each shared library slows the start of every command.
+add_part(analysis base metadata cil record -l:libjansson.a -l:libinih.a -l:libz.a m)
 include(cmake/pprof.cmake)
 add_part(export analysis -l:libsqlite3.a pprof_messages m)
 set(agent_parts control record cil metadata base)
@@ -34,9 +34,9 @@ file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(cli_sources)
     include(cmake/page.cmake)
     add_executable(jitledger ${cli_sources} ${page_source})
-    # Only top uses these, and as shared libraries they would slow the start of every command.
     set(curses -l:libncursesw.a -l:libtinfo.a)
-    target_link_libraries(jitledger PRIVATE ${all_parts} -l:libmd.a jansson Zydis ${curses} product_flags)
+    target_link_libraries(jitledger PRIVATE ${all_parts} -l:libmd.a ${curses} ${CMAKE_DL_LIBS} product_flags)
+    include(cmake/zydis.cmake)
     install(TARGETS jitledger DESTINATION bin)
 endif()
 

@@ -7,3 +7,5 @@
 
 // Looks beside the executable, as in a build folder, and in ../lib/jitledger, as when installed.
 bool agent_path_find(char path[PATH_MAX], struct error *error);
+// Looks in the same places for another file that is shipped with the agent.
+bool agent_path_find_beside(const char *name, char path[PATH_MAX]);

@@ -2,16 +2,17 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "cli/show/zydis_library.h"
 #include "record/body_parts.h"
 
-#include <Zydis/Zydis.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-// Version 4 brought this header, and moved the operands out of the instruction.
-#if __has_include(<Zydis/Disassembler.h>)
-#define HAS_ZYDIS_4
-#endif
+enum {
+    UNDECODED_LINE_BYTES = 8
+};
+
+static const struct zydis_library *zydis;
 
 struct disassembly {
     const struct record_body *body;
@@ -38,11 +39,11 @@ static void decode(const struct disassembly *disassembly, size_t offset, struct 
     size_t left = disassembly->body->code.size - offset;
     *out = (struct decoded){.address = disassembly->body->code_address + offset};
 #ifdef HAS_ZYDIS_4
-    ZyanStatus status = ZydisDecoderDecodeFull(&disassembly->decoder, bytes, left,
-                                               &out->instruction, out->operands);
+    ZyanStatus status = zydis->DecoderDecodeFull(&disassembly->decoder, bytes, left,
+                                                 &out->instruction, out->operands);
 #else
     ZyanStatus status =
-        ZydisDecoderDecodeBuffer(&disassembly->decoder, bytes, left, &out->instruction);
+        zydis->DecoderDecodeBuffer(&disassembly->decoder, bytes, left, &out->instruction);
     memcpy(out->operands, out->instruction.operands, sizeof out->operands);
 #endif
     out->is_valid = ZYAN_SUCCESS(status);
@@ -53,11 +54,11 @@ static bool format(const struct disassembly *disassembly, const struct decoded *
                    size_t size)
 {
 #ifdef HAS_ZYDIS_4
-    return ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
+    return ZYAN_SUCCESS(zydis->FormatterFormatInstruction(
         &disassembly->formatter, &decoded->instruction, decoded->operands,
         decoded->instruction.operand_count_visible, text, size, decoded->address, NULL));
 #else
-    return ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
+    return ZYAN_SUCCESS(zydis->FormatterFormatInstruction(
         &disassembly->formatter, &decoded->instruction, text, size, decoded->address));
 #endif
 }
@@ -75,15 +76,16 @@ static void prepare_zydis(struct disassembly *disassembly)
         {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
     };
 #ifdef HAS_ZYDIS_4
-    (void)ZydisDecoderInit(&disassembly->decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    (void)zydis->DecoderInit(&disassembly->decoder, ZYDIS_MACHINE_MODE_LONG_64,
+                             ZYDIS_STACK_WIDTH_64);
 #else
-    (void)ZydisDecoderInit(&disassembly->decoder, ZYDIS_MACHINE_MODE_LONG_64,
-                           ZYDIS_ADDRESS_WIDTH_64);
+    (void)zydis->DecoderInit(&disassembly->decoder, ZYDIS_MACHINE_MODE_LONG_64,
+                             ZYDIS_ADDRESS_WIDTH_64);
 #endif
-    (void)ZydisFormatterInit(&disassembly->formatter, ZYDIS_FORMATTER_STYLE_INTEL);
+    (void)zydis->FormatterInit(&disassembly->formatter, ZYDIS_FORMATTER_STYLE_INTEL);
     for (size_t i = 0; i < COUNT_OF(settings); i++)
-        (void)ZydisFormatterSetProperty(&disassembly->formatter, settings[i].property,
-                                        settings[i].value);
+        (void)zydis->FormatterSetProperty(&disassembly->formatter, settings[i].property,
+                                          settings[i].value);
 }
 
 static bool is_branch(const struct decoded *decoded)
@@ -99,8 +101,8 @@ static uint64_t branch_address(const struct decoded *decoded)
 {
     ZyanU64 address = 0;
     return is_branch(decoded) &&
-                   ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&decoded->instruction, decoded->operands,
-                                                         decoded->address, &address))
+                   ZYAN_SUCCESS(zydis->CalcAbsoluteAddress(&decoded->instruction, decoded->operands,
+                                                           decoded->address, &address))
                ? address
                : 0;
 }
@@ -144,12 +146,20 @@ static bool read_names(struct disassembly *disassembly)
     return true;
 }
 
+bool disassembly_can_decode(void)
+{
+    zydis = zydis_library_load();
+    return zydis != NULL;
+}
+
 struct disassembly *disassembly_open(const struct record_body *body)
 {
     struct disassembly *disassembly = calloc(1, sizeof *disassembly);
     if (!disassembly)
         return NULL;
     disassembly->body = body;
+    if (!disassembly_can_decode())
+        return disassembly;
     prepare_zydis(disassembly);
     if (read_names(disassembly) && place_labels(disassembly))
         return disassembly;
@@ -194,7 +204,7 @@ static bool changes_rax(const struct decoded *decoded)
         const ZydisDecodedOperand *operand = &decoded->operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
             operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
-            ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value) ==
+            zydis->RegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value) ==
                 ZYDIS_REGISTER_RAX)
             return true;
     }
@@ -219,10 +229,27 @@ static struct span follow_target(struct disassembly *disassembly, const struct d
     return target;
 }
 
+static void take_undecoded(struct disassembly *disassembly, struct machine_instruction *line)
+{
+    const struct record_body *body = disassembly->body;
+    size_t left = body->code.size - disassembly->offset;
+    *line = (struct machine_instruction){
+        .address = body->code_address + disassembly->offset,
+        .bytes = {body->code.data + disassembly->offset,
+                  left < UNDECODED_LINE_BYTES ? left : UNDECODED_LINE_BYTES},
+        .text = "(not decoded)",
+    };
+    disassembly->offset += line->bytes.size;
+}
+
 bool disassembly_next(struct disassembly *disassembly, struct machine_instruction *instruction)
 {
     if (disassembly->offset >= disassembly->body->code.size)
         return false;
+    if (!zydis) {
+        take_undecoded(disassembly, instruction);
+        return true;
+    }
     struct decoded decoded;
     decode(disassembly, disassembly->offset, &decoded);
     *instruction = (struct machine_instruction){
@@ -238,7 +265,7 @@ bool disassembly_next(struct disassembly *disassembly, struct machine_instructio
         (void)snprintf(instruction->text, sizeof instruction->text, "(bad)");
         return true;
     }
-    instruction->mnemonic = ZydisMnemonicGetString(decoded.instruction.mnemonic);
+    instruction->mnemonic = zydis->MnemonicGetString(decoded.instruction.mnemonic);
     instruction->jumps_label = label_at(disassembly, local_destination(disassembly, &decoded));
     instruction->target = follow_target(disassembly, &decoded);
     return true;

@@ -13,7 +13,14 @@ struct machine_instruction {
     unsigned jumps_label; // of the instruction in this code that it leads to
 };
 
+#define DISASSEMBLY_MISSING_NOTE                                                         \
+    "Its machine code is not disassembled, because " ZYDIS_FILE " could not be loaded. " \
+    "Install Zydis, or put that file beside the agent."
+
 struct disassembly;
+
+// If not, disassembly_next gives the bytes a few at a time, as "(not decoded)".
+bool disassembly_can_decode(void);
 
 // It borrows the body. NULL when memory runs out.
 struct disassembly *disassembly_open(const struct record_body *body);

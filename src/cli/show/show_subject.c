@@ -1,5 +1,7 @@
 #include "cli/show/show_subject.h"
 
+#include "cli/show/disassembly.h"
+
 static bool keep(struct kept_record *kept, const struct record *record)
 {
     size_t size = 0;
@@ -154,6 +156,10 @@ const char *subject_il_note(const struct subject *subject)
                : "Its tokens, locals and clauses could not be recorded.";
 }
 
+#define EARLIER_CODE_NOTE                                                               \
+    "This machine code is from an earlier compilation of the same body. The addresses " \
+    "in it, and those that it lay at, are that one's."
+
 const char *subject_code_note(const struct subject *subject)
 {
     const struct record_body *body = subject->row.body;
@@ -163,8 +169,8 @@ const char *subject_code_note(const struct subject *subject)
         return subject->features & FEATURE_NO_STRINGS
                    ? "Its machine code was withheld by --no-strings, since it may hold a literal."
                    : "Its machine code could not be recorded.";
-    return subject->code_is_own
-               ? NULL
-               : "This machine code is from an earlier compilation of the same body. The addresses "
-                 "in it, and those that it lay at, are that one's.";
+    if (!disassembly_can_decode())
+        return subject->code_is_own ? DISASSEMBLY_MISSING_NOTE
+                                    : DISASSEMBLY_MISSING_NOTE " " EARLIER_CODE_NOTE;
+    return subject->code_is_own ? NULL : EARLIER_CODE_NOTE;
 }
