@@ -1,0 +1,76 @@
+// A recording (see support/outline.h) through the cursor, the accounts, and one of the exports.
+#include "analysis/accounts.h"
+#include "analysis/diagnosis.h"
+#include "base/hash.h"
+#include "export/export.h"
+#include "support/fuzz.h"
+#include "support/outline.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static void require_stable_encoding(const struct record *record)
+{
+    struct buffer first = {0}, second = {0};
+    struct record decoded;
+    size_t size = 0;
+    record_encode(record, &first);
+    REQUIRE(record_decode(buffer_span(&first), &decoded, &size) == DECODED && size == first.size);
+    record_encode(&decoded, &second);
+    REQUIRE(span_equals(buffer_span(&first), buffer_span(&second)));
+    buffer_free(&first);
+    buffer_free(&second);
+}
+
+static void read_records(const struct recorded_process *process)
+{
+    struct cursor *cursor = cursor_open(process->folder, CURSOR_KEEP_BODIES);
+    for (struct record record; cursor_next(cursor, &record);) {
+        require_stable_encoding(&record);
+        if (record.type == RECORD_BODY)
+            REQUIRE(diagnosis_of(&record.body).message[0]);
+    }
+    REQUIRE(!cursor_health(cursor).out_of_memory);
+    cursor_close(cursor);
+}
+
+static void export_one(const struct recording *recording, uint64_t choice)
+{
+    static const struct export_format *const FORMATS[] = {
+        &export_jsonl,  &export_csv,     &export_pprof,     &export_folded,
+        &export_chrome, &export_perfmap, &export_clickhouse};
+    static const volatile sig_atomic_t stop;
+    int sink = open("/dev/null", O_WRONLY);
+    struct output output;
+    struct error error;
+    output_open_stream(&output, sink, "nowhere");
+    struct export_job job = {.recording = recording,
+                             .with_strings = choice >> 8 & 1,
+                             .weight = (choice >> 16) % WEIGHT_KINDS,
+                             .stop = &stop,
+                             .output = &output};
+    if (FORMATS[choice % COUNT_OF(FORMATS)]->write(&job, &error))
+        REQUIRE(output_finish(&output, &error));
+    else
+        output_discard(&output);
+    survey_free(&job.survey);
+    lifetimes_free(&job.lifetimes);
+    (void)close(sink);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span input = {data, size};
+    struct recording recording;
+    struct error error;
+    if (!recording_open(&recording, outline_unfold(input), &error))
+        return 0;
+    for (size_t i = 0; i < recording.process_count; i++)
+        read_records(&recording.processes[i]);
+    struct accounts accounts = {0};
+    REQUIRE(accounts_read(&accounts, &recording, &(struct selection){0}, &error));
+    accounts_free(&accounts);
+    export_one(&recording, hash_bytes(input, 0));
+    recording_close(&recording);
+    return 0;
+}
