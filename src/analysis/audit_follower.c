@@ -1,6 +1,8 @@
 #include "analysis/audit_follower.h"
 
 #include "analysis/audit_reducer.h"
+#include "analysis/feed.h"
+#include "analysis/liveness.h"
 #include "base/hash.h"
 
 #include <stdlib.h>
@@ -11,12 +13,8 @@ enum {
 };
 
 struct followed {
-    struct recorded_process process;
-    struct survey survey;
-    struct process_summary *summary;
+    struct feed feed;
     struct audit_reader reader;
-    struct cursor *cursor;
-    struct sites *sites;
     unsigned quiet_reads;
 };
 
@@ -24,11 +22,8 @@ static void followed_free(struct followed *followed)
 {
     if (!followed)
         return;
-    sites_close(followed->sites);
-    cursor_close(followed->cursor);
     audit_reader_free(&followed->reader);
-    survey_free(&followed->survey);
-    free(followed->process.folder);
+    feed_close(&followed->feed);
     free(followed);
 }
 
@@ -38,14 +33,8 @@ static struct followed *followed_new(struct audit_follower *follower,
     struct followed *followed = calloc(1, sizeof *followed);
     if (!followed)
         return NULL;
-    followed->process = *process;
-    followed->process.folder = strdup(process->folder);
     followed->reader.audit = follower->audit;
-    followed->summary = survey_begin_process(&followed->survey, process);
-    followed->cursor = cursor_open(process->folder, CURSOR_KEEP_BODIES);
-    if (followed->process.folder && followed->summary && followed->cursor)
-        followed->sites = sites_open(&followed->process, followed->cursor, &follower->selection);
-    if (followed->sites)
+    if (feed_open(&followed->feed, process, &follower->selection, CURSOR_KEEP_BODIES))
         return followed;
     followed_free(followed);
     return NULL;
@@ -84,24 +73,16 @@ static bool followed_read(struct audit_follower *follower, struct followed *foll
     struct reducer reducers[2] = {audit_reducer(&followed->reader)};
     if (follower->extra)
         reducers[1] = *follower->extra;
-    struct pass pass = {.selection = follower->selection,
-                        .reducers = reducers,
-                        .reducer_count = COUNT_OF(reducers)};
+    struct feed *feed = &followed->feed;
     // Asked first, so that all that an ended process wrote is read.
-    followed->quiet_reads =
-        audit_process_is_running(&followed->process) ? 0 : followed->quiet_reads + 1;
-
-    struct record record;
-    struct event event = {&followed->process, followed->cursor, followed->sites, .record = &record};
-    enum reduction result = REDUCE_MORE;
-    while (result == REDUCE_MORE &&
-           (has_ended(followed) ? cursor_next : cursor_poll)(followed->cursor, &record))
-        result = pass_feed(&pass, &followed->survey, followed->summary, &event);
-    audit_gaps_review_process(&follower->audit->gaps, followed->summary, followed->cursor,
+    followed->quiet_reads = liveness_is_running(&feed->process) ? 0 : followed->quiet_reads + 1;
+    enum reduction result = has_ended(followed)
+                                ? feed_drain(feed, reducers, COUNT_OF(reducers))
+                                : feed_poll(feed, reducers, COUNT_OF(reducers), NULL);
+    audit_gaps_review_process(&follower->audit->gaps, feed->summary, feed->cursor,
                               !has_ended(followed));
-    follower->read_anything |= followed->summary->described;
-    return result == REDUCE_MORE && !followed->survey.out_of_memory &&
-           !cursor_health(followed->cursor).out_of_memory;
+    follower->read_anything |= feed->summary->described;
+    return result == REDUCE_MORE;
 }
 
 bool audit_follower_read(struct audit_follower *follower, struct error *error)

@@ -1,12 +1,7 @@
 #include "analysis/audit_gaps.h"
 
-#include "record/folder.h"
-#include "record/layout.h"
-
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 const char *const gap_words[GAP_KIND_COUNT] = {
     "lost-records",      "dropped-segments", "damaged",       "late-attach",
@@ -70,30 +65,4 @@ void audit_gaps_review_process(struct audit_gaps *gaps, const struct process_sum
                        "process %" PRIu64 " was recorded without the hooks, which show creators "
                        "and callees. Record without --no-hooks and without another profiler.",
                        pid);
-}
-
-static uint64_t newest_segment(const char *folder)
-{
-    struct buffer numbers = {0};
-    uint64_t newest = 0;
-    (void)folder_list_segments(folder, 0, &numbers);
-    for (struct reader reader = reader_of(buffer_span(&numbers)); reader_left(&reader);)
-        newest = reader_u64(&reader);
-    buffer_free(&numbers);
-    return newest;
-}
-
-// A writer holds a lock on its open segment, which shows in any pid namespace and dies with it.
-bool audit_process_is_running(const struct recorded_process *process)
-{
-    uint64_t segment = newest_segment(process->folder);
-    char name[32];
-    (void)snprintf(name, sizeof name, SEGMENT_FILE_FORMAT, (unsigned long long)segment);
-    int file = folder_open_file(process->folder, name);
-    if (file < 0)
-        return false;
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    bool is_locked = fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-    (void)close(file);
-    return is_locked || newest_segment(process->folder) != segment;
 }

@@ -32,6 +32,3 @@ void audit_gaps_review_recording(struct audit_gaps *gaps, const struct recording
 // May be called again as more is read.
 void audit_gaps_review_process(struct audit_gaps *gaps, const struct process_summary *summary,
                                const struct cursor *cursor, bool is_running);
-
-// Whether the process may still add to its records.
-bool audit_process_is_running(const struct recorded_process *process);

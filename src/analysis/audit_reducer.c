@@ -2,6 +2,7 @@
 
 #include "analysis/audit_calls.h"
 #include "analysis/audit_sites.h"
+#include "analysis/liveness.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -186,7 +187,7 @@ static enum reduction end_process(void *state, const struct event *event)
 {
     struct audit_reader *reader = state;
     audit_gaps_review_process(&reader->audit->gaps, reader->survey->last_process, event->cursor,
-                              audit_process_is_running(event->process));
+                              liveness_is_running(event->process));
     audit_reader_free(reader);
     return REDUCE_MORE;
 }

@@ -15,11 +15,6 @@ static enum reduction take_memory(void *state, const struct event *event)
     return REDUCE_MORE;
 }
 
-static const struct recorded_process *process_of(const struct follower *follower)
-{
-    return &follower->recording.processes[follower->recording.process_count - 1];
-}
-
 bool follower_open(struct follower *follower, const char *recording,
                    const struct selection *selection, struct error *error)
 {
@@ -32,59 +27,32 @@ bool follower_open(struct follower *follower, const char *recording,
                 findings_reducer(&follower->findings),
                 {&follower->resident_bytes, RECORDS_OF(RECORD_MEMORY), take_memory, NULL},
             },
-        .pass =
-            {
-                .recording = &follower->recording,
-                .selection = *selection,
-                .reducers = follower->reducers,
-                .reducer_count = COUNT_OF(follower->reducers),
-            },
     };
     if (!recording_open(&follower->recording, recording, error))
         return false;
     if (!follower->recording.process_count)
         return error_set(error, "no process has written to the recording '%s'.", recording);
-    const struct recorded_process *process = process_of(follower);
-    follower->summary = survey_begin_process(&follower->survey, process);
-    follower->cursor = cursor_open(process->folder, CURSOR_SKIP_BODIES);
-    if (follower->summary && follower->cursor)
-        follower->sites = sites_open(process, follower->cursor, &follower->pass.selection);
-    return follower->sites || error_out_of_memory(error);
+    const struct recorded_process *newest =
+        &follower->recording.processes[follower->recording.process_count - 1];
+    return feed_open(&follower->feed, newest, selection, CURSOR_SKIP_BODIES) ||
+           error_out_of_memory(error);
 }
 
 void follower_close(struct follower *follower)
 {
-    sites_close(follower->sites);
-    cursor_close(follower->cursor);
+    feed_close(&follower->feed);
     map_free_with_values(&follower->review.by_site);
     findings_free(&follower->findings);
     totals_free(&follower->totals);
-    survey_free(&follower->survey);
     survey_free(&follower->health);
     recording_close(&follower->recording);
 }
 
-static struct event event_of(const struct follower *follower)
-{
-    return (struct event){
-        .process = process_of(follower),
-        .cursor = follower->cursor,
-        .sites = follower->sites,
-        .time_ns = follower->summary->end_ns,
-    };
-}
-
 bool follower_read(struct follower *follower, struct error *error)
 {
-    struct record record;
-    struct event event = event_of(follower);
-    event.record = &record;
-    enum reduction result = REDUCE_MORE;
-    while (result == REDUCE_MORE && cursor_poll(follower->cursor, &record))
-        result = pass_feed(&follower->pass, &follower->survey, follower->summary, &event);
-    return (result == REDUCE_MORE && !follower->survey.out_of_memory &&
-            !cursor_health(follower->cursor).out_of_memory) ||
-           error_out_of_memory(error);
+    enum reduction result =
+        feed_poll(&follower->feed, follower->reducers, COUNT_OF(follower->reducers), NULL);
+    return result == REDUCE_MORE || error_out_of_memory(error);
 }
 
 static double per_second(uint64_t before, uint64_t now, uint64_t interval_ns)
@@ -116,11 +84,11 @@ static bool review_site(struct review *review, const struct site_row *row)
 
 static void review_health(struct follower *follower)
 {
-    struct cursor_health health = cursor_health(follower->cursor);
+    struct cursor_health health = cursor_health(follower->feed.cursor);
     // The writer may be in the middle of a record.
     health.torn_segments = 0;
     survey_free(&follower->health);
-    survey_end_process(&follower->health, follower->summary, &health);
+    survey_end_process(&follower->health, follower->feed.summary, &health);
 }
 
 bool follower_review(struct follower *follower, uint64_t time_ns, struct error *error)
@@ -141,7 +109,7 @@ bool follower_review(struct follower *follower, uint64_t time_ns, struct error *
     review_health(follower);
 
     struct findings *findings = &follower->findings;
-    struct event event = event_of(follower);
+    struct event event = feed_event(&follower->feed);
     bool done = findings_review(findings, &event);
     for (size_t i = 0; done && i < findings_row_count(findings); i++)
         done = review_site(review, findings_row(findings, i));
@@ -151,8 +119,8 @@ bool follower_review(struct follower *follower, uint64_t time_ns, struct error *
 
 uint64_t follower_reached_unix_ns(const struct follower *follower)
 {
-    const struct recorded_process *process = process_of(follower);
-    return process->started_unix_ns + (follower->summary->end_ns - process->offset_ns);
+    const struct recorded_process *process = &follower->feed.process;
+    return process->started_unix_ns + (follower->feed.summary->end_ns - process->offset_ns);
 }
 
 struct pace follower_pace(const struct follower *follower, const struct site_row *row)

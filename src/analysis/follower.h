@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/collections.h"
+#include "analysis/feed.h"
 #include "analysis/findings.h"
 #include "analysis/totals.h"
 
@@ -27,18 +28,14 @@ struct review {
 struct follower {
     struct review review;
     struct findings findings; // its rows are those of the review, by falling JIT time
-    struct survey survey;
+    struct feed feed;
     struct survey health; // only warnings: what is missing from the records, as of the review
-    struct process_summary *summary;
     struct recording recording;
 
     struct totals totals;
     struct collections collections;
     uint64_t resident_bytes;
     struct reducer reducers[4];
-    struct pass pass;
-    struct cursor *cursor;
-    struct sites *sites;
 };
 
 // Follows the recording's newest process. The follower must not move, and must be closed even after

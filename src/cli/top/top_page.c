@@ -47,7 +47,7 @@ static bool find_newest(const struct follower *follower, struct search *search, 
         .state = search, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
     const struct pass pass = {
         .recording = &follower->recording,
-        .selection = follower->pass.selection,
+        .selection = follower->feed.selection,
         .reducers = &reducer,
         .reducer_count = 1,
     };
@@ -105,7 +105,7 @@ static bool print_method(const struct follower *follower, const struct site_row 
                                     : "None of the methods of this site's assemblies "
                                       "has been compiled.");
     struct subject subject;
-    bool is_open = subject_open(&subject, &search.match, &follower->pass.selection, error);
+    bool is_open = subject_open(&subject, &search.match, &follower->feed.selection, error);
     if (is_open)
         show_as_text(&(struct showing){.subject = &subject}, screen);
     subject_close(&subject);

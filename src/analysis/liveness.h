@@ -1,0 +1,16 @@
+// Whether a recorded process can still add to its records, and whether it has.
+#pragma once
+
+#include "record/recording.h"
+
+#include <time.h>
+
+// How far a process's files go.
+struct extent {
+    uint64_t mark; // changes when they grow
+    time_t modified;
+};
+
+struct extent liveness_extent(const struct recorded_process *process);
+// For a moment, a process that is starting or changing segments does not seem to run.
+bool liveness_is_running(const struct recorded_process *process);
