@@ -5,10 +5,11 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 
 import pytest
 
-from support import cli, dotnet, targets
+from support import cli, dotnet, service, targets
 from support.cli import only
 from support.process import expect_exit, finish, read_line, run, start, wait_until
 
@@ -301,6 +302,23 @@ def test_follow_ends_on_sigint(act, code):
             follower.send_signal(signal.SIGINT)
             assert len(cli.json_lines(expect_exit(finish(follower), code).stdout)) == code
         recording.finish()
+
+
+def test_follow_goes_on_for_as_long_as_an_attach_writes():
+    runtime = dotnet.runtime(10)
+    command = runtime.command("Evidence", ["wait", dotnet.build_program("Hello")])
+    with targets.started(command, runtime.env) as target:
+        with service.attached(target.pid, "--quiet") as attachment:
+            words = ["audit", attachment.path, "--follow", "--allow-gaps", "all"]
+            with start([cli.JITLEDGER, *words]) as follower:
+                # Three times as long as it waits for a process that seems to have ended.
+                with pytest.raises(subprocess.TimeoutExpired):
+                    follower.wait(1.5)
+                target.stdin.write("\n")
+                target.stdin.flush()
+                assert next_violation(follower)[0] == "assembly-from-bytes"
+                attachment.interrupt()
+                expect_exit(finish(follower), 1)
 
 
 def test_needs_no_privileges(runtime):

@@ -4,6 +4,7 @@
 #include "record/folder.h"
 #include "record/layout.h"
 #include "record/retention.h"
+#include "record/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -152,16 +153,11 @@ static int open_copy(const struct mirror *mirror, const char *name)
     return openat(mirror->folder, name, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, FILE_MODE);
 }
 
+// Sets errno if it fails.
 static bool write_at(int file, struct span bytes, uint64_t offset)
 {
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t size = TEMP_FAILURE_RETRY(
-            pwrite(file, bytes.data + done, bytes.size - done, (off_t)(offset + done)));
-        if (size <= 0)
-            return false;
-        done += (size_t)size;
-    }
-    return true;
+    errno = writer_write_at(file, bytes, offset);
+    return errno == 0;
 }
 
 static bool copy_status(struct mirror *mirror, struct error *error)
@@ -278,14 +274,17 @@ static bool move_to_segment(struct mirror *mirror, uint64_t number, struct error
         return true;
     }
     bool is_done = copy_segment(mirror, true, error);
-    close_segment(&mirror->segment);
     int copy = is_done ? open_copy(mirror, name) : -1;
     if (copy < 0) {
         if (is_done)
             (void)explain_writing(mirror, error);
+        close_segment(&mirror->segment);
         (void)close(original);
         return false;
     }
+    // Like the agent's own lock, this tells readers that more may come.
+    (void)fcntl(copy, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
+    close_segment(&mirror->segment);
     mirror->segment = (struct segment){.number = number, .original = original, .copy = copy};
     return true;
 }
