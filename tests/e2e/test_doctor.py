@@ -168,18 +168,36 @@ def test_folder_with_too_long_a_path(runtime, tmp_path):
         assert "TMPDIR is too long" in refusal(process.pid, "diagnostics-socket")
 
 
+def without_execution(runtime, *folders, but=()):
+    """The words before a command that finds these and the temporary folders mounted noexec."""
+    # These keep their own mounts, in case they lie in /tmp.
+    kept = runtime.dotnet.parent.resolve(), dotnet.CACHE.resolve(), JITLEDGER.parent, *but
+    keep = "\n".join(f"mount --bind '{path}' '{path}'" for path in kept)
+    mounts = "\n".join(
+        f"mount --rbind {path} {path}; mount -o remount,bind,noexec {path}"
+        for path in ("/tmp", "/var/tmp", "/dev/shm", *folders)
+    )
+    return unshared(f"{keep}\n{mounts}")
+
+
+def test_attach_uses_the_folder_that_doctor_names():
+    runtime = dotnet.runtime(10)
+    with open_folder() as folder, open_folder() as home:
+        binary = install(folder)
+        env = {"TMPDIR": "/tmp", "HOME": home, "XDG_RUNTIME_DIR": None}
+        with resident(runtime, env, without_execution(runtime, folder, but=[home])) as process:
+            assert f"from '{home}'" in doctor(process.pid, binary=binary)["agent"]["cause"]
+            words = ["--duration", "100ms", "-o", folder / "recording"]
+            jitledger("attach", process.pid, *words, binary=binary)
+            assert f" {home}/" in Path(f"/proc/{process.pid}/maps").read_text()
+            assert not list(home.iterdir())
+
+
 def test_noexec_folders(runtime):
     env = {"TMPDIR": "/tmp", "HOME": None, "XDG_RUNTIME_DIR": None}
     with open_folder() as folder:
         binary = install(folder)
-        # These keep their own mounts, in case they lie in /tmp.
-        kept = runtime.dotnet.parent.resolve(), dotnet.CACHE.resolve(), JITLEDGER.parent
-        keep = "\n".join(f"mount --bind '{path}' '{path}'" for path in kept)
-        mounts = "\n".join(
-            f"mount --rbind {path} {path}; mount -o remount,bind,noexec {path}"
-            for path in ("/tmp", "/var/tmp", "/dev/shm", folder)
-        )
-        with resident(runtime, env, unshared(f"{keep}\n{mounts}")) as process:
+        with resident(runtime, env, without_execution(runtime, folder)) as process:
             assert "'/dev/shm' is on a noexec mount" in refusal(process.pid, "agent", binary=binary)
             status = ask_runtime(process.pid, "attach", AGENT_ID, folder / AGENT.name).stdout
             assert status == "0x8007007E\n"

@@ -77,10 +77,9 @@ static const char *stage_in(struct agent_staging *staging, const struct target *
 static bool stage_anywhere(struct agent_staging *staging, const struct target *target, int library,
                            struct buffer *faults)
 {
-    const char *places[] = {target_temporary_folder(target), "/dev/shm", "/var/tmp"};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        if (i && strcmp(places[i], places[0]) == 0)
-            continue;
+    const char *places[MOST_STAGING_FOLDERS];
+    size_t count = obstacles_staging_folders(target, places);
+    for (size_t i = 0; i < count; i++) {
         const char *fault = strerror(EPERM);
         if (target_impersonate(target)) {
             fault = stage_in(staging, target, places[i], library);

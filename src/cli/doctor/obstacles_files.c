@@ -94,9 +94,9 @@ size_t obstacles_staging_folders(const struct target *target,
                                  const char *folders[MOST_STAGING_FOLDERS])
 {
     const char *const others[MOST_STAGING_FOLDERS - 1] = {
-        "/tmp",
-        "/var/tmp",
         "/dev/shm",
+        "/var/tmp",
+        "/tmp",
         target_variable(target, "XDG_RUNTIME_DIR"),
         target_variable(target, "HOME"),
     };
