@@ -122,7 +122,7 @@ static void note_gaps(struct diff_side *side)
 }
 
 bool diff_side_read(struct diff_side *side, const char *path, const struct selection *selection,
-                    const struct process_globs *processes, struct error *error)
+                    struct error *error)
 {
     *side = (struct diff_side){.path = path, .findings.selection = *selection};
     struct recording recording;
@@ -138,7 +138,7 @@ bool diff_side_read(struct diff_side *side, const char *path, const struct selec
         .reducers = reducers,
         .reducer_count = COUNT_OF(reducers),
     };
-    bool read = processes_narrow(&recording, processes, error) &&
+    bool read = selection_narrow(selection, &recording, error) &&
                 pass_run(&pass, &side->survey, error) &&
                 survey_check(&side->survey, &recording, selection, error) &&
                 failures_explain(&side->findings, &recording, error);

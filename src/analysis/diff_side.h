@@ -1,7 +1,6 @@
 // One of the two recordings of a diff, in the figures that repeat from run to run.
 #pragma once
 
-#include "analysis/diff_processes.h"
 #include "analysis/findings.h"
 #include "analysis/tally.h"
 
@@ -37,5 +36,5 @@ struct diff_side {
 
 // The caller frees the side whatever happens.
 bool diff_side_read(struct diff_side *side, const char *path, const struct selection *selection,
-                    const struct process_globs *processes, struct error *error);
+                    struct error *error);
 void diff_side_free(struct diff_side *side);

@@ -3,7 +3,6 @@
 #include "analysis/progress.h"
 #include "base/text.h"
 #include "cli/destination.h"
-#include "cli/diff/diff_options.h"
 #include "cli/long_reads.h"
 #include "cli/options.h"
 #include "cli/units.h"
@@ -12,7 +11,6 @@
 
 enum {
     OPTION_FORMAT = OPTION_FIRST_OWN,
-    OPTION_PROCESS,
     OPTION_WITH_STRINGS,
     OPTION_WEIGHT,
     OPTION_LABEL,
@@ -28,7 +26,6 @@ static const struct export_format *const formats[] = {
 struct request {
     const struct export_format *format;
     const char *path;
-    struct process_globs processes;
     bool has_weight;
     struct export_job job;
 };
@@ -97,8 +94,6 @@ static bool take_option(int option, struct request *request)
         return true;
     case OPTION_FORMAT:
         return choose_format(request);
-    case OPTION_PROCESS:
-        return diff_option_process(optarg, &request->processes);
     case OPTION_WITH_STRINGS:
         request->job.with_strings = true;
         return true;
@@ -127,7 +122,7 @@ static const char *find_misfit(const struct request *request)
         return "--label is only for --format clickhouse. Leave it out.";
     if (request->job.follow && !(traits & EXPORT_CAN_FOLLOW))
         return "--follow is only for --format clickhouse. Leave it out.";
-    if (request->job.follow && request->processes.count)
+    if (request->job.follow && request->job.selection.process_count)
         return "--follow takes every process as it starts. Leave out --process, or use --pid.";
     return NULL;
 }
@@ -174,7 +169,7 @@ static int export_recording(struct request *request, struct recording *recording
     }
     struct error error;
     bool is_whole = suits(request, job->output, &error) &&
-                    processes_narrow(recording, &request->processes, &error) &&
+                    selection_narrow(&job->selection, recording, &error) &&
                     request->format->write(job, &error);
     bool done = destination_close(is_whole, &error);
     if (done)

@@ -113,25 +113,48 @@ bool options_choice(const char *option, const char *text, const char *const *wor
     return false;
 }
 
-static bool select_mine(const char *glob, struct selection *selection)
+struct word options_word(const char *text, size_t size)
+{
+    for (; size && *text == ' '; size--)
+        text++;
+    while (size && text[size - 1] == ' ')
+        size--;
+    struct word word = {{0}};
+    memcpy(word.text, text, size < sizeof word.text ? size : sizeof word.text - 1);
+    return word;
+}
+
+struct word options_take_word(const char **list)
+{
+    const char *text = *list;
+    size_t size = strcspn(text, ",");
+    *list = text[size] ? text + size + 1 : NULL;
+    return options_word(text, size);
+}
+
+static bool add_glob(const char *option, const char *example, const char *glob, const char **globs,
+                     size_t *count)
 {
     if (!*glob) {
-        (void)cli_fail("--mine takes an assembly's name or a pattern, such as 'Shop.*'.");
+        (void)cli_fail("%s takes an assembly's name or a pattern, such as '%s'.", option, example);
         return false;
     }
-    if (selection->mine_count == SELECTION_MAX_MINE) {
-        (void)cli_fail("--mine can be given %d times at most. Use a pattern, such as 'Shop.*'.",
-                       SELECTION_MAX_MINE);
+    if (*count == SELECTION_MAX_GLOBS) {
+        (void)cli_fail("%s can be given %d times at most. Use a pattern, such as 'Shop.*'.", option,
+                       SELECTION_MAX_GLOBS);
         return false;
     }
-    selection->mine[selection->mine_count++] = glob;
+    globs[(*count)++] = glob;
     return true;
 }
 
 bool options_select(int option, const char *text, struct selection *selection)
 {
     if (option == OPTION_MINE)
-        return select_mine(text, selection);
+        return add_glob("--mine", "Shop.*", text, selection->mine, &selection->mine_count);
+    if (option == OPTION_PROCESS)
+        return add_glob("--process", "testhost", text, selection->processes,
+                        &selection->process_count);
     if (option == OPTION_PID)
         return options_number("--pid", text, 1, &selection->pid);
     bool is_until = option == OPTION_UNTIL;
@@ -153,6 +176,15 @@ static void append_duration(struct buffer *out, const char *option, uint64_t ns)
     buffer_printf(out, " %s %" PRIu64 "%s", option, ns / unit->ns, unit->name);
 }
 
+static void append_globs(struct buffer *out, const char *option, const char *const *globs,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        buffer_printf(out, " %s ", option);
+        text_append_quoted(out, span_of(globs[i]));
+    }
+}
+
 void options_append_selection(struct buffer *out, const struct selection *selection)
 {
     if (selection->pid)
@@ -161,10 +193,8 @@ void options_append_selection(struct buffer *out, const struct selection *select
         append_duration(out, "--since", selection->since_ns);
     if (selection->until_ns)
         append_duration(out, "--until", selection->until_ns);
-    for (size_t i = 0; i < selection->mine_count; i++) {
-        buffer_append_text(out, " --mine ");
-        text_append_quoted(out, span_of(selection->mine[i]));
-    }
+    append_globs(out, "--process", selection->processes, selection->process_count);
+    append_globs(out, "--mine", selection->mine, selection->mine_count);
 }
 
 const char *options_recording(const struct command *command, int argc, char **argv)

@@ -13,6 +13,7 @@ enum {
     OPTION_SINCE,
     OPTION_UNTIL,
     OPTION_MINE,
+    OPTION_PROCESS,
     OPTION_JSON,
     OPTION_FIRST_OWN // a command numbers its other options from here
 };
@@ -22,6 +23,9 @@ enum {
     "  --since T        only from that time on, such as 500ms, 2s, 1.5m or 1h\n"             \
     "  --until T        only before that time; both count from the start of the recording\n" \
     "  --mine GLOB      count these assemblies as your own code, where sites lie; repeatable\n"
+
+#define PROCESS_HELP \
+    "  --process GLOB   only processes that started in such an assembly; repeatable\n"
 
 #define MAX_SIZE_HELP                                                                          \
     "      --max-size SIZE    drop the oldest detail past this size (default 1G, least 1M);\n" \
@@ -37,7 +41,17 @@ bool options_max_size(const char *text, uint64_t *bytes);
 bool options_choice(const char *option, const char *text, const char *const *words, size_t count,
                     size_t *index);
 
-// Takes OPTION_PID, OPTION_SINCE, OPTION_UNTIL or OPTION_MINE. `text` must outlast the selection.
+struct word {
+    char text[64];
+};
+
+// Without the blanks around it, and cut short if it is too long to mean anything.
+struct word options_word(const char *text, size_t size);
+// Takes the first word of a list with commas. After the last one, `*list` is NULL.
+struct word options_take_word(const char **list);
+
+// Takes OPTION_PID, OPTION_SINCE, OPTION_UNTIL, OPTION_MINE or OPTION_PROCESS. `text` must outlast
+// the selection.
 bool options_select(int option, const char *text, struct selection *selection);
 // Appends the options that would make the selection, each after a space.
 void options_append_selection(struct buffer *out, const struct selection *selection);

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import re
+import shlex
 import shutil
 
 import pytest
@@ -180,10 +181,15 @@ def test_markdown_begins_with_the_verdict_and_bounds_its_rows():
     assert len(changed_sites(diff(a, b))) == 30
 
 
-def test_processes_are_summed_and_chosen_by_name(runtime):
+@functools.cache
+def several_processes(runtime):
     commands = [runtime.command("Changes", BASE)] * 2 + [runtime.command("Hello")]
     script = "; ".join(" ".join(f"'{word}'" for word in command) for command in commands)
-    several = cli.record_command(["sh", "-c", script], env=runtime.env)
+    return cli.record_command(["sh", "-c", script], env=runtime.env)
+
+
+def test_processes_are_summed_and_chosen_by_name(runtime):
+    several = several_processes(runtime)
     one = recorded(runtime, BASE)
     assert diff(one, several.path)["b"]["processes"] == 3
     result = diff(one, several.path, "--process", "chan*")
@@ -192,6 +198,32 @@ def test_processes_are_summed_and_chosen_by_name(runtime):
     assert len(several.report("--process", "hello")["processes"]) == 1
     error = cli.jitledger("diff", several.path, one, "--process", "testhost", expect=2).stderr
     assert "Its processes are: Changes, Hello." in error
+
+
+def test_methods_and_audit_choose_processes_by_name():
+    several = several_processes(dotnet.runtime(10))
+    hello = several.report()["processes"][-1]["pid"]
+    assert several.methods("--process", "hel*") == several.methods("--pid", hello) != []
+
+    def made(*options):
+        answer = cli.jitledger("audit", several.path, "--json", *options).stdout
+        sites = json.loads(answer)["inventory"]
+        return sum(s["dynamic_methods"] for s in sites if s["site"]["method"] == "Changes.Rule")
+
+    assert (made(), made("--process", "changes"), made("--process", "hello")) == (10, 10, 0)
+    for command in ("methods", "audit"):
+        error = cli.jitledger(command, several.path, "--process", "testhost", expect=2).stderr
+        assert "Its processes are: Changes, Hello." in error
+    error = cli.jitledger("audit", several.path, "--process", "hello", "--follow", expect=2).stderr
+    assert "Leave out --process" in error
+
+
+def test_the_commands_that_a_report_suggests_keep_to_its_processes():
+    several = several_processes(dotnet.runtime(10))
+    text = cli.jitledger("report", several.path, "--process", "hel*").stdout
+    words = shlex.split(text.partition("Next: jitledger ")[2])
+    rows = cli.json_lines(cli.jitledger(*words, "--json").stdout)
+    assert {row["pid"] for row in rows} == {several.report()["processes"][-1]["pid"]}
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,8 @@ static bool read_recording(struct job *job, const char *path)
     struct pass pass = {&recording, job->options.selection, CURSOR_KEEP_BODIES, reducers,
                         COUNT_OF(reducers)};
     audit_gaps_review_recording(&job->audit.gaps, &recording);
-    bool done = pass_run(&pass, &survey, &job->error) &&
+    bool done = selection_narrow(&pass.selection, &recording, &job->error) &&
+                pass_run(&pass, &survey, &job->error) &&
                 survey_check(&survey, &recording, &pass.selection, &job->error);
     audit_reader_free(&reader);
     survey_free(&survey);
@@ -230,7 +231,7 @@ const struct command command_audit = {
         "                   unresolved-tokens,missing-hooks,unknown-bytes,unknown-creator\n"
         "  --save-assemblies DIR\n"
         "                   save those loaded from bytes; record with --assemblies\n" SELECTION_HELP
-        "\n"
+            PROCESS_HELP "\n"
         "Examples:\n"
         "  jitledger audit rec\n"
         "  jitledger audit rec1 rec2 --learn -o audit.baseline\n"

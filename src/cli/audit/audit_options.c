@@ -3,8 +3,6 @@
 #include "analysis/audit_gaps.h"
 #include "cli/options.h"
 
-#include <stdio.h>
-
 enum {
     OPTION_POLICY = OPTION_FIRST_OWN,
     OPTION_BASELINE,
@@ -19,20 +17,12 @@ static bool add_gaps(const char *list, unsigned *gaps)
 {
     const char *words[GAP_KIND_COUNT + 1] = {[GAP_KIND_COUNT] = "all"};
     memcpy((void *)words, (const void *)gap_words, sizeof gap_words);
-    for (bool more = true; more; list++) {
-        list += strspn(list, " ");
-        size_t size = strcspn(list, ",");
-        size_t trimmed = size;
-        while (trimmed && list[trimmed - 1] == ' ')
-            trimmed--;
-        char word[64];
-        (void)snprintf(word, sizeof word, "%.*s", (int)trimmed, list);
+    while (list) {
+        struct word word = options_take_word(&list);
         size_t kind = 0;
-        if (!options_choice("--allow-gaps", word, words, COUNT_OF(words), &kind))
+        if (!options_choice("--allow-gaps", word.text, words, COUNT_OF(words), &kind))
             return false;
         *gaps |= kind == GAP_KIND_COUNT ? GAP_BIT(GAP_KIND_COUNT) - 1 : GAP_BIT(kind);
-        list += size;
-        more = *list;
     }
     return true;
 }
@@ -93,6 +83,8 @@ static const char *find_conflict(const struct audit_options *options)
         return "--learn only writes a baseline. Leave out --follow, --format and --json.";
     if (options->follow && options->recording_count > 1)
         return "--follow takes one recording. Start an audit for each.";
+    if (options->follow && options->selection.process_count)
+        return "--follow takes every process as it starts. Leave out --process, or use --pid.";
     if (options->follow && options->format == AUDIT_SARIF)
         return "--follow prints JSON lines. For SARIF, audit the recording without it.";
     return NULL;
@@ -112,6 +104,7 @@ bool audit_options_parse(struct audit_options *options, int argc, char **argv)
         {"save-assemblies", required_argument, NULL, OPTION_SAVE_ASSEMBLIES},
         {"mine", required_argument, NULL, OPTION_MINE},
         {"pid", required_argument, NULL, OPTION_PID},
+        {"process", required_argument, NULL, OPTION_PROCESS},
         {"since", required_argument, NULL, OPTION_SINCE},
         {"until", required_argument, NULL, OPTION_UNTIL},
         {"help", no_argument, NULL, 'h'},

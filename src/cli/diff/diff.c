@@ -7,7 +7,6 @@ enum {
     OPTION_BUDGET = OPTION_FIRST_OWN,
     OPTION_FAIL_ON,
     OPTION_FORMAT,
-    OPTION_PROCESS,
     OPTION_ALLOW_GAPS
 };
 
@@ -19,7 +18,6 @@ enum format {
 
 struct request {
     struct selection selection;
-    struct process_globs processes;
     struct diff_rules rules;
     size_t format;
 };
@@ -50,8 +48,8 @@ static int compare(const char *a, const char *b, const struct request *request)
     struct diff diff = {.rules = request->rules};
     struct error error;
     long_reads_show_progress();
-    bool done = diff_side_read(&diff.a, a, &request->selection, &request->processes, &error) &&
-                diff_side_read(&diff.b, b, &request->selection, &request->processes, &error) &&
+    bool done = diff_side_read(&diff.a, a, &request->selection, &error) &&
+                diff_side_read(&diff.b, b, &request->selection, &error) &&
                 (diff_compare(&diff) || error_out_of_memory(&error)) &&
                 present(&diff, request->format, &error);
     bool fails = diff.verdict == DIFF_FAIL || diff.verdict == DIFF_INCOMPLETE;
@@ -69,8 +67,6 @@ static bool take_option(int option, struct request *request)
         return diff_option_budget(optarg, &request->rules);
     case OPTION_FAIL_ON:
         return diff_option_fail_on(optarg, &request->rules);
-    case OPTION_PROCESS:
-        return diff_option_process(optarg, &request->processes);
     case OPTION_FORMAT:
         return options_choice("--format", optarg, formats, COUNT_OF(formats), &request->format);
     case OPTION_JSON:

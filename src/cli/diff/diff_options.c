@@ -41,21 +41,6 @@ static const char *const examples[MEASURE_COUNT] = {
     [MEASURE_JIT_TIME] = "+20%, +300ms or 5s",
 };
 
-struct word {
-    char text[64];
-};
-
-static struct word trimmed(const char *text, size_t size)
-{
-    for (; size && *text == ' '; size--)
-        text++;
-    while (size && text[size - 1] == ' ')
-        size--;
-    struct word word = {{0}};
-    memcpy(word.text, text, size < sizeof word.text ? size : sizeof word.text - 1);
-    return word;
-}
-
 // In whole numbers, so that a figure just at its limit passes.
 static bool parse_limit(const char *text, struct budget *budget)
 {
@@ -64,7 +49,7 @@ static bool parse_limit(const char *text, struct budget *budget)
     size_t whole_digits = strspn(text, DIGITS);
     const char *fraction = text + whole_digits + (text[whole_digits] == '.');
     size_t fraction_digits = strspn(fraction, DIGITS);
-    struct word name = trimmed(fraction + fraction_digits, strlen(fraction + fraction_digits));
+    struct word name = options_word(fraction + fraction_digits, strlen(fraction + fraction_digits));
 
     uint64_t size = 0;
     for (size_t i = 0; i < COUNT_OF(units); i++)
@@ -99,7 +84,7 @@ bool diff_option_budget(const char *text, struct diff_rules *rules)
         return false;
     }
     size_t measure = 0;
-    struct word name = trimmed(text, (size_t)(equals - text));
+    struct word name = options_word(text, (size_t)(equals - text));
     if (!options_choice("--budget", name.text, measure_words, MEASURE_COUNT, &measure))
         return false;
     struct budget *budget = &rules->budgets[rules->budget_count++];
@@ -119,9 +104,8 @@ bool diff_option_fail_on(const char *list, struct diff_rules *rules)
     const char *words[FINDING_KINDS];
     for (size_t kind = 0; kind < FINDING_KINDS; kind++)
         words[kind] = kind == FINDING_SLOW_START ? "new-site" : finding_words[kind];
-    for (bool more = true; more; list++) {
-        size_t size = strcspn(list, ",");
-        struct word word = trimmed(list, size);
+    while (list) {
+        struct word word = options_take_word(&list);
         size_t kind = 0;
         if (strcasecmp(word.text, finding_words[FINDING_SLOW_START]) == 0) {
             (void)cli_fail("diff judges times only by a budget. Use --budget jit-time=+20%%.");
@@ -133,23 +117,6 @@ bool diff_option_fail_on(const char *list, struct diff_rules *rules)
             rules->fails_on_new_site = true;
         else
             rules->finding_kinds |= KIND_BIT(kind);
-        list += size;
-        more = *list;
     }
-    return true;
-}
-
-bool diff_option_process(const char *glob, struct process_globs *processes)
-{
-    if (!*glob) {
-        (void)cli_fail("--process takes an assembly's name or a pattern, such as 'testhost'.");
-        return false;
-    }
-    if (processes->count == PROCESS_GLOBS_MAX) {
-        (void)cli_fail("--process can be given %d times at most. Use a pattern, such as 'Shop.*'.",
-                       PROCESS_GLOBS_MAX);
-        return false;
-    }
-    processes->globs[processes->count++] = glob;
     return true;
 }

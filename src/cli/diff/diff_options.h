@@ -3,10 +3,6 @@
 
 #include "analysis/diff.h"
 
-#define PROCESS_HELP \
-    "  --process GLOB   only processes that started in such an assembly; repeatable\n"
-
 // `text` must outlast the result.
 bool diff_option_budget(const char *text, struct diff_rules *rules);
 bool diff_option_fail_on(const char *list, struct diff_rules *rules);
-bool diff_option_process(const char *glob, struct process_globs *processes);

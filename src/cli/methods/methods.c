@@ -87,6 +87,7 @@ static int methods_main(int argc, char **argv)
         {"site", required_argument, NULL, OPTION_SITE},
         {"mine", required_argument, NULL, OPTION_MINE},
         {"pid", required_argument, NULL, OPTION_PID},
+        {"process", required_argument, NULL, OPTION_PROCESS},
         {"since", required_argument, NULL, OPTION_SINCE},
         {"until", required_argument, NULL, OPTION_UNTIL},
         {"sort", required_argument, NULL, OPTION_SORT},
@@ -127,7 +128,7 @@ const struct command command_methods = {
         "  --module GLOB    the same, for the assembly's name; both ignore letter "
         "case\n"
         "  --site GLOB      the same, for the creator's method, file or FILE:LINE\n" SELECTION_HELP
-        "  --sort ORDER     time or bytes (largest first), or start\n"
+            PROCESS_HELP "  --sort ORDER     time or bytes (largest first), or start\n"
         "  --limit N        at most N rows\n"
         "  --stacks         add the stacks that created and first used a generated method\n"
         "  --json           one JSON object to a line\n"

@@ -146,7 +146,8 @@ bool methods_list(const struct methods_request *request, struct error *error)
     };
     struct survey survey = {0};
     long_reads_show_progress();
-    bool done = lifetimes_read(&listing.lifetimes, &recording, &request->selection, &survey, error);
+    bool done = selection_narrow(&request->selection, &recording, error) &&
+                lifetimes_read(&listing.lifetimes, &recording, &request->selection, &survey, error);
     listing.columns = methods_columns(&survey, &recording);
     // Rows that appear are progress enough.
     if (request->order == AS_RECORDED && !is_file(stdout))

@@ -1,7 +1,6 @@
 #include "cli/report/report.h"
 
 #include "cli/destination.h"
-#include "cli/diff/diff_options.h"
 #include "cli/html/html_report.h"
 #include "cli/long_reads.h"
 #include "cli/options.h"
@@ -9,7 +8,6 @@
 
 enum {
     OPTION_FAIL_ON = OPTION_FIRST_OWN,
-    OPTION_PROCESS,
     OPTION_HTML,
     OPTION_WITH_STRINGS
 };
@@ -23,7 +21,7 @@ static bool gather(struct report *report, const struct report_request *request, 
     if (!recording_open(&recording, report->recording, error) && !may_be_empty)
         return false;
     struct survey *survey = &report->accounts.survey;
-    bool read = processes_narrow(&recording, &request->processes, error) &&
+    bool read = selection_narrow(&report->selection, &recording, error) &&
                 accounts_read(&report->accounts, &recording, &report->selection, error) &&
                 (may_be_empty || survey_check(survey, &recording, &report->selection, error)) &&
                 (!page || report_as_html(report, &recording, request->with_strings, page, error));
@@ -96,17 +94,12 @@ int report_print(const char *recording, const struct report_request *request, FI
 
 static bool add_kinds(const char *list, unsigned *kinds)
 {
-    for (bool more = true; more; list++) {
-        list += strspn(list, " ");
-        int size = (int)strcspn(list, ",");
-        char word[64];
-        (void)snprintf(word, sizeof word, "%.*s", size, list);
+    while (list) {
+        struct word word = options_take_word(&list);
         size_t kind = 0;
-        if (!options_choice("--fail-on", word, finding_words, FINDING_KINDS, &kind))
+        if (!options_choice("--fail-on", word.text, finding_words, FINDING_KINDS, &kind))
             return false;
         *kinds |= KIND_BIT(kind);
-        list += size;
-        more = *list;
     }
     return true;
 }
@@ -115,8 +108,6 @@ static bool take_option(int option, struct report_request *request)
 {
     if (option == OPTION_FAIL_ON)
         return add_kinds(optarg, &request->fail_on);
-    if (option == OPTION_PROCESS)
-        return diff_option_process(optarg, &request->processes);
     if (option == OPTION_JSON)
         request->json = true;
     else if (option == OPTION_HTML)

@@ -1,7 +1,6 @@
 // The report, for the commands that end by printing one.
 #pragma once
 
-#include "analysis/diff_processes.h"
 #include "analysis/selection.h"
 
 #include <stddef.h>
@@ -17,8 +16,7 @@ struct report_request {
     size_t extra_warning_count;
     uint64_t lost_at_least;
     bool even_if_empty;
-    struct selection selection; // with --mine
-    struct process_globs processes;
+    struct selection selection;
     unsigned fail_on; // the KIND_BIT of each kind of finding that gives EXIT_CHECK_FAILED
 };
 

@@ -100,6 +100,7 @@ static void print_finding(const struct report *report, const struct site_row *ro
     buffer_printf(text, " %" PRIu64, example);
     struct selection mine = report->selection;
     mine.pid = mine.since_ns = mine.until_ns = 0;
+    mine.process_count = 0;
     options_append_selection(text, &mine);
     screen_style(screen, STYLE_PLAIN);
     buffer_append_u8(text, '\n');

@@ -1,4 +1,4 @@
-#include "analysis/diff_processes.h"
+#include "analysis/selection.h"
 
 #include "analysis/tally.h"
 #include "record/cursor.h"
@@ -21,10 +21,10 @@ static void append_entry(const struct recorded_process *process, struct buffer *
     cursor_close(cursor);
 }
 
-static bool matches(const struct process_globs *names, const char *name)
+static bool matches(const struct selection *selection, const char *name)
 {
-    for (size_t i = 0; i < names->count; i++)
-        if (fnmatch(names->globs[i], name, FNM_CASEFOLD) == 0)
+    for (size_t i = 0; i < selection->process_count; i++)
+        if (fnmatch(selection->processes[i], name, FNM_CASEFOLD) == 0)
             return true;
     return false;
 }
@@ -44,10 +44,10 @@ static bool explain(const struct recording *recording, const struct tally *seen,
     return false;
 }
 
-bool processes_narrow(struct recording *recording, const struct process_globs *names,
+bool selection_narrow(const struct selection *selection, struct recording *recording,
                       struct error *error)
 {
-    if (!names->count || !recording->process_count)
+    if (!selection->process_count || !recording->process_count)
         return true;
     struct tally seen = {0};
     size_t kept = 0;
@@ -56,7 +56,7 @@ bool processes_narrow(struct recording *recording, const struct process_globs *n
     for (size_t i = 0; i < recording->process_count; i++) {
         struct buffer name = {0};
         append_entry(&recording->processes[i], &name);
-        bool is_match = name.size && matches(names, buffer_text(&name));
+        bool is_match = name.size && matches(selection, buffer_text(&name));
         has_match |= is_match;
         has_memory &= !name.failed && (!name.size || tally_insert(&seen, buffer_span(&name)));
         // One without a name may be a chosen one that lost its records, and must be warned of.
