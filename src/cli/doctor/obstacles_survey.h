@@ -64,8 +64,6 @@ void obstacles_survey_launch(const struct target *target, struct checks *checks)
 // Why the target cannot use a path, as in "is read-only", or NULL if it can.
 const char *obstacles_folder_fault(const struct target *target, const char *path, bool holds_code);
 const char *obstacles_library_fault(const struct target *target, const char *path);
-// The variable that turns profilers off in the target, or NULL.
-const char *obstacles_profiler_veto(const struct target *target);
 // The library that its variables name as the main profiler, if they turn that on and it is not
 // ours.
 const char *obstacles_other_profiler(const struct target *target);

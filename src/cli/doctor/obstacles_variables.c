@@ -1,63 +1,29 @@
 // Obstacles in the environment that a process was started with.
 #include "cli/doctor/obstacles_survey.h"
+#include "cli/launch/runtime_settings.h"
 #include "control/launch.h"
 #include "diagnostics/proc.h"
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
-#if defined(__aarch64__)
-#define ARCHITECTURE_SUFFIX "_ARM64"
-#else
-#define ARCHITECTURE_SUFFIX "_64"
-#endif
-
-// The two spellings of one of the runtime's settings, in the order that it looks for them.
-#define SETTING(name) "DOTNET_" name, "COMPlus_" name
-#define PROFILER_PATH "CORECLR_PROFILER_PATH" ARCHITECTURE_SUFFIX, "CORECLR_PROFILER_PATH"
-#define LISTENERS \
-    "CORECLR_NOTIFICATION_PROFILERS" ARCHITECTURE_SUFFIX, "CORECLR_NOTIFICATION_PROFILERS"
-
-// To the runtime an empty variable is an absent one.
 static const char *value_of(const struct target *target, const char *name)
 {
-    const char *value = target_variable(target, name);
+    const char *value = settings_get(target, name);
     return value ? value : "";
 }
 
-static const char *prevailing(const struct target *target, const char *first, const char *second)
-{
-    return *value_of(target, first) ? first : second;
-}
-
-static bool is_on(const struct target *target, const char *name)
-{
-    return strtoul(value_of(target, name), NULL, 16) != 0;
-}
-
-// The runtime ignores a value without digits.
-static const char *find_off(const struct target *target, const char *first, const char *second)
-{
-    const char *name = prevailing(target, first, second);
-    const char *value = value_of(target, name);
-    char *end = NULL;
-    return strtoul(value, &end, 16) == 0 && end != value ? name : NULL;
-}
-
-const char *obstacles_profiler_veto(const struct target *target)
-{
-    const char *name = find_off(target, SETTING("EnableDiagnostics"));
-    return name ? name : find_off(target, SETTING("EnableDiagnostics_Profiler"));
-}
+// The name of a variable, or of the one for this architecture if that is set.
+#define PREVAILING(target, name) \
+    (settings_get(target, name ARCHITECTURE_SUFFIX) ? name ARCHITECTURE_SUFFIX : (name))
 
 bool obstacles_survey_switches(const struct target *target, struct checks *checks)
 {
     const char *name = "diagnostics";
-    const char *veto = obstacles_profiler_veto(target);
-    const char *no_socket = find_off(target, SETTING("EnableDiagnostics_IPC"));
+    const char *veto = settings_profiler_veto(target);
+    const char *no_socket = settings_socket_veto(target);
     bool is_loaded = obstacles_find_agent(target) != PRESENCE_NONE;
     if (veto && !is_loaded) {
         checks_add(checks, name, CHECK_PROBLEM,
@@ -77,16 +43,13 @@ bool obstacles_survey_switches(const struct target *target, struct checks *check
 
 static bool names_our_profiler(const struct target *target)
 {
-    return strcasecmp(value_of(target, "CORECLR_PROFILER"), AGENT_CLASS_ID) == 0;
+    return strcasecmp(value_of(target, PROFILER), AGENT_CLASS_ID) == 0;
 }
 
 const char *obstacles_other_profiler(const struct target *target)
 {
-    const char *path = value_of(target, prevailing(target, PROFILER_PATH));
-    return is_on(target, "CORECLR_ENABLE_PROFILING") && *value_of(target, "CORECLR_PROFILER") &&
-                   !names_our_profiler(target) && *path
-               ? path
-               : NULL;
+    const char *path = value_of(target, PREVAILING(target, PROFILER_PATH));
+    return settings_have_other_profiler(target) && *path ? path : NULL;
 }
 
 // A link's name does not show in the process's maps; that of the file behind it does.
@@ -138,11 +101,10 @@ static bool check_variables(const struct target *target, struct checks *checks, 
     const char *name = "launch";
     bool is_closed = true;
     bool is_listener =
-        find_listener(value_of(target, prevailing(target, LISTENERS)), path, &is_closed);
-    const char *enabler =
-        is_listener ? "CORECLR_ENABLE_NOTIFICATION_PROFILERS" : "CORECLR_ENABLE_PROFILING";
+        find_listener(value_of(target, PREVAILING(target, LISTENERS)), path, &is_closed);
+    const char *enabler = is_listener ? ENABLE_LISTENERS : ENABLE_PROFILER;
     if (!is_listener)
-        (void)snprintf(path, PATH_MAX, "%s", value_of(target, prevailing(target, PROFILER_PATH)));
+        (void)snprintf(path, PATH_MAX, "%s", value_of(target, PREVAILING(target, PROFILER_PATH)));
 
     if (!is_listener && !names_our_profiler(target)) {
         checks_add(checks, name, CHECK_PROBLEM,
@@ -150,7 +112,7 @@ static bool check_variables(const struct target *target, struct checks *checks, 
         return checks_advise(checks, RESTART_ADVICE " If another profiler sets that variable, add "
                                                     "--beside-profiler.");
     }
-    if (!is_on(target, enabler))
+    if (!settings_is_on(target, enabler))
         checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s is not 1", enabler);
     else if (!is_closed && !target->has_agent)
         checks_add(checks, name, CHECK_PROBLEM,
@@ -160,7 +122,7 @@ static bool check_variables(const struct target *target, struct checks *checks, 
                    NOT_LOADED VARIABLE_DIRECTORY " is not an absolute path");
     else if (strcmp(path_file_name(path), AGENT_FILE) != 0 && !target->has_agent)
         checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s is '%s', which is not the agent",
-                   is_listener ? "the library listed" : prevailing(target, PROFILER_PATH), path);
+                   is_listener ? "the library listed" : PREVAILING(target, PROFILER_PATH), path);
     else
         return true;
     return checks_advise(checks, RESTART_ADVICE);
@@ -194,8 +156,8 @@ void obstacles_survey_launch(const struct target *target, struct checks *checks)
     const char *name = "launch";
     const char *directory = value_of(target, VARIABLE_DIRECTORY);
     bool is_meant = *directory || names_our_profiler(target) ||
-                    strcasestr(value_of(target, prevailing(target, LISTENERS)), AGENT_CLASS_ID);
-    const char *veto = obstacles_profiler_veto(target);
+                    strcasestr(value_of(target, PREVAILING(target, LISTENERS)), AGENT_CLASS_ID);
+    const char *veto = settings_profiler_veto(target);
     char agent[PATH_MAX];
     if (!is_meant || !target->is_dotnet || obstacles_find_agent(target) == PRESENCE_RECORDING)
         return;

@@ -1,55 +1,16 @@
 #include "cli/launch/launch_variables.h"
 
 #include "base/buffer.h"
+#include "cli/launch/runtime_settings.h"
 #include "control/launch.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
-
-// A variable with this suffix outranks the plain one.
-#if defined(__aarch64__)
-#define ARCHITECTURE_SUFFIX "_ARM64"
-#else
-#define ARCHITECTURE_SUFFIX "_64"
-#endif
-
-// .NET 8 to 10 read these with the prefix CORECLR_ alone, not with DOTNET_.
-#define ENABLE_PROFILER "CORECLR_ENABLE_PROFILING"
-#define PROFILER "CORECLR_PROFILER"
-#define PROFILER_PATH "CORECLR_PROFILER_PATH"
-#define ENABLE_LISTENERS "CORECLR_ENABLE_NOTIFICATION_PROFILERS"
-#define LISTENERS "CORECLR_NOTIFICATION_PROFILERS"
-
-enum setting {
-    SETTING_ABSENT,
-    SETTING_OFF,
-    SETTING_ON
-};
-
-// The runtime reads a switch as a hexadecimal number, and ignores one without digits.
-static enum setting setting_parse(const char *text)
-{
-    if (!text)
-        return SETTING_ABSENT;
-    char *end = NULL;
-    unsigned long value = strtoul(text, &end, 16);
-    if (end == text)
-        return SETTING_ABSENT;
-    return value ? SETTING_ON : SETTING_OFF;
-}
-
-// To the runtime an empty variable is an absent one.
-static const char *variable_get(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
 
 static const char *inherited(const struct launch_request *request, const char *name)
 {
-    return request->inherits ? variable_get(name) : NULL;
+    return request->inherits ? settings_get(NULL, name) : NULL;
 }
 
 static void add(struct launch_variables *variables, const char *name, const char *value)
@@ -63,13 +24,6 @@ static void add_option(struct launch_variables *variables, const struct launch_r
 {
     if (value || inherited(request, name))
         add(variables, name, value ? value : "");
-}
-
-static bool has_other_profiler(const struct launch_request *request)
-{
-    const char *profiler = inherited(request, PROFILER);
-    return setting_parse(inherited(request, ENABLE_PROFILER)) == SETTING_ON && profiler &&
-           strcasecmp(profiler, AGENT_CLASS_ID) != 0;
 }
 
 static void add_as_main_profiler(struct launch_variables *variables,
@@ -101,7 +55,7 @@ static bool add_listeners(struct launch_variables *variables, const struct launc
 {
     bool specific = inherited(request, LISTENERS ARCHITECTURE_SUFFIX);
     const char *name = specific ? LISTENERS ARCHITECTURE_SUFFIX : LISTENERS;
-    bool enabled = setting_parse(inherited(request, ENABLE_LISTENERS)) == SETTING_ON;
+    bool enabled = request->inherits && settings_is_on(NULL, ENABLE_LISTENERS);
     const char *present = enabled ? inherited(request, name) : NULL;
     if (!join && !(present && strstr(present, AGENT_CLASS_ID)))
         return true;
@@ -175,7 +129,8 @@ bool launch_variables_make(struct launch_variables *variables, const struct laun
                            struct error *error)
 {
     *variables = (struct launch_variables){0};
-    bool beside = request->beside_profiler || has_other_profiler(request);
+    bool beside =
+        request->beside_profiler || (request->inherits && settings_have_other_profiler(NULL));
     if (!beside)
         add_as_main_profiler(variables, request);
     if (!add_listeners(variables, request, beside, error))
@@ -206,17 +161,7 @@ void launch_variables_free(struct launch_variables *variables)
     arena_free(&variables->texts);
 }
 
-// runtimeconfig.json has no such setting: .NET 8 to 10 read these from the environment alone.
 const char *launch_variables_find_veto(void)
 {
-    static const char *const switches[][2] = {
-        {"DOTNET_EnableDiagnostics", "COMPlus_EnableDiagnostics"},
-        {"DOTNET_EnableDiagnostics_Profiler", "COMPlus_EnableDiagnostics_Profiler"},
-    };
-    for (size_t i = 0; i < COUNT_OF(switches); i++) {
-        const char *name = switches[i][variable_get(switches[i][0]) ? 0 : 1];
-        if (setting_parse(getenv(name)) == SETTING_OFF)
-            return name;
-    }
-    return NULL;
+    return settings_profiler_veto(NULL);
 }

@@ -3,6 +3,7 @@
 #include "base/span.h"
 #include "cli/launch/launch_variables.h"
 #include "cli/launch/program_file.h"
+#include "diagnostics/proc.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -24,16 +25,10 @@ static const char *const wrappers[] = {
     "xargs",   "stdbuf", "make", "strace", "perf",   "unshare", "chroot",    "jitledger",
 };
 
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static bool is_wrapper(const char *program)
 {
     for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-        if (strcmp(file_name(program), wrappers[i]) == 0)
+        if (strcmp(path_file_name(program), wrappers[i]) == 0)
             return true;
     return false;
 }
@@ -134,7 +129,7 @@ static const char *explain_host(const char *program, int exit_code, struct error
 const char *nothing_recorded_explain(char **command, int exit_code, struct error *explanation)
 {
     const char *culprit = NULL;
-    while (strcmp(file_name(*command), "env") == 0) {
+    while (strcmp(path_file_name(*command), "env") == 0) {
         char **inner = replay_env(command, &culprit);
         if (!inner || inner == command)
             break;
