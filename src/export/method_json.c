@@ -1,6 +1,5 @@
 #include "export/method_json.h"
 
-#include "analysis/token_table.h"
 #include "analysis/words.h"
 #include "export/emit.h"
 #include "record/cost.h"
@@ -40,18 +39,25 @@ json_t *methods_bytes_json(struct span bytes)
     return value;
 }
 
-json_t *body_uses_json(const struct record_body *body, enum token_kind kind)
+json_t *tokens_used_json(const struct token_table *tokens, struct span il, enum token_kind kind)
 {
-    if (!body || body->flags & BODY_IL_ONLY)
-        return json_null();
-    struct token_table tokens = {0};
-    struct buffer used = {.failed = !token_table_read(&tokens, body)};
-    token_table_list(&tokens, body->il, kind, false, &used);
+    struct buffer used = {0};
+    token_table_list(tokens, il, kind, false, &used);
     json_t *list = used.failed ? NULL : json_array();
     const struct body_token *const *items = (const struct body_token *const *)used.data;
     for (size_t i = 0; list && i < used.size / sizeof(const struct body_token *); i++)
         emit_item(list, emit_text(items[i]->text));
     buffer_free(&used);
+    return list;
+}
+
+json_t *body_uses_json(const struct record_body *body, enum token_kind kind)
+{
+    if (!body || body->flags & BODY_IL_ONLY)
+        return json_null();
+    struct token_table tokens = {0};
+    json_t *list =
+        token_table_read(&tokens, body) ? tokens_used_json(&tokens, body->il, kind) : NULL;
     token_table_free(&tokens);
     return list;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/pass.h"
-#include "record/body_parts.h"
+#include "analysis/token_table.h"
 
 #include <jansson.h>
 
@@ -17,7 +17,9 @@ struct method_row {
 json_t *methods_row_json(const struct method_row *row);
 // A string of lower-case hex digits.
 json_t *methods_bytes_json(struct span bytes);
-// The distinct methods or strings that a body uses; JSON's null if it is NULL, or they are unknown.
+// The distinct methods or strings that the IL uses.
+json_t *tokens_used_json(const struct token_table *tokens, struct span il, enum token_kind kind);
+// Likewise for a body; JSON's null if it is NULL, or they are unknown.
 json_t *body_uses_json(const struct record_body *body, enum token_kind kind);
 // Both give JSON's null for NULL.
 json_t *origin_site_json(const struct origin *origin);

@@ -54,7 +54,7 @@ static struct live_module *open_module(struct ledger *ledger, uint64_t id, uint6
     return module;
 }
 
-static bool is_booked(const struct record_compilation *compilation)
+bool ledger_books(const struct record_compilation *compilation)
 {
     if (compilation->origin == ORIGIN_AGENT || compilation->status == STATUS_UNFINISHED)
         return false;
@@ -66,7 +66,7 @@ static bool is_booked(const struct record_compilation *compilation)
 static bool apply_compilation(struct ledger *ledger, const struct record_compilation *compilation,
                               const struct record_image *image)
 {
-    if (!is_booked(compilation))
+    if (!ledger_books(compilation))
         return true;
     struct account *account = open_account(ledger, compilation->creator);
     if (!account)

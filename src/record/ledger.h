@@ -41,6 +41,8 @@ static inline bool ledger_is_full(const struct ledger *ledger)
 
 void ledger_free(struct ledger *ledger);
 
+// Whether the compilation is charged to its creator.
+bool ledger_books(const struct record_compilation *compilation);
 // Takes any record. `image` is that of a compilation or a module, or NULL if it is unknown. False
 // when memory runs out: the record is then left out, and the ledger is still sound.
 bool ledger_apply(struct ledger *ledger, const struct record *record,

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/report/report_wording.h"
 #include "export/emit.h"
+#include "record/ledger.h"
 
 static const struct {
     const char *name;
@@ -20,19 +21,10 @@ static uint64_t group_key(const struct recorded_process *process, uint64_t site_
     return hash_pair(process->ordinal, site_key) | 1;
 }
 
-// As in the ledger, so that a site's methods add up to its row.
-static bool is_charged_to_site(const struct record_compilation *compiled)
-{
-    if (compiled->origin == ORIGIN_AGENT || compiled->status == STATUS_UNFINISHED)
-        return false;
-    return compiled->status == STATUS_FAILED || compiled->kind == KIND_DYNAMIC ||
-           (compiled->kind == KIND_METHOD && (compiled->shape || compiled->creator));
-}
-
 size_t page_group(const struct page *page, const struct event *event)
 {
     const struct record_compilation *compiled = &event->record->compilation;
-    if (!is_charged_to_site(compiled))
+    if (!ledger_books(compiled))
         return page->site_count + GROUP_ORDINARY;
     const struct origin *origin = sites_origin(event->sites, compiled->creator);
     const struct site_row row = {.has_site = origin != NULL,

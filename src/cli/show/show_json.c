@@ -7,26 +7,18 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Frees the text. NULL, which fails the line, if memory had run out.
-static json_t *text_json(struct buffer *text)
-{
-    json_t *value = text->failed ? NULL : emit_text(buffer_span(text));
-    buffer_free(text);
-    return value;
-}
-
 static json_t *token_json(const struct token_table *tokens, uint32_t token)
 {
     struct buffer text = {0};
     token_table_describe(tokens, token, &text);
-    return text_json(&text);
+    return emit_taken_text(&text);
 }
 
 static json_t *target_json(const struct instruction *instruction, size_t index)
 {
     struct buffer text = {0};
     il_append_label(&text, instruction_target(instruction, index));
-    return text_json(&text);
+    return emit_taken_text(&text);
 }
 
 static json_t *cases_json(const struct instruction *instruction)
@@ -43,7 +35,7 @@ static json_t *real_json(const struct instruction *instruction)
     il_append_real(&text, instruction);
     double value = strtod(buffer_text(&text), NULL);
     if (text.failed || !isfinite(value))
-        return text_json(&text);
+        return emit_taken_text(&text);
     buffer_free(&text);
     return json_real(value);
 }
@@ -89,18 +81,6 @@ static json_t *il_json(const struct token_table *tokens, struct span il)
         struct span rest = {il.data + next.offset, il.size - next.offset};
         emit_item(list, instruction_json(next.offset, "(bad)", methods_bytes_json(rest)));
     }
-    return list;
-}
-
-static json_t *used_json(const struct token_table *tokens, struct span il, enum token_kind kind)
-{
-    struct buffer used = {0};
-    token_table_list(tokens, il, kind, false, &used);
-    json_t *list = used.failed ? NULL : json_array();
-    const struct body_token *const *items = (const struct body_token *const *)used.data;
-    for (size_t i = 0; list && i < used.size / sizeof(const struct body_token *); i++)
-        emit_item(list, emit_text(items[i]->text));
-    buffer_free(&used);
     return list;
 }
 
@@ -179,8 +159,10 @@ void show_add_il_json(const struct subject *subject, json_t *object)
     const struct token_table *tokens = &subject->tokens;
     bool known = body && tokens->is_known;
     emit_field(object, "il", body ? il_json(tokens, body->il) : json_null());
-    emit_field(object, "calls", known ? used_json(tokens, body->il, TOKEN_METHOD) : json_null());
-    emit_field(object, "strings", known ? used_json(tokens, body->il, TOKEN_STRING) : json_null());
+    emit_field(object, "calls",
+               known ? tokens_used_json(tokens, body->il, TOKEN_METHOD) : json_null());
+    emit_field(object, "strings",
+               known ? tokens_used_json(tokens, body->il, TOKEN_STRING) : json_null());
     emit_field(object, "locals", known ? locals_json(body->locals) : json_null());
     emit_field(object, "clauses", known ? clauses_json(tokens, body->clauses) : json_null());
 }
