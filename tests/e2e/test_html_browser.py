@@ -11,7 +11,7 @@ from selenium.webdriver.support.select import Select
 from support import cli, dotnet
 from support.browser import chromium, page_of
 from support.cli import only
-from test_probe_faults import E_OUTOFMEMORY, run_faulty
+from support.probe_faults import E_OUTOFMEMORY, run_faulty
 
 NAMES = "#method-table tbody td:first-child"
 
