@@ -2,13 +2,15 @@ PREFIX ?= /usr/local
 # The distribution's own Python, for which scripts/setup installs pytest and the linters.
 PYTHON ?= /usr/bin/python3
 export PYTHON
+# How long `make fuzz` runs each target.
+SECONDS = 600
 
 DOTNET = NUGET_PACKAGES="$(CURDIR)/.deps/nuget" DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1 \
 	.deps/sdk/dotnet
 CTEST = ctest --output-on-failure --no-tests=error -j 2 --test-dir
 PYTEST = $(PYTHON) -m pytest tests -n 2
 
-.PHONY: all demo test test-full test-unit lint format bench install clean
+.PHONY: all demo test test-full test-unit fuzz lint format bench package install clean
 MAKEFLAGS += --no-print-directory
 
 all: build/build.ninja
@@ -30,9 +32,11 @@ demo: setup-demo
 		.deps/sdk/dotnet build/examples/bin/Shop/release/Shop.dll
 
 test: test-unit
+	scripts/fuzz brief
 	$(PYTEST) -m "not full"
 
 test-full: setup-test-full test-unit
+	scripts/fuzz brief
 	$(PYTEST)
 
 test-unit: setup-test
@@ -41,6 +45,9 @@ test-unit: setup-test
 	cmake --build build/sanitize --target all unit_tests
 	$(CTEST) build
 	$(CTEST) build/sanitize
+
+fuzz: setup-fuzz
+	scripts/fuzz $(SECONDS) $(TARGETS)
 
 lint: setup-lint
 	@$(MAKE) all
@@ -51,7 +58,13 @@ format: setup-lint
 
 bench: setup-bench
 	@$(MAKE) all
+	@cmake --build build --target synthetic_recording
 	PYTHONPATH=tests $(PYTHON) -m bench $(ARGS)
+
+package: setup-package
+	@$(MAKE) all
+	rm -rf build/dist
+	scripts/package build build/dist
 
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"
