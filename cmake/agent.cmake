@@ -17,6 +17,8 @@ target_link_options(agent PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/agent.map
     LINKER:-z,nodelete
     LINKER:-z,defs)
+# src/agent/shortfall.c notices each allocation that fails.
+target_link_options(agent PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 foreach(target agent ${agent_parts})
     get_target_property(type ${target} TYPE)

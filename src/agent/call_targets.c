@@ -6,9 +6,11 @@
 #include "agent/agent.h"
 #include "agent/code.h"
 #include "agent/naming.h"
+#include "agent/shortfall.h"
 #include "base/reader.h"
 #include "record/body_parts.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -36,8 +38,13 @@ static bool peek(struct search *search, uint64_t address, void *into, size_t siz
     if (!search->has_tried_to_open)
         search->memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
     search->has_tried_to_open = true;
-    return search->memory >= 0 && address <= INT64_MAX &&
-           pread(search->memory, into, size, (off_t)address) == (ssize_t)size;
+    if (address > INT64_MAX - size)
+        return false;
+    // EIO only means that nothing is mapped there.
+    ssize_t copied = pread(search->memory, into, size, (off_t)address);
+    if (copied < 0 && errno != EIO)
+        shortfall_note(SHORTFALL_CODE_READING);
+    return copied == (ssize_t)size;
 }
 
 static bool was_resolved(const struct search *search, function_id function)

@@ -12,6 +12,7 @@
 #include "agent/modules.h"
 #include "agent/probing.h"
 #include "agent/rejit.h"
+#include "agent/shortfall.h"
 #include "agent/tiers.h"
 #include "agent/unload_guard.h"
 #include "clr/callback.h"
@@ -67,6 +68,7 @@ static hresult attach_complete(SELF)
 static hresult shut_down(SELF)
 {
     agent_shut_down();
+    shortfalls_report();
     return S_OK;
 }
 

@@ -20,14 +20,17 @@ static struct own_socket listening;
 static bool is_removed;
 
 // From the environment that the process began with, which is what the CLI can read too. getenv
-// would also race with a program that sets variables.
-static void find_temporary_folder(struct buffer *out)
+// would also race with a program that sets variables. Returns an error that may pass: guessing
+// then would put the socket where the CLI does not look.
+static int find_temporary_folder(struct buffer *out)
 {
     struct buffer variables = {0};
     int descriptor = open("/proc/self/environ", O_RDONLY | O_CLOEXEC);
     uint8_t chunk[4096];
-    for (ssize_t size = 0; descriptor >= 0 && (size = read(descriptor, chunk, sizeof chunk)) > 0;)
+    ssize_t size = -1;
+    while (descriptor >= 0 && (size = read(descriptor, chunk, sizeof chunk)) > 0)
         buffer_append(&variables, chunk, (size_t)size);
+    int error = size < 0 && errno != ENOENT && errno != EACCES && errno != EPERM ? errno : 0;
     if (descriptor >= 0)
         (void)close(descriptor);
     const char *text = buffer_text(&variables);
@@ -37,15 +40,18 @@ static void find_temporary_folder(struct buffer *out)
             buffer_append_text(out, text + at + strlen("TMPDIR="));
     if (!out->size)
         buffer_append_text(out, "/tmp");
+    error = variables.failed ? ENOMEM : error;
     buffer_free(&variables);
+    return error;
 }
 
 static int make_folder(void)
 {
     struct buffer path = {0};
-    find_temporary_folder(&path);
+    int error = find_temporary_folder(&path);
     buffer_printf(&path, "/" CONTROL_FOLDER_PREFIX "%d-XXXXXX", (int)getpid());
-    int error = path.failed ? ENOMEM : path.size >= sizeof folder ? ENAMETOOLONG : 0;
+    if (!error)
+        error = path.failed ? ENOMEM : path.size >= sizeof folder ? ENAMETOOLONG : 0;
     if (!error) {
         (void)snprintf(folder, sizeof folder, "%s", buffer_text(&path));
         error = mkdtemp(folder) ? 0 : errno;

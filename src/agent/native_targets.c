@@ -5,6 +5,7 @@
 #include "agent/journal.h"
 #include "agent/modules.h"
 #include "agent/once.h"
+#include "agent/shortfall.h"
 #include "agent/worker.h"
 #include "base/hash.h"
 
@@ -52,6 +53,8 @@ static void copy_text(int memory, const char *text, char *into, size_t size)
     ssize_t length = text ? pread(memory, into, size, (off_t)(uintptr_t)text) : 0;
     if (length <= 0 || !memchr(into, '\0', (size_t)length))
         into[0] = '\0';
+    if (length < 0)
+        shortfall_note(SHORTFALL_NATIVE_NAMES);
 }
 
 // The C library exports many functions under an internal name too, and dladdr may give that one.
@@ -72,12 +75,13 @@ static void look_up(void *argument)
 {
     struct lookup *lookup = argument;
     Dl_info *found = &lookup->found;
-    int memory = dladdr(lookup->address, found) ? open("/proc/self/mem", O_RDONLY | O_CLOEXEC) : -1;
-    if (memory >= 0) {
+    if (dladdr(lookup->address, found)) {
+        int memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
         copy_text(memory, found->dli_fname, lookup->library, sizeof lookup->library);
         if (found->dli_saddr == lookup->address)
             copy_text(memory, found->dli_sname, lookup->symbol, sizeof lookup->symbol);
-        (void)close(memory);
+        if (memory >= 0)
+            (void)close(memory);
         prefer_public_name(lookup);
     }
     lookup_release(lookup);
@@ -98,9 +102,11 @@ void native_target_from_pointer(uintptr_t address, struct definition *stack)
         if (outcome == JOB_DONE) {
             target.library = span_of(lookup->library);
             target.symbol = span_of(lookup->symbol);
-        } else if (outcome == JOB_REFUSED) {
-            lookup->users--;
+        } else {
+            shortfall_note(SHORTFALL_NATIVE_NAMES);
         }
+        if (outcome == JOB_REFUSED)
+            lookup->users--;
     }
     write_target(target, stack);
     lookup_release(lookup); // NOLINT(clang-analyzer-unix.Malloc): the last user frees it

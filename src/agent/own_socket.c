@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 static uint64_t inode_of(int descriptor)
@@ -21,7 +22,12 @@ bool own_socket_adopt(struct own_socket *socket, int descriptor)
 
 bool own_socket_is_intact(const struct own_socket *socket)
 {
-    return socket->inode && inode_of(socket->descriptor) == socket->inode;
+    if (!socket->inode)
+        return false;
+    // A kernel that is short of memory says nothing against it. Letting go of it would leave it
+    // open, and its client waiting.
+    errno = 0;
+    return inode_of(socket->descriptor) == socket->inode || errno == ENOMEM;
 }
 
 void own_socket_close(struct own_socket *socket)

@@ -9,11 +9,13 @@
 #include "agent/modules.h"
 #include "agent/probing.h"
 #include "agent/session.h"
+#include "agent/shortfall.h"
 #include "base/files.h"
 #include "record/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -26,7 +28,7 @@ enum {
 
 static size_t recording_clients;
 static size_t reading_clients;
-static struct buffer spool; // the folder of a recording that a client started
+static char spool[PATH_MAX]; // the folder of a recording that a client started
 
 static void reply_done(struct client *client)
 {
@@ -51,9 +53,9 @@ static void greet(struct client *client, const struct message_hello *hello)
 
 static void remove_spool(void)
 {
-    if (spool.size)
-        folder_remove(buffer_text(&spool));
-    buffer_clear(&spool);
+    if (spool[0])
+        folder_remove(spool);
+    spool[0] = '\0';
 }
 
 static bool start_session(const struct message_start *start, struct error *error)
@@ -69,7 +71,8 @@ static bool start_session(const struct message_start *start, struct error *error
     };
     if (!session_start(&settings, error))
         return false;
-    buffer_append_text(&spool, journal_folder());
+    if (strlen(journal_folder()) < sizeof spool)
+        (void)snprintf(spool, sizeof spool, "%s", journal_folder());
     return true;
 }
 
@@ -79,6 +82,7 @@ static void stop_recording_for(struct client *client)
         return;
     client->is_recording = false;
     probing_stop(client->probe_set);
+    shortfalls_report();
     if (--recording_clients == 0 && agent.is_attached)
         session_stop();
     else if (client->owes_earlier)

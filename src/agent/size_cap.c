@@ -3,20 +3,21 @@
 #include "agent/lock.h"
 #include "record/retention.h"
 
+#include <limits.h>
 #include <stdatomic.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 static pthread_mutex_t cap_lock = PTHREAD_MUTEX_INITIALIZER;
-static char *folder;
+static char folder[PATH_MAX];
 static uint64_t limit;
 static atomic_uint new_segments;
 
 void size_cap_set(const char *recording, uint64_t max_bytes)
 {
     lock(&cap_lock);
-    free(folder);
-    folder = recording ? strdup(recording) : NULL;
+    bool fits = recording && strlen(recording) < sizeof folder;
+    (void)snprintf(folder, sizeof folder, "%s", fits ? recording : "");
     limit = max_bytes;
     new_segments = 0;
     unlock(&cap_lock);
@@ -33,7 +34,7 @@ static void trim_after(unsigned segments)
     if (new_segments < segments || pthread_mutex_trylock(&cap_lock) != 0)
         return;
     new_segments = 0;
-    if (folder)
+    if (folder[0])
         retention_enforce(folder, limit);
     unlock(&cap_lock);
 }

@@ -7,6 +7,7 @@
 #include "agent/journal.h"
 #include "agent/lock.h"
 #include "agent/naming.h"
+#include "agent/shortfall.h"
 #include "agent/stack_cache.h"
 #include "agent/worker.h"
 #include "base/map.h"
@@ -73,7 +74,7 @@ static struct named_frame ask_runtime(const struct walked_frame *frame, function
                      .name = buffer_span(&name)},
     };
     struct named_frame named = {
-        .function = definition_intern(&record, &image, 1),
+        .function = name.failed ? NULL : definition_intern(&record, &image, 1),
         .frame.il_offset = IL_OFFSET_UNKNOWN,
         .is_collectible = facts.collectible != NULL,
         .is_dynamic = facts.is_dynamic,
@@ -176,10 +177,10 @@ struct definition *stack_capture(const struct thread *thread, const struct nativ
                                            walk, NULL, 0);
     walk->truncated |= status < 0;
     // This thread waits for the worker, so the code on its stack cannot unload meanwhile.
-    if (walk->count && place == FROM_HOOK)
-        (void)worker_call(name_walk, walk);
-    else if (walk->count)
+    if (walk->count && place != FROM_HOOK)
         name_walk(walk);
+    else if (walk->count && !worker_call(name_walk, walk))
+        shortfall_note(SHORTFALL_WORKER);
     stack = walk->result;
     free(walk);
     return stack;

@@ -1,0 +1,78 @@
+#include "agent/shortfall.h"
+
+#include "agent/agent.h"
+#include "agent/journal.h"
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+static const struct {
+    const char *text;
+    bool lingers; // its effects stay in tables that later sessions use
+} notices[SHORTFALL_COUNT] = {
+    [SHORTFALL_MEMORY] = {"The agent ran out of memory, so some names, creators, IL, times or "
+                          "slow calls may be missing or cut short.",
+                          true},
+    [SHORTFALL_THREAD] = {"The agent could not follow a thread, so some of its compilations may "
+                          "lack their creator, their time or their outcome.",
+                          true},
+    [SHORTFALL_WORKER] = {"The agent could not use its worker thread, so some creators and stacks "
+                          "are missing."},
+    [SHORTFALL_PROBES] = {"The agent could not place or remove probes in time, so their counts "
+                          "may be too low."},
+    [SHORTFALL_CODE_READING] = {"The agent could not read /proc/self/mem, so some source lines may "
+                                "be too early, and some calls and P/Invokes lack their target.",
+                                true},
+    [SHORTFALL_NATIVE_NAMES] = {"The agent could not look up some function pointers, so they lack "
+                                "their library and symbol."},
+    [SHORTFALL_COMMAND] = {"The command line is unknown: the agent could not read "
+                           "/proc/self/cmdline."},
+};
+
+static atomic_bool is_noted[SHORTFALL_COUNT];
+static atomic_uint_fast64_t said_in[SHORTFALL_COUNT]; // a session
+
+void shortfall_note(enum shortfall shortfall)
+{
+    is_noted[shortfall] = true;
+}
+
+void shortfalls_report(void)
+{
+    uint64_t session = agent.session;
+    for (size_t i = 0; session && i < SHORTFALL_COUNT; i++) {
+        if (!is_noted[i])
+            continue;
+        is_noted[i] = notices[i].lingers;
+        if (atomic_exchange(&said_in[i], session) != session)
+            journal_notice(0, notices[i].text);
+    }
+}
+
+// The linker sends all of the agent's allocations through these (cmake/agent.cmake), so that none
+// can fail unsaid, also in the libraries that know nothing of the recording.
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size);
+
+static void *checked(void *block)
+{
+    if (!block)
+        shortfall_note(SHORTFALL_MEMORY);
+    return block;
+}
+
+__attribute__((used)) void *__wrap_malloc(size_t size)
+{
+    return checked(__real_malloc(size));
+}
+
+__attribute__((used)) void *__wrap_calloc(size_t count, size_t size)
+{
+    return checked(__real_calloc(count, size));
+}
+
+__attribute__((used)) void *__wrap_realloc(void *block, size_t size)
+{
+    return checked(__real_realloc(block, size));
+}
