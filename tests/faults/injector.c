@@ -69,7 +69,7 @@ static void log_call(const char *name, const struct chain *chain)
     for (size_t i = 0; i < chain->count; i++)
         size += snprintf(line + size, sizeof line - size, " %x", (unsigned)chain->offsets[i]);
     line[size++] = '\n';
-    if (write(log_file, line, size) != size)
+    if (log_file >= 0 && write(log_file, line, size) != size)
         abort();
 }
 
