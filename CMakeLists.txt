@@ -37,17 +37,14 @@ if(cli_sources)
     set(curses -l:libncursesw.a -l:libtinfo.a)
     target_link_libraries(jitledger PRIVATE ${all_parts} -l:libmd.a ${curses} ${CMAKE_DL_LIBS} product_flags)
     include(cmake/zydis.cmake)
-    install(TARGETS jitledger DESTINATION bin)
+    include(cmake/completions.cmake)
 endif()
 
 # A sanitized library cannot be loaded into a runtime that was built without the sanitizers.
 if(NOT JITLEDGER_SANITIZE)
     include(cmake/agent.cmake)
+    include(cmake/install.cmake)
 endif()
 
-install(FILES README.md LICENSE DESTINATION share/doc/jitledger)
-install(FILES examples/policy.ini DESTINATION share/doc/jitledger/examples)
-install(DIRECTORY docs DESTINATION share/doc/jitledger)
-install(DIRECTORY fleet DESTINATION share/jitledger)
-
 include(cmake/tests.cmake)
+include(cmake/fuzz.cmake)

@@ -1,5 +1,5 @@
 #include "base/span.h"
-#include "cli/command.h"
+#include "cli/command_list.h"
 #include "cli/spelling.h"
 
 #include <errno.h>
@@ -7,12 +7,6 @@
 
 enum {
     MOST_TYPING_SLIPS = 2
-};
-
-static const struct command *const commands[] = {
-    &command_run,     &command_attach, &command_env,    &command_top,  &command_report,
-    &command_methods, &command_show,   &command_probe,  &command_diff, &command_audit,
-    &command_export,  &command_ps,     &command_doctor,
 };
 
 static void print_overview(FILE *out)
@@ -23,8 +17,8 @@ static void print_overview(FILE *out)
                 "\n"
                 "Commands:\n",
                 out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        (void)fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    for (const struct command *const *each = command_list; *each; each++)
+        (void)fprintf(out, "  %-11s %s\n", (*each)->name, (*each)->summary);
     (void)fputs("\n"
                 "Examples:\n"
                 "  jitledger run -o rec -- dotnet App.dll        record a program, then report\n"
@@ -41,24 +35,16 @@ static int fail_unknown(const char *typed)
 {
     const char *nearest = NULL;
     size_t least = MOST_TYPING_SLIPS + 1;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        size_t distance = spelling_distance(span_of(typed), span_of(commands[i]->name));
+    for (const struct command *const *each = command_list; *each; each++) {
+        size_t distance = spelling_distance(span_of(typed), span_of((*each)->name));
         if (distance < least && distance < strlen(typed)) {
             least = distance;
-            nearest = commands[i]->name;
+            nearest = (*each)->name;
         }
     }
     if (nearest)
         return cli_fail("'%s' is not a command. Did you mean '%s'?", typed, nearest);
     return cli_fail("'%s' is not a command. 'jitledger --help' lists them.", typed);
-}
-
-static const struct command *find_command(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (strcmp(commands[i]->name, name) == 0)
-            return commands[i];
-    return NULL;
 }
 
 static bool asks_for_help(const char *word)
@@ -82,7 +68,7 @@ static int dispatch(int argc, char **argv)
         return EXIT_DONE;
     }
     const char *name = argv[help ? 2 : 1];
-    const struct command *command = find_command(name);
+    const struct command *command = command_list_find(name);
     if (!command)
         return fail_unknown(name);
     return help ? command_help(command) : command->main(argc - 1, argv + 1);

@@ -1,0 +1,11 @@
+# Embeds the completion scripts in the program, for `jitledger completion`.
+set(completions ${PROJECT_SOURCE_DIR}/packaging/completions)
+set(completion_arrays "")
+foreach(shell bash zsh fish)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${completions}/jitledger.${shell})
+    file(READ ${completions}/jitledger.${shell} hex HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
+    string(APPEND completion_arrays "const char completion_${shell}[] = {${bytes}0};\n")
+endforeach()
+file(CONFIGURE OUTPUT completion_scripts.c CONTENT "@completion_arrays@" @ONLY)
+target_sources(jitledger PRIVATE ${PROJECT_BINARY_DIR}/completion_scripts.c)
