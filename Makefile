@@ -1,4 +1,5 @@
 PREFIX ?= /usr/local
+MINUTES ?= 20
 # The distribution's own Python, for which scripts/setup installs pytest and the linters.
 PYTHON ?= /usr/bin/python3
 export PYTHON
@@ -10,7 +11,7 @@ DOTNET = NUGET_PACKAGES="$(CURDIR)/.deps/nuget" DOTNET_NOLOGO=1 DOTNET_CLI_TELEM
 CTEST = ctest --output-on-failure --no-tests=error -j 2 --test-dir
 PYTEST = $(PYTHON) -m pytest tests -n 2
 
-.PHONY: all demo test test-full test-unit fuzz lint format bench package install clean
+.PHONY: all demo test test-full test-unit fuzz lint format bench soak package install clean
 MAKEFLAGS += --no-print-directory
 
 all: build/build.ninja
@@ -55,6 +56,11 @@ lint: setup-lint
 
 format: setup-lint
 	scripts/lint --fix
+
+soak: setup-test
+	@$(MAKE) all
+	@cmake --build build --target counting_agent
+	PYTHONPATH=tests $(PYTHON) -m soak --minutes $(MINUTES) $(ARGS)
 
 bench: setup-bench
 	@$(MAKE) all

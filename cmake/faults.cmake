@@ -16,13 +16,18 @@ endfunction()
 # The very objects of the agent, with a wrapper around each call into libc that can fail.
 add_agent_variant(failing_agent tests/faults/failing.map
     $<TARGET_OBJECTS:agent> tests/faults/injector.c tests/faults/wrappers.c)
-set_source_files_properties(tests/faults/injector.c tests/faults/wrappers.c
+set_source_files_properties(
+    tests/faults/injector.c tests/faults/wrappers.c tests/faults/heap_counter.c
     PROPERTIES COMPILE_OPTIONS "-fno-lto;-U_FORTIFY_SOURCE")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tests/faults/wrappers.c)
 file(STRINGS tests/faults/wrappers.c wrappers REGEX "^WRAP")
 list(TRANSFORM wrappers REPLACE "^WRAP_OLD\\(([a-z0-9_]+).*" "LINKER:--wrap=\\1,--wrap=\\1@GLIBC_2.2.5")
 list(TRANSFORM wrappers REPLACE "^WRAP[A-Z_]*\\(([a-z0-9_]+).*" "LINKER:--wrap=\\1")
 target_link_options(failing_agent PRIVATE ${wrappers})
+
+# The same objects, telling the soak how much of the heap they hold.
+add_agent_variant(counting_agent cmake/agent.map
+    $<TARGET_OBJECTS:agent> tests/faults/heap_counter.c)
 
 # Under ThreadSanitizer: the agent, and the containers and writer that its threads share.
 file(GLOB watched_sources CONFIGURE_DEPENDS src/base/*.c src/record/writer.c src/record/ledger.c)

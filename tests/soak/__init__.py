@@ -1,0 +1,1 @@
+"""A long run under load; see __main__.py."""
