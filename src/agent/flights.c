@@ -29,9 +29,10 @@ uint64_t flights_new_id(void)
 
 struct flight *flight_new(const struct thread *thread, function_id function, rejit_id version)
 {
-    struct flight *flight = calloc(1, sizeof *flight);
+    struct flight *flight = malloc(sizeof *flight);
     if (!flight)
         return NULL;
+    memset(flight, 0, offsetof(struct flight, storage));
     flight->function = function;
     flight->version = version;
     flight->session = agent.session;
@@ -124,6 +125,14 @@ void flight_finish(struct flight *flight, enum compilation_status status)
     buffer_free(&flight->il);
     buffer_free(&flight->inlinees);
     free(flight);
+}
+
+void flight_set_tier(struct flight *flight, uint64_t tier)
+{
+    // Another thread may be announcing it.
+    lock(&list_lock);
+    flight->row.tier = tier;
+    unlock(&list_lock);
 }
 
 void flight_fail(struct thread *thread)

@@ -37,7 +37,7 @@ struct flight {
     uint64_t serial;
     bool announced;
     atomic_bool is_freed;
-    uint8_t storage[3][192];
+    uint8_t storage[3][160]; // keeps the whole within what malloc caches for each thread
 };
 
 uint64_t flights_new_id(void);
@@ -52,6 +52,7 @@ void flight_take_off(struct thread *thread, struct flight *flight,
 struct flight *flight_land(struct thread *thread, uint64_t now);
 // Records a flight that has landed, or never took off, and frees it.
 void flight_finish(struct flight *flight, enum compilation_status status);
+void flight_set_tier(struct flight *flight, uint64_t tier);
 // Records the innermost as failed.
 void flight_fail(struct thread *thread);
 

@@ -6,6 +6,7 @@
 #include "agent/listener.h"
 #include "agent/probing.h"
 #include "agent/server.h"
+#include "agent/shortfall.h"
 #include "agent/size_cap.h"
 #include "agent/worker.h"
 
@@ -65,6 +66,7 @@ static void tend_session(struct schedule *schedule)
     }
     probing_tend();
     flights_announce(TICK_NS);
+    shortfalls_report();
     journal_flush();
     size_cap_enforce();
 }

@@ -9,6 +9,7 @@
 #include "agent/hooks.h"
 #include "agent/housekeeping.h"
 #include "agent/lifetimes.h"
+#include "agent/shortfall.h"
 #include "agent/tiers.h"
 
 #include <fcntl.h>
@@ -28,8 +29,10 @@ static struct span read_command_line(void)
     ssize_t size = descriptor < 0 ? 0 : read(descriptor, command, sizeof command);
     if (descriptor >= 0)
         (void)close(descriptor);
-    if (size <= 0)
+    if (size <= 0) {
+        shortfall_note(SHORTFALL_COMMAND);
         return (struct span){0};
+    }
     command[size - 1] = '\0';
     return (struct span){command, (size_t)size};
 }

@@ -9,8 +9,9 @@ static struct map kept; // by function
 
 struct source *source_new(void)
 {
-    struct source *source = calloc(1, sizeof *source);
+    struct source *source = malloc(sizeof *source);
     if (source) {
+        memset(source, 0, offsetof(struct source, storage));
         source->locals = buffer_in(source->storage[0], sizeof source->storage[0]);
         source->data = buffer_in(source->storage[1], sizeof source->storage[1]);
     }

@@ -2,6 +2,7 @@
 
 #include "agent/flights.h"
 #include "agent/old_glibc.h"
+#include "agent/shortfall.h"
 
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -33,8 +34,10 @@ static void find_stack(struct thread *thread)
     pthread_attr_t attributes;
     void *low = NULL;
     size_t size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) {
+        shortfall_note(SHORTFALL_THREAD);
         return;
+    }
     if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
         thread->stack_low = (uintptr_t)low;
         thread->stack_high = (uintptr_t)low + size;
@@ -46,7 +49,9 @@ static void find_stack(struct thread *thread)
 static bool is_tiering_thread(void)
 {
     char name[17] = "";
-    return prctl(PR_GET_NAME, name) == 0 && span_starts_with(span_of(name), ".NET Tiered");
+    if (prctl(PR_GET_NAME, name) != 0)
+        shortfall_note(SHORTFALL_THREAD);
+    return span_starts_with(span_of(name), ".NET Tiered");
 }
 
 struct thread *thread_if_known(void)
@@ -61,6 +66,7 @@ struct thread *thread_current(void)
         return thread;
     thread = calloc(1, sizeof *thread);
     if (!thread || pthread_setspecific(key, thread) != 0) {
+        shortfall_note(SHORTFALL_THREAD);
         free(thread);
         return NULL;
     }

@@ -35,5 +35,5 @@ void tiers_event(uint32_t event_id, struct span payload)
     if (!thread || !thread->flight || reader_u64(&event) != thread->flight->function)
         return;
     reader_seek(&event, FLAGS_OFFSET);
-    thread->flight->row.tier = reader_u32(&event) >> TIER_SHIFT & TIER_MASK;
+    flight_set_tier(thread->flight, reader_u32(&event) >> TIER_SHIFT & TIER_MASK);
 }

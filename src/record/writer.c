@@ -87,14 +87,16 @@ bool writer_init(struct writer *writer, const char *recording, uint64_t pid,
     *writer = (struct writer){.descriptor = -1};
     buffer_printf(&writer->folder, "%s/" PROCESS_FOLDER_FORMAT, recording, (unsigned long long)pid,
                   (unsigned long long)started_unix_ns);
-    (void)buffer_text(&writer->folder);
-    return !writer->folder.failed;
+    buffer_printf(&writer->status_path, "%s/" STATUS_FILE, buffer_text(&writer->folder));
+    (void)buffer_text(&writer->status_path);
+    return !writer->folder.failed && !writer->status_path.failed;
 }
 
 void writer_free(struct writer *writer)
 {
     close_segment(writer);
     buffer_free(&writer->folder);
+    buffer_free(&writer->status_path);
 }
 
 bool writer_is_intact(struct writer *writer, bool thorough)
@@ -171,14 +173,11 @@ int writer_store_status(struct writer *writer, const struct record_loss *loss)
     record_encode(&(struct record){.type = RECORD_LOSS, .loss = *loss}, &encoded);
     memset(contents + encoded.size, 0, sizeof contents - encoded.size);
 
-    struct buffer path = {0};
-    buffer_printf(&path, "%s/" STATUS_FILE, buffer_text(&writer->folder));
-    int descriptor = open_file(&path, O_CREAT);
+    int descriptor = open_file(&writer->status_path, O_CREAT);
     int error = descriptor < 0
                     ? errno
                     : writer_write_at(descriptor, (struct span){contents, sizeof contents}, 0);
     if (descriptor >= 0)
         (void)close(descriptor);
-    buffer_free(&path);
     return error;
 }

@@ -8,6 +8,7 @@
 
 struct writer {
     struct buffer folder;
+    struct buffer status_path; // made early, since a loss may be for want of memory
     bool folder_made;
     int descriptor; // -1 between segments
     uint64_t device, inode;
