@@ -9,7 +9,7 @@ _jitledger() {
         case $line in
         files | folders)
             compset -P 1 '--[^=]##='
-            if [[ $line == files ]]; then _files; else _files -/; fi
+            if [[ $line == files ]]; then _files; else _path_files -/; fi
             return
             ;;
         command\ *)

@@ -4,28 +4,20 @@ import contextlib
 import dataclasses
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
-from support import ROOT, cli, control, dotnet, service, steps
+from support import control, dotnet, service, steps
 from support.cli import JITLEDGER, only
-from support.process import expect_exit, finish, run, wait_until
+from support.process import expect_exit, finish, wait_until
 from support.service import attached, leftovers, running_steps
 from support.targets import NOBODY, as_user, child_of, install, open_folder, unshared
+from support.targets import ran_as_root_elsewhere
 
 IS_ROOT = os.geteuid() == 0
 UNPRIVILEGED = as_user(NOBODY) if IS_ROOT else []
 STRANGER = NOBODY - 1
-
-
-def ran_as_root_elsewhere(request):
-    """Without root, runs the test again in a user namespace that has other users too."""
-    if not IS_ROOT:
-        words = ["unshare", "--map-auto", "--map-root-user", sys.executable, "-m", "pytest"]
-        expect_exit(run([*words, f"--basetemp={cli.scratch()}", request.node.nodeid], cwd=ROOT))
-    return not IS_ROOT
 
 
 def build_without_paths(name):

@@ -4,10 +4,12 @@ import contextlib
 import json
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
-from support.cli import JITLEDGER, jitledger, json_lines, only
+from support import ROOT
+from support.cli import JITLEDGER, jitledger, json_lines, only, scratch
 from support.process import expect_exit, read_line, run, start
 
 AGENT = JITLEDGER.with_name("libjitledger-agent.so")
@@ -17,6 +19,14 @@ NOBODY = 65534
 
 def as_user(uid):
     return ["setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups"]
+
+
+def ran_as_root_elsewhere(request):
+    """Without root, runs the test again in a user namespace that has other users too."""
+    if os.geteuid() != 0:
+        words = ["unshare", "--map-auto", "--map-root-user", sys.executable, "-m", "pytest"]
+        expect_exit(run([*words, f"--basetemp={scratch()}", request.node.nodeid], cwd=ROOT))
+    return os.geteuid() != 0
 
 
 def unshared(script, *options):

@@ -55,6 +55,18 @@ def test_setup_refuses_an_unknown_level(run_setup):
     assert "there is no level 'everything'" in result.stderr
 
 
+def test_the_build_level_installs_what_makes_the_man_pages(run_setup):
+    assert run_setup("build", absent="scdoc dpkg-dev")[0].stderr.endswith("apt: scdoc\n")
+
+
+def test_missing_programs_are_all_named(tmp_path):
+    (tmp_path / "bash").symlink_to(shutil.which("bash"))
+    result = subprocess.run(
+        [SCRIPTS / "check-build-tools"], env={"PATH": str(tmp_path)}, capture_output=True, text=True
+    )
+    assert "cannot be built without: cc cmake ninja protoc-c scdoc\n" in result.stderr
+
+
 @pytest.mark.parametrize(
     "variables, missing",
     [
