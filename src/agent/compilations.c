@@ -47,8 +47,7 @@ static struct source *take_source(struct thread *thread, const struct flight *fl
     if (!source || source->il_size != flight->row.il_bytes)
         return source_take(flight->function);
     thread->next_source = NULL;
-    creation_take(creation_key(source->object_hash, creation_name_hash(buffer_span(&flight->name))),
-                  source);
+    creation_take(creation_name_hash(buffer_span(&flight->name)), source);
     return source;
 }
 

@@ -1,5 +1,6 @@
 #include "agent/creations.h"
 
+#include "agent/agent.h"
 #include "agent/lock.h"
 #include "base/hash.h"
 
@@ -21,8 +22,15 @@ struct creation {
 
 static pthread_mutex_t creations_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map young, old;
+static atomic_bool has_unseen;
 
-uint64_t creation_key(uint32_t object_hash, uint64_t name_hash)
+static bool names_suffice(void)
+{
+    return !has_unseen && !agent.is_attached;
+}
+
+// No hash code is 0.
+static uint64_t key_of(uint32_t object_hash, uint64_t name_hash)
 {
     return hash_pair(object_hash, name_hash);
 }
@@ -51,6 +59,8 @@ static void add(uint64_t key, struct definition *stack, struct span pattern)
         return;
     }
     if (young.count >= GENERATION_SIZE) {
+        if (old.count)
+            has_unseen = true;
         map_free_with_values(&old);
         old = young;
         young = (struct map){0};
@@ -58,6 +68,7 @@ static void add(uint64_t key, struct definition *stack, struct span pattern)
     creation = malloc(sizeof *creation + pattern.size);
     if (!creation || !map_put(&young, key, creation)) {
         free(creation);
+        has_unseen = true;
         return;
     }
     *creation = (struct creation){stack, 1, (uint32_t)pattern.size};
@@ -65,16 +76,39 @@ static void add(uint64_t key, struct definition *stack, struct span pattern)
         memcpy(creation->pattern, pattern.data, pattern.size);
 }
 
-void creation_add(uint64_t key, struct definition *stack, struct span pattern)
+bool creation_add_by_name(uint64_t name_hash, struct definition *stack, struct span pattern)
+{
+    uint64_t key = key_of(0, name_hash);
+    lock(&creations_lock);
+    // A full generation may be dropped for this one, and hold its namesake.
+    bool is_alone =
+        names_suffice() && young.count < GENERATION_SIZE && !map_find(holder_of(key), key);
+    if (is_alone)
+        add(key, stack, pattern);
+    unlock(&creations_lock);
+    return is_alone;
+}
+
+void creation_add(uint32_t object_hash, uint64_t name_hash, struct definition *stack,
+                  struct span pattern)
 {
     lock(&creations_lock);
-    add(key, stack, pattern);
+    add(key_of(object_hash, name_hash), stack, pattern);
     unlock(&creations_lock);
 }
 
-void creation_take(uint64_t key, struct source *source)
+void creations_note_unseen(void)
 {
+    has_unseen = true;
+}
+
+void creation_take(uint64_t name_hash, struct source *source)
+{
+    uint64_t key = key_of(source->object_hash, name_hash);
     lock(&creations_lock);
+    // The program may have asked for the hash code itself.
+    if (source->object_hash && names_suffice() && !map_find(holder_of(key), key))
+        key = key_of(0, name_hash);
     struct map *holder = holder_of(key);
     struct creation *creation = map_get(holder, key);
     if (creation) {
@@ -89,6 +123,7 @@ void creation_take(uint64_t key, struct source *source)
 void creations_forget(void)
 {
     lock(&creations_lock);
+    has_unseen = true;
     map_free_with_values(&young);
     map_free_with_values(&old);
     unlock(&creations_lock);

@@ -17,13 +17,6 @@ enum {
     LONGEST_LITERAL = 16 * 1024
 };
 
-static const uint8_t *pinned(intptr_t handle)
-{
-    const uint8_t *object = NULL;
-    memcpy((void *)&object, object_at(handle), sizeof object);
-    return object;
-}
-
 int on_method_name(intptr_t value)
 {
     struct thread *thread = thread_current();
@@ -31,7 +24,7 @@ int on_method_name(intptr_t value)
         return 0;
     uint8_t storage[LONGEST_NAME * 3 + 4];
     struct buffer name = buffer_in(storage, sizeof storage);
-    object_append_string(&name, pinned(value), LONGEST_NAME);
+    object_append_string(&name, object_at(value), LONGEST_NAME);
     // The runtime's copy of the name ends at the first zero.
     struct span text = span_of(buffer_text(&name));
     thread->new_method_name = creation_name_hash(text);
@@ -42,12 +35,23 @@ int on_method_name(intptr_t value)
     return 0;
 }
 
-int on_method_created(intptr_t value)
+int on_method_created(UNUSED intptr_t value)
+{
+    struct thread *thread = thread_if_known();
+    if (!thread) {
+        creations_note_unseen();
+        return 1;
+    }
+    thread->new_method_stack = stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK);
+    return !creation_add_by_name(thread->new_method_name, thread->new_method_stack,
+                                 buffer_span(&thread->pattern));
+}
+
+int on_method_hashed(intptr_t value)
 {
     struct thread *thread = thread_if_known();
     if (thread)
-        creation_add(creation_key((uint32_t)value, thread->new_method_name),
-                     stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK),
+        creation_add((uint32_t)value, thread->new_method_name, thread->new_method_stack,
                      buffer_span(&thread->pattern));
     return 0;
 }
@@ -74,7 +78,7 @@ int on_context_name(intptr_t value)
     struct thread *thread = thread_current();
     if (thread) {
         buffer_clear(&thread->load_context);
-        object_append_string(&thread->load_context, pinned(value), LONGEST_NAME);
+        object_append_string(&thread->load_context, object_at(value), LONGEST_NAME);
     }
     return 0;
 }
@@ -119,7 +123,7 @@ int on_code(intptr_t value)
 {
     struct source *source = source_being_read();
     if (source)
-        source->il_size = object_length(pinned(value));
+        source->il_size = object_length(object_at(value));
     return 0;
 }
 
@@ -135,7 +139,7 @@ int on_locals(intptr_t value)
 {
     struct source *source = source_being_read();
     if (source)
-        buffer_append_span(&source->locals, object_bytes(pinned(value)));
+        buffer_append_span(&source->locals, object_bytes(object_at(value)));
     return 0;
 }
 
@@ -143,7 +147,7 @@ int on_raw_clauses(intptr_t value)
 {
     struct source *source = source_being_read();
     if (source)
-        (void)method_body_clauses(object_bytes(pinned(value)), &source->clauses);
+        (void)method_body_clauses(object_bytes(object_at(value)), &source->clauses);
     return 0;
 }
 
@@ -211,13 +215,13 @@ static void keep_data(const uint8_t *object, bool is_string)
 
 int on_string(intptr_t value)
 {
-    keep_data(pinned(value), true);
+    keep_data(object_at(value), true);
     return 0;
 }
 
 int on_signature(intptr_t value)
 {
-    keep_data(pinned(value), false);
+    keep_data(object_at(value), false);
     return 0;
 }
 

@@ -1,16 +1,19 @@
 // The C functions that the hooks call from managed code.
 //
-// All have the signature `int(nint)`, because CoreLib already holds a token for that, and adding
-// one would make the runtime rebuild its metadata. An object comes as a pinned GCHandle. They run
-// outside any callback, where the runtime answers few questions.
+// They use signatures that CoreLib already holds tokens for, because adding one would make the
+// runtime rebuild its metadata. They run outside any callback, where the runtime answers few
+// questions.
+//
+// One that takes an object is called as if it were managed code. No collection can start until it
+// returns, so the object stays in place. It must not call the runtime, or take a lock of the agent.
 #pragma once
 
 #include <stdint.h>
 
 typedef int hook_call(intptr_t value);
 
-// DynamicMethod.Init, in this order.
-hook_call on_method_name, on_method_created;
+// DynamicMethod.Init, in this order. The last is called only if the one before answers 1.
+hook_call on_method_name, on_method_created, on_method_hashed;
 // RegexLWCGCompiler.FactoryInstanceFromCode; the pattern comes as the pinned string itself.
 hook_call on_regex_pattern;
 // GC.WaitForPendingFinalizers, as it returns.

@@ -8,11 +8,11 @@
 #include "metadata/signature.h"
 
 enum {
-    HANDLE_PINNED = 3,
     STACK_NEEDED = 4
 };
 
 static const uint8_t call_signature[] = {SIGNATURE_UNMANAGED, 1, ELEMENT_I4, ELEMENT_I};
+static const uint8_t object_signature[] = {SIGNATURE_MANAGED, 1, ELEMENT_VOID, ELEMENT_OBJECT};
 
 struct writing {
     const struct hook_site *site;
@@ -24,16 +24,15 @@ struct writing {
 bool hook_tokens_find(const struct image *core, struct hook_tokens *tokens)
 {
     uint32_t helpers = lookup_type(core, "System.Runtime.CompilerServices", "RuntimeHelpers");
-    uint32_t handle = lookup_type(core, "System.Runtime.InteropServices", "GCHandle");
     *tokens = (struct hook_tokens){
         lookup_signature(core, (struct span){call_signature, sizeof call_signature}),
+        lookup_signature(core, (struct span){object_signature, sizeof object_signature}),
         lookup_method(core, helpers, "GetHashCode", "(object): int"),
-        lookup_method(core, handle, "InternalAlloc",
-                      "(object, System.Runtime.InteropServices.GCHandleType): nint"),
-        lookup_method(core, handle, "InternalFree", "(nint): void"),
+        lookup_method(core, helpers, "TryGetHashCode", "(object): int"),
     };
-    return tokens->call_signature && tokens->hash_code && tokens->allocate_handle &&
-           tokens->free_handle;
+    if (!tokens->hash_code_if_any)
+        tokens->hash_code_if_any = tokens->hash_code;
+    return tokens->call_signature && tokens->object_signature && tokens->hash_code;
 }
 
 static uint32_t field_of(const struct hook_site *site, const struct hook_step *step)
@@ -77,27 +76,43 @@ static void load_value(const struct writing *writing, const struct hook_step *st
 }
 
 static void write_step(const struct writing *writing, const struct hook_step *step,
-                       struct buffer *il)
+                       bool keeps_answer, struct buffer *il)
 {
     load_value(writing, step, il);
-    if (step->passing == PASS_HASH_CODE) {
+    if (step->passing == PASS_OBJECT) {
+        emit_native_call(il, (uintptr_t)step->call, writing->tokens.object_signature);
+        return;
+    }
+    if (step->passing == PASS_HASH_CODE_IF_ASKED) {
         emit(il, OP_CALL, writing->tokens.hash_code);
-    } else if (step->passing == PASS_HANDLE) {
-        emit(il, OP_LDC_I4, HANDLE_PINNED);
-        emit(il, OP_CALL, writing->tokens.allocate_handle);
-        emit(il, OP_DUP, 0);
+    } else if (step->passing == PASS_HASH_CODE_IF_ANY) {
+        emit(il, OP_CALL, writing->tokens.hash_code_if_any);
     } else if (step->passing == PASS_PINNED_STRING) {
         emit(il, OP_STLOC, writing->pinned_local);
         emit(il, OP_LDLOC, writing->pinned_local);
     }
     emit(il, OP_CONV_I, 0);
     emit_native_call(il, (uintptr_t)step->call, writing->tokens.call_signature);
-    emit(il, OP_POP, 0);
-    if (step->passing == PASS_HANDLE) {
-        emit(il, OP_CALL, writing->tokens.free_handle);
-    } else if (step->passing == PASS_PINNED_STRING) {
+    if (!keeps_answer)
+        emit(il, OP_POP, 0);
+    if (step->passing == PASS_PINNED_STRING) {
         emit(il, OP_LDNULL, 0);
         emit(il, OP_STLOC, writing->pinned_local);
+    }
+}
+
+static void write_steps(const struct writing *writing, const struct hook_step *steps,
+                        struct buffer *il)
+{
+    for (size_t i = 0; i < HOOK_MAX_STEPS && steps[i].call; i++) {
+        bool is_asking = i + 1 < HOOK_MAX_STEPS && steps[i + 1].passing == PASS_HASH_CODE_IF_ASKED;
+        struct buffer code = {0};
+        write_step(writing, &steps[i], is_asking, &code);
+        if (steps[i].passing == PASS_HASH_CODE_IF_ASKED)
+            emit(il, OP_BRFALSE, (int64_t)code.size);
+        buffer_append_span(il, buffer_span(&code));
+        il->failed |= code.failed;
+        buffer_free(&code);
     }
 }
 
@@ -127,12 +142,8 @@ bool hook_site_rewrite(const struct hook_site *site, struct buffer *body, struct
 
     struct buffer before = {0};
     struct buffer after = {0};
-    for (size_t i = 0; i < HOOK_MAX_STEPS; i++) {
-        if (site->hook->before[i].call)
-            write_step(&writing, &site->hook->before[i], &before);
-        if (site->hook->after[i].call)
-            write_step(&writing, &site->hook->after[i], &after);
-    }
+    write_steps(&writing, site->hook->before, &before);
+    write_steps(&writing, site->hook->after, &after);
     struct il_additions additions = {
         .prologue = buffer_span(&before),
         .epilogue = buffer_span(&after),

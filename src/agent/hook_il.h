@@ -7,9 +7,9 @@
 // The members of CoreLib that hooks in CoreLib use.
 struct hook_tokens {
     uint32_t call_signature;
+    uint32_t object_signature;
     uint32_t hash_code;
-    uint32_t allocate_handle;
-    uint32_t free_handle;
+    uint32_t hash_code_if_any;
 };
 
 struct hook_site {

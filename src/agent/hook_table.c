@@ -11,18 +11,19 @@
 #define ADDRESS(index, call) {call, VALUE_ARGUMENT_ADDRESS, PASS_NUMBER, index, NULL, NULL}
 #define ZERO(call) {call, VALUE_NONE, PASS_NUMBER, 0, NULL, NULL}
 #define FIELD(name, type, passing, call) {call, VALUE_FIELD, passing, 0, name, type}
-#define RESULT(call) {call, VALUE_RESULT, PASS_HANDLE, 0, NULL, NULL}
+#define RESULT(call) {call, VALUE_RESULT, PASS_OBJECT, 0, NULL, NULL}
 
 const struct hook hook_table[HOOK_COUNT] = {
     {EMIT, "DynamicMethod", "Init", "(string, ", true,
-     .before = {ARGUMENT(1, PASS_HANDLE, on_method_name),
-                ARGUMENT(0, PASS_HASH_CODE, on_method_created)}},
+     .before = {ARGUMENT(1, PASS_OBJECT, on_method_name),
+                ZERO(on_method_created),
+                ARGUMENT(0, PASS_HASH_CODE_IF_ASKED, on_method_hashed)}},
     {EMIT, "DynamicResolver", "GetCodeInfo", "(ref int, ", true,
-     .before = {FIELD("m_method", "System.Reflection.Emit.DynamicMethod", PASS_HASH_CODE, on_method_read),
-                FIELD("m_code", "byte[]", PASS_HANDLE, on_code),
+     .before = {FIELD("m_method", "System.Reflection.Emit.DynamicMethod", PASS_HASH_CODE_IF_ANY, on_method_read),
+                FIELD("m_code", "byte[]", PASS_OBJECT, on_code),
                 FIELD("m_stackSize", "int", PASS_NUMBER, on_max_stack),
-                FIELD("m_localSignature", "byte[]", PASS_HANDLE, on_locals),
-                FIELD("m_exceptionHeader", "byte[]", PASS_HANDLE, on_raw_clauses)}},
+                FIELD("m_localSignature", "byte[]", PASS_OBJECT, on_locals),
+                FIELD("m_exceptionHeader", "byte[]", PASS_OBJECT, on_raw_clauses)}},
     {EMIT, "DynamicResolver", "ResolveToken", "(int, ref nint, ref nint, ref nint): void", true,
      .before = {ARGUMENT(1, PASS_NUMBER, on_token)},
      .after = {TARGET(2, on_type), TARGET(3, on_method), TARGET(4, on_field)}},
@@ -35,11 +36,11 @@ const struct hook hook_table[HOOK_COUNT] = {
     {EMIT, "DynamicResolver", "GetEHInfo", "(int, void*): void", true,
      .after = {ARGUMENT(2, PASS_NUMBER, on_clause)}},
     {LOADER, "AssemblyLoadContext", "LoadFromAssemblyPath", "(string)", false,
-     .before = {FIELD("_name", "string", PASS_HANDLE, on_context_name)}},
+     .before = {FIELD("_name", "string", PASS_OBJECT, on_context_name)}},
     {LOADER, "AssemblyLoadContext", "LoadFromNativeImagePath", "(string, string)", false,
-     .before = {FIELD("_name", "string", PASS_HANDLE, on_context_name)}},
+     .before = {FIELD("_name", "string", PASS_OBJECT, on_context_name)}},
     {LOADER, "AssemblyLoadContext", "LoadFromStream", "(System.IO.Stream, System.IO.Stream)", false,
-     .before = {FIELD("_name", "string", PASS_HANDLE, on_context_name)}},
+     .before = {FIELD("_name", "string", PASS_OBJECT, on_context_name)}},
     {LOADER, "AssemblyLoadContext", "InternalLoad", "(System.ReadOnlySpan<byte>, ", false,
      .before = {ADDRESS(1, on_assembly_bytes)},
      .after = {ZERO(on_assembly_bytes)}},

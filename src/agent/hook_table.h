@@ -18,9 +18,10 @@ enum hook_value {
 
 enum hook_passing {
     PASS_NUMBER,
-    PASS_HASH_CODE,
-    PASS_HANDLE,
-    PASS_PINNED_STRING, // through a new local, for modules other than CoreLib
+    PASS_HASH_CODE_IF_ASKED, // the step is taken only if the one before it answers 1
+    PASS_HASH_CODE_IF_ANY,   // or else 0
+    PASS_OBJECT,             // see hook_calls.h
+    PASS_PINNED_STRING,      // through a new local, for modules other than CoreLib
 };
 
 struct hook_step {

@@ -11,6 +11,7 @@ struct thread {
 
     // Left by one hook for the next, or for a callback.
     uint64_t new_method_name;
+    struct definition *new_method_stack;
     struct buffer pattern;
     struct buffer load_context;
     uintptr_t loading_slot; // see loaded_bytes.h

@@ -2,6 +2,7 @@
 // the line that constructed it, so its IL tells the true answer.
 //   crossed N   two threads each make N methods of one name; four others compile them, shuffled
 //   lines N     Maker.Both has two creating lines, and is called N times, so that it gets hot
+//   waiting N   Left's method waits, hashed by the program, while N others and then Right's are made
 using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
@@ -46,7 +47,15 @@ static class Creators
     static void Main(string[] args)
     {
         int count = int.Parse(args[1]);
-        Console.WriteLine($"sum={(args[0] == "crossed" ? Crossed(count) : Lines(count))}");
+        Console.WriteLine($"sum={(args[0] == "crossed" ? Crossed(count) : args[0] == "lines" ? Lines(count) : Waiting(count))}");
+    }
+
+    static long Waiting(int count)
+    {
+        var left = new HashSet<DynamicMethod> { Maker.Left() };
+        for (int i = 0; i < count; i++) _ = new DynamicMethod($"unused{i}", typeof(int), null);
+        var right = Maker.Right();
+        return Call(left.Single()) + Call(right);
     }
 
     static long Crossed(int count)
