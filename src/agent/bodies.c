@@ -12,10 +12,15 @@ enum {
     LARGEST_PART = RECORD_MAX_PAYLOAD / 4
 };
 
+static uint32_t count_locals(struct reader *signature)
+{
+    return reader_u8(signature) == SIGNATURE_LOCALS ? signature_read_unsigned(signature) : 0;
+}
+
 static void name_locals(struct body *body, const struct naming *naming, struct span signature)
 {
     struct reader types = reader_of(signature);
-    uint32_t count = reader_u8(&types) == SIGNATURE_LOCALS ? signature_read_unsigned(&types) : 0;
+    uint32_t count = count_locals(&types);
     uint8_t storage[192];
     struct buffer name = buffer_in(storage, sizeof storage);
     for (uint32_t i = 0; i < count && i <= UINT16_MAX; i++) {
@@ -31,10 +36,14 @@ static void describe_dynamic(struct body *body, const struct flight *flight,
 {
     const struct source *source = flight->source;
     struct handle_naming naming;
-    handle_naming_open(&naming, module);
-    tokens_from_source(&body->tokens, source, &naming.naming);
-    name_locals(body, &naming.naming, buffer_span(&source->locals));
-    handle_naming_close(&naming);
+    // Opening it asks the runtime, and a small lambda has nothing to name.
+    struct reader locals = reader_of(buffer_span(&source->locals));
+    if (source->resolutions.size || source->is_incomplete || count_locals(&locals)) {
+        handle_naming_open(&naming, module);
+        tokens_from_source(&body->tokens, source, &naming.naming);
+        name_locals(body, &naming.naming, buffer_span(&source->locals));
+        handle_naming_close(&naming);
+    }
     buffer_append_span(&body->clauses, buffer_span(&source->clauses));
     body->tokens.failed |= source->clauses.failed || source->locals.failed;
     body->record.body.max_stack = source->max_stack;

@@ -44,17 +44,32 @@ static uintptr_t find_unclaimed(function_id function, const struct code_versions
     return !claim || is_stale ? versions->starts[0] : 0;
 }
 
+// A dynamic method has one version, which one question finds. A claim on it would outlive it.
+static void find_dynamic(function_id function, struct record_compilation *row)
+{
+    struct clr_code_range ranges[2] = {0};
+    uint32_t count = 0;
+    if (clr_get_code_info2(agent.info, function, COUNT_OF(ranges), &count, ranges) < 0)
+        return;
+    row->code_bytes = ranges[0].size + ranges[1].size;
+    row->address = row->code_bytes ? ranges[0].start : 0;
+}
+
 void code_claim(function_id function, rejit_id version, struct record_compilation *row)
 {
+    if (row->kind == KIND_DYNAMIC) {
+        find_dynamic(function, row);
+        return;
+    }
     struct code_versions versions;
     code_list_versions(function, version, &versions);
     if (versions.count == 0)
         return;
 
     uintptr_t start = versions.starts[0];
-    // Code that can be freed has one version, and a claim on it would outlive it. Only while the
-    // earlier methods are being listed is one needed, to keep it out of that list.
-    if (row->kind != KIND_DYNAMIC && (!row->collectible_module || lifetimes_await_earlier())) {
+    // Collectible code has one version too. Only while the earlier methods are being listed does it
+    // need a claim, to keep it out of that list.
+    if (!row->collectible_module || lifetimes_await_earlier()) {
         lock(&claims_lock);
         start = find_unclaimed(function, &versions, row->start_ns);
         struct map_slot *claim =

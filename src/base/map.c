@@ -56,13 +56,16 @@ struct map_slot *map_find(const struct map *map, uint64_t key)
 
 struct map_slot *map_insert(struct map *map, uint64_t key)
 {
-    struct map_slot *slot = map_find(map, key);
-    if (slot || !key)
-        return slot;
-    bool crowded = (map->count + 1) * 4 > map->capacity * 3;
-    if (crowded && !resize(map, map->capacity ? map->capacity * 2 : SMALLEST_CAPACITY))
+    if (!key || (!map->capacity && !resize(map, SMALLEST_CAPACITY)))
         return NULL;
-    slot = probe(map, key);
+    struct map_slot *slot = probe(map, key);
+    if (slot->key)
+        return slot;
+    if ((map->count + 1) * 4 > map->capacity * 3) {
+        if (!resize(map, map->capacity * 2))
+            return NULL;
+        slot = probe(map, key);
+    }
     *slot = (struct map_slot){.key = key};
     map->count++;
     return slot;

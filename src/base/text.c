@@ -6,6 +6,13 @@
 
 #define NOT_UTF8 UINT32_MAX
 
+enum {
+    FIRST_COMBINING_MARK = 0x300,
+    ELLIPSIS = 0x2026,
+    FIRST_BOX = 0x2500,
+    LAST_BLOCK = 0x259F
+};
+
 struct character {
     uint32_t code;
     size_t size;
@@ -120,7 +127,9 @@ void text_append_quoted(struct buffer *out, struct span text)
 static size_t width_of(uint32_t code)
 {
     static locale_t utf8;
-    if (code < 0x80)
+    // Loading a locale takes longer than a short report, whose own signs are all narrow.
+    if (code < FIRST_COMBINING_MARK || code == ELLIPSIS ||
+        (code >= FIRST_BOX && code <= LAST_BLOCK))
         return 1;
     if (!utf8)
         utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);

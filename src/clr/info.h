@@ -104,6 +104,10 @@ COM_METHOD(41, clr_get_class_id_info2,
            (struct clr_info *self, class_id type, module_id *module, uint32_t *token, class_id *parent,
             uint32_t capacity, uint32_t *count, class_id *arguments),
            (self, type, module, token, parent, capacity, count, arguments))
+COM_METHOD(42, clr_get_code_info2,
+           (struct clr_info *self, function_id function, uint32_t capacity, uint32_t *count,
+            struct clr_code_range *ranges),
+           (self, function, capacity, count, ranges))
 COM_METHOD(66, clr_enum_modules, (struct clr_info *self, struct clr_enumerator **result), (self, result))
 COM_METHOD(67, clr_get_runtime_information,
            (struct clr_info *self, uint16_t *instance, int *kind, uint16_t *major, uint16_t *minor,

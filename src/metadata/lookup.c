@@ -5,10 +5,17 @@
 static uint32_t find_type(const struct tables *tables, enum table_id table, const char *name_space,
                           const char *name)
 {
-    for (uint32_t type = token_of(table, 1); tables_has(tables, type); type++)
-        if (span_is(tables_string(tables, type, COLUMN_TYPE_NAME), name) &&
-            span_is(tables_string(tables, type, COLUMN_TYPE_NAMESPACE), name_space))
+    // Neighbours share a namespace, so few names are read, and few pages of the image are touched.
+    uint32_t other_space = UINT32_MAX;
+    for (uint32_t type = token_of(table, 1); tables_has(tables, type); type++) {
+        uint32_t space = tables_cell(tables, type, COLUMN_TYPE_NAMESPACE);
+        if (space == other_space)
+            continue;
+        if (!span_is(tables_string(tables, type, COLUMN_TYPE_NAMESPACE), name_space))
+            other_space = space;
+        else if (span_is(tables_string(tables, type, COLUMN_TYPE_NAME), name))
             return type;
+    }
     return 0;
 }
 

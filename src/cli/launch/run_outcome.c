@@ -49,8 +49,12 @@ static void note_lingering(const struct recording *recording, struct warnings *w
 }
 
 // An agent that is killed cannot remove its own. The program had our user and our TMPDIR.
-static void remove_control_folders(const struct recording *recording)
+static void remove_control_folders(const struct recording *recording, const struct child *child)
 {
+    // Listing a crowded temporary folder takes longer than the report.
+    if (child->exit_code == 0 && recording->process_count == 1 &&
+        recording->processes[0].pid == (uint64_t)child->pid)
+        return;
     struct target stand_in;
     struct error error;
     bool is_open = target_open(&stand_in, getpid(), &error);
@@ -152,7 +156,7 @@ void run_outcome_print(const struct run_outcome *outcome)
     struct recording recording;
     struct error error;
     bool readable = recording_open(&recording, outcome->folder->path, &error);
-    remove_control_folders(&recording);
+    remove_control_folders(&recording, outcome->child);
     bool deleted = output_folder_was_deleted(outcome->folder);
     if (!readable && !deleted)
         warnings_add(&warnings, "%s", error.message);
