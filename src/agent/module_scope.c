@@ -19,9 +19,13 @@ static struct clr_import *import_of(const struct metadata_scope *scope, uint32_t
 
 static bool append_name(hresult status, const clr_char *text, struct buffer *name)
 {
-    if (status >= 0)
-        utf16_to_utf8(name, text, utf16_length(text, LONGEST_NAME));
-    return status >= 0;
+    if (status < 0)
+        return false;
+    size_t length = utf16_length(text, LONGEST_NAME);
+    utf16_to_utf8(name, text, length);
+    if (length >= LONGEST_NAME - 1)
+        buffer_append_text(name, "...");
+    return true;
 }
 
 static bool read_type(const struct metadata_scope *scope, uint32_t token, struct buffer *name,

@@ -57,13 +57,6 @@ static void name_dynamic_function(struct namer *namer, function_id function,
     handle_naming_close(&naming);
 }
 
-static void read_class_arguments(class_id type, struct class_arguments *arguments)
-{
-    if (!type || clr_get_class_id_info2(agent.info, type, NULL, NULL, NULL, MOST_TYPE_ARGUMENTS,
-                                        &arguments->count, arguments->types) < 0)
-        arguments->count = 0;
-}
-
 static void name_with_signature(const struct naming *naming, struct function_facts *facts,
                                 struct buffer *name, struct buffer *signature)
 {
@@ -105,7 +98,7 @@ static void name_defined_function(struct namer *namer, function_id function, cla
     class_id type = 0;
     module_id module_id = 0;
     if (clr_get_function_info2(agent.info, function, 0, &type, &module_id, &facts->token,
-                               MOST_TYPE_ARGUMENTS, &of_method.count, of_method.types) < 0)
+                               USUAL_TYPE_ARGUMENTS, &of_method.count, of_method.types) < 0)
         return;
     facts->module = namer_visit(namer, module_id);
     if (!facts->module)
@@ -120,7 +113,7 @@ static void name_defined_function(struct namer *namer, function_id function, cla
         buffer_append_text(name, ".<array method>");
         return;
     }
-    read_class_arguments(type, &of_type);
+    (void)class_arguments_read(&of_type, type, NULL, NULL);
 
     struct module_scope scope;
     struct naming naming = {.of_type = namer_arguments(namer, &of_type),
@@ -204,7 +197,7 @@ bool name_field_handle(uintptr_t field, class_id type, struct buffer *out)
                                NULL, 0, &arguments.count, NULL) < 0)
         return false;
     const struct module *module = module_get(module_id);
-    read_class_arguments(type ? type : description->declaring_type, &arguments);
+    (void)class_arguments_read(&arguments, type ? type : description->declaring_type, NULL, NULL);
     struct naming naming = {.of_type = namer_arguments(&(struct namer){0}, &arguments)};
 
     // .NET 8 may pack a hash of the name above a small row number.

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum {
-    LONGEST_COMMAND = 4096
+    LONGEST_COMMAND = 64 * 1024
 };
 
 static struct record_process process;
@@ -33,6 +33,8 @@ static struct span read_command_line(void)
         shortfall_note(SHORTFALL_COMMAND);
         return (struct span){0};
     }
+    if (size == sizeof command)
+        memset(command + size - sizeof "...", '.', sizeof "...");
     command[size - 1] = '\0';
     return (struct span){command, (size_t)size};
 }

@@ -21,20 +21,38 @@ struct module *namer_visit(struct namer *namer, module_id id)
     return module;
 }
 
+bool class_arguments_read(struct class_arguments *arguments, class_id type, module_id *module,
+                          uint32_t *token)
+{
+    if (!type || clr_get_class_id_info2(agent.info, type, module, token, NULL, USUAL_TYPE_ARGUMENTS,
+                                        &arguments->count, arguments->types) < 0) {
+        arguments->count = 0;
+        return false;
+    }
+    if (arguments->count > USUAL_TYPE_ARGUMENTS)
+        arguments->many = calloc(MOST_TYPE_ARGUMENTS, sizeof *arguments->many);
+    if (arguments->many)
+        (void)clr_get_class_id_info2(agent.info, type, NULL, NULL, NULL, MOST_TYPE_ARGUMENTS,
+                                     &arguments->count, arguments->many);
+    return true;
+}
+
 static bool name_class(struct namer *namer, class_id type, struct buffer *out);
 
 // NOLINTBEGIN(misc-no-recursion): bounded by DEEPEST_TYPE
 
 struct type_arguments namer_arguments(struct namer *namer, struct class_arguments *arguments)
 {
-    size_t count = arguments->count < MOST_TYPE_ARGUMENTS ? arguments->count : MOST_TYPE_ARGUMENTS;
+    const class_id *types = arguments->many ? arguments->many : arguments->types;
+    size_t known = arguments->many ? MOST_TYPE_ARGUMENTS : USUAL_TYPE_ARGUMENTS;
+    size_t count = arguments->count < known ? arguments->count : known;
     arguments->names = count ? calloc(count, sizeof *arguments->names) : NULL;
     if (!arguments->names)
         return (struct type_arguments){0};
     size_t unnamed = 0;
     for (size_t i = 0; i < count; i++) {
         size_t before = arguments->text.size;
-        unnamed += !name_class(namer, arguments->types[i], &arguments->text);
+        unnamed += !name_class(namer, types[i], &arguments->text);
         if (i + 1 == count && count < arguments->count)
             buffer_append_text(&arguments->text, ", ...");
         arguments->names[i].size = arguments->text.size - before;
@@ -50,6 +68,7 @@ struct type_arguments namer_arguments(struct namer *namer, struct class_argument
 
 void class_arguments_free(struct class_arguments *arguments)
 {
+    free(arguments->many);
     free(arguments->names);
     buffer_free(&arguments->text);
 }
@@ -78,12 +97,13 @@ static bool name_defined_type(struct namer *namer, class_id type, struct buffer 
     struct class_arguments arguments = {.count = 0};
     module_id module_id = 0;
     uint32_t token = 0;
-    if (clr_get_class_id_info2(agent.info, type, &module_id, &token, NULL, MOST_TYPE_ARGUMENTS,
-                               &arguments.count, arguments.types) < 0)
+    if (!class_arguments_read(&arguments, type, &module_id, &token))
         return false;
     const struct module *module = namer_visit(namer, module_id);
-    if (!module)
+    if (!module) {
+        class_arguments_free(&arguments);
         return false;
+    }
     struct module_scope scope;
     struct naming naming = {.of_type = namer_arguments(namer, &arguments),
                             .scope = module_scope_open(&scope, module, token)};

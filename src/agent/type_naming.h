@@ -4,9 +4,10 @@
 #include "agent/module_scope.h"
 #include "metadata/names.h"
 
-// Past this many, a name ends its type arguments with "...".
+// Past the first a method's name, and past the second a type's, ends its arguments with "...".
 enum {
-    MOST_TYPE_ARGUMENTS = 32
+    USUAL_TYPE_ARGUMENTS = 32,
+    MOST_TYPE_ARGUMENTS = 256
 };
 
 // The state of naming one member. Zeroed memory is a fresh one.
@@ -17,14 +18,18 @@ struct namer {
 };
 
 struct class_arguments {
-    class_id types[MOST_TYPE_ARGUMENTS];
+    class_id types[USUAL_TYPE_ARGUMENTS];
+    class_id *many; // in their place, if there are more: the program's stack may be small
     uint32_t count;
     struct span *names;
     struct buffer text;
 };
 
 struct module *namer_visit(struct namer *namer, module_id id);
-// Names `types`. The result lasts until the arguments are freed.
+// False if the runtime does not describe the type. `module` and `token` may be NULL.
+bool class_arguments_read(struct class_arguments *arguments, class_id type, module_id *module,
+                          uint32_t *token);
+// Names the arguments. The result lasts until the arguments are freed.
 struct type_arguments namer_arguments(struct namer *namer, struct class_arguments *arguments);
 void class_arguments_free(struct class_arguments *arguments);
 
