@@ -31,12 +31,18 @@ add_agent_variant(counting_agent cmake/agent.map
 
 # Under ThreadSanitizer: the agent, and the containers and writer that its threads share.
 file(GLOB watched_sources CONFIGURE_DEPENDS src/base/*.c src/record/writer.c src/record/ledger.c)
+set(watchers tests/faults/watched_libc.c tests/faults/watched_order.c)
 add_library(watched_objects OBJECT EXCLUDE_FROM_ALL ${agent_sources} ${watched_sources})
 target_compile_options(watched_objects PRIVATE -fsanitize=thread -O0 -g1 -U_FORTIFY_SOURCE -w)
+# The linter reads each source once, as the product is built.
 set_target_properties(watched_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-add_agent_variant(watched_agent cmake/agent.map $<TARGET_OBJECTS:watched_objects>)
+add_agent_variant(watched_agent cmake/agent.map $<TARGET_OBJECTS:watched_objects> ${watchers})
 add_agent_variant(racing_agent cmake/agent.map
-    $<TARGET_OBJECTS:watched_objects> tests/faults/planted_race.c)
-target_compile_options(racing_agent PRIVATE -fsanitize=thread)
-target_link_options(watched_agent PRIVATE -fsanitize=thread)
-target_link_options(racing_agent PRIVATE -fsanitize=thread LINKER:--wrap=clock_gettime)
+    $<TARGET_OBJECTS:watched_objects> ${watchers} tests/faults/planted_race.c)
+set_source_files_properties(tests/faults/planted_race.c tests/faults/watched_libc.c
+    PROPERTIES COMPILE_OPTIONS "-fsanitize=thread;-O0;-U_FORTIFY_SOURCE")
+set(watching -fsanitize=thread
+    LINKER:--wrap=agent_attach,--wrap=probe_rewrite,--wrap=__tsan_func_entry
+    LINKER:--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=free)
+target_link_options(watched_agent PRIVATE ${watching})
+target_link_options(racing_agent PRIVATE ${watching} LINKER:--wrap=clock_gettime)

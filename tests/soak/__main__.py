@@ -42,7 +42,8 @@ class Subject:
         return service.running(runtime, env | {"HEAP_COUNTER": self.heap_counter}, prefix)
 
     def soak(self, runtime, seconds, has_failed):
-        with gauges.SizeWatch(self.folder) as sizes, self.running(runtime) as target:
+        sizes = gauges.SizeWatch(self.recording.path, self.folder / "attach")
+        with sizes, self.running(runtime) as target:
             self.pid = self.process()["pid"] if self.is_launched else target.pid
             deadline = time.monotonic() + seconds
             with Traffic(target) as self.traffic:

@@ -62,16 +62,16 @@ def _size_of(recording):
 
 
 class SizeWatch:
-    """For `with`: finds the greatest size that any recording in a folder reaches."""
+    """For `with`: finds the greatest size that any of these recordings reaches."""
 
-    def __init__(self, folder):
+    def __init__(self, *recordings):
         self.largest = 0
         self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._watch, args=[folder])
+        self._thread = threading.Thread(target=self._watch, args=[recordings])
 
-    def _watch(self, folder):
+    def _watch(self, recordings):
         while not self._stop.wait(0.1):
-            self.largest = max([self.largest, *map(_size_of, list(folder.iterdir()))])
+            self.largest = max([self.largest, *map(_size_of, recordings)])
 
     def __enter__(self):
         self._thread.start()
