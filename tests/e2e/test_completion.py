@@ -152,6 +152,8 @@ ZSH = ["zsh", "-f"]
 )
 def test_tab_completes_the_line(shell, set_up, home, cases):
     shutil.copy(SCRIPTS / "jitledger.zsh", home / "bin" / "_jitledger")
+    # With nothing typed yet, the shell adds what all candidates start with.
+    cases = cases | {"show rec-1 412 ": "show rec-1 412 --"}
     lines = {}
     with terminal(shell, home) as type_keys:
         type_keys(f"{set_up}; echo done\n")
