@@ -37,7 +37,7 @@ bool accounts_read(struct accounts *accounts, const struct recording *recording,
         .reducers = reducers,
         .reducer_count = COUNT_OF(reducers),
     };
-    if (!pass_run(&pass, &accounts->survey, error) ||
+    if (!pass_run_with_sites(&pass, &accounts->survey, error) ||
         !probes_conclude(&accounts->probes, recording, selection, &accounts->survey, error) ||
         !failures_explain(&accounts->findings, recording, error))
         return false;

@@ -5,18 +5,36 @@ static bool is_digit(uint8_t byte)
     return byte >= '0' && byte <= '9';
 }
 
+// Whether a byte is from 0x30 to 0x3F.
+static bool may_hold_digit(uint64_t word)
+{
+    const uint64_t ones = 0x0101010101010101U;
+    uint64_t others = (word ^ 0x30 * ones) & 0xF0 * ones;
+    return (others - ones) & ~others & 0x80 * ones;
+}
+
 static struct span fold(struct span name, uint8_t storage[LONGEST_FAMILY_NAME])
 {
     size_t size = 0;
-    for (size_t i = 0; i < name.size; i++) {
+    size_t i = 0;
+    // Most of a name comes before its first digit, and goes eight bytes at a time.
+    for (uint64_t word = 0; i + sizeof word <= name.size && i + sizeof word < LONGEST_FAMILY_NAME;
+         size = i += sizeof word) {
+        memcpy(&word, name.data + i, sizeof word);
+        if (may_hold_digit(word))
+            break;
+        memcpy(storage + i, &word, sizeof word);
+    }
+    while (i < name.size) {
         if (size == LONGEST_FAMILY_NAME - 1) {
             storage[size++] = '*';
             break;
         }
-        if (!is_digit(name.data[i]))
-            storage[size++] = name.data[i];
-        else if (i == 0 || !is_digit(name.data[i - 1]))
-            storage[size++] = '*';
+        uint8_t byte = name.data[i++];
+        storage[size++] = is_digit(byte) ? '*' : byte;
+        if (is_digit(byte) && size < LONGEST_FAMILY_NAME - 1)
+            while (i < name.size && is_digit(name.data[i]))
+                i++;
     }
     return (struct span){storage, size};
 }
@@ -31,10 +49,8 @@ static enum reduction take(void *state, const struct event *event)
 
     uint8_t storage[LONGEST_FAMILY_NAME];
     struct span name = fold(compilation->name, storage);
-    struct tally_row *row = tally_find(families, name);
-    if (!row)
-        row = tally_insert(families,
-                           tally_count(families) < MOST_FAMILIES ? name : span_of(OTHER_FAMILIES));
+    bool has_room = tally_count(families) < MOST_FAMILIES || tally_find(families, name);
+    struct tally_row *row = tally_insert(families, has_room ? name : span_of(OTHER_FAMILIES));
     if (!row)
         return REDUCE_OUT_OF_MEMORY;
     cost_add(&row->cost, cost_of(compilation));

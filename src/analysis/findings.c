@@ -55,6 +55,14 @@ static bool is_of_dropped_row(const struct findings *findings, const struct reco
     return record->type == RECORD_COMPILATION && record->compilation.id <= findings->dropped_up_to;
 }
 
+// Such records are the many, and tell nothing about copies or the start.
+static bool is_of_dynamic_method(const struct record *record)
+{
+    return record->type == RECORD_FREE ||
+           (record->type == RECORD_COMPILATION && record->compilation.kind == KIND_DYNAMIC &&
+            record->compilation.origin != ORIGIN_EARLIER);
+}
+
 static enum reduction take(void *state, const struct event *event)
 {
     struct findings *findings = state;
@@ -71,9 +79,10 @@ static enum reduction take(void *state, const struct event *event)
         return REDUCE_OUT_OF_MEMORY;
     bool taken = ledger_apply(&findings->ledger, record, event->image) &&
                  (is_of_dropped_row(findings, record) ||
-                  pages_apply(&findings->pages, record, &findings->ledger.clock)) &&
-                 copies_apply(&findings->copies, record, event->image) &&
-                 (lacks_start || startup_apply(&findings->startup, event));
+                  pages_apply(&findings->pages, record, &findings->ledger.clock));
+    if (taken && !is_of_dynamic_method(record))
+        taken = copies_apply(&findings->copies, record, event->image) &&
+                (lacks_start || startup_apply(&findings->startup, event));
     return taken ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }
 

@@ -28,11 +28,20 @@ struct page {
 void pages_free(struct pages *pages)
 {
     map_free_with_values(&pages->by_number);
+    pages->latest = (struct map_slot){0};
 }
 
 static uint64_t key_of(uint64_t address)
 {
     return address / CODE_PAGE_BYTES + 1;
+}
+
+static struct page *find_page(struct pages *pages, uint64_t address)
+{
+    uint64_t key = key_of(address);
+    if (pages->latest.key != key || !pages->latest.pointer)
+        pages->latest = (struct map_slot){.key = key, .pointer = map_get(&pages->by_number, key)};
+    return pages->latest.pointer;
 }
 
 static struct cohort *find_cohort(struct page *page, uint64_t creator, uint64_t epoch)
@@ -45,7 +54,7 @@ static struct cohort *find_cohort(struct page *page, uint64_t creator, uint64_t 
 
 static bool add_method(struct pages *pages, const struct record_compilation *method)
 {
-    struct page *page = map_get(&pages->by_number, key_of(method->address));
+    struct page *page = find_page(pages, method->address);
     if (!page) {
         page = calloc(1, sizeof *page);
         if (!page || !map_put(&pages->by_number, key_of(method->address), page)) {
@@ -67,11 +76,12 @@ static bool add_method(struct pages *pages, const struct record_compilation *met
 static void remove_method(struct pages *pages, const struct record_free *freed,
                           uint64_t ended_epoch)
 {
-    struct page *page = map_get(&pages->by_number, key_of(freed->address));
+    struct page *page = find_page(pages, freed->address);
     if (!page)
         return;
     if (!--page->live) {
         free(map_remove(&pages->by_number, key_of(freed->address)));
+        pages->latest.pointer = NULL;
         return;
     }
     page->freed++;

@@ -10,6 +10,7 @@ enum {
 // Of one process. Zeroed memory is empty. Only pages with live code are kept.
 struct pages {
     struct map by_number;
+    struct map_slot latest; // a copy of the one last found; methods come in runs of addresses
 };
 
 struct pinning {

@@ -2,6 +2,10 @@
 
 #include "analysis/progress.h"
 
+enum {
+    RECORD_TYPES = 32
+};
+
 // Fills in the event's time and image. False if the record has no time.
 static bool place(struct event *event)
 {
@@ -67,17 +71,29 @@ static bool place(struct event *event)
         return false;
     }
     event->time_ns = recording_time(event->process, time_ns);
-    event->image = cursor_image(event->cursor, image);
+    if (!event->image || event->image->id != image)
+        event->image = image ? cursor_image(event->cursor, image) : NULL;
     return true;
 }
 
-static enum reduction offer(const struct pass *pass, const struct event *event)
+// A bit for each reducer that takes the type.
+static uint64_t takers_of(const struct pass *pass, unsigned type)
 {
-    unsigned type = RECORDS_OF(event->record->type);
+    uint64_t takers = 0;
+    for (size_t i = 0; i < pass->reducer_count; i++)
+        if (pass->reducers[i].types & RECORDS_OF(type))
+            takers |= UINT64_C(1) << i;
+    return takers;
+}
+
+static enum reduction offer(const struct reducer *reducers, uint64_t takers,
+                            const struct event *event)
+{
     enum reduction result = REDUCE_MORE;
-    for (size_t i = 0; i < pass->reducer_count && result == REDUCE_MORE; i++)
-        if (pass->reducers[i].types & type)
-            result = pass->reducers[i].take(pass->reducers[i].state, event);
+    for (; takers && result == REDUCE_MORE; takers &= takers - 1) {
+        const struct reducer *reducer = &reducers[__builtin_ctzll(takers)];
+        result = reducer->take(reducer->state, event);
+    }
     return result;
 }
 
@@ -89,11 +105,12 @@ static bool is_selected(const struct selection *selection, const struct event *e
             selection->since_ns <= event->process->offset_ns);
 }
 
-enum reduction pass_feed(const struct pass *pass, struct survey *survey,
-                         struct process_summary *summary, struct event *event)
+static enum reduction feed(const struct pass *pass, uint64_t takers, struct survey *survey,
+                           struct process_summary *summary, struct event *event)
 {
     const struct record *record = event->record;
-    survey_note(survey, summary, record);
+    if (record->type != RECORD_FREE)
+        survey_note(survey, summary, record);
     if (record->type == RECORD_CHECKPOINT)
         survey_note_gap(survey, summary, &pass->selection, &record->checkpoint,
                         cursor_missed(event->cursor));
@@ -104,11 +121,19 @@ enum reduction pass_feed(const struct pass *pass, struct survey *survey,
     if (!is_selected(&pass->selection, event))
         return REDUCE_MORE;
     summary->compilations += record->type == RECORD_COMPILATION;
-    return offer(pass, event);
+    return offer(pass->reducers, takers, event);
 }
 
-static enum reduction read_process(const struct pass *pass, const struct recorded_process *process,
-                                   struct survey *survey, struct progress *progress)
+enum reduction pass_feed(const struct pass *pass, struct survey *survey,
+                         struct process_summary *summary, struct event *event)
+{
+    return feed(pass, takers_of(pass, event->record->type), survey, summary, event);
+}
+
+__attribute__((flatten)) static enum reduction read_process(const struct pass *pass,
+                                                            const struct recorded_process *process,
+                                                            bool with_sites, struct survey *survey,
+                                                            struct progress *progress)
 {
     struct process_summary *summary = survey_begin_process(survey, process);
     struct cursor *cursor = summary ? cursor_open(process->folder, pass->bodies) : NULL;
@@ -118,12 +143,20 @@ static enum reduction read_process(const struct pass *pass, const struct recorde
         return REDUCE_OUT_OF_MEMORY;
     }
 
+    uint64_t takers[RECORD_TYPES];
+    for (unsigned type = 0; type < RECORD_TYPES; type++)
+        takers[type] = takers_of(pass, type);
+    cursor_hurry(cursor);
+    if (pass->bodies == CURSOR_SKIP_BODIES)
+        cursor_ignore(cursor, RECORDS_OF(RECORD_BODY));
     struct record record;
     struct event event = {.process = process, .cursor = cursor, .sites = sites, .record = &record};
     enum reduction result = REDUCE_MORE;
     while (result == REDUCE_MORE && cursor_next(cursor, &record)) {
         progress_advance(progress, cursor);
-        result = pass_feed(pass, survey, summary, &event);
+        if (with_sites)
+            sites_follow(sites, &record);
+        result = feed(pass, takers[record.type], survey, summary, &event);
     }
     event = (struct event){process, cursor, sites, .time_ns = summary->end_ns};
     for (size_t i = 0; i < pass->reducer_count && result == REDUCE_MORE; i++)
@@ -137,7 +170,8 @@ static enum reduction read_process(const struct pass *pass, const struct recorde
     return health.out_of_memory || survey->out_of_memory ? REDUCE_OUT_OF_MEMORY : result;
 }
 
-bool pass_run(const struct pass *pass, struct survey *survey, struct error *error)
+static bool run(const struct pass *pass, bool with_sites, struct survey *survey,
+                struct error *error)
 {
     enum reduction result = REDUCE_MORE;
     struct progress progress = {.recording = pass->recording};
@@ -145,8 +179,18 @@ bool pass_run(const struct pass *pass, struct survey *survey, struct error *erro
     for (size_t i = 0; i < pass->recording->process_count && result == REDUCE_MORE; i++) {
         const struct recorded_process *process = &pass->recording->processes[i];
         if (selection_has_pid(&pass->selection, process->pid))
-            result = read_process(pass, process, survey, &progress);
+            result = read_process(pass, process, with_sites, survey, &progress);
     }
     progress_end(&progress);
     return result != REDUCE_OUT_OF_MEMORY || error_out_of_memory(error);
+}
+
+bool pass_run(const struct pass *pass, struct survey *survey, struct error *error)
+{
+    return run(pass, false, survey, error);
+}
+
+bool pass_run_with_sites(const struct pass *pass, struct survey *survey, struct error *error)
+{
+    return run(pass, true, survey, error);
 }

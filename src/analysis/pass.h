@@ -24,8 +24,6 @@ enum reduction {
     REDUCE_OUT_OF_MEMORY
 };
 
-#define RECORDS_OF(type) (1U << (type))
-
 struct reducer {
     void *state;
     unsigned types; // RECORDS_OF each type that it takes; only records with a time are offered
@@ -39,12 +37,15 @@ struct pass {
     struct selection selection;
     enum cursor_bodies bodies;
     const struct reducer *reducers;
-    size_t reducer_count;
+    size_t reducer_count; // at most 64
 };
 
 // Fills a zeroed `survey`, which the caller frees whatever happens. Fails only for lack of memory;
 // survey_check says whether anything was read.
 bool pass_run(const struct pass *pass, struct survey *survey, struct error *error);
+// The same, for reducers that ask for the site of every creator. These are worked out on the way,
+// which spares a second reading.
+bool pass_run_with_sites(const struct pass *pass, struct survey *survey, struct error *error);
 // One step of a pass, for a caller with a cursor of its own. Fills in the event's time and image.
 enum reduction pass_feed(const struct pass *pass, struct survey *survey,
                          struct process_summary *summary, struct event *event);

@@ -9,11 +9,15 @@
 #include <stdlib.h>
 
 // A stack's origin depends on the stacks that were used before it. So that it does not depend on
-// what the caller has asked, a second cursor goes through the records in order, as far as needed.
+// what the caller has asked, a second cursor goes through the records in order, as far as needed;
+// unless the caller hands over each record that it reads.
 struct sites {
     const struct recorded_process *process;
     const struct cursor *cursor; // the caller's
     struct cursor *scout;
+    bool is_following;
+    uint64_t latest_creator; // these two were noted last
+    uint64_t latest_jit_stack;
     struct cursor *entry_holder;
     struct buffer program;
     const struct record_image *entry;
@@ -26,6 +30,8 @@ struct sites {
     struct buffer roles;
     bool out_of_memory;
 };
+
+#define ROWS (RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE))
 
 struct step {
     const struct source_method *method;
@@ -62,10 +68,18 @@ void sites_close(struct sites *sites)
     free(sites);
 }
 
+static struct cursor *open_cursor(const struct recorded_process *process, unsigned ignored)
+{
+    struct cursor *cursor = cursor_open(process->folder, CURSOR_SKIP_BODIES);
+    if (cursor)
+        cursor_ignore(cursor, RECORDS_OF(RECORD_BODY) | ignored);
+    return cursor;
+}
+
 // The first stacks come before the entry assembly does, so it is looked for apart.
 static struct cursor *find_entry(struct sites *sites)
 {
-    struct cursor *cursor = cursor_open(sites->process->folder, CURSOR_SKIP_BODIES);
+    struct cursor *cursor = open_cursor(sites->process, ROWS);
     for (struct record record; cursor && !sites->entry && cursor_poll(cursor, &record);) {
         if (record.type == RECORD_PROCESS && !sites->program.size)
             buffer_append_span(&sites->program, record.process.command);
@@ -77,11 +91,9 @@ static struct cursor *find_entry(struct sites *sites)
 
 static bool prepare(struct sites *sites)
 {
-    if (!sites->scout)
-        sites->scout = cursor_open(sites->process->folder, CURSOR_SKIP_BODIES);
     if (!sites->entry_holder)
         sites->entry_holder = find_entry(sites);
-    if (sites->scout && sites->entry_holder && !sites->frames.sources)
+    if (sites->entry_holder && !sites->frames.sources)
         sites->frames.sources =
             sources_open(sites->process->folder, sites->entry, buffer_text(&sites->program));
     return sites->frames.sources != NULL;
@@ -169,11 +181,18 @@ static const struct origin *work_out(struct sites *sites, const struct cursor *c
     return origin;
 }
 
+// The cursor whose records are noted.
+static const struct cursor *guide(const struct sites *sites)
+{
+    return sites->is_following ? sites->cursor : sites->scout;
+}
+
 static void note_use(struct sites *sites, uint64_t stack, bool is_creator)
 {
+    *(is_creator ? &sites->latest_creator : &sites->latest_jit_stack) = stack;
     if (!stack || map_find(&sites->origins, stack))
         return;
-    const struct origin *origin = is_creator ? work_out(sites, sites->scout, stack, true) : NULL;
+    const struct origin *origin = is_creator ? work_out(sites, guide(sites), stack, true) : NULL;
     sites->out_of_memory |= !map_put(&sites->origins, stack, (void *)origin);
 }
 
@@ -186,6 +205,16 @@ static void note_checkpoint(struct sites *sites, const struct record_checkpoint 
         note_use(sites, reader_u64(&ids), true);
     sites->out_of_memory |= creators.failed;
     buffer_free(&creators);
+}
+
+// True of nearly every record, and quick to tell.
+static bool repeats_latest(const struct sites *sites, const struct record *record)
+{
+    if (record->type == RECORD_FREE)
+        return record->free.creator == sites->latest_creator;
+    const struct record_compilation *row = &record->compilation;
+    return record->type == RECORD_COMPILATION && row->creator == sites->latest_creator &&
+           row->jit_stack == sites->latest_jit_stack && !(row->flags & COMPILED_AGAIN);
 }
 
 static void note_record(struct sites *sites, const struct record *record)
@@ -204,14 +233,27 @@ static void note_record(struct sites *sites, const struct record *record)
     note_use(sites, compilation->creator, true);
     note_use(sites, compilation->jit_stack, false);
     if (compilation->flags & COMPILED_AGAIN) {
-        const struct record_image *image = cursor_image(sites->scout, compilation->image);
+        const struct record_image *image = cursor_image(guide(sites), compilation->image);
         sites->out_of_memory |= !site_routes_note_recompiled(
             &sites->routes, source_method_key(image, compilation->token));
     }
 }
 
+void sites_follow(struct sites *sites, const struct record *record)
+{
+    sites->is_following = true;
+    if (repeats_latest(sites, record))
+        return;
+    // A scout would not meet these, as cursor_poll holds them back.
+    if (record->type != RECORD_COMPILATION || record->compilation.status != STATUS_UNFINISHED)
+        note_record(sites, record);
+}
+
 static void scout_until_used(struct sites *sites, uint64_t stack)
 {
+    if (!sites->scout)
+        sites->scout = open_cursor(sites->process, 0);
+    sites->out_of_memory |= !sites->scout;
     struct record record;
     while (!sites->out_of_memory && !map_find(&sites->origins, stack) &&
            cursor_poll(sites->scout, &record))
@@ -225,7 +267,8 @@ const struct origin *sites_origin(struct sites *sites, uint64_t stack)
         return origin;
     if (!cursor_stack(sites->cursor, stack) || !prepare(sites))
         return NULL;
-    scout_until_used(sites, stack);
+    if (!sites->is_following)
+        scout_until_used(sites, stack);
     origin = map_get(&sites->origins, stack);
     if (!origin)
         origin = work_out(sites, sites->cursor, stack, false);
@@ -253,7 +296,7 @@ static bool store_process(const struct recorded_process *process, struct progres
                           struct error *error)
 {
     struct selection everything = {0};
-    struct cursor *cursor = cursor_open(process->folder, CURSOR_SKIP_BODIES);
+    struct cursor *cursor = open_cursor(process, ROWS);
     struct sites *sites = cursor ? sites_open(process, cursor, &everything) : NULL;
     for (struct record record; sites && cursor_poll(cursor, &record);) {
         progress_advance(progress, cursor);

@@ -57,6 +57,8 @@ struct sites;
 struct sites *sites_open(const struct recorded_process *process, const struct cursor *cursor,
                          const struct selection *selection);
 void sites_close(struct sites *sites);
+// Optional: give it every record of the cursor, from the first, and it reads none of them again.
+void sites_follow(struct sites *sites, const struct record *record);
 
 // NULL for stack 0, for one that was lost, and when memory runs out.
 const struct origin *sites_origin(struct sites *sites, uint64_t stack);

@@ -13,6 +13,7 @@ void tally_free(struct tally *tally)
     map_free(&tally->by_name);
     buffer_free(&tally->rows);
     arena_free(&tally->arena);
+    tally->latest = NULL;
 }
 
 struct tally_row *tally_find(const struct tally *tally, struct span name)
@@ -20,7 +21,7 @@ struct tally_row *tally_find(const struct tally *tally, struct span name)
     return map_get(&tally->by_name, hash_key(name, 0));
 }
 
-struct tally_row *tally_insert(struct tally *tally, struct span name)
+static struct tally_row *find_or_add(struct tally *tally, struct span name)
 {
     struct tally_row *row = tally_find(tally, name);
     if (row)
@@ -33,6 +34,13 @@ struct tally_row *tally_insert(struct tally *tally, struct span name)
         return NULL;
     buffer_append(&tally->rows, &(struct place){row}, sizeof(struct place));
     return tally->rows.failed ? NULL : row;
+}
+
+struct tally_row *tally_insert(struct tally *tally, struct span name)
+{
+    if (!tally->latest || !span_equals(tally->latest->name, name))
+        tally->latest = find_or_add(tally, name);
+    return tally->latest;
 }
 
 static int costliest_first(const void *left, const void *right)

@@ -16,6 +16,7 @@ struct tally {
     struct map by_name;
     struct buffer rows; // pointers into the arena
     struct arena arena;
+    struct tally_row *latest; // that tally_insert gave, which is likely to be asked for again
 };
 
 void tally_free(struct tally *tally);

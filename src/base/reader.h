@@ -70,12 +70,50 @@ static inline uint64_t reader_u64(struct reader *reader)
     return reader_unsigned(reader, 8);
 }
 
+enum {
+    LONGEST_VARINT = 10
+};
+
+// Joins the low seven bits of each byte.
+static inline uint64_t varint_join(uint64_t bytes)
+{
+    bytes = (bytes & 0x007F007F007F007FU) | (bytes & 0x7F007F007F007F00U) >> 1;
+    bytes = (bytes & 0x00003FFF00003FFFU) | (bytes & 0x3FFF00003FFF0000U) >> 2;
+    return (bytes & 0x0FFFFFFFU) | (bytes >> 32) << 28;
+}
+
+// With LONGEST_VARINT bytes left. No branch tells 9 bytes from 10, as a hash may have either.
+static inline uint64_t reader_roomy_varint(struct reader *reader)
+{
+    const uint8_t *at = reader->data + reader->offset;
+    uint64_t word = 0;
+    memcpy(&word, at, sizeof word);
+    uint64_t ends = ~word & 0x8080808080808080U;
+    if (ends) {
+        reader->offset += (size_t)__builtin_ctzll(ends) / 8 + 1;
+        return varint_join(word & (ends ^ (ends - 1)));
+    }
+    uint64_t has_tenth = at[8] >> 7;
+    if (at[8] & at[9] & 0x80) {
+        reader->failed = true;
+        return 0;
+    }
+    reader->offset += 9 + has_tenth;
+    return varint_join(word) | (uint64_t)(at[8] & 0x7F) << 56 | (at[9] & has_tenth) << 63;
+}
+
 // Unsigned LEB128.
 static inline uint64_t reader_varint(struct reader *reader)
 {
+    size_t left = reader_left(reader);
+    if (left && reader->data[reader->offset] < 0x80)
+        return reader->data[reader->offset++];
+    if (left >= LONGEST_VARINT)
+        return reader_roomy_varint(reader);
+
     uint64_t value = 0;
     size_t offset = reader->offset;
-    for (unsigned shift = 0; shift < 64 && offset < reader->size && !reader->failed; shift += 7) {
+    for (unsigned shift = 0; shift < 7 * left; shift += 7) {
         uint8_t byte = reader->data[offset++];
         value |= (uint64_t)(byte & 0x7F) << shift;
         if (byte < 0x80) {

@@ -4,11 +4,18 @@
 #include "base/reader.h"
 #include "record/folder.h"
 #include "record/layout.h"
+#include "record/readahead.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    LEAST_READAHEAD = 4 << 20, // less does not repay a thread and its memory
+    READAHEAD_RETRY = 1 << 20
+};
 
 // The maps hold copies made by copy_record.
 struct cursor {
@@ -32,6 +39,10 @@ struct cursor {
     uint64_t damage_made_up; // the torn segments and damaged bytes at the latest checkpoint
     bool has_skipped;        // a segment that could not be opened
     uint64_t earlier_bytes;  // of the segments before this one
+    bool is_hurried;
+    bool is_reading_ahead;
+    struct readahead *ahead;
+    uint64_t tried_ahead_at; // a position in this segment, or 0
 };
 
 struct cursor *cursor_open(const char *process_folder, enum cursor_bodies bodies)
@@ -51,6 +62,9 @@ void cursor_close(struct cursor *cursor)
 {
     if (!cursor)
         return;
+    if (cursor->is_reading_ahead)
+        (void)readahead_stop(cursor->ahead);
+    readahead_free(cursor->ahead);
     scanner_free(&cursor->scanner);
     buffer_free(&cursor->listing);
     map_free_with_values(&cursor->images);
@@ -61,6 +75,16 @@ void cursor_close(struct cursor *cursor)
     map_free_with_values(&cursor->unfinished_bodies);
     free(cursor->folder);
     free(cursor);
+}
+
+void cursor_ignore(struct cursor *cursor, unsigned types)
+{
+    cursor->scanner.unwanted = types;
+}
+
+void cursor_hurry(struct cursor *cursor)
+{
+    cursor->is_hurried = true;
 }
 
 // One allocation: the record, then the encoding that its spans point into.
@@ -211,6 +235,7 @@ static void begin_next_segment(struct cursor *cursor)
     cursor->segment = number;
     cursor->earlier_bytes = cursor_bytes_read(cursor);
     scanner_stop(&cursor->scanner);
+    cursor->tried_ahead_at = 0;
     map_free_with_values(&cursor->bodies);
 
     char name[32];
@@ -225,12 +250,45 @@ static void begin_next_segment(struct cursor *cursor)
         cursor->scanner.faults.error = errno;
 }
 
+static void try_reading_ahead(struct cursor *cursor)
+{
+    const struct scanner *scanner = &cursor->scanner;
+    cursor->tried_ahead_at = scanner->position;
+    struct stat status;
+    if (fstat(scanner->file, &status) != 0 ||
+        (uint64_t)status.st_size < scanner->position + LEAST_READAHEAD)
+        return;
+    if (!cursor->ahead)
+        cursor->ahead = readahead_new();
+    cursor->is_reading_ahead =
+        cursor->ahead &&
+        readahead_start(cursor->ahead, scanner->file, scanner->position, scanner->unwanted);
+}
+
+static bool next_in_segment(struct cursor *cursor, struct record *record)
+{
+    struct scanner *scanner = &cursor->scanner;
+    if (cursor->is_reading_ahead) {
+        if (readahead_next(cursor->ahead, record))
+            return true;
+        cursor->is_reading_ahead = false;
+        cursor->tried_ahead_at = readahead_stop(cursor->ahead);
+        scanner_skip_to(scanner, cursor->tried_ahead_at);
+    }
+    if (!scanner_next(scanner, record))
+        return false;
+    if (cursor->is_hurried &&
+        (!cursor->tried_ahead_at || scanner->position >= cursor->tried_ahead_at + READAHEAD_RETRY))
+        try_reading_ahead(cursor);
+    return true;
+}
+
 bool cursor_poll(struct cursor *cursor, struct record *record)
 {
     // A segment is left only when its end was met after a later one was listed: until then the
     // writer may have been adding to it.
     while (!cursor->health.out_of_memory) {
-        if (scanner_next(&cursor->scanner, record)) {
+        if (next_in_segment(cursor, record)) {
             if (absorb(cursor, record))
                 return true;
         } else if (reader_left(&cursor->upcoming)) {

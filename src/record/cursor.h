@@ -25,6 +25,11 @@ struct cursor_health {
 // NULL when memory runs out.
 struct cursor *cursor_open(const char *process_folder, enum cursor_bodies bodies);
 void cursor_close(struct cursor *cursor);
+// From now on, it steps over these types, a union of RECORDS_OF. Without compilations and frees,
+// cursor_missed means nothing.
+void cursor_ignore(struct cursor *cursor, unsigned types);
+// Lets it use a second thread on large segments. For a caller that reads on without pausing.
+void cursor_hurry(struct cursor *cursor);
 
 // The next record that has been written, but never an unfinished compilation, which a later record
 // may yet replace. False at the present end; call it again to follow a growing recording. The

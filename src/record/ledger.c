@@ -35,13 +35,20 @@ static uint64_t account_key(const struct ledger *ledger, uint64_t creator)
     return key_of(is_folded ? 0 : creator);
 }
 
-static struct account *open_account(struct ledger *ledger, uint64_t creator)
+static inline struct account *open_account(struct ledger *ledger, uint64_t creator)
 {
-    return find_or_add(&ledger->accounts, account_key(ledger, creator), sizeof(struct account));
+    if (!ledger->latest || ledger->latest_creator != creator) {
+        ledger->latest =
+            find_or_add(&ledger->accounts, account_key(ledger, creator), sizeof(struct account));
+        ledger->latest_creator = creator;
+    }
+    return ledger->latest;
 }
 
-static struct account *find_account(const struct ledger *ledger, uint64_t creator)
+static inline struct account *find_account(const struct ledger *ledger, uint64_t creator)
 {
+    if (ledger->latest && ledger->latest_creator == creator)
+        return ledger->latest;
     return map_get(&ledger->accounts, account_key(ledger, creator));
 }
 

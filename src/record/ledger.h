@@ -31,6 +31,8 @@ struct ledger {
     struct ledger_clock clock;
     struct map accounts;    // by creator, plus one
     struct map modules;     // the collectible ones that live, by id
+    struct account *latest; // the one last opened, which the next record is likely to need
+    uint64_t latest_creator;
     uint64_t most_accounts; // past it, new creators count as unknown; 0 for no limit
 };
 

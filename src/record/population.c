@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    LEAST_SHIFT = 20
+};
+
 static uint64_t least(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
@@ -15,7 +19,9 @@ static uint64_t greatest(uint64_t a, uint64_t b)
 // Buckets are aligned powers of two, so that each lies wholly within one of any wider range.
 static unsigned shift_of(const struct population *population)
 {
-    unsigned shift = 20;
+    // No lesser shift can do, so the loop turns once at most.
+    uint64_t buckets = (population->last_ns - population->first_ns) / POPULATION_BUCKETS;
+    unsigned shift = buckets >> LEAST_SHIFT ? 64 - (unsigned)__builtin_clzll(buckets) : LEAST_SHIFT;
     while ((population->last_ns >> shift) - (population->first_ns >> shift) >= POPULATION_BUCKETS)
         shift++;
     return shift;
@@ -36,8 +42,18 @@ static void add_growth(struct population *sum, const struct population *part)
             grow(sum, to, ((part->first_ns >> from) + i) << from, part->growth[i]);
 }
 
+// It is rare, and kept apart so that the usual case needs no room for a copy.
+__attribute__((noinline)) static void stretch(struct population *population, uint64_t time_ns)
+{
+    struct population before = *population;
+    population->first_ns = least(population->first_ns, time_ns);
+    population->last_ns = greatest(population->last_ns, time_ns);
+    memset(population->growth, 0, sizeof population->growth);
+    add_growth(population, &before);
+}
+
 // Returns the shift that then holds.
-static unsigned cover_time(struct population *population, uint64_t time_ns)
+static inline unsigned cover_time(struct population *population, uint64_t time_ns)
 {
     if (!population->made)
         population->first_ns = population->last_ns = time_ns;
@@ -47,11 +63,7 @@ static unsigned cover_time(struct population *population, uint64_t time_ns)
         population->last_ns = greatest(population->last_ns, time_ns);
         return shift;
     }
-    struct population before = *population;
-    population->first_ns = least(first_ns, time_ns);
-    population->last_ns = greatest(population->last_ns, time_ns);
-    memset(population->growth, 0, sizeof population->growth);
-    add_growth(population, &before);
+    stretch(population, time_ns);
     return shift_of(population);
 }
 

@@ -280,7 +280,34 @@ void record_encode(const struct record *record, struct buffer *out)
     buffer_append_u32(out, checksum(out->data + start, out->size - start));
 }
 
+__attribute__((noinline)) static enum record_decoding decode_any(struct span payload,
+                                                                 struct record *record)
+{
+    struct codec codec = {.in = reader_of(payload)};
+    if (!fields(&codec, record))
+        return DECODED_UNKNOWN_TYPE;
+    return codec.in.failed ? DECODED_DAMAGED : DECODED;
+}
+
+// Nearly all records are of these types. Flattened, their codec never leaves the registers.
+__attribute__((flatten, noinline)) static enum record_decoding decode_common(struct span payload,
+                                                                             struct record *record)
+{
+    struct codec codec = {.in = reader_of(payload)};
+    if (record->type == RECORD_COMPILATION)
+        compilation_fields(&codec, &record->compilation);
+    else
+        free_fields(&codec, &record->free);
+    return codec.in.failed ? DECODED_DAMAGED : DECODED;
+}
+
 enum record_decoding record_decode(struct span bytes, struct record *record, size_t *size)
+{
+    return record_decode_unless(0, bytes, record, size);
+}
+
+__attribute__((flatten)) enum record_decoding
+record_decode_unless(unsigned unwanted, struct span bytes, struct record *record, size_t *size)
 {
     struct reader frame = reader_of(bytes);
     if (reader_u8(&frame) != RECORD_MARKER)
@@ -298,10 +325,11 @@ enum record_decoding record_decode(struct span bytes, struct record *record, siz
 
     *size = frame.offset;
     record->type = type;
-    struct codec codec = {.in = reader_of(payload)};
-    if (!fields(&codec, record))
-        return DECODED_UNKNOWN_TYPE;
-    return codec.in.failed ? DECODED_DAMAGED : DECODED;
+    if (record_is_among(record, unwanted))
+        return DECODED;
+    if (type == RECORD_COMPILATION || type == RECORD_FREE)
+        return decode_common(payload, record);
+    return decode_any(payload, record);
 }
 
 bool record_take(struct span *records, struct record *record)

@@ -350,6 +350,14 @@ enum {
     RECORD_MAX_PAYLOAD = 16 * 1024 * 1024
 };
 
+#define RECORDS_OF(type) (1U << (type))
+
+// `types` is a union of RECORDS_OF.
+static inline bool record_is_among(const struct record *record, unsigned types)
+{
+    return record->type < 8 * sizeof types && (types & RECORDS_OF(record->type));
+}
+
 // Appends the framed record. Fails the buffer if the payload is too large.
 void record_encode(const struct record *record, struct buffer *out);
 
@@ -363,5 +371,8 @@ enum record_decoding {
 // Decodes the record at the start of `bytes`; its spans point into them. `size` gets the length
 // of a sound record. Enumerated fields are within their range.
 enum record_decoding record_decode(struct span bytes, struct record *record, size_t *size);
+// Of a record whose type is `unwanted`, it checks the frame and gives only the type.
+enum record_decoding record_decode_unless(unsigned unwanted, struct span bytes,
+                                          struct record *record, size_t *size);
 // Takes the first of a run of records. False at the end, or at one that cannot be read.
 bool record_take(struct span *records, struct record *record);

@@ -10,7 +10,7 @@
 // allowance that progress refills; while it is spent, only small records are believed. So the
 // work is linear in the file's size.
 enum {
-    READ_SIZE = 256 * 1024,
+    READ_SIZE = 128 * 1024,
     FIRST_ALLOWANCE = 4 * RECORD_MAX_PAYLOAD,
     ALLOWANCE_PER_BYTE = 16,
     SMALL_PAYLOAD = 1024
@@ -31,6 +31,7 @@ void scanner_stop(struct scanner *scanner)
         (void)close(scanner->file);
     scanner->is_open = false;
     scanner->offset = 0;
+    scanner->position = 0;
     buffer_clear(&scanner->window);
 }
 
@@ -51,6 +52,7 @@ static struct span unread(const struct scanner *scanner)
 static void consume(struct scanner *scanner, size_t size)
 {
     scanner->offset += size;
+    scanner->position += size;
     scanner->allowance += (int64_t)size * ALLOWANCE_PER_BYTE;
 }
 
@@ -112,12 +114,12 @@ static uint64_t claimed_payload(struct span bytes)
     return size <= RECORD_MAX_PAYLOAD ? size : 0;
 }
 
-static enum record_decoding decode(struct scanner *scanner, struct span bytes,
-                                   struct record *record, size_t *size)
+static inline enum record_decoding decode(struct scanner *scanner, struct span bytes,
+                                          struct record *record, size_t *size)
 {
     if (scanner->allowance < 0 && claimed_payload(bytes) > SMALL_PAYLOAD)
         return DECODED_DAMAGED;
-    enum record_decoding result = record_decode(bytes, record, size);
+    enum record_decoding result = record_decode_unless(scanner->unwanted, bytes, record, size);
     if (result == DECODED_DAMAGED && bytes.data && bytes.data[0] == RECORD_MARKER)
         scanner->allowance -= (int64_t)claimed_payload(bytes);
     return result;
@@ -167,7 +169,9 @@ bool scanner_next(struct scanner *scanner, struct record *record)
         switch (decode(scanner, bytes, record, &size)) {
         case DECODED:
             consume(scanner, size);
-            return true;
+            if (!record_is_among(record, scanner->unwanted))
+                return true;
+            break;
         case DECODED_UNKNOWN_TYPE:
             scanner->faults.unknown_records++;
             consume(scanner, size);
@@ -180,6 +184,17 @@ bool scanner_next(struct scanner *scanner, struct record *record)
                 return false;
             break;
         }
+    }
+}
+
+void scanner_skip_to(struct scanner *scanner, uint64_t position)
+{
+    consume(scanner, position - scanner->position);
+    scanner->offset = 0;
+    buffer_clear(&scanner->window);
+    if (lseek(scanner->file, (off_t)position, SEEK_SET) < 0) {
+        scanner->faults.error = errno;
+        scanner_stop(scanner);
     }
 }
 

@@ -16,11 +16,13 @@ struct scan_faults {
 // Zeroed memory is a scanner without a file. The memory is reused from file to file.
 struct scanner {
     struct buffer window;
-    size_t offset; // in the window, of the first byte not yet consumed
+    size_t offset;     // in the window, of the first byte not yet consumed
+    uint64_t position; // the same, in the file
     int file;
     bool is_open;
     bool past_header;
     int64_t allowance; // bytes that may yet be checksummed in vain
+    unsigned unwanted; // RECORDS_OF the types that it steps over
     struct scan_faults faults;
 };
 
@@ -32,6 +34,8 @@ void scanner_free(struct scanner *scanner);
 // False at the present end of the file; a later call reads what was appended since. The record's
 // spans last until the next call.
 bool scanner_next(struct scanner *scanner, struct record *record);
+// Goes on from a later position, up to which someone else has read.
+void scanner_skip_to(struct scanner *scanner, uint64_t position);
 
 // At the end of the file: whether it stops in the middle of its header or of a record.
 bool scanner_is_torn(const struct scanner *scanner);

@@ -2,8 +2,11 @@
 
 #include <string.h>
 
-static void insert(struct sketch *sketch, uint32_t value)
+static inline void insert(struct sketch *sketch, uint32_t value)
 {
+    if (sketch->is_estimate && sketch->count == SKETCH_SIZE &&
+        value > sketch->smallest[SKETCH_SIZE - 1])
+        return;
     size_t place = sketch->count;
     while (place && sketch->smallest[place - 1] > value)
         place--;

@@ -64,6 +64,25 @@ static void varints_are_leb128(void **state)
     assert_false(reader.failed);
 }
 
+static void varints_of_every_length_read_alike_with_any_room_after_them(void **state)
+{
+    (void)state;
+    for (unsigned shift = 0; shift < 64; shift++) {
+        uint64_t value = UINT64_C(0xD6E8FEB86659FD93) >> shift;
+        uint8_t bytes[2 * LONGEST_VARINT];
+        memset(bytes, 0xFF, sizeof bytes);
+        size_t length = 0;
+        for (uint64_t rest = value; rest; rest >>= 7)
+            bytes[length++] = (uint8_t)((rest & 0x7F) | (rest >> 7 ? 0x80 : 0));
+        for (size_t size = 0; size <= sizeof bytes; size++) {
+            struct reader reader = reader_of((struct span){bytes, size});
+            assert_int_equal(reader_varint(&reader), size < length ? 0 : value);
+            assert_int_equal(reader.offset, size < length ? 0 : length);
+            assert_int_equal(reader.failed, size < length);
+        }
+    }
+}
+
 static void cut_off_and_endless_varints_fail(void **state)
 {
     (void)state;
@@ -97,6 +116,7 @@ int main(void)
         cmocka_unit_test(seeking_stops_at_the_end),
         cmocka_unit_test(nothing_can_be_taken_from_nothing),
         cmocka_unit_test(varints_are_leb128),
+        cmocka_unit_test(varints_of_every_length_read_alike_with_any_room_after_them),
         cmocka_unit_test(cut_off_and_endless_varints_fail),
         cmocka_unit_test(a_count_cannot_reach_past_the_end),
     };
