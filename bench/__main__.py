@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import bench
-from bench import long_run, probe_cost, service
+from bench import long_run, memory, probe_cost, report, service
 from bench.harness import MAJORS
 from bench.markdown import Outcome, Section, describe_machine, outcome_rows
 from bench.modes import TRACED, UNTRACED, InvalidRun
@@ -24,6 +24,8 @@ def timed(scenario: Scenario, major: int, options: Options) -> Section:
 BENCHMARKS: dict[str, Callable[[int, Options], Section]] = {
     **{scenario.name: partial(timed, scenario) for scenario in SCENARIOS},
     "service": lambda major, options: service.describe_service(major, options.rounds),
+    "memory": lambda major, options: memory.describe_memory(major, options.rounds),
+    "report": lambda _, options: report.describe_report(options.rounds),
     "probe": lambda major, options: probe_cost.describe_probe_cost(major, options.rounds),
     "long": lambda major, options: long_run.describe_long_run(major, options.lambdas),
 }

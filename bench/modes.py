@@ -82,9 +82,13 @@ def expect_output(folder: Path) -> None:
         raise InvalidRun("the tracer wrote nothing")
 
 
-def expect_whole_recording(folder: Path) -> None:
+def totals_of(folder: Path) -> dict[str, int]:
     report = output_of(Launch([str(JITLEDGER), "report", str(folder), "--json"], {}))
-    totals = json.loads(report)["totals"]
+    return dict(json.loads(report)["totals"])
+
+
+def expect_whole_recording(folder: Path) -> None:
+    totals = totals_of(folder)
     if totals["compilations"] == 0 or totals["lost"] != 0:
         raise InvalidRun(f"the recording is empty or incomplete: {totals}")
 

@@ -1,4 +1,4 @@
-"""What an idle and a recording agent cost a warmed-up service that is kept busy."""
+"""What the agent costs a warmed-up service that is kept busy."""
 
 import contextlib
 import json
@@ -16,20 +16,23 @@ from pathlib import Path
 from statistics import median
 
 from bench.harness import JITLEDGER, Launch, launch_of, runtime_version
-from bench.markdown import Section, row
-from bench.modes import InvalidRun, expect_whole_recording
-from bench.ratio import paired_ratio
+from bench.markdown import Section, header, judged_ratio, row
+from bench.modes import AGENT, InvalidRun, expect_whole_recording
+from bench.ratio import median_with_interval
 
-ROUNDS = 20
+ROUNDS = 7
 LIMIT = 1 / 0.99  # of the time for the same requests, when 1% of the throughput is lost
-NONE, CONTROL, IDLE, RECORDING = "No agent", "No agent, again", "Idle agent", "Recording agent"
-MODES = (NONE, CONTROL, IDLE, RECORDING)
+NONE = "No agent"
+OTHER = "Another process without an agent"
+STARTED = "Another process, recorded from its start"
+RECORDING = "The same process, attached"
+IDLE = "The same process, after the attach"
 
-WARM_UP_TURNS = 4
-MOST_WARM_UPS = 50
+WARM_UP_TURNS = 10
+MOST_WARM_UPS = 100
 STRAGGLERS = 5  # compilations in those turns, by which a service still counts as warm
-TURNS = 20
-TURN_SECONDS = 0.25
+TURNS = 40
+TURN_SECONDS = 0.05
 CONNECTIONS = 4
 TIMEOUT = 60
 
@@ -38,6 +41,22 @@ TIMEOUT = 60
 PATHS = ["/cached"] * 199 + ["/order/9"]
 BATCH = "".join(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n" for path in PATHS).encode()
 LAST_ANSWER_END = b'is blocked"\r\n0\r\n\r\n'
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Seconds per request, or a ratio of those."""
+
+    time: float
+    cpu_time: float
+
+    def __truediv__(self, other: "Cost") -> "Cost":
+        return Cost(self.time / other.time, self.cpu_time / other.cpu_time)
+
+
+def cpu_clock_of(pid: int) -> int:
+    """What clock_getcpuclockid gives on Linux."""
+    return ~pid << 3 | 2
 
 
 @dataclass
@@ -56,6 +75,9 @@ class Subject:
     def resume(self) -> None:
         for process in self.processes:
             process.send_signal(signal.SIGCONT)
+
+    def cpu_seconds(self) -> float:
+        return sum(time.clock_gettime(cpu_clock_of(process.pid)) for process in self.processes)
 
     def compilations(self) -> int:
         self.resume()
@@ -175,35 +197,61 @@ def warm_up(subjects: list[Subject], shuffler: random.Random) -> None:
     raise InvalidRun("the services never stopped compiling")
 
 
-def run_round(launch: Launch, shuffler: random.Random) -> dict[str, float]:
-    """Seconds per request, in fresh processes: two of the same program differ by more than 1%."""
+def measure_phase(subjects: list[Subject], shuffler: random.Random) -> list[Cost]:
+    warm_up(subjects, shuffler)
+    before = [subject.cpu_seconds() for subject in subjects]
+    take_turns(subjects, TURNS, shuffler)
+    return [
+        Cost(each.seconds / each.requests, (each.cpu_seconds() - cpu) / each.requests)
+        for each, cpu in zip(subjects, before, strict=True)
+    ]
+
+
+def run_round(launch: Launch, shuffler: random.Random) -> dict[str, Cost]:
+    """The cost without an agent, and the other modes' as ratios.
+
+    Two processes of one program differ by more than 1%, so the one that is attached is compared
+    with its own past. A control that takes turns with it cancels the machine's drift.
+    """
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
         launch = launch.with_variables({"TMPDIR": str(folder)})
-        subjects = {m: start_service(launch, stack) for m in shuffler.sample(MODES, len(MODES))}
-        everyone = list(subjects.values())
-        warm_up(everyone, shuffler)
-        attach(subjects[IDLE], folder / "idle", stack)
-        leave(subjects[IDLE], folder / "idle")
-        attach(subjects[RECORDING], folder / "recording", stack)
-        warm_up(everyone, shuffler)
-        take_turns(everyone, TURNS, shuffler)
-        leave(subjects[RECORDING], folder / "recording")
-    return {mode: subject.seconds / subject.requests for mode, subject in subjects.items()}
+        launches = (launch, launch, AGENT.prepare(launch, folder / "started"))
+        subjects = [start_service(each, stack) for each in launches]
+        control, before, started_with = measure_phase(subjects, shuffler)
+        AGENT.verify(folder / "started")
+        pair, visited = subjects[:2], subjects[1]
+
+        def change() -> Cost:
+            control_now, now = measure_phase(pair, shuffler)
+            return (now / control_now) / (before / control)
+
+        attach(visited, folder / "attached", stack)
+        recording = change()
+        leave(visited, folder / "attached")
+        idle = change()
+    return {
+        NONE: control,
+        OTHER: before / control,
+        STARTED: started_with / control,
+        RECORDING: recording,
+        IDLE: idle,
+    }
 
 
 def describe_service(major: int, rounds: int | None) -> Section:
     rounds = rounds or ROUNDS
     launch, shuffler = launch_of(major, "Service", ()), random.Random(0)
     results = [run_round(launch, shuffler) for _ in range(rounds)]
-    times = {mode: [result[mode] for result in results] for mode in MODES}
-    lines = [
-        row("Mode", "Requests a second", "Time per request (95% interval)", "Limit", "Result"),
-        "|---|--:|--:|--:|---|",
-    ]
-    for mode in MODES:
-        ratio = paired_ratio(times[mode], times[NONE])
-        goal = (f"{LIMIT:.3f}", ratio.verdict(LIMIT)) if mode in (IDLE, RECORDING) else ("", "")
-        rate = f"{1 / median(times[mode]):,.0f}"
-        lines.append(row(mode, rate, "" if mode == NONE else str(ratio), *goal))
-    return Section(f"`Service` on .NET {runtime_version(major)}, {rounds} rounds", lines)
+    plain = [result[NONE] for result in results]
+    table = header("Mode", "Time per request (95% interval)", "CPU time per request")
+    medians = (median(cost.time for cost in plain), median(cost.cpu_time for cost in plain))
+    table.append(row(NONE, *(f"{seconds * 1e6:.2f} µs" for seconds in medians)))
+    outcomes = []
+    for mode in (OTHER, STARTED, RECORDING, IDLE):
+        ratio = median_with_interval([result[mode].time for result in results])
+        cpu_ratio = median_with_interval([result[mode].cpu_time for result in results])
+        table.append(row(mode, str(ratio), str(cpu_ratio)))
+        if mode != OTHER:
+            outcomes.append(judged_ratio(f"{mode}: time per request", LIMIT, ratio))
+    return Section(f"`Service` on .NET {runtime_version(major)}, {rounds} rounds", table, outcomes)

@@ -4,9 +4,11 @@ import pytest
 
 from bench.harness import Launch
 from bench.measure import Samples, measure
-from bench.modes import EVENTPIPE, PERF_MAP, RUN, UNTRACED, InvalidRun, Mode
+from bench.memory import outcome_of
+from bench.modes import EVENTPIPE, PERF_MAP, RUN, UNTRACED, InvalidRun, Mode, totals_of
 from bench.probe_cost import cost_of
 from bench.ratio import Ratio, added_share, paired_ratio
+from bench.report import VARIANTS, read_recording, write_recording
 from bench.scenarios import STORM_TARGETS
 
 
@@ -59,6 +61,27 @@ def test_cpu_time_includes_grandchildren():
     burn = 'until read -r s </proc/$$/stat && set -- $s && [ "${14}" -ge 2 ]; do :; done'
     results = measure(shell(f"/bin/sh -c '{burn}'; true"), [UNTRACED], rounds=1)
     assert results[UNTRACED].cpu_seconds[0] >= 0.02
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_synthetic_recording_of_several_segments_is_counted_exactly(variant, tmp_path):
+    totals = write_recording(tmp_path, variant, 155_000)
+    assert totals["compilations"] == 155_000
+    assert totals["live_code_bytes"] == (0 if variant in ("same", "freed") else 155_000 * 7)
+    segments = sorted(tmp_path.glob("*/*.seg"))
+    assert len(segments) > 1
+    read_recording(tmp_path, totals)
+    segments[0].unlink()  # the checkpoint stands in for it
+    assert totals.items() <= totals_of(tmp_path).items()
+    segments[-1].write_bytes(segments[-1].read_bytes()[:-1000])
+    with pytest.raises(InvalidRun):
+        read_recording(tmp_path, totals)
+
+
+def test_memory_is_judged_against_a_limit_that_grows_with_the_live_methods():
+    limit = 4 * 2**20 + 128 * 1000
+    assert outcome_of(1000, "resident", [limit] * 5).verdict == "met"
+    assert outcome_of(1000, "resident", [limit + 1] * 5).verdict == "missed"
 
 
 def test_a_probe_costs_the_difference_to_its_twin_in_the_same_round():
