@@ -138,6 +138,14 @@ bool listener_accept(struct own_socket *client, bool *is_trusted)
     return true;
 }
 
+void listener_close(void)
+{
+    lock(&files_lock);
+    own_socket_close(&listening);
+    remove_files();
+    unlock(&files_lock);
+}
+
 void listener_remove(void)
 {
     lock(&files_lock);

@@ -13,3 +13,5 @@ const char *listener_folder(void);
 bool listener_accept(struct own_socket *client, bool *is_trusted);
 // Any thread may call this, as the process exits.
 void listener_remove(void);
+// For when nobody will serve it: a client then fails at once, and does not wait for an answer.
+void listener_close(void);
