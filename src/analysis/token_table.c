@@ -62,8 +62,10 @@ void token_table_list(const struct token_table *table, struct span il, enum toke
             instruction.opcode->operand == OPERAND_MEMBER)
             continue;
         const struct body_token *token = token_table_find(table, (uint32_t)instruction.operand);
-        if (!token || token->kind != kind)
+        // Hashing a long text at each of its uses would be slow.
+        if (!token || token->kind != kind || map_find(&seen, (uintptr_t)token))
             continue;
+        out->failed |= !map_insert(&seen, (uintptr_t)token);
         uint64_t key = hash_key(token->text, by_signature ? hash_key(token->signature, 0) : 0);
         if (map_find(&seen, key))
             continue;

@@ -99,7 +99,7 @@ function bodyParts(method, body) {
     body.cut > 0 &&
       make(
         "p.notice",
-        `${count(body.cut)} more lines are left out. jitledger show prints them all.`,
+        `${count(body.cut)} more lines are left out. jitledger show prints more.`,
       ),
   ];
 }

@@ -4,6 +4,11 @@
 #include "base/buffer.h"
 #include "base/reader.h"
 
+// The agent leaves out a larger part, so that a body fits in a record.
+enum {
+    BODY_LARGEST_PART = 4 * 1024 * 1024
+};
+
 enum token_kind {
     TOKEN_INVALID, // the JIT asked for it, and it stands for nothing
     TOKEN_METHOD,

@@ -10,6 +10,7 @@
 
 enum {
     MOST_LISTING_BYTES = 400000, // of JSON, in each list of one body
+    MOST_LINES = 12000,          // enough to fill those
     MOST_INSTRUCTIONS = 5000
 };
 
@@ -68,7 +69,7 @@ static json_t *body_json(const struct subject *subject, bool with_strings, bool 
 {
     static const char *const lists[] = {"il", "calls", "strings", "locals", "clauses", "code"};
     const struct record_body *body = subject->row.body;
-    size_t cut = 0;
+    size_t cut = subject->listed.left_out;
     json_t *object = json_object();
     show_add_il_json(subject, object);
     emit_field(object, "address", json_sprintf("0x%" PRIx64, body->code_address));
@@ -188,7 +189,7 @@ static enum reduction take(void *state, const struct event *event)
         .compiled = compiled,
         .features = features_of(&page->report->accounts.survey, event->process),
     };
-    bool is_read = subject_read_body(&subject);
+    bool is_read = subject_read_body(&subject, MOST_LINES);
     if (is_read) {
         json_t *object = row_json(page, event, chosen);
         json_t *notes = json_array();

@@ -124,13 +124,18 @@ json_t *show_diagnosis_json(const struct subject *subject)
     return object;
 }
 
-static json_t *machine_code_json(const struct record_body *body)
+static json_t *machine_code_json(const struct record_body *body, bool *is_cut)
 {
     if (!body || !body->code.size)
         return json_null();
     struct disassembly *disassembly = disassembly_open(body);
     json_t *list = disassembly ? json_array() : NULL;
+    size_t room = SHOW_MOST_LINES;
     for (struct machine_instruction next; list && disassembly_next(disassembly, &next);) {
+        if (!listed_take(&room, next.target.size)) {
+            *is_cut = true;
+            break;
+        }
         json_t *object = json_object();
         emit_field(object, "address", json_sprintf("0x%" PRIx64, next.address));
         emit_field(object, "bytes", methods_bytes_json(next.bytes));
@@ -142,10 +147,10 @@ static json_t *machine_code_json(const struct record_body *body)
     return list;
 }
 
-static json_t *notes_json(const struct subject *subject)
+static json_t *notes_json(const struct subject *subject, bool is_cut)
 {
     const char *notes[] = {subject_creator_note(subject), subject_il_note(subject),
-                           subject_code_note(subject)};
+                           subject_code_note(subject), is_cut ? LISTED_CUT_SUMMARY : NULL};
     json_t *list = json_array();
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i])
@@ -158,13 +163,14 @@ void show_add_il_json(const struct subject *subject, json_t *object)
     const struct record_body *body = subject->row.body;
     const struct token_table *tokens = &subject->tokens;
     bool known = body && tokens->is_known;
-    emit_field(object, "il", body ? il_json(tokens, body->il) : json_null());
+    emit_field(object, "il", body ? il_json(tokens, subject->listed.il) : json_null());
     emit_field(object, "calls",
                known ? tokens_used_json(tokens, body->il, TOKEN_METHOD) : json_null());
     emit_field(object, "strings",
                known ? tokens_used_json(tokens, body->il, TOKEN_STRING) : json_null());
-    emit_field(object, "locals", known ? locals_json(body->locals) : json_null());
-    emit_field(object, "clauses", known ? clauses_json(tokens, body->clauses) : json_null());
+    emit_field(object, "locals", known ? locals_json(subject->listed.locals) : json_null());
+    emit_field(object, "clauses",
+               known ? clauses_json(tokens, subject->listed.clauses) : json_null());
 }
 
 void show_as_json(const struct showing *showing, struct buffer *out)
@@ -178,10 +184,11 @@ void show_as_json(const struct showing *showing, struct buffer *out)
                origin_site_json(sites_origin(subject->event.sites, subject->compiled->jit_stack)));
     show_add_il_json(subject, object);
     emit_field(object, "diagnosis", show_diagnosis_json(subject));
-    emit_field(object, "machine_code", machine_code_json(body));
+    bool is_cut = subject->listed.left_out > 0;
+    emit_field(object, "machine_code", machine_code_json(body, &is_cut));
     emit_field(object, "machine_code_is_own",
                body && body->code.size ? json_boolean(subject->code_is_own) : json_null());
     emit_field(object, "other_matches", emit_number(showing->other_matches));
-    emit_field(object, "notes", notes_json(subject));
+    emit_field(object, "notes", notes_json(subject, is_cut));
     emit_line(out, object);
 }

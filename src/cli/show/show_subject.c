@@ -99,16 +99,21 @@ bool subject_open(struct subject *subject, const struct match *match,
     subject->row.event = &subject->event;
     subject->row.with_stack = true;
     subject->code_is_own &= body && body->code_address == compiled->address;
-    return (subject->event.sites && subject_read_body(subject)) || error_out_of_memory(error);
+    return (subject->event.sites && subject_read_body(subject, SHOW_MOST_LINES)) ||
+           error_out_of_memory(error);
 }
 
-bool subject_read_body(struct subject *subject)
+bool subject_read_body(struct subject *subject, size_t most_lines)
 {
     const struct record_body *body = subject->row.body;
     if (subject->compiled->status == STATUS_FAILED)
         subject->diagnosis =
             body ? diagnosis_of(body) : (struct diagnosis){.message = "Its IL was not recorded."};
-    return !body || token_table_read(&subject->tokens, body);
+    if (!body)
+        return true;
+    bool is_read = token_table_read(&subject->tokens, body);
+    subject->listed = listed_body_of(body, &subject->tokens, most_lines);
+    return is_read;
 }
 
 void subject_close(struct subject *subject)
@@ -142,6 +147,8 @@ const char *subject_il_note(const struct subject *subject)
     if (!body && compiled->kind == KIND_METHOD && !(subject->features & FEATURE_ALL_CODE) &&
         compiled->status == STATUS_OK && !compiled->creator)
         return "The IL and machine code of an ordinary method are recorded only with --code.";
+    if (!body && compiled->il_bytes > BODY_LARGEST_PART)
+        return "Its IL is over the limit of 4 MiB, so neither that nor its code was recorded.";
     if (!body)
         return "Its IL and machine code could not be recorded.";
     if (!(body->flags & BODY_IL_ONLY))
@@ -165,6 +172,8 @@ const char *subject_code_note(const struct subject *subject)
     const struct record_body *body = subject->row.body;
     if (!body || !subject->compiled->address)
         return NULL;
+    if (!body->code.size && subject->compiled->code_bytes > BODY_LARGEST_PART)
+        return "Its machine code is over the limit of 4 MiB, so it was not recorded.";
     if (!body->code.size)
         return subject->features & FEATURE_NO_STRINGS
                    ? "Its machine code was withheld by --no-strings, since it may hold a literal."

@@ -103,11 +103,16 @@ static void append_undecodable(const struct subject *subject, uint32_t offset,
     end_line(screen, is_marked);
 }
 
+static void mark_cut(struct span listed, struct span whole, struct screen *screen)
+{
+    show_note(screen, listed.size < whole.size ? LISTED_CUT_NOTE : NULL);
+}
+
 static void print_il(const struct subject *subject, struct screen *screen)
 {
     const struct diagnosis *diagnosis = &subject->diagnosis;
     struct buffer *text = &screen->text;
-    struct reader reader = reader_of(subject->row.body->il);
+    struct reader reader = reader_of(subject->listed.il);
     struct instruction next = {0};
     while (instruction_next(&reader, &next)) {
         bool is_marked =
@@ -150,7 +155,7 @@ static void append_range(struct buffer *text, uint32_t offset, uint32_t size)
 static void print_clauses(const struct subject *subject, struct screen *screen)
 {
     struct buffer *text = &screen->text;
-    struct reader reader = reader_of(subject->row.body->clauses);
+    struct reader reader = reader_of(subject->listed.clauses);
     if (reader_left(&reader))
         show_heading(screen, "Exception clauses");
     for (struct il_clause clause; il_clause_next(&reader, &clause);) {
@@ -219,8 +224,14 @@ static void print_machine_code(const struct showing *showing, struct screen *scr
     uint64_t marked = showing->address - subject->compiled->address + body->code_address;
     struct disassembly *disassembly = disassembly_open(body);
     screen->text.failed |= !disassembly;
-    for (struct machine_instruction next; disassembly && disassembly_next(disassembly, &next);)
+    size_t room = SHOW_MOST_LINES;
+    for (struct machine_instruction next; disassembly && disassembly_next(disassembly, &next);) {
+        if (!listed_take(&room, next.target.size)) {
+            show_note(screen, LISTED_CUT_NOTE);
+            break;
+        }
         print_instruction(&next, can_mark && marked - next.address < next.bytes.size, screen);
+    }
     disassembly_close(disassembly);
 }
 
@@ -229,14 +240,17 @@ void show_body(const struct showing *showing, struct screen *screen)
     const struct subject *subject = showing->subject;
     const struct record_body *body = subject->row.body;
     if (body) {
-        print_locals(body->locals, screen);
+        print_locals(subject->listed.locals, screen);
+        mark_cut(subject->listed.locals, body->locals, screen);
         print_clauses(subject, screen);
+        mark_cut(subject->listed.clauses, body->clauses, screen);
     }
     show_heading(screen, "IL");
     show_note(screen, subject_il_note(subject));
     if (!body)
         return;
     print_il(subject, screen);
+    mark_cut(subject->listed.il, body->il, screen);
     print_callees(subject, screen);
     print_machine_code(showing, screen);
 }
