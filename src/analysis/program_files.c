@@ -91,6 +91,10 @@ int file_open_beside(struct span neighbour, struct span stem, const char *extens
 bool file_read(int file, size_t offset, size_t size, struct buffer *out)
 {
     buffer_clear(out);
+    // The size may be a damaged file's claim, which must not cost memory.
+    struct stat status;
+    if (fstat(file, &status) != 0 || size > (size_t)status.st_size)
+        return false;
     uint8_t *bytes = size ? buffer_extend(out, size) : NULL;
     for (size_t done = 0; bytes && done < size;) {
         ssize_t length =

@@ -41,10 +41,9 @@ def library(name, debug):
     return dll
 
 
-@functools.cache
 def recording():
     def made(program, args=(), options=(), most=8, only_last=False):
-        env = {"JITLEDGER_SEGMENT_BYTES": 20000} if only_last else {}
+        env = {"JITLEDGER_SEGMENT_BYTES": 16384} if only_last else {}
         folder = cli.record(dotnet.runtime(10), program, args, options, env).segments()[0].parent
         return outline.of_process(folder, most, only_last)
 
@@ -58,6 +57,8 @@ def recording():
         "leak": made("Verdicts", ["kept", 50, "collect"], most=50),
         "churn": made("Verdicts", ["dropped", 50, "collect"], most=50),
         "checkpoint": made("LongRun", [600], ["--tiers"], most=3, only_last=True),
+        "modules": made("Plugins", [20], most=3, only_last=True),
+        "shown": made("GeneratedIl", most=2),
         "audited": made("Suspicious", [1]),
         "assembly": made("Evidence", ["load", hello], ["--assemblies"], most=3),
         "two-processes": made("BadIl") + made("Plugins", [4], most=4),
@@ -67,13 +68,7 @@ def recording():
     }
 
 
-def commands():
-    """Few, because they are large: the search soon tries each command line on each of them."""
-    choices = {"checkpoint": 0, "probes": 3, "two-processes": 6, "audited": 9, "rare": 1}
-    return {name: bytes([line]) + recording()[name] for name, line in choices.items()}
-
-
-def bundle(files):
+def bundle(files, extra_size=0):
     """A single-file program without its host. The first file is deflated."""
     marker = bytes.fromhex("8b1202b96a612038727b930214d7a03213f5b9e6efae3318ee3b2dce24b36aae")
     manifest = struct.pack("<III", 6, 0, len(files)) + control.fields(b"id") + bytes(40)
@@ -81,7 +76,7 @@ def bundle(files):
     for name, data in files.items():
         stored = data if contents else zlib.compress(data)[2:-4]
         manifest += struct.pack(
-            "<QQQB", 40 + len(contents), len(data), 0 if contents else len(stored), 1
+            "<QQQB", 40 + len(contents), len(data) + extra_size, 0 if contents else len(stored), 1
         )
         manifest += control.fields(name.encode())
         contents += stored
@@ -94,6 +89,7 @@ def metadata():
     return {
         "names": library("MetadataFixture", "portable").read_bytes(),
         "async": library("Deferred", "portable").read_bytes(),
+        "false-size": bundle({"App.json": b"{}", "App.dll": b"MZ"}, extra_size=200 << 20),
         "embedded": small.read_bytes(),
         "bundle": bundle({"App.deps.json": dependencies, "App.dll": small.read_bytes()}),
     }
@@ -202,6 +198,7 @@ def control_messages():
         "requests": b"".join(message(*each) for each in requests),
         "replies": b"".join(message(*each) for each in replies) + message(control.REFUSED, b"No."),
         "pattern": b"Shop!Shop.Cart`1+Line::Ad?(System.Int32, ref string[])" + names,
+        "parameters": b"*.Add(System.Int32, *)" + names,
         "misspelt": b"Shop.Crat.Add" + names,
         "token": b"Shop.dll!0x06000123" + names,
     }
@@ -219,7 +216,7 @@ def baseline():
     }
 
 
-MAKERS = {maker.__name__: maker for maker in (recording, commands, metadata, pdb, il, signature)}
+MAKERS = {maker.__name__: maker for maker in (recording, metadata, pdb, il, signature)}
 MAKERS |= {"diagnostics": diagnostics, "control": control_messages, "baseline": baseline}
 
 
