@@ -1,5 +1,6 @@
 // A recording (see support/outline.h) through the commands that read one, as a user runs them.
-// An input's first byte picks the command line.
+// The input's hash picks the command line, so that a recording's mutations meet them all.
+#include "base/hash.h"
 #include "cli/command.h"
 #include "support/fuzz.h"
 #include "support/outline.h"
@@ -36,10 +37,9 @@ static const struct {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    if (!size)
-        return 0;
-    const char *recording = outline_unfold((struct span){data + 1, size - 1});
-    size_t line = data[0] % COUNT_OF(LINES);
+    struct span input = {data, size};
+    const char *recording = outline_unfold(input);
+    size_t line = hash_bytes(input, 0) % COUNT_OF(LINES);
     const char *words[MOST_WORDS + 2] = {LINES[line].command->name};
     int count = 1;
     for (const char *const *word = LINES[line].words; *word; word++)
