@@ -1,7 +1,7 @@
 """Each allocation and system call of the agent fails in turn, once or from then on.
 
 The program must not notice, and the recording must either be whole or say that it is not.
-FAULT_FILTER=TEXT limits the full sweep to the sites whose description holds that text.
+FAULT_FILTER=REGEX limits the full sweep to the cases whose description matches.
 """
 
 import os
@@ -30,6 +30,8 @@ HARMLESS = """
 """.split()
 # With one of these failing for good no file can be written, and only the command can tell.
 NEEDED_TO_WRITE = ("open", "pwrite", "mkdir", "syscall")
+# These sites matter in another way once segments are dropped, or when a client waits.
+AGAIN_IN = {"capped": "write_checkpoint", "attached": "pthread_|start_segment.*journal_open"}
 SAMPLE_SIZE = 12
 
 
@@ -55,6 +57,11 @@ class Case:
     site: fault_sites.Site
     lasts: bool
 
+    @property
+    def is_slow(self):
+        """The client gives up only after a minute."""
+        return self.lasts and self.site.call == "accept4"
+
     def __str__(self):
         return f"{self.scenario.__name__}, {'for good' if self.lasts else 'once'}: {self.site}"
 
@@ -68,7 +75,8 @@ def cases():
         clean = scenario(dotnet.runtime(9), {"FAULT_LOG": log})
         assert (clean.exit_code, clean.said) == (fault_trials.EXIT_CODE, [])
         assert succeeded(clean) == clean.counted or scenario is fault_trials.attached
-        sites = fault_sites.read(log) - seen
+        again = re.compile(AGAIN_IN.get(scenario.__name__, "^$"))
+        sites = {s for s in fault_sites.read(log) if s not in seen or again.search(str(s))}
         found += [Case(scenario, clean, site, lasts) for site in sorted(sites) for lasts in (0, 1)]
         seen |= sites
     return found
@@ -133,7 +141,7 @@ def attempt(case):
 
 def sweep(cases):
     # Attaching is mostly waiting.
-    with ThreadPoolExecutor(os.cpu_count() + 1) as pool:
+    with ThreadPoolExecutor(os.cpu_count() + 2) as pool:
         reached, faults = zip(*pool.map(attempt, cases))
     faults = [fault for fault in faults if fault]
     print(f"{len(cases)} cases, {sum(reached)} reached, {len(faults)} went wrong")
@@ -144,10 +152,11 @@ def sweep(cases):
 
 
 def test_a_sample(cases):
-    sweep(random.Random(1).sample(cases, SAMPLE_SIZE))
+    sweep(random.Random(1).sample([case for case in cases if not case.is_slow], SAMPLE_SIZE))
 
 
 @pytest.mark.full
 def test_every_site(cases):
     assert len(cases) > 400
-    sweep([case for case in cases if re.search(os.environ.get("FAULT_FILTER", ""), str(case))])
+    chosen = [case for case in cases if re.search(os.environ.get("FAULT_FILTER", ""), str(case))]
+    sweep(sorted(chosen, key=lambda case: not case.is_slow))

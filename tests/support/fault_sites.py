@@ -43,7 +43,7 @@ def _is_user(path):
 
 
 def _site(call, chain, located):
-    """Keeps the first user of the helpers in src/base and the like, and its callers in the agent."""
+    """Keeps the first user of the helpers in src/base, and its callers in the agent."""
     places, addresses, callers = [], [], 0
     for address in chain:
         for function, path, line in located[address]:

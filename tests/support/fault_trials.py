@@ -10,7 +10,8 @@ from support import cli, oracle, service, variants
 from support.process import finish, read_line, run, start
 
 EXIT_CODE = 3
-PATIENCE = 60
+# A client waits a minute for an agent that cannot answer.
+PATIENCE = 90
 PROBE = ("Probed.*", "--slower-than", "1ms")
 ROW_FIELDS = (
     "name signature module token kind status origin discarded il_bytes creator"
@@ -114,6 +115,9 @@ def capped(runtime, env):
 
 @contextlib.contextmanager
 def _client(trial, first_word, *words):
+    if trial.said:  # the client before it has failed
+        yield
+        return
     with start([variants.jitledger_with("failing_agent"), *words]) as client:
         line = read_line(client.stderr, PATIENCE)
         if not line.startswith(first_word):
