@@ -49,8 +49,7 @@ class Subject:
                 while time.monotonic() < deadline and not has_failed.is_set():
                     rounds.make_round(self, len(self.readings))
                     self.traffic.check()
-                    stats = self.traffic.stats()
-                    self.readings.append(gauges.read(self.pid, self.heap_counter, stats))
+                    self.readings.append(gauges.read(self.pid, self.heap_counter, self.traffic))
                     assert sizes.largest <= rounds.CAP, f"a recording took {sizes.largest} bytes"
             if has_failed.is_set():
                 return []
@@ -93,6 +92,8 @@ class Subject:
             "from the middle third to the last:",
             f"  agent's heap {middle.heap // KIB:,} to {last.heap // KIB:,} KiB, "
             f"agent's threads {middle.threads} to {last.threads}",
+            f"  {last.kept - middle.kept:,} more methods leaked on purpose, "
+            f"{last.lasting - middle.lasting:,} more recompiled",
             f"  descriptors {middle.descriptors} to {last.descriptors}, "
             f"whole process {middle.resident // MIB} to {last.resident // MIB} MiB",
         ]

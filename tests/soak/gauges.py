@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HEAP_PER_LIVE_METHOD = 128
-# Tables double, and caches fill as the service's methods change tiers.
+# Placing hooks and probes recompiles methods. The runtime keeps each version for good, and the
+# agent its address and the frames in it.
+HEAP_PER_LASTING_METHOD = 256
+# Tables grow by doubling.
 HEAP_SLACK = 256 * 1024
 # A connection may be closing.
 DESCRIPTOR_SLACK = 2
@@ -20,9 +23,11 @@ class Reading:
     threads: int  # the agent's
     descriptors: int
     kept: int  # methods that the service leaks
+    lasting: int  # compilations of other methods than the lambdas
 
 
-def read(pid, heap_counter, stats):
+def read(pid, heap_counter, traffic):
+    stats = traffic.stats()
     names = []
     for file in Path(f"/proc/{pid}/task").glob("*/comm"):
         with contextlib.suppress(OSError):
@@ -33,6 +38,7 @@ def read(pid, heap_counter, stats):
         threads=sum(name.startswith("jitledger") for name in names),
         descriptors=len(list(Path(f"/proc/{pid}/fd").iterdir())),
         kept=stats["kept"],
+        lasting=stats["jitted"] - stats["kept"] - traffic.served["churn"],
     )
 
 
@@ -46,6 +52,7 @@ def check_steady(readings):
     assert third, f"only {len(readings)} rounds were made; give the soak more time"
     middle, last = _median(readings[third:-third]), _median(readings[-third:])
     allowed = HEAP_SLACK + HEAP_PER_LIVE_METHOD * (last.kept - middle.kept)
+    allowed += HEAP_PER_LASTING_METHOD * (last.lasting - middle.lasting)
     assert 0 < last.heap <= middle.heap + allowed, f"the agent's heap grew: {middle}, {last}"
     assert 0 < last.threads <= middle.threads, f"the agent's threads grew: {middle}, {last}"
     assert last.descriptors <= middle.descriptors + DESCRIPTOR_SLACK, f"{middle}, {last}"
