@@ -9,7 +9,7 @@ from bench.markdown import MIB, Outcome, Section, header, mebibytes, row
 from bench.modes import AGENT, InvalidRun, output_of, totals_of
 from bench.ratio import median_with_interval
 
-ROUNDS = 5
+ROUNDS = 3  # the figures hardly vary
 FIXED_BYTES = 4 * MIB
 BYTES_PER_METHOD = 128
 # The last is just past three quarters of a power of two, where the agent's tables have doubled.

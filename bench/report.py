@@ -89,6 +89,10 @@ def try_variant(variant: str, rounds: int) -> Trial:
         small, large = Path(name, "small"), Path(name, "large")
         small_totals = write_recording(small, variant, SMALL)
         large_totals = write_recording(large, variant, LARGE)
+        # Or the kernel would write them out meanwhile, on a core that `report` needs.
+        for segment in Path(name).rglob("*.seg"):
+            with segment.open("rb") as file:
+                os.fsync(file)
         trial = Trial(VARIANTS[variant], bytes_in(large), [], [])
         for _ in range(rounds):
             trial.small.append(read_recording(small, small_totals))

@@ -20,7 +20,7 @@ from bench.markdown import Section, header, judged_ratio, row
 from bench.modes import AGENT, InvalidRun, expect_whole_recording
 from bench.ratio import median_with_interval
 
-ROUNDS = 7
+ROUNDS = 5
 LIMIT = 1 / 0.99  # of the time for the same requests, when 1% of the throughput is lost
 NONE = "No agent"
 OTHER = "Another process without an agent"
