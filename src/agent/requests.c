@@ -23,7 +23,8 @@
 // memory, so they are kept small.
 enum {
     SPOOL_SEGMENT_BYTES = 2 * 1024 * 1024,
-    SPOOL_BYTES = 32 * 1024 * 1024
+    SPOOL_BYTES = 32 * 1024 * 1024,
+    SEGMENTS_PER_COPY = 8
 };
 
 static size_t recording_clients;
@@ -64,8 +65,10 @@ static bool start_session(const struct message_start *start, struct error *error
                                     FEATURE_NO_STRINGS | FEATURE_ASSEMBLIES;
     if (reading_clients)
         return error_set(error, REFUSAL_CLIENT_LEAVING);
+    uint64_t share = start->max_bytes / SEGMENTS_PER_COPY;
+    uint64_t segment_bytes = share && share < SPOOL_SEGMENT_BYTES ? share : SPOOL_SEGMENT_BYTES;
     struct session_settings settings = {
-        .journal = {listener_folder(), SPOOL_SEGMENT_BYTES, SPOOL_BYTES},
+        .journal = {listener_folder(), segment_bytes, SPOOL_BYTES},
         .features = (start->features & allowed) | FEATURE_ATTACHED,
         .pid = start->pid ? start->pid : (uint64_t)getpid(),
     };

@@ -16,6 +16,7 @@ static bool fields(struct codec *c, struct message *m)
     case MESSAGE_START:
         codec_number(c, &m->start.features);
         codec_number(c, &m->start.pid);
+        codec_number(c, &m->start.max_bytes);
         return true;
     case MESSAGE_STARTED:
         codec_number(c, &m->started.is_joined);

@@ -63,8 +63,9 @@ struct message_hello {
 };
 
 struct message_start {
-    uint64_t features; // enum process_feature
-    uint64_t pid;      // as the client sees it, for the recording
+    uint64_t features;  // enum process_feature
+    uint64_t pid;       // as the client sees it, for the recording
+    uint64_t max_bytes; // of the client's copy, which whole segments must fit; 0 if not told
 };
 
 struct message_started {

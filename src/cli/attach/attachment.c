@@ -80,7 +80,7 @@ static bool begin(struct attachment *attachment, struct error *error)
     client->socket = agent_loading_connect(patience, &attachment->folder, error);
     if (client->socket < 0 ||
         !attachment_greet(client, patience, &attachment->is_notification_only, error) ||
-        !attachment_start(client, patience, wanted, &started, error))
+        !attachment_start(client, patience, wanted, attachment->request.max_bytes, &started, error))
         return false;
     attachment->is_joined = started.is_joined;
     attachment->started_unix_ns = started.started_unix_ns;

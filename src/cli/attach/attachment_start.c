@@ -55,10 +55,10 @@ bool attachment_greet(struct control_client *client, struct patience *patience,
 }
 
 bool attachment_start(struct control_client *client, struct patience *patience, uint64_t features,
-                      struct message_started *started, struct error *error)
+                      uint64_t max_bytes, struct message_started *started, struct error *error)
 {
     struct message request = {.type = MESSAGE_START,
-                              .start = {features, (uint64_t)patience->target->pid}};
+                              .start = {features, (uint64_t)patience->target->pid, max_bytes}};
     struct message reply;
     struct patience leaving = *patience;
     patience_begin(&leaving, "part from another jitledger that is leaving", LEAVING_SECONDS);

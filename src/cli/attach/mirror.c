@@ -20,7 +20,7 @@ enum {
     LARGEST_SEGMENT = 1024 * 1024 * 1024,
     LARGEST_CHUNK = RECORD_MAX_PAYLOAD + 1024, // any record fits
     MOMENT_BYTES = 32 * 1024 * 1024,
-    RETENTION_GAP_BYTES = 256 * 1024,
+    RETENTION_GAP_BYTES = 128 * 1024,
     TAIL_BYTES = 32,
 };
 
@@ -305,7 +305,8 @@ static void keep_under_cap(struct mirror *mirror, uint64_t gap_bytes)
     if (mirror->total_bytes - mirror->bytes_at_retention < gap_bytes)
         return;
     mirror->bytes_at_retention = mirror->total_bytes;
-    retention_enforce(mirror->plan.recording, mirror->plan.max_bytes);
+    // While more is to come, leave room for what is copied before the next look.
+    retention_enforce(mirror->plan.recording, mirror->plan.max_bytes - 2 * gap_bytes);
 }
 
 bool mirror_copy(struct mirror *mirror, enum mirror_extent extent, struct error *error)
