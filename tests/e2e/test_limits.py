@@ -45,7 +45,11 @@ def command_of(path):
     return only(json.loads(read("report", path, "--json").stdout)["processes"])["command"]
 
 
-def run_every_reader(path, folder):
+def read_sanitized(command, path, *options):
+    return cli.jitledger(command, path, *options, binary=cli.SANITIZED)
+
+
+def run_every_reader(path, folder, read=read):
     """Returns what each printed."""
     lines = [["report"], ["report", "--html", folder / "page.html", "--with-strings"]]
     lines += [["methods", "--stacks"], ["diff", path], ["audit", "--allow-gaps", "all"]]
@@ -169,10 +173,10 @@ def test_methods_larger_than_a_record(runtime, tmp_path):
     assert not any("lost" in text for text in run_every_reader(path, tmp_path))
 
 
-def compilation(number, name, *, failed=False, stack=0, body=0):
+def compilation(number, name, *, failed=False, stack=0, body=0, amount=9):
     """Of a dynamic method."""
-    numbers = [number, 1, int(failed), 0, 0, 2, 0, 0, 0, 1, 0x1000 * number, 9, number, 5, 0, 7]
-    return segments.COMPILATION, [*numbers, stack, body, name, b"(): void", stack]
+    numbers = [number, 1, int(failed), 0, 0, 2, 0, 0, 0, 1, 0x1000 * number, amount, number]
+    return segments.COMPILATION, [*numbers, amount, 0, 7, stack, body, name, b"(): void", stack]
 
 
 def craft(folder, *records):
@@ -189,6 +193,13 @@ def test_record_past_the_limit_is_skipped_with_a_warning(tmp_path):
     assert [row["name"] for row in rows(path, "*")] == ["last"]
     for text in run_every_reader(path, tmp_path):
         assert "damaged" in text
+
+
+def test_largest_numbers_overflow_nothing(tmp_path):
+    amounts = (2**63, 2**63, 2**63 - 1, 2**63 - 1, 2**64 - 1)
+    path = craft(tmp_path, *(compilation(1 + i, b"huge", amount=n) for i, n in enumerate(amounts)))
+
+    run_every_reader(path, tmp_path, read_sanitized)
 
 
 LARGEST = 16 * MIB - 100

@@ -29,38 +29,36 @@ void chart_close(struct chart *chart)
 }
 
 // What lies past the end goes to a bucket that is not shown.
-static int64_t *bucket_at(const struct chart *chart, uint64_t time_ns)
+static uint64_t *bucket_at(const struct chart *chart, uint64_t time_ns)
 {
     uint64_t index = time_ns > chart->start_ns ? (time_ns - chart->start_ns) / chart->bucket_ns : 0;
     return chart->buckets[index < CHART_BUCKETS ? index : CHART_BUCKETS];
 }
 
-static void change_live(struct chart *chart, uint64_t time_ns, int64_t bytes)
+static void change_live(struct chart *chart, uint64_t time_ns, uint64_t bytes)
 {
     bucket_at(chart, time_ns)[SERIES_LIVE_CHANGE] += bytes;
     chart->process_live_bytes += bytes;
 }
 
-static int64_t live_without_metadata(const struct totals *totals)
+static uint64_t live_without_metadata(const struct totals *totals)
 {
-    return (int64_t)(totals_live_bytes(totals, KIND_DYNAMIC) +
-                     totals_live_bytes(totals, KIND_STUB));
+    return totals_live_bytes(totals, KIND_DYNAMIC) + totals_live_bytes(totals, KIND_STUB);
 }
 
 static void add_compilation(struct chart *chart, const struct event *event)
 {
     const struct record_compilation *compiled = &event->record->compilation;
     bool is_generated = compiled->kind != KIND_METHOD || compiled->shape || compiled->creator;
-    int64_t *bucket = bucket_at(chart, event->time_ns);
+    uint64_t *bucket = bucket_at(chart, event->time_ns);
     bucket[SERIES_COMPILATIONS]++;
-    bucket[is_generated ? SERIES_GENERATED_NS : SERIES_ORDINARY_NS] +=
-        (int64_t)cost_of(compiled).jit_ns;
+    bucket[is_generated ? SERIES_GENERATED_NS : SERIES_ORDINARY_NS] += cost_of(compiled).jit_ns;
     if (!is_generated || compiled->kind != KIND_METHOD)
         return;
     uint64_t freed_ns = 0;
-    change_live(chart, event->time_ns, (int64_t)compiled->code_bytes);
+    change_live(chart, event->time_ns, compiled->code_bytes);
     if (lifetimes_find(&chart->page->lifetimes, event, &freed_ns))
-        change_live(chart, freed_ns, -(int64_t)compiled->code_bytes);
+        change_live(chart, freed_ns, -compiled->code_bytes);
 }
 
 static enum reduction take(void *state, const struct event *event)
@@ -73,7 +71,7 @@ static enum reduction take(void *state, const struct event *event)
     }
     if (record->type == RECORD_COMPILATION)
         add_compilation(chart, event);
-    int64_t before = live_without_metadata(&chart->totals);
+    uint64_t before = live_without_metadata(&chart->totals);
     enum reduction result = totals_reducer(&chart->totals).take(&chart->totals, event);
     change_live(chart, event->time_ns, live_without_metadata(&chart->totals) - before);
     return result;
@@ -105,7 +103,7 @@ json_t *chart_json(const struct chart *chart)
     for (size_t series = 0; series < SERIES_COUNT; series++) {
         json_t *list = json_array();
         for (size_t i = 0; i < CHART_BUCKETS; i++)
-            emit_item(list, json_integer(chart->buckets[i][series]));
+            emit_item(list, json_integer((int64_t)chart->buckets[i][series]));
         emit_field(object, names[series], list);
     }
     return object;

@@ -19,9 +19,10 @@ enum chart_series {
 struct chart {
     const struct page *page;
     uint64_t start_ns, bucket_ns;
-    int64_t (*buckets)[SERIES_COUNT];
+    // Changes can be negative, but are summed unsigned, so that no recording can overflow them.
+    uint64_t (*buckets)[SERIES_COUNT];
     struct totals totals; // knows which frees are of selected compilations
-    int64_t process_live_bytes;
+    uint64_t process_live_bytes;
 };
 
 // False when memory runs out. It must be closed either way.
