@@ -126,7 +126,10 @@ hresult agent_attach(void *runtime, bool is_notification_only)
     if (error)
         return withdraw((hresult)(AGENT_STATUS_ERRNO_BASE + (uint32_t)error));
     hresult status = threads_init() ? session_ask_for_events(false, 0) : E_OUTOFMEMORY;
-    return status == S_OK ? S_OK : withdraw(status);
+    if (status == S_OK)
+        return S_OK;
+    listener_close();
+    return withdraw(status);
 }
 
 void agent_attach_complete(void)

@@ -7,11 +7,6 @@
 #include "base/hash.h"
 #include "cil/identity.h"
 
-// With its IL and tokens, a body must fit in a record.
-enum {
-    LARGEST_PART = RECORD_MAX_PAYLOAD / 4
-};
-
 static uint32_t count_locals(struct reader *signature)
 {
     return reader_u8(signature) == SIGNATURE_LOCALS ? signature_read_unsigned(signature) : 0;
@@ -102,7 +97,7 @@ static bool identify(struct body *body, const struct flight *flight, bool has_to
     struct record_body *record = &body->record.body;
     uint64_t seed = hash_key(buffer_span(&flight->signature), record->arguments);
     if (has_tokens && !body->tokens.failed && !body->locals.failed && !body->clauses.failed &&
-        body->tokens.encoded.size + body->locals.size + body->clauses.size <= LARGEST_PART) {
+        body->tokens.encoded.size + body->locals.size + body->clauses.size <= BODY_LARGEST_PART) {
         record->tokens = buffer_span(&body->tokens.encoded);
         record->locals = buffer_span(&body->locals);
         record->clauses = buffer_span(&body->clauses);
@@ -122,7 +117,7 @@ static bool identify(struct body *body, const struct flight *flight, bool has_to
         record->hash = hash_pair(record->hash, flight->row.address);
     else if (!flight->row.address)
         record->hash = hash_pair(record->hash, record->max_stack);
-    return record->il.size <= LARGEST_PART;
+    return record->il.size <= BODY_LARGEST_PART;
 }
 
 bool body_describe_il_only(struct body *body, const struct flight *flight)
@@ -152,14 +147,14 @@ void body_add_code(struct body *body, const struct flight *flight)
     // The JIT may have compiled a literal into the instructions.
     bool may_hold_strings = body->tokens.has_strings ||
                             (record->flags & BODY_IL_ONLY && flight->row.kind == KIND_DYNAMIC);
-    if (!flight->row.address || flight->row.code_bytes > LARGEST_PART ||
+    if (!flight->row.address || flight->row.code_bytes > BODY_LARGEST_PART ||
         (may_hold_strings && agent.features & FEATURE_NO_STRINGS))
         return;
     record->code_address = flight->row.address;
     record->code = (struct span){(const uint8_t *)(uintptr_t)flight->row.address, // NOLINT
                                  (size_t)flight->row.code_bytes};
     call_targets_find(record->code, flight->source, &body->call_targets);
-    if (!body->call_targets.failed && body->call_targets.size < LARGEST_PART / 2)
+    if (!body->call_targets.failed && body->call_targets.size < BODY_LARGEST_PART / 2)
         record->call_targets = buffer_span(&body->call_targets);
 }
 

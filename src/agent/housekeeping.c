@@ -91,8 +91,10 @@ static void *keep_house(void *unused)
 
 void housekeeping_start(void)
 {
-    if (!own_thread_start(keep_house))
-        journal_notice(FEATURE_FORCED_GC,
-                       "The agent could not start its thread. Memory is not sampled, and the last "
-                       "frees and collections before a crash may be missing.");
+    if (own_thread_start(keep_house))
+        return;
+    listener_close();
+    journal_notice(FEATURE_FORCED_GC,
+                   "The agent could not start its thread. Memory is not sampled, and the last "
+                   "frees and collections before a crash may be missing.");
 }

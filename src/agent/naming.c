@@ -100,6 +100,9 @@ static void name_defined_function(struct namer *namer, function_id function, cla
     if (clr_get_function_info2(agent.info, function, 0, &type, &module_id, &facts->token,
                                USUAL_TYPE_ARGUMENTS, &of_method.count, of_method.types) < 0)
         return;
+    if (of_method.count == USUAL_TYPE_ARGUMENTS) // see class_arguments_read
+        (void)clr_get_function_info2(agent.info, function, 0, &type, &module_id, &facts->token, 0,
+                                     &of_method.count, NULL);
     facts->module = namer_visit(namer, module_id);
     if (!facts->module)
         return;

@@ -29,11 +29,15 @@ bool class_arguments_read(struct class_arguments *arguments, class_id type, modu
         arguments->count = 0;
         return false;
     }
+    // The runtime counts no further than the room that it is given, unless that is none.
+    if (arguments->count == USUAL_TYPE_ARGUMENTS)
+        (void)clr_get_class_id_info2(agent.info, type, NULL, NULL, NULL, 0, &arguments->count,
+                                     NULL);
     if (arguments->count > USUAL_TYPE_ARGUMENTS)
         arguments->many = calloc(MOST_TYPE_ARGUMENTS, sizeof *arguments->many);
     if (arguments->many)
         (void)clr_get_class_id_info2(agent.info, type, NULL, NULL, NULL, MOST_TYPE_ARGUMENTS,
-                                     &arguments->count, arguments->many);
+                                     &(uint32_t){0}, arguments->many);
     return true;
 }
 
