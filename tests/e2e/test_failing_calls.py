@@ -32,7 +32,7 @@ HARMLESS = """
 NEEDED_TO_WRITE = ("open", "pwrite", "mkdir", "syscall")
 # These sites matter in another way once segments are dropped, or when a client waits.
 AGAIN_IN = {"capped": "write_checkpoint", "attached": "pthread_|start_segment.*journal_open"}
-SAMPLE_SIZE = 12
+SAMPLE_SIZE = 10
 
 
 def symbols(library, *options):
@@ -152,7 +152,9 @@ def sweep(cases):
 
 
 def test_a_sample(cases):
-    sweep(random.Random(1).sample([case for case in cases if not case.is_slow], SAMPLE_SIZE))
+    sample = random.Random(1).sample([case for case in cases if not case.is_slow], SAMPLE_SIZE)
+    # A failed look-up here must not become a token in the IL that the program runs.
+    sweep(sample + [case for case in cases if "once: allocate in field_of" in str(case)])
 
 
 @pytest.mark.full
