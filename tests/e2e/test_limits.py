@@ -64,7 +64,9 @@ def record(runtime, args):
     return recording.path
 
 
-@pytest.fixture(scope="module", params=[10, pytest.param(8, marks=pytest.mark.full)])
+@pytest.fixture(
+    scope="module", params=[10, *(pytest.param(n, marks=pytest.mark.full) for n in (8, 9))]
+)
 def runtime(request):
     return dotnet.runtime(request.param)
 
