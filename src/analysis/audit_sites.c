@@ -6,10 +6,6 @@
 #define UNKNOWN "(unknown)"
 #define CORE "System.Private.CoreLib"
 
-enum {
-    MOST_FRAMES = 256
-};
-
 static struct span or_unknown(struct span text)
 {
     return text.size ? text : span_of(UNKNOWN);
@@ -30,7 +26,7 @@ static size_t read_roles(const struct event *event, uint64_t id, const struct so
     struct reader frames = reader_of(cursor_stack(event->cursor, id)->frames);
     size_t count = 0;
     for (struct stack_frame frame;
-         count < stack->count && count < MOST_FRAMES && stack_frame_next(&frames, &frame);) {
+         count < stack->count && count < STACK_MOST_FRAMES && stack_frame_next(&frames, &frame);) {
         const struct source_frame *source = &stack->frames[count];
         const struct record_function *function = cursor_function(event->cursor, frame.function);
         const struct record_image *image =
@@ -51,7 +47,7 @@ static size_t read_roles(const struct event *event, uint64_t id, const struct so
 static void coarsen(struct audit_fact *fact, const struct event *event, uint64_t id)
 {
     const struct source_stack *stack = sites_stack(event->sites, id);
-    struct frame_role roles[MOST_FRAMES];
+    struct frame_role roles[STACK_MOST_FRAMES];
     size_t count = stack ? read_roles(event, id, stack, roles) : 0;
     if (!count)
         return;

@@ -26,7 +26,8 @@ struct sites {
     struct map origins; // of every stack that the scout saw used; NULL until it is worked out
     struct map stacks;
     struct arena arena;
-    struct buffer steps; // these two describe the stack in hand
+    struct buffer steps; // these three describe the stack in hand
+    bool steps_are_cut;
     struct buffer roles;
     bool out_of_memory;
 };
@@ -108,13 +109,19 @@ static size_t unpack(struct sites *sites, const struct cursor *cursor, uint64_t 
     buffer_clear(&sites->steps);
     buffer_clear(&sites->roles);
     struct reader reader = reader_of(stack->frames);
+    sites->steps_are_cut = stack->truncated;
     for (struct step step; reader_left(&reader) && stack_frame_next(&reader, &step.frame);) {
+        if (sites->steps.size == STACK_MOST_FRAMES * sizeof step) {
+            sites->steps_are_cut = true;
+            break;
+        }
         step.method = source_frames_method(&sites->frames, cursor, step.frame.function);
         if (!step.method)
             return 0;
         buffer_append(&sites->steps, &step, sizeof step);
         buffer_append(&sites->roles, &step.method->role, sizeof step.method->role);
     }
+    sites->out_of_memory |= sites->steps.failed || sites->roles.failed;
     return sites->steps.failed || sites->roles.failed ? 0 : sites->steps.size / sizeof(struct step);
 }
 
@@ -288,7 +295,7 @@ const struct source_stack *sites_stack(struct sites *sites, uint64_t stack)
         return NULL;
     for (size_t i = 0; i < count; i++)
         frames[i] = locate(sites, (const struct step *)sites->steps.data + i);
-    *result = (struct source_stack){frames, count, cursor_stack(sites->cursor, stack)->truncated};
+    *result = (struct source_stack){frames, count, sites->steps_are_cut};
     return map_put(&sites->stacks, stack, result) ? result : NULL;
 }
 

@@ -6,6 +6,11 @@
 
 #define IL_OFFSET_UNKNOWN UINT32_MAX
 
+// The agent writes no more, and readers take no more.
+enum {
+    STACK_MOST_FRAMES = 256
+};
+
 struct stack_frame {
     uint64_t function;
     uint32_t il_offset;

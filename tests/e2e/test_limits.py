@@ -197,6 +197,16 @@ def test_record_past_the_limit_is_skipped_with_a_warning(tmp_path):
         assert "damaged" in text
 
 
+def test_stack_deeper_than_the_agent_writes_is_cut(tmp_path):
+    function = segments.FUNCTION, [1, 0, 0, b"Deep" * 4000]
+    stack = segments.STACK, [1, 0, b"\1\2" * 1_000_000]
+    path = craft(tmp_path, function, stack, compilation(1, b"first", stack=1))
+
+    assert len(only(rows(path, "first"))["creator_stack"]) == 256
+    assert "(outer frames were not recorded)" in show(path, "first")
+    run_every_reader(path, tmp_path)
+
+
 def test_largest_numbers_overflow_nothing(tmp_path):
     amounts = (2**63, 2**63, 2**63 - 1, 2**63 - 1, 2**64 - 1)
     path = craft(tmp_path, *(compilation(1 + i, b"huge", amount=n) for i, n in enumerate(amounts)))
@@ -207,11 +217,6 @@ def test_largest_numbers_overflow_nothing(tmp_path):
 LARGEST = 16 * MIB - 100
 CRAFTED = {
     "name": lambda: [compilation(1, b"first" + b"<\x01" * (LARGEST // 2))],
-    "stack": lambda: [
-        (segments.FUNCTION, [1, 0, 0, b"Deep" * 4000]),
-        (segments.STACK, [1, 0, b"\1\2" * (LARGEST // 2)]),
-        compilation(1, b"first", stack=1),
-    ],
     "il": lambda: [
         (segments.BODY, [5, b"\0" * LARGEST]),
         compilation(1, b"first", failed=True, body=5),
