@@ -8,7 +8,8 @@ void emit(struct buffer *il, unsigned code, int64_t operand)
     if (code > UINT8_MAX)
         buffer_append_u8(il, OP_TWO_BYTES);
     buffer_append_u8(il, (uint8_t)code);
-    if (opcode)
+    // A look-up that failed gives token 0, which would make the method throw.
+    if (opcode && (operand || !opcode_takes_token(opcode)))
         buffer_append(il, &operand, opcode_operand_size(opcode));
     else
         il->failed = true;
