@@ -31,8 +31,8 @@ bool failures_explain(struct findings *findings, const struct recording *recordi
     bool done = true;
     for (size_t i = 0; done && i < findings_row_count(findings); i++) {
         struct site_row *row = findings_row(findings, i);
-        uint64_t id = row->account.first_failed;
-        if (id && !map_put(&search.wanted, recording_id(&row->process, id), row))
+        uint64_t id = recording_id(&row->process, row->account.first_failed);
+        if (row->account.first_failed && id && !map_put(&search.wanted, id, row))
             done = error_out_of_memory(error);
     }
     if (done && search.wanted.count) {

@@ -1,5 +1,6 @@
 // Trace events, one to a line. Their times are microseconds from the start of the recording.
 #include "analysis/words.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "export/stack_costs.h"
 #include "record/checkpoint.h"
@@ -113,9 +114,9 @@ static void begin_track(struct trace *trace, const struct recorded_process *proc
     track->summary = trace->next_summary ? trace->next_summary : &unknown;
     trace->next_summary = track->summary->next;
     // Viewers would merge two processes that had one id, as those of containers often do.
-    bool is_taken = map_find(&trace->pids, process->pid + 1);
+    bool is_taken = map_find(&trace->pids, hash_pair(process->pid, 0));
     track->pid = process->pid + (is_taken ? process->ordinal << PID_BITS : 0);
-    trace->out->failed |= !map_insert(&trace->pids, process->pid + 1);
+    trace->out->failed |= !map_insert(&trace->pids, hash_pair(process->pid, 0));
 
     struct span entry = track->summary->entry;
     buffer_append_span(begin_name(trace), entry.size ? entry : span_of(".NET"));
@@ -135,9 +136,10 @@ static void free_track(struct track *track)
 static void name_thread(struct trace *trace, const struct event *event)
 {
     const struct record_compilation *compilation = &event->record->compilation;
-    if (map_find(&trace->track.named_threads, compilation->thread + 1))
+    if (map_find(&trace->track.named_threads, hash_pair(compilation->thread, 0)))
         return;
-    trace->out->failed |= !map_insert(&trace->track.named_threads, compilation->thread + 1);
+    trace->out->failed |=
+        !map_insert(&trace->track.named_threads, hash_pair(compilation->thread, 0));
     const char *title = compilation->flags & COMPILED_IN_BACKGROUND ? "background JIT" : "thread";
     if (compilation->thread == event->process->pid)
         title = "main thread";

@@ -178,7 +178,17 @@ def test_methods_larger_than_a_record(runtime, tmp_path):
 def compilation(number, name, *, failed=False, stack=0, body=0, amount=9):
     """Of a dynamic method."""
     numbers = [number, 1, int(failed), 0, 0, 2, 0, 0, 0, 1, 0x1000 * number, amount, number]
-    return segments.COMPILATION, [*numbers, amount, 0, 7, stack, body, name, b"(): void", stack]
+    return segments.COMPILATION, [
+        *numbers,
+        amount,
+        0,
+        amount,
+        stack,
+        body,
+        name,
+        b"(): void",
+        stack,
+    ]
 
 
 def craft(folder, *records):
@@ -208,8 +218,10 @@ def test_stack_deeper_than_the_agent_writes_is_cut(tmp_path):
 
 
 def test_largest_numbers_overflow_nothing(tmp_path):
+    """As sizes, times, threads and stacks."""
     amounts = (2**63, 2**63, 2**63 - 1, 2**63 - 1, 2**64 - 1)
-    path = craft(tmp_path, *(compilation(1 + i, b"huge", amount=n) for i, n in enumerate(amounts)))
+    records = [compilation(1 + i, b"huge", stack=n, amount=n) for i, n in enumerate(amounts)]
+    path = craft(tmp_path, *records)
 
     run_every_reader(path, tmp_path, read_sanitized)
 

@@ -40,7 +40,9 @@ static enum reduction take(void *state, const struct event *event)
     size_t group = page_group(flame->page, event);
     if (group == flame->page->site_count + GROUP_ORDINARY)
         return REDUCE_MORE;
-    struct map_slot *slot = map_insert(&flame->stacks, compiled->creator + 1);
+    // An id that has no key can come only from damage, and counts as unknown.
+    uint64_t key = compiled->creator == UINT64_MAX ? 1 : compiled->creator + 1;
+    struct map_slot *slot = map_insert(&flame->stacks, key);
     if (slot && !slot->pointer)
         slot->pointer = calloc(1, sizeof(struct creator));
     struct creator *creator = slot ? slot->pointer : NULL;
