@@ -3,6 +3,7 @@
 #include "analysis/audit_calls.h"
 #include "analysis/audit_sites.h"
 #include "analysis/liveness.h"
+#include "base/hash.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,7 +24,7 @@ struct span audit_image_hash(const struct record_image *image, char text[SHA256_
 static struct audit_group *group_of(struct audit_reader *reader, const struct event *event,
                                     uint64_t stack, bool is_interop)
 {
-    uint64_t key = stack * 2 + is_interop + 1;
+    uint64_t key = hash_pair(stack, is_interop);
     struct audit_group *group = map_get(&reader->groups, key);
     if (group)
         return group;

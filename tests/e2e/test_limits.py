@@ -221,6 +221,7 @@ def test_largest_numbers_overflow_nothing(tmp_path):
     """As sizes, times, threads and stacks."""
     amounts = (2**63, 2**63, 2**63 - 1, 2**63 - 1, 2**64 - 1)
     records = [compilation(1 + i, b"huge", stack=n, amount=n) for i, n in enumerate(amounts)]
+    records += [(segments.NATIVE_TARGET, [1, n, b"libc", b"getpid"]) for n in amounts]
     path = craft(tmp_path, *records)
 
     run_every_reader(path, tmp_path, read_sanitized)

@@ -1,5 +1,7 @@
 #include "support/fuzz.h"
 
+#include "base/error.h"
+
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
@@ -14,6 +16,14 @@ void fuzz_fail(const char *file, int line, const char *condition)
     // libFuzzer may have closed standard error, but it prints the stack of an abort.
     (void)fprintf(stderr, "%s:%d: this does not hold: %s\n", file, line, condition);
     abort();
+}
+
+// The linker puts this in the place of error_out_of_memory. No allocation fails under libFuzzer, so
+// the input has made something else fail, and the user would be told a false cause.
+bool __wrap_error_out_of_memory(struct error *error);
+bool __wrap_error_out_of_memory(UNUSED struct error *error)
+{
+    fuzz_fail(__FILE__, __LINE__, "memory is said to run out only when it does");
 }
 
 void fuzz_touch(struct span span)
