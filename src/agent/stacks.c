@@ -25,8 +25,8 @@ struct walk {
     const struct thread *thread;
     const struct native_frame *here;
     struct definition *result;
-    struct walked_frame frames[STACK_MAX_FRAMES];
-    struct definition *functions[STACK_MAX_FRAMES];
+    struct walked_frame frames[STACK_MOST_FRAMES];
+    struct definition *functions[STACK_MOST_FRAMES];
     size_t count;
     bool truncated;
 };
@@ -49,7 +49,7 @@ static hresult collect_frame(function_id function, uintptr_t ip, uintptr_t frame
     struct walk *walk = client;
     if (!function)
         return S_OK;
-    if (walk->count == STACK_MAX_FRAMES) {
+    if (walk->count == STACK_MOST_FRAMES) {
         walk->truncated = true;
         return S_FALSE;
     }

@@ -4,10 +4,6 @@
 #include "agent/definition.h"
 #include "agent/thread.h"
 
-enum {
-    STACK_MAX_FRAMES = 256
-};
-
 enum capture_place {
     FROM_CALLBACK,
     FROM_HOOK
