@@ -97,10 +97,7 @@ function bodyParts(method, body) {
     ...listPart("Calls", body.calls),
     ...(body.code.length && method.address ? [make("h3", "Machine code"), codeListing(body)] : []),
     body.cut > 0 &&
-      make(
-        "p.notice",
-        `${count(body.cut)} more lines are left out. jitledger show prints more.`,
-      ),
+      make("p.notice", `${count(body.cut)} more lines are left out. jitledger show prints more.`),
   ];
 }
 
