@@ -19,3 +19,11 @@ def runtime(request):
 @pytest.fixture(scope="session", autouse=True)
 def _scratch_root(tmp_path_factory):
     cli.scratch_root = tmp_path_factory.mktemp("recordings")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        usual = item.get_closest_marker("mostly_on")
+        if usual and item.callspec.params["runtime"] not in usual.args:
+            item.add_marker(pytest.mark.full)

@@ -94,6 +94,7 @@ def test_as_a_user_who_is_not_root(runtime):
 @pytest.mark.parametrize(
     "user", [UNPRIVILEGED, pytest.param([], marks=pytest.mark.full)], ids=["unprivileged", "root"]
 )
+@pytest.mark.mostly_on(9)
 def test_from_the_host_into_a_container(runtime, user):
     with container(runtime, "Service", user) as how, service.running(**how) as target:
         pid = child_of(target.process)

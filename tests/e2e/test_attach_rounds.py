@@ -69,6 +69,7 @@ def endings(count):
 
 
 @rounds(5, 100)
+@pytest.mark.mostly_on(10)
 def test_rounds_under_load(runtime, count):
     chance = random.Random(runtime.major)
     with service.running(runtime) as target, target.load(pause=0.005) as load:
@@ -131,6 +132,7 @@ def test_hooked_method_gets_its_own_code_back(runtime):
 
 
 @rounds(5, 100)
+@pytest.mark.mostly_on(8)
 def test_rounds_while_assemblies_unload(runtime, count):
     chance = random.Random(runtime.major)
     with running_steps(runtime, program="Restless") as target:

@@ -98,6 +98,7 @@ def check_powershell(folder, **plan):
     assert "calls System.Math.Abs\n" in (folder / "baseline.txt").read_text()
 
 
+@pytest.mark.full
 def test_service_briefly(tmp_path):
     check_service(tmp_path, dotnet.runtime(10), learned=2, quiet=1, additions=["nested"])
 

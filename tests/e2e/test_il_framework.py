@@ -42,6 +42,7 @@ def test_every_opcode_and_every_body_decodes_alike(runtime):
     ["stored", "combined"]
     + [pytest.param(form, marks=pytest.mark.full) for form in ("counted", "timed", "inserted")],
 )
+@pytest.mark.mostly_on(10)
 def test_every_body_passes_the_checker_as_stored_and_rewritten(runtime, form):
     *faults, counts = dump(form, runtime)
     assert faults[:10] == []

@@ -2,6 +2,8 @@
 
 import itertools
 
+import pytest
+
 from support import BUILD, dotnet
 from support.process import expect_exit, run
 
@@ -49,6 +51,7 @@ def test_names_read_as_in_csharp():
     assert [name for name in FIXTURE_NAMES if name not in names] == []
 
 
+@pytest.mark.mostly_on(10)
 def test_every_name_in_the_framework(runtime):
     lines = expect_agreement(runtime, sorted(runtime.framework_dir.glob("*.dll")))
     assert sum(line.startswith("06") for line in lines) > 100_000

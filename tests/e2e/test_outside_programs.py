@@ -58,6 +58,7 @@ def build_web_api(folder):
     dotnet.sdk("build", "source", "-c", "Release", "-o", "out", cwd=folder)
 
 
+@pytest.mark.full
 def test_web_api_template():
     runtime = dotnet.runtime(10)
     folder = dotnet.cached("WebApi", (), build_web_api) / "out"

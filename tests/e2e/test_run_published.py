@@ -16,6 +16,7 @@ def publish(major, *options):
 
 
 @pytest.mark.parametrize("single_file", [False, True], ids=["self-contained", "single-file"])
+@pytest.mark.mostly_on(10)
 def test_app_with_its_own_runtime(runtime, single_file):
     folder = publish(runtime.major, "--self-contained", f"-p:PublishSingleFile={single_file}")
     assert (folder / "Published.dll").exists() != single_file

@@ -131,7 +131,14 @@ def test_projects_are_mine_even_after_the_program_is_deleted(runtime, tmp_path, 
     assert creator_of_rule(recording) == site
 
 
-@pytest.mark.parametrize("major, compressed", [(8, False), (9, True), (10, False)])
+@pytest.mark.parametrize(
+    "major, compressed",
+    [
+        pytest.param(8, False, marks=pytest.mark.full),
+        (9, True),
+        pytest.param(10, False, marks=pytest.mark.full),
+    ],
+)
 def test_projects_and_embedded_pdbs_of_a_single_file(major, compressed):
     options = ["--use-current-runtime", "--self-contained", "-p:PublishSingleFile=true"]
     options += [f"-p:Major={major}", f"-p:EnableCompressionInSingleFile={compressed}"]

@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from support import ROOT, cli, dotnet
 from support.cases import case_of, expect, place_of
 
@@ -25,6 +27,7 @@ def test_the_demo_names_the_line_of_its_leak():
     assert re.search(r"LEAK +Shop\.Search\.ToFilter +{}:{}\b".format(*LEAK), case.stderr)
 
 
+@pytest.mark.full
 def test_the_mended_demo_has_no_finding(tmp_path):
     mended = tmp_path / "MendedShop"
     mended.mkdir()

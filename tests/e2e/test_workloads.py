@@ -261,6 +261,7 @@ def record_paced(runtime, name):
     return case_of(cli.record(runtime, dotnet.build_source(name, source + PACE), [count], ["--gc"]))
 
 
+@pytest.mark.mostly_on(9)
 def test_forced_collections_settle_a_run_of_three_seconds(runtime):
     with ThreadPoolExecutor(len(ANSWERS)) as pool:
         cases = dict(zip(ANSWERS, pool.map(lambda name: record_paced(runtime, name), ANSWERS)))
