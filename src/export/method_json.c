@@ -34,9 +34,7 @@ json_t *methods_bytes_json(struct span bytes)
         const char pair[] = {digits[bytes.data[i] >> 4], digits[bytes.data[i] & 15]};
         buffer_append(&hex, pair, sizeof pair);
     }
-    json_t *value = hex.failed ? NULL : emit_text(buffer_span(&hex));
-    buffer_free(&hex);
-    return value;
+    return emit_taken_text(&hex);
 }
 
 json_t *tokens_used_json(const struct token_table *tokens, struct span il, enum token_kind kind)

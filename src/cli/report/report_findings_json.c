@@ -15,9 +15,7 @@ static json_t *words_json(const struct site_row *row,
 {
     struct buffer text = {0};
     word(row, &text);
-    json_t *value = text.failed ? NULL : emit_text(buffer_span(&text));
-    buffer_free(&text);
-    return value;
+    return emit_taken_text(&text);
 }
 
 static json_t *lesser_kinds_json(const struct site_row *row)
