@@ -32,7 +32,7 @@ static void describe_module(struct flight *flight, const struct module *module)
     struct method_body body;
     if (module_method_body(module, token, &body))
         set_il_size(flight, body.code.size);
-    flight->creator = module->session == flight->session ? module->creator : NULL;
+    flight->creator = module_creator(module, flight->session);
     flight->is_generated = !(module->flags & IMAGE_ON_DISK);
     // Only the agent asks for new versions, unless it is another profiler's guest.
     if (flight->version && !agent.is_notification_only)

@@ -114,13 +114,11 @@ static void record_load(struct module *module, struct definition *creator, struc
 {
     lock(&table_lock);
     uint64_t session = agent.session;
-    bool is_news = session && module->session != session;
-    if (is_news) {
-        module->session = session;
-        module->creator = creator;
-        module->epoch = collections_epoch();
-        memset(module->code_bytes, 0, sizeof module->code_bytes);
-    }
+    uint64_t epoch = collections_epoch();
+    bool is_news = session && module->account.session != session;
+    if (is_news)
+        module->account =
+            (struct module_account){.session = session, .creator = creator, .epoch = epoch};
     unlock(&table_lock);
     if (!is_news)
         return;
@@ -130,7 +128,7 @@ static void record_load(struct module *module, struct definition *creator, struc
         .image = module->image->id,
         .time_ns = is_earlier ? 0 : agent_now(),
         .creator = definition_id(creator),
-        .epoch = module->epoch,
+        .epoch = epoch,
         .is_earlier = is_earlier,
     };
     if (thread && (module->flags & (IMAGE_COLLECTIBLE | IMAGE_EMITTED)) == IMAGE_COLLECTIBLE)
@@ -144,6 +142,22 @@ static void record_load(struct module *module, struct definition *creator, struc
 void module_announce_as_earlier(struct module *module)
 {
     record_load(module, NULL, NULL, true);
+}
+
+static bool is_plain_file(const struct module *module)
+{
+    return (module->flags & (IMAGE_ON_DISK | IMAGE_COLLECTIBLE)) == IMAGE_ON_DISK;
+}
+
+struct definition *module_creator(const struct module *module, uint64_t session)
+{
+    if (is_plain_file(module))
+        return NULL;
+    lock(&table_lock);
+    struct definition *creator =
+        module->account.session == session ? module->account.creator : NULL;
+    unlock(&table_lock);
+    return creator;
 }
 
 struct definition *module_retain_image(module_id runtime_id)
@@ -188,8 +202,7 @@ struct module *module_loaded(module_id runtime_id, const struct native_frame *ca
         return known;
 
     struct module *module = module_new(runtime_id);
-    bool is_plain =
-        !module || (module->flags & (IMAGE_ON_DISK | IMAGE_COLLECTIBLE)) == IMAGE_ON_DISK;
+    bool is_plain = !module || is_plain_file(module);
     struct thread *thread = callback && !is_plain && session_is_open() ? thread_current() : NULL;
     struct definition *creator = thread ? stack_capture(thread, callback, FROM_CALLBACK) : NULL;
     if (thread && !(module->flags & (IMAGE_ON_DISK | IMAGE_EMITTED)))
@@ -246,7 +259,7 @@ void module_add_code(module_id runtime_id, const struct record_compilation *row)
     lock(&table_lock);
     struct module *module = map_get(&modules, runtime_id);
     if (module)
-        module->code_bytes[row->kind] += row->code_bytes;
+        module->account.code_bytes[row->kind] += row->code_bytes;
     unlock(&table_lock);
 }
 
@@ -257,6 +270,7 @@ void module_unloading(module_id runtime_id)
         return;
     lock(&table_lock);
     struct module *module = map_remove(&modules, runtime_id);
+    struct module_account account = module ? module->account : (struct module_account){0};
     generation++;
     unlock(&table_lock);
     if (!module)
@@ -266,14 +280,14 @@ void module_unloading(module_id runtime_id)
         .id = module->id,
         .image = module->image->id,
         .time_ns = agent_now(),
-        .method_bytes = module->code_bytes[KIND_METHOD],
-        .stub_bytes = module->code_bytes[KIND_STUB],
-        .creator = definition_id(module->creator),
-        .epoch = module->epoch,
+        .method_bytes = account.code_bytes[KIND_METHOD],
+        .stub_bytes = account.code_bytes[KIND_STUB],
+        .creator = definition_id(account.creator),
+        .epoch = account.epoch,
     };
-    if (module->session && module->session == agent.session)
+    if (account.session && account.session == agent.session)
         journal_write(&(struct record){.type = RECORD_MODULE_UNLOAD, .module_unload = unload},
-                      &(struct journal_needs){.definitions = {module->image, module->creator}});
+                      &(struct journal_needs){.definitions = {module->image, account.creator}});
     module_free(module);
 }
 

@@ -7,17 +7,24 @@
 #include "clr/info.h"
 #include "metadata/image.h"
 
+// What one session's recording holds of a module. A new session replaces it while other threads
+// use the module, so only modules.c touches it, under its lock.
+struct module_account {
+    uint64_t session;
+    struct definition *creator; // a stack; only if emitted, from bytes or collectible
+    uint64_t epoch;
+    uint64_t code_bytes[KIND_COUNT]; // what its unloading will free
+};
+
+// Fixed once it can be found, but for its account.
 struct module {
     module_id runtime_id; // the runtime reuses these
     uint64_t id;
     uint64_t flags; // enum image_flag
     struct definition *image;
-    struct definition *creator; // a stack; only if emitted, from bytes or collectible
-    uint64_t epoch;
-    uint64_t session;  // the one whose recording has its load
     bool has_metadata; // `metadata` is open; false for an emitted module
     struct image metadata;
-    uint64_t code_bytes[KIND_COUNT]; // what its unloading will free
+    struct module_account account;
 };
 
 // Records the module's load the first time. The result lasts until the module unloads, so the
@@ -30,6 +37,8 @@ struct module *module_find(module_id runtime_id);
 
 // Records the load of one that the open session has not seen loading.
 void module_announce_as_earlier(struct module *module);
+// The stack that loaded it. NULL for a plain file, or if that session did not see it load.
+struct definition *module_creator(const struct module *module, uint64_t session);
 // A reference to its image, or NULL. The id need not be a module's.
 struct definition *module_retain_image(module_id runtime_id);
 // Whether the address lies in a module's ReadyToRun image.

@@ -17,6 +17,7 @@ from support import cli, dotnet, probes, service, variants
 from support.process import expect_exit, finish, read_line, run, start
 
 SECONDS = float(os.environ.get("RACE_SECONDS", 0.5))
+VISITS = int(os.environ.get("RACE_VISITS", 2))
 PROBE = ("Crowd!Probed.*", "--slower-than", "1us")
 
 
@@ -29,6 +30,7 @@ def sanitizer():
 class Watch:
     def __init__(self, runtime, agent="watched_agent"):
         self.runtime = runtime
+        self.library = variants.agent(agent)
         self.jitledger = variants.jitledger_with(agent)
         self.folder = cli.scratch()
 
@@ -66,9 +68,18 @@ class Watch:
                 time.sleep(SECONDS)
         return recording.report()
 
+    def with_names(self, report):
+        """The sanitizer cannot name the frames of an attached agent, whose file is gone."""
+
+        def name(frame):
+            return expect_exit(run(["addr2line", "-fps", "-e", self.library, frame[1]])).stdout
+
+        return re.sub(r"<null> <null> \(libjitledger-agent\.so\+(0x\w+)\)\n", name, report)
+
     def check(self):
         if reports := self.reports():
-            pytest.fail(f"{len(reports)} reports:\n{''.join(reports[:5])}", pytrace=False)
+            shown = self.with_names("".join(reports[:5]))
+            pytest.fail(f"{len(reports)} reports:\n{shown}", pytrace=False)
 
 
 def check_was_busy(report):
@@ -102,7 +113,7 @@ def test_with_sessions_that_come_and_go(runtime):
     with service.short_tmpdir() as tmpdir:
         with start(watch.command("Crowd"), runtime.env | {"TMPDIR": tmpdir}) as process:
             assert read_line(process.stdout) == "ready"
-            reports = [watch.visit(process.pid) for _ in range(2)]
+            reports = [watch.visit(process.pid) for _ in range(VISITS)]
             expect_exit(finish(process))
 
     watch.check()

@@ -23,12 +23,13 @@ public static class Crowd
 {
     delegate int Absolute(int value);
     static readonly byte[] Own = File.ReadAllBytes(typeof(Crowd).Assembly.Location);
+    static readonly ModuleBuilder Lasting = NewModule("Lasting", AssemblyBuilderAccess.Run);
     static volatile bool over;
     static int rounds;
 
     static void Main(string[] args)
     {
-        Action<int>[] jobs = { Dynamic, Dynamic, Invalid, Pattern, Call, Call, Slow, Native, Collect };
+        Action<int>[] jobs = { Dynamic, Dynamic, Ordinary, Invalid, Pattern, Call, Call, Slow, Native, Collect };
         if (args.Contains("unload")) jobs = jobs.Append(Emitted).Append(Loaded).ToArray();
         var threads = jobs.Select(job => new Thread(() => Repeat(job))).ToList();
         threads.ForEach(thread => thread.Start());
@@ -95,14 +96,28 @@ public static class Crowd
     static void Native(int round) => Check(Marshal.GetDelegateForFunctionPointer<Absolute>(
         NativeLibrary.GetExport(NativeLibrary.Load("libc.so.6"), "abs"))(-round) == round);
 
-    static void Emitted(int round)
+    static ModuleBuilder NewModule(string name, AssemblyBuilderAccess access) =>
+        AssemblyBuilder.DefineDynamicAssembly(new AssemblyName(name), access).DefineDynamicModule(name);
+
+    static Type EmitAndRun(TypeBuilder builder)
     {
-        var assembly = AssemblyBuilder.DefineDynamicAssembly(new AssemblyName("Emitted"), AssemblyBuilderAccess.RunAndCollect);
-        var type = assembly.DefineDynamicModule("Emitted").DefineType("Made");
-        var il = type.DefineMethod("Run", MethodAttributes.Public | MethodAttributes.Static, typeof(int), null).GetILGenerator();
+        var il = builder.DefineMethod("Run", MethodAttributes.Public | MethodAttributes.Static, typeof(int), null).GetILGenerator();
         Length(il, "four");
         il.Emit(OpCodes.Ret);
-        Check(type.CreateType().GetMethod("Run").CreateDelegate<Func<int>>()() == 4);
+        var type = builder.CreateType();
+        Check(type.GetMethod("Run").CreateDelegate<Func<int>>()() == 4);
+        return type;
+    }
+
+    static void Emitted(int round) => EmitAndRun(NewModule("Emitted", AssemblyBuilderAccess.RunAndCollect).DefineType("Made"));
+
+    public static Type Echo<T>() => typeof(T);
+
+    // Methods with metadata, of modules that outlast every session: an emitted one, and this file.
+    static void Ordinary(int round)
+    {
+        var type = EmitAndRun(Lasting.DefineType($"Made{round}", TypeAttributes.Sealed, typeof(ValueType)));
+        Check(typeof(Crowd).GetMethod("Echo").MakeGenericMethod(type).CreateDelegate<Func<Type>>()() == type);
     }
 
     public static void InPlugin() => Check(Make(il => Length(il, "four"))() == 4);
