@@ -20,6 +20,7 @@ enum {
 static atomic_uint_fast64_t finalized_at_ns; // on the monotonic clock
 static atomic_uint_fast64_t full_started;
 static atomic_uint_fast64_t full_reported;
+static atomic_uint_fast64_t full_finalized;
 // Younger generations are collected while a background collection runs.
 static atomic_int running;
 
@@ -34,6 +35,12 @@ void collection_started(uint64_t generation, bool induced)
     journal_defer(&(struct record){.type = RECORD_COLLECTION, .collection = event});
 }
 
+static void record_collected(uint64_t epoch, bool is_finalized)
+{
+    struct record_collected event = {agent_now(), epoch, is_finalized};
+    journal_defer(&(struct record){.type = RECORD_COLLECTED, .collected = event});
+}
+
 void collection_finished(void)
 {
     // One that was under way when the agent arrived ends without having started.
@@ -43,13 +50,17 @@ void collection_finished(void)
     if (atomic_exchange(&full_reported, epoch) == epoch)
         return;
     finalized_at_ns = clock_ns(CLOCK_MONOTONIC) + FINALIZERS_TAKE_NS;
-    journal_defer(&(struct record){.type = RECORD_COLLECTED, .collected = {agent_now(), epoch}});
+    record_collected(epoch, false);
 }
 
 void collections_finalized(void)
 {
-    if (full_reported == full_started)
-        finalized_at_ns = 0;
+    uint64_t epoch = full_reported;
+    if (epoch != full_started)
+        return;
+    finalized_at_ns = 0;
+    if (atomic_exchange(&full_finalized, epoch) != epoch)
+        record_collected(epoch, true);
 }
 
 uint64_t collections_epoch(void)
@@ -61,6 +72,7 @@ void collections_reset(void)
 {
     full_started = 0;
     full_reported = 0;
+    full_finalized = 0;
     running = 0;
     finalized_at_ns = 0;
 }

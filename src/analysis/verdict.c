@@ -34,9 +34,11 @@ static uint64_t elapsed(uint64_t from_ns, uint64_t to_ns)
 // A free takes two collections, each followed by its finalizers.
 uint64_t verdict_survivor_age(uint64_t greatest_freed_age, const struct ledger_clock *clock)
 {
-    bool finalizers_ran = elapsed(clock->ended_ns[1], clock->ended_ns[0]) >= FINALIZER_NS &&
-                          elapsed(clock->ended_ns[0], clock->now_ns) >= FINALIZER_NS;
-    uint64_t age = finalizers_ran ? 2 : 3;
+    // Those of the one before have run too, or the last would not count.
+    bool saw_finalizers = clock->ended_epoch && clock->finalized_epoch == clock->ended_epoch;
+    bool had_time = elapsed(clock->ended_ns[1], clock->ended_ns[0]) >= FINALIZER_NS &&
+                    elapsed(clock->ended_ns[0], clock->now_ns) >= FINALIZER_NS;
+    uint64_t age = saw_finalizers || had_time ? 2 : 3;
     uint64_t excused =
         greatest_freed_age < LONGEST_EXCUSED_AGE ? greatest_freed_age : LONGEST_EXCUSED_AGE;
     return age > excused ? age : excused + 1;

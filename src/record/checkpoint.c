@@ -123,6 +123,7 @@ static void head_fields(struct codec *c, struct ledger *ledger)
     codec_number(c, &ledger->clock.ended_epoch);
     for (size_t i = 0; i < LEDGER_COLLECTIONS; i++)
         codec_number(c, &ledger->clock.ended_ns[i]);
+    codec_number(c, &ledger->clock.finalized_epoch);
 }
 
 // Moves an entry's fields into `out`, counted, so that they can grow in a later version.

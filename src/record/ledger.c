@@ -149,6 +149,8 @@ static void apply_unload(struct ledger *ledger, const struct record_module_unloa
 
 static void apply_collected(struct ledger_clock *clock, const struct record_collected *collected)
 {
+    if (collected->is_finalized && collected->epoch > clock->finalized_epoch)
+        clock->finalized_epoch = collected->epoch;
     if (collected->epoch <= clock->ended_epoch)
         return;
     // Collections that overlap end together.

@@ -15,6 +15,7 @@ struct ledger_clock {
     uint64_t now_ns;
     uint64_t ended_epoch;                  // full collections that have ended
     uint64_t ended_ns[LEDGER_COLLECTIONS]; // of the latest, newest first; 0 if not seen
+    uint64_t finalized_epoch;              // the latest whose finalizers were seen to finish
 };
 
 // Its methods live and die with it, so they are all booked under its epoch.

@@ -231,6 +231,7 @@ static bool fields(struct codec *c, struct record *r)
     case RECORD_COLLECTED:
         codec_number(c, &r->collected.time_ns);
         codec_number(c, &r->collected.epoch);
+        codec_number(c, &r->collected.is_finalized);
         return true;
     case RECORD_MEMORY:
         codec_number(c, &r->memory.time_ns);

@@ -249,7 +249,8 @@ struct record_collection {
 // count, here or in any epoch. What was made at epoch E has now been through `epoch` - E of them.
 struct record_collected {
     uint64_t time_ns;
-    uint64_t epoch; // full collections so far
+    uint64_t epoch;        // full collections so far
+    uint64_t is_finalized; // a second record of that epoch: its finalizers have run
 };
 
 struct record_memory {

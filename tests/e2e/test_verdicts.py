@@ -44,6 +44,13 @@ def test_fifty_needless_ones_are_a_finding_and_three_are_not(runtime, scenario, 
     assert case_of(cli.record(runtime, "Verdicts", [scenario, 3, "collect"])).verdicts() == {}
 
 
+@pytest.mark.parametrize("scenario, kind", [("kept", "leak"), ("dropped", "churn")])
+def test_three_closing_collections_decide_also_right_after_another(runtime, scenario, kind):
+    # The first of the three follows the early one too closely to count.
+    case = case_of(cli.record(runtime, "Verdicts", [scenario, 50, "collect", "early"]))
+    assert case.verdicts() == {place_of(f"// site: {scenario}", "Verdicts"): kind}
+
+
 # The loop makes PowerShell compile its script, and the pause lets forced collections run.
 SCRIPT = """
 class Basket { [int] $Count; [void] Add([int] $n) { $this.Count += $n } }

@@ -1,5 +1,6 @@
 // Piles of generated code on either side of the line between a fault and a cache.
-// Usage: Verdicts SCENARIO REQUESTS [collect]; a request takes about a millisecond.
+// Usage: Verdicts SCENARIO REQUESTS [collect [early]]; most requests take a millisecond.
+// With `early`, a collection that nobody waits for comes just before the first request.
 //   cache       300 lambdas of one shape, made in the first 300 requests and then reused
 //   unbounded   the same cache with a new key in every request                    -> leak
 //   kept        one lambda, compiled in every request and kept                     -> leak
@@ -29,6 +30,11 @@ static class Verdicts
             "assemblies" => Emit,
             _ => throw new ArgumentException(args[0]),
         };
+        if (args.Length > 3)
+        {
+            Add(1).Compile(); // so that the requests take no time to warm up
+            GC.Collect();
+        }
         long sum = 0;
         for (int request = 0; request < requests; request++)
         {
@@ -65,6 +71,7 @@ static class Verdicts
 
     static int Emit(int request)
     {
+        Thread.Sleep(20); // beside a short filling, a slow exit would look like a cache's quiet
         var assembly = AssemblyBuilder.DefineDynamicAssembly(new AssemblyName($"Rule{request}"), AssemblyBuilderAccess.Run); // site: assemblies
         return assembly.DefineDynamicModule("Rule").DefineType("Rule").CreateType().Name.Length;
     }

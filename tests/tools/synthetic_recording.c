@@ -221,7 +221,8 @@ static void collect(struct forge *forge)
 {
     uint64_t time_ns = now_ns(forge);
     put(forge, &(struct record){.type = RECORD_COLLECTION, .collection = {time_ns, 2, 0}});
-    put(forge, &(struct record){.type = RECORD_COLLECTED, .collected = {time_ns, ++forge->epoch}});
+    put(forge, &(struct record){.type = RECORD_COLLECTED,
+                                .collected = {.time_ns = time_ns, .epoch = ++forge->epoch}});
     while ((forge->variant == SAME || forge->variant == FREED) && forge->freed < forge->made) {
         uint64_t id = ++forge->freed;
         struct record_free freed = {

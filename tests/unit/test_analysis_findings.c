@@ -44,7 +44,7 @@ static void frees_of_what_came_before_the_window_are_left_out(void **state)
     add_methods(made, 1, 160, 1);
     for (uint64_t id = 1; id <= 100; id++)
         add_free(made, id);
-    ADD(made, RECORD_COLLECTED, collected, 2000, 3);
+    ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = 3);
 
     struct accounts accounts = read_accounts(made, (struct selection){.since_ns = 100});
     const struct site_row *row = only_finding(&accounts, FINDING_LEAK);
@@ -63,7 +63,7 @@ static void a_failure_is_explained_and_stays_visible_beside_a_leak(void **state)
     add_methods(made, 1, 50, 1);
     ADD(made, RECORD_BODY, body, .hash = 5, .il = span_of("\x16\x58\x2A"), .max_stack = 8);
     ADD_COMPILATION(made, .id = 51, .status = STATUS_FAILED, .body = 5, .name = span_of("Add"));
-    ADD(made, RECORD_COLLECTED, collected, 2000, 3);
+    ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = 3);
 
     struct accounts accounts = read_accounts(made, (struct selection){0});
     const struct site_row *row = only_finding(&accounts, FINDING_LEAK);
@@ -81,7 +81,7 @@ static void sixteen_pages_with_an_old_survivor_each_are_pinned(void **state)
     for (uint64_t id = 4; id < 4 * 18; id++)
         if (id % 4 || id == 4 * 17)
             add_free(made, id);
-    ADD(made, RECORD_COLLECTED, collected, 2000, 3);
+    ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = 3);
 
     struct accounts accounts = read_accounts(made, (struct selection){0});
     const struct site_row *row = only_finding(&accounts, FINDING_PINNED);
@@ -107,7 +107,7 @@ static void a_straggler_is_named_with_what_only_it_compiled(void **state)
     ADD_COMPILATION(made, .id = 4, .collectible_module = 1, .name = span_of("Subscribe"));
     ADD(made, RECORD_MODULE_UNLOAD, module_unload, .id = 2);
     ADD(made, RECORD_MODULE_UNLOAD, module_unload, .id = 3);
-    ADD(made, RECORD_COLLECTED, collected, 2000, 3);
+    ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = 3);
 
     struct accounts accounts = read_accounts(made, (struct selection){0});
     const struct site_row *row = only_finding(&accounts, FINDING_LEAK);
@@ -144,7 +144,7 @@ static void findings_rank_by_kind_and_then_by_jit_time(void **state)
     for (uint64_t pid = 1; pid <= 3; pid++) {
         synthetic_begin_process(made, pid, pid);
         add_methods(made, 1, 50, jit_ns[pid - 1]);
-        ADD(made, RECORD_COLLECTED, collected, 2000, pid == 1 ? 1 : 3);
+        ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = pid == 1 ? 1 : 3);
     }
     struct accounts accounts = read_accounts(made, (struct selection){0});
     size_t position = 0;

@@ -70,7 +70,7 @@ static enum finding_kind play(const struct story *story, uint64_t start_ns)
               .body = hash_pair(i % story->bodies, 1), .shape = hash_pair(i % story->shapes, 2));
     uint64_t now_ns = start_ns + story->filling_ms * NS_PER_MS;
     for (uint64_t epoch = 1; epoch <= story->collections; epoch++) {
-        APPLY(&ledger, NULL, RECORD_COLLECTED, collected, now_ns, epoch);
+        APPLY(&ledger, NULL, RECORD_COLLECTED, collected, .time_ns = now_ns, .epoch = epoch);
         for (uint64_t i = 0; epoch == story->freed_after && i < story->freed; i++)
             APPLY(&ledger, NULL, RECORD_FREE, free, .time_ns = now_ns, .kind = KIND_DYNAMIC);
         now_ns += story->pause_ms * NS_PER_MS;
@@ -87,6 +87,28 @@ static void each_story_has_its_verdict_early_or_late_in_a_process(void **state)
             fail_msg("%s", stories[i].name);
 }
 
+static enum finding_kind judge_two_quick_collections(uint64_t finalized_epoch)
+{
+    struct ledger ledger = {0};
+    for (int i = 0; i < 50; i++)
+        APPLY(&ledger, NULL, RECORD_COMPILATION, compilation, .kind = KIND_DYNAMIC, .code_bytes = 9,
+              .start_ns = 1, .body = 1, .shape = 1);
+    for (uint64_t epoch = 1; epoch <= 2; epoch++) {
+        APPLY(&ledger, NULL, RECORD_COLLECTED, collected, .time_ns = 10 * epoch, .epoch = epoch);
+        if (epoch == finalized_epoch)
+            APPLY(&ledger, NULL, RECORD_COLLECTED, collected, .time_ns = 10 * epoch + 1,
+                  .epoch = epoch, .is_finalized = 1);
+    }
+    return judge(&ledger, 30).kind;
+}
+
+static void two_collections_suffice_once_the_finalizers_of_the_last_have_run(void **state)
+{
+    (void)state;
+    assert_int_equal(judge_two_quick_collections(1), FINDING_GROWTH);
+    assert_int_equal(judge_two_quick_collections(2), FINDING_LEAK);
+}
+
 // Each method is freed `delay` collections after its birth, as in a cache that evicts.
 static void steady_churn_is_never_a_leak_whenever_it_is_judged(void **state)
 {
@@ -100,7 +122,8 @@ static void steady_churn_is_never_a_leak_whenever_it_is_judged(void **state)
                     APPLY(&ledger, NULL, RECORD_COMPILATION, compilation, .kind = KIND_DYNAMIC,
                           .code_bytes = 9, .start_ns = ended_ns - 1, .body = 1, .shape = 1,
                           .epoch = epoch);
-                APPLY(&ledger, NULL, RECORD_COLLECTED, collected, ended_ns, epoch + 1);
+                APPLY(&ledger, NULL, RECORD_COLLECTED, collected, .time_ns = ended_ns,
+                      .epoch = epoch + 1);
                 for (int i = 0; i < 100 && epoch + 1 >= delay; i++)
                     APPLY(&ledger, NULL, RECORD_FREE, free, .time_ns = ended_ns,
                           .kind = KIND_DYNAMIC, .epoch = epoch + 1 - delay);
@@ -118,7 +141,7 @@ static struct verdict judge_modules(uint64_t flags, uint64_t count, uint64_t fir
     for (uint64_t id = 1; id <= count; id++)
         APPLY(&ledger, &image, RECORD_MODULE_LOAD, module_load, .id = id, .time_ns = id);
     for (uint64_t epoch = 1; epoch <= 5 && (flags & IMAGE_COLLECTIBLE); epoch++) {
-        APPLY(&ledger, NULL, RECORD_COLLECTED, collected, 100 + epoch, epoch);
+        APPLY(&ledger, NULL, RECORD_COLLECTED, collected, .time_ns = 100 + epoch, .epoch = epoch);
         for (uint64_t id = first; epoch == 3 && id <= last; id++)
             APPLY(&ledger, &image, RECORD_MODULE_UNLOAD, module_unload, .id = id, .time_ns = 104);
     }
@@ -155,7 +178,7 @@ static void the_methods_of_one_loaded_assembly_are_no_pile(void **state)
     for (uint64_t i = 0; i < 2000; i++)
         APPLY(&ledger, &from_bytes, RECORD_COMPILATION, compilation, .code_bytes = 9, .start_ns = i,
               .body = 1, .shape = 1);
-    APPLY(&ledger, NULL, RECORD_COLLECTED, collected, 2000, 3);
+    APPLY(&ledger, NULL, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = 3);
     assert_int_equal(judge(&ledger, 2000).kind, FINDING_NONE);
 }
 
@@ -163,6 +186,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_story_has_its_verdict_early_or_late_in_a_process),
+        cmocka_unit_test(two_collections_suffice_once_the_finalizers_of_the_last_have_run),
         cmocka_unit_test(steady_churn_is_never_a_leak_whenever_it_is_judged),
         cmocka_unit_test(assemblies_that_cannot_unload_need_no_collection),
         cmocka_unit_test(a_straggler_needs_more_and_later_siblings_that_went),

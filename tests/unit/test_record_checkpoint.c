@@ -39,7 +39,7 @@ static void apply_at_random(struct ledger *ledger, uint64_t seed, uint64_t first
             record =
                 (struct record){RECORD_MODULE_UNLOAD, .module_unload = {id - seed % 20, 1, now}};
         else if (dice == 6)
-            record = (struct record){RECORD_COLLECTED, .collected = {now, epoch}};
+            record = (struct record){RECORD_COLLECTED, .collected = {now, epoch, epoch % 2}};
         assert_true(ledger_apply(ledger, &record, &image));
     }
 }
