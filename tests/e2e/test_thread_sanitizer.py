@@ -17,7 +17,6 @@ from support import cli, dotnet, probes, service, variants
 from support.process import expect_exit, finish, read_line, run, start
 
 SECONDS = float(os.environ.get("RACE_SECONDS", 0.5))
-VISITS = int(os.environ.get("RACE_VISITS", 2))
 PROBE = ("Crowd!Probed.*", "--slower-than", "1us")
 
 
@@ -107,13 +106,15 @@ def test_from_the_launch(runtime):
     assert int(cli.Recording(path).segments()[-1].stem) > 2
 
 
+# A race with the start of a session shows only where the two meet within microseconds.
+@pytest.mark.parametrize("visits", [2, pytest.param(15, marks=pytest.mark.full)])
 @probes.by_default_on(10)
-def test_with_sessions_that_come_and_go(runtime):
+def test_with_sessions_that_come_and_go(runtime, visits):
     watch = Watch(runtime)
     with service.short_tmpdir() as tmpdir:
         with start(watch.command("Crowd"), runtime.env | {"TMPDIR": tmpdir}) as process:
             assert read_line(process.stdout) == "ready"
-            reports = [watch.visit(process.pid) for _ in range(VISITS)]
+            reports = [watch.visit(process.pid) for _ in range(visits)]
             expect_exit(finish(process))
 
     watch.check()
