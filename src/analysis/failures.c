@@ -43,9 +43,7 @@ bool failures_explain(struct findings *findings, const struct recording *recordi
             .reducers = &(struct reducer){&search, RECORDS_OF(RECORD_COMPILATION), take, NULL},
             .reducer_count = 1,
         };
-        struct survey survey = {0};
-        done = pass_run(&pass, &survey, error);
-        survey_free(&survey);
+        done = pass_run_again(&pass, error);
     }
     map_free(&search.wanted);
     return done;

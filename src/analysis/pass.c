@@ -194,3 +194,11 @@ bool pass_run_with_sites(const struct pass *pass, struct survey *survey, struct 
 {
     return run(pass, true, survey, error);
 }
+
+bool pass_run_again(const struct pass *pass, struct error *error)
+{
+    struct survey survey = {0};
+    bool done = pass_run(pass, &survey, error);
+    survey_free(&survey);
+    return done;
+}

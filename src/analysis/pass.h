@@ -46,6 +46,8 @@ bool pass_run(const struct pass *pass, struct survey *survey, struct error *erro
 // The same, for reducers that ask for the site of every creator. These are worked out on the way,
 // which spares a second reading.
 bool pass_run_with_sites(const struct pass *pass, struct survey *survey, struct error *error);
+// Like pass_run, for a caller that has the survey of an earlier pass.
+bool pass_run_again(const struct pass *pass, struct error *error);
 // One step of a pass, for a caller with a cursor of its own. Fills in the event's time and image.
 enum reduction pass_feed(const struct pass *pass, struct survey *survey,
                          struct process_summary *summary, struct event *event);

@@ -138,9 +138,7 @@ static bool find_dynamic(struct probes *probes, const struct recording *recordin
             &(struct reducer){&search, RECORDS_OF(RECORD_COMPILATION), take_compilation, NULL},
         .reducer_count = 1,
     };
-    struct survey again = {0};
-    bool is_done = pass_run(&pass, &again, error);
-    survey_free(&again);
+    bool is_done = pass_run_again(&pass, error);
     map_free(&search.names);
     drop_found(probes);
     if (search.has_more)

@@ -67,6 +67,15 @@ static void note_compilation_end(struct process_summary *summary,
         summary->end_ns = end_ns;
 }
 
+const struct process_summary *survey_find(const struct survey *survey,
+                                          const struct recorded_process *process)
+{
+    const struct process_summary *summary = survey->processes;
+    while (summary && (summary->pid != process->pid || summary->start_ns != process->offset_ns))
+        summary = summary->next;
+    return summary;
+}
+
 void survey_note(struct survey *survey, struct process_summary *summary,
                  const struct record *record)
 {

@@ -52,6 +52,9 @@ void survey_free(struct survey *survey);
 // NULL when memory runs out.
 struct process_summary *survey_begin_process(struct survey *survey,
                                              const struct recorded_process *process);
+// NULL if the pass did not meet it.
+const struct process_summary *survey_find(const struct survey *survey,
+                                          const struct recorded_process *process);
 void survey_note(struct survey *survey, struct process_summary *summary,
                  const struct record *record);
 // Before the summary's `end_ns` has moved up to the checkpoint.

@@ -184,11 +184,8 @@ static int export_main(int argc, char **argv)
     static const struct option options[] = {
         {"format", required_argument, NULL, OPTION_FORMAT},
         {"output", required_argument, NULL, 'o'},
-        {"pid", required_argument, NULL, OPTION_PID},
-        {"process", required_argument, NULL, OPTION_PROCESS},
-        {"since", required_argument, NULL, OPTION_SINCE},
-        {"until", required_argument, NULL, OPTION_UNTIL},
-        {"mine", required_argument, NULL, OPTION_MINE},
+        SELECTION_OPTIONS,
+        PROCESS_OPTION,
         {"with-strings", no_argument, NULL, OPTION_WITH_STRINGS},
         {"weight", required_argument, NULL, OPTION_WEIGHT},
         {"label", required_argument, NULL, OPTION_LABEL},

@@ -18,6 +18,16 @@ enum {
     OPTION_FIRST_OWN // a command numbers its other options from here
 };
 
+// Rows for getopt_long, whose values options_select takes.
+// clang-format off
+#define SELECTION_OPTIONS                             \
+    {"pid", required_argument, NULL, OPTION_PID},     \
+    {"since", required_argument, NULL, OPTION_SINCE}, \
+    {"until", required_argument, NULL, OPTION_UNTIL}, \
+    {"mine", required_argument, NULL, OPTION_MINE}
+#define PROCESS_OPTION {"process", required_argument, NULL, OPTION_PROCESS}
+// clang-format on
+
 #define SELECTION_HELP                                                                       \
     "  --pid N          only that process\n"                                                 \
     "  --since T        only from that time on, such as 500ms, 2s, 1.5m or 1h\n"             \

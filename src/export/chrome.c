@@ -179,7 +179,8 @@ static void write_compilation(struct trace *trace, const struct event *event)
     struct buffer *name = begin_name(trace);
     if (compilation->status != STATUS_OK)
         buffer_printf(name, "[%s] ", status_words[compilation->status]);
-    buffer_append_span(name, compilation->name.size ? compilation->name : span_of("?"));
+    buffer_append_span(name, compilation->name.size ? export_name(trace->job, compilation->name)
+                                                    : span_of("?"));
 
     bool is_untimed = compilation->flags & COMPILED_UNTIMED;
     begin_event(trace, is_untimed ? 'i' : 'X', end_name(trace), compilation->thread,
@@ -287,11 +288,9 @@ static bool write_chrome(struct export_job *job, struct error *error)
     pass.reducers = &reducer;
     pass.reducer_count = 1;
     pass.selection.since_ns = 0; // code from before the selection still lives in it
-    struct survey again = {0};
     buffer_append_text(trace.out, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
-    bool done = pass_run(&pass, &again, error);
+    bool done = pass_run_again(&pass, error);
     buffer_append_text(trace.out, "\n]}\n");
-    survey_free(&again);
     free_track(&trace.track);
     map_free(&trace.pids);
     buffer_free(&trace.name);

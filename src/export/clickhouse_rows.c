@@ -114,7 +114,7 @@ static enum reduction write_compilation(struct clickhouse_sink *sink, const stru
     add_text(row, "origin", span_of(origin_words[compiled->origin]));
     if (compiled->tier != TIER_UNKNOWN)
         add_text(row, "tier", span_of(tier_words[compiled->tier]));
-    add_text(row, "name", compiled->name);
+    add_text(row, "name", export_name(sink->job, compiled->name));
     add_text(row, "signature", compiled->signature);
     if (event->image)
         add_text(row, "module", event->image->name);

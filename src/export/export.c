@@ -1,5 +1,7 @@
 #include "export/export.h"
 
+#include "export/regex_traces.h"
+
 bool export_survey(struct export_job *job, struct error *error)
 {
     return lifetimes_read(&job->lifetimes, job->recording, &job->selection, &job->survey, error);
@@ -15,10 +17,12 @@ bool export_pass(struct export_job *job, const struct reducer *reducers, size_t 
         .reducers = reducers,
         .reducer_count = count,
     };
-    struct survey again = {0};
-    bool done = pass_run(&pass, &again, error);
-    survey_free(&again);
-    return done;
+    return pass_run_again(&pass, error);
+}
+
+struct span export_name(const struct export_job *job, struct span name)
+{
+    return job->with_strings ? name : name_without_pattern(name);
 }
 
 enum reduction export_row_done(struct export_job *job)

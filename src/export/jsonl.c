@@ -7,7 +7,7 @@ static enum reduction take(void *state, const struct event *event)
     struct export_job *job = state;
     const struct record_body *body = cursor_body(event->cursor, event->record->compilation.body);
     json_t *row = export_row(job, event);
-    emit_field(row, "calls", body_uses_json(body, TOKEN_METHOD));
+    emit_field(row, "calls", export_calls(job, body));
     emit_field(row, "strings", body_uses_json(job->with_strings ? body : NULL, TOKEN_STRING));
     emit_line(&job->output->pending, row);
     return export_row_done(job);

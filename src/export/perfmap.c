@@ -31,7 +31,7 @@ static int compare(const void *left, const void *right)
     return (a->start >= b->end) - (a->end <= b->start);
 }
 
-static void name_code(const struct event *event, struct buffer *out)
+static void name_code(const struct export_job *job, const struct event *event, struct buffer *out)
 {
     const struct record_compilation *compilation = &event->record->compilation;
     bool is_emitted = event->image && (event->image->flags & IMAGE_EMITTED);
@@ -39,7 +39,7 @@ static void name_code(const struct event *event, struct buffer *out)
         compilation->kind == KIND_DYNAMIC || (compilation->kind == KIND_METHOD && is_emitted);
     const struct origin *origin =
         is_generated ? sites_origin(event->sites, compilation->creator) : NULL;
-    const struct source_frame own = {.method = compilation->name};
+    const struct source_frame own = {.method = export_name(job, compilation->name)};
     stack_costs_name_frame(origin ? &origin->site : &own, out);
     // Without a line, a site would read like the site's own method.
     if (is_generated && !(origin && origin->site.line))
@@ -54,7 +54,7 @@ static enum reduction take(void *state, const struct event *event)
     if (!compilation->address || end <= compilation->address)
         return REDUCE_MORE;
     buffer_clear(&map->name);
-    name_code(event, &map->name);
+    name_code(map->job, event, &map->name);
     struct buffer safe = {0};
     text_append_safe(&safe, buffer_span(&map->name));
     buffer_append_u8(&safe, 0);

@@ -111,15 +111,19 @@ static void add_uses(struct database *database, enum sqlite_table table, const j
     json_decref(list);
 }
 
-static void add_body(struct database *database, const json_t *hash, const struct record_body *body)
+static void add_body(struct database *database, const json_t *hash, const struct record_body *body,
+                     bool shows_il)
 {
     begin_row(database, TABLE_BODIES);
     put(database, hash);
-    note(database, sqlite3_bind_blob64(database->insert, ++database->column, body->il.data,
-                                       body->il.size, SQLITE_TRANSIENT));
+    if (shows_il)
+        note(database, sqlite3_bind_blob64(database->insert, ++database->column, body->il.data,
+                                           body->il.size, SQLITE_TRANSIENT));
+    else
+        put(database, json_null());
     if (!end_row(database))
         return;
-    add_uses(database, TABLE_CALLS, hash, body_uses_json(body, TOKEN_METHOD));
+    add_uses(database, TABLE_CALLS, hash, export_calls(database->job, body));
     if (database->job->with_strings)
         add_uses(database, TABLE_STRINGS, hash, body_uses_json(body, TOKEN_STRING));
 }
@@ -132,7 +136,8 @@ static void add_method(struct database *database, const struct event *event)
     json_t *row = export_row(database->job, event);
     const struct record_body *body = cursor_body(event->cursor, compiled->body);
     if (body)
-        add_body(database, json_object_get(row, "body"), body);
+        add_body(database, json_object_get(row, "body"), body,
+                 export_shows_il(database->job, event));
 
     begin_row(database, TABLE_METHODS);
     for (size_t i = 0; i < column_count; i++)
@@ -171,9 +176,7 @@ static enum reduction end_process(void *state, const struct event *event)
 {
     struct database *database = state;
     const struct recorded_process *process = event->process;
-    const struct process_summary *summary = database->job->survey.processes;
-    while (summary && (summary->pid != process->pid || summary->start_ns != process->offset_ns))
-        summary = summary->next;
+    const struct process_summary *summary = survey_find(&database->job->survey, process);
     map_free(&database->stacks);
     if (!summary)
         return REDUCE_MORE;

@@ -102,11 +102,8 @@ bool audit_options_parse(struct audit_options *options, int argc, char **argv)
         {"json", no_argument, NULL, OPTION_JSON},
         {"allow-gaps", required_argument, NULL, OPTION_ALLOW_GAPS},
         {"save-assemblies", required_argument, NULL, OPTION_SAVE_ASSEMBLIES},
-        {"mine", required_argument, NULL, OPTION_MINE},
-        {"pid", required_argument, NULL, OPTION_PID},
-        {"process", required_argument, NULL, OPTION_PROCESS},
-        {"since", required_argument, NULL, OPTION_SINCE},
-        {"until", required_argument, NULL, OPTION_UNTIL},
+        SELECTION_OPTIONS,
+        PROCESS_OPTION,
         {"help", no_argument, NULL, 'h'},
         {0},
     };

@@ -86,7 +86,7 @@ static int diff_main(int argc, char **argv)
         {"budget", required_argument, NULL, OPTION_BUDGET},
         {"fail-on", required_argument, NULL, OPTION_FAIL_ON},
         {"allow-gaps", no_argument, NULL, OPTION_ALLOW_GAPS},
-        {"process", required_argument, NULL, OPTION_PROCESS},
+        PROCESS_OPTION,
         {"mine", required_argument, NULL, OPTION_MINE},
         {"format", required_argument, NULL, OPTION_FORMAT},
         {"json", no_argument, NULL, OPTION_JSON},

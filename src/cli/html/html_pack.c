@@ -1,6 +1,7 @@
 #include "cli/html/html_pack.h"
 
 #include "export/emit.h"
+#include "export/regex_traces.h"
 
 enum {
     MOST_INFLATION = 16
@@ -67,25 +68,10 @@ size_t html_trim(json_t *list, size_t most_bytes)
     return count - kept;
 }
 
-// A switch of the runtime names them as in Regex1_Scan_PATTERN.
-static size_t size_without_pattern(struct span name)
-{
-    if (!span_starts_with(name, "Regex"))
-        return name.size;
-    size_t digits = strlen("Regex");
-    size_t end = digits;
-    while (end < name.size && name.data[end] >= '0' && name.data[end] <= '9')
-        end++;
-    if (end == digits || end == name.size || name.data[end] != '_')
-        return name.size;
-    const uint8_t *joint = memchr(name.data + end + 1, '_', name.size - end - 1);
-    return joint ? (size_t)(joint - name.data) : name.size;
-}
-
 json_t *html_name(struct span name, bool with_strings)
 {
     if (!with_strings)
-        name.size = size_without_pattern(name);
+        name = name_without_pattern(name);
     if (name.size <= HTML_NAME_BYTES)
         return emit_text_or_null(name);
     size_t size = HTML_NAME_BYTES;

@@ -8,21 +8,13 @@
 
 #include <sha2.h>
 
-static bool run_pass(const struct pass *pass, struct error *error)
-{
-    struct survey survey = {0};
-    bool done = pass_run(pass, &survey, error);
-    survey_free(&survey);
-    return done;
-}
-
 static bool read_lifetimes(struct page *page, const struct recording *recording,
                            struct error *error)
 {
     const struct reducer reducer = lifetimes_reducer(&page->lifetimes);
     struct pass pass = {recording, page->report->selection, CURSOR_SKIP_BODIES, &reducer, 1};
     pass.selection.until_ns = 0;
-    return run_pass(&pass, error);
+    return pass_run_again(&pass, error);
 }
 
 static bool fill(struct page *page, const struct recording *recording, struct error *error)
@@ -36,7 +28,7 @@ static bool fill(struct page *page, const struct recording *recording, struct er
                               COUNT_OF(reducers)};
     bool done = page_summarize(page) && chart_open(&chart, page) && flame_open(&flame, page) &&
                 choice_open(&choice, page) && read_lifetimes(page, recording, error) &&
-                run_pass(&pass, error) && choice_conclude(&choice) &&
+                pass_run_again(&pass, error) && choice_conclude(&choice) &&
                 page_add_rows(page, &choice, recording, error);
     if (done) {
         emit_field(page->summary, "timeline", chart_json(&chart));

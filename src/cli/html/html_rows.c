@@ -4,6 +4,7 @@
 #include "cli/show/disassembly.h"
 #include "cli/show/show_forms.h"
 #include "export/emit.h"
+#include "export/regex_traces.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,22 +26,6 @@ struct listing {
 static size_t room_for(enum chosen chosen, size_t bytes)
 {
     return chosen == CHOSEN_EXAMPLE ? bytes : bytes / 10 * 9;
-}
-
-static uint64_t features_of(const struct survey *survey, const struct recorded_process *process)
-{
-    for (const struct process_summary *each = survey->processes; each; each = each->next)
-        if (each->pid == process->pid && each->start_ns == process->offset_ns)
-            return each->features;
-    return survey->features;
-}
-
-static bool is_regex(const struct event *event)
-{
-    const struct record_compilation *compiled = &event->record->compilation;
-    const struct origin *origin = sites_origin(event->sites, compiled->creator);
-    return compiled->pattern.size || (origin && origin->generator == GENERATOR_REGEX) ||
-           (compiled->kind == KIND_DYNAMIC && span_starts_with(compiled->name, "Regex"));
 }
 
 // Each instruction is its label, bytes, text and target.
@@ -123,7 +108,7 @@ static json_t *add_body(struct listing *listing, struct subject *subject, enum c
     struct page *page = listing->page;
     const struct event *event = subject->row.event;
     const struct record_body *body = subject->row.body;
-    if (!page->with_strings && is_regex(event)) {
+    if (!page->with_strings && code_spells_pattern(event)) {
         add_note(notes, "Its pattern is left out, and so are its IL and machine code, which spell "
                         "the pattern. --with-strings includes them.");
         return json_null();
@@ -184,10 +169,12 @@ static enum reduction take(void *state, const struct event *event)
         return REDUCE_MORE;
     }
     const struct record_body *body = cursor_body(event->cursor, compiled->body);
+    const struct survey *survey = &page->report->accounts.survey;
+    const struct process_summary *summary = survey_find(survey, event->process);
     struct subject subject = {
         .row = {.event = event, .body = body},
         .compiled = compiled,
-        .features = features_of(&page->report->accounts.survey, event->process),
+        .features = summary ? summary->features : survey->features,
     };
     bool is_read = subject_read_body(&subject, MOST_LINES);
     if (is_read) {
@@ -231,10 +218,8 @@ bool page_add_rows(struct page *page, const struct choice *choice,
         .reducers = &(struct reducer){&listing, RECORDS_OF(RECORD_COMPILATION), take, NULL},
         .reducer_count = 1,
     };
-    struct survey survey = {0};
-    bool done = pass_run(&pass, &survey, error);
+    bool done = pass_run_again(&pass, error);
     emit_field(page->summary, "folded", folded_json(listing.folded, groups));
-    survey_free(&survey);
     map_free(&listing.bodies);
     free(listing.folded);
     return done;

@@ -118,10 +118,8 @@ static bool print_rows(struct listing *listing, const struct recording *recordin
         .reducers = &reducer,
         .reducer_count = 1,
     };
-    struct survey survey = {0};
     emit_begin();
-    bool done = pass_run(&pass, &survey, error);
-    survey_free(&survey);
+    bool done = pass_run_again(&pass, error);
     if (done)
         ranking_print(&listing->ranking, listing->screen.out);
     (void)fflush(listing->screen.out);

@@ -137,11 +137,8 @@ static const char *conflict_in(const struct report_request *request)
 static int report_main(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"pid", required_argument, NULL, OPTION_PID},
-        {"process", required_argument, NULL, OPTION_PROCESS},
-        {"since", required_argument, NULL, OPTION_SINCE},
-        {"until", required_argument, NULL, OPTION_UNTIL},
-        {"mine", required_argument, NULL, OPTION_MINE},
+        SELECTION_OPTIONS,
+        PROCESS_OPTION,
         {"fail-on", required_argument, NULL, OPTION_FAIL_ON},
         {"json", no_argument, NULL, OPTION_JSON},
         {"html", required_argument, NULL, OPTION_HTML},

@@ -68,10 +68,7 @@ static int show_main(int argc, char **argv)
 {
     static const struct option options[] = {
         {"full", no_argument, NULL, OPTION_FULL},
-        {"mine", required_argument, NULL, OPTION_MINE},
-        {"pid", required_argument, NULL, OPTION_PID},
-        {"since", required_argument, NULL, OPTION_SINCE},
-        {"until", required_argument, NULL, OPTION_UNTIL},
+        SELECTION_OPTIONS,
         {"json", no_argument, NULL, OPTION_JSON},
         {"help", no_argument, NULL, 'h'},
         {0},

@@ -69,10 +69,8 @@ void near_names_describe(const char *typed, const struct recording *recording,
         .state = &near, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
     const struct pass pass = {
         .recording = recording, .selection = *selection, .reducers = &reducer, .reducer_count = 1};
-    struct survey survey = {0};
     struct error error;
-    out->failed |= !pass_run(&pass, &survey, &error);
-    survey_free(&survey);
+    out->failed |= !pass_run_again(&pass, &error);
 
     if (near.count)
         buffer_append_text(out, "Did you mean:\n");

@@ -51,10 +51,7 @@ static bool find_newest(const struct follower *follower, struct search *search, 
         .reducers = &reducer,
         .reducer_count = 1,
     };
-    struct survey survey = {0};
-    bool done = pass_run(&pass, &survey, error);
-    survey_free(&survey);
-    return done;
+    return pass_run_again(&pass, error);
 }
 
 static void print_words(const struct site_row *row,
