@@ -42,6 +42,9 @@ class Watch:
             *("setarch", "-R", "env", f"LD_PRELOAD={sanitizer()}"),
             f"TSAN_OPTIONS={options} report_signal_unsafe=0 report_thread_leaks=0",
             "DOTNET_GCHeapHardLimit=0x40000000",
+            # The sanitizer delivers signals late. The runtime, which suspends threads by one, then
+            # walks a stack that is no longer there, and may never finish.
+            "DOTNET_INTERNAL_ThreadSuspendInjection=0",
             *self.runtime.command(program, args),
         ]
 
