@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import bench
-from bench import long_run, memory, probe_cost, report, service
+from bench import long_run, memory, probe_cost, report, service, shares
 from bench.harness import MAJORS
 from bench.markdown import Outcome, Section, describe_machine, outcome_rows
 from bench.modes import TRACED, UNTRACED, InvalidRun
@@ -28,7 +28,9 @@ BENCHMARKS: dict[str, Callable[[int, Options], Section]] = {
     "report": lambda _, options: report.describe_report(options.rounds),
     "probe": lambda major, options: probe_cost.describe_probe_cost(major, options.rounds),
     "long": lambda major, options: long_run.describe_long_run(major, options.lambdas),
+    "shares": lambda major, options: shares.describe_shares(major, options.rounds),
 }
+ONLY_WHEN_NAMED = ("long", "shares")
 # The choice of runtime does not reach these, so they run once.
 WITHOUT_RUNTIME = ("csc", "report")
 
@@ -51,8 +53,8 @@ def parse_options() -> Options:
         "--scenario",
         nargs="+",
         choices=BENCHMARKS,
-        default=[name for name in BENCHMARKS if name != "long"],
-        help="default: all but long",
+        default=[name for name in BENCHMARKS if name not in ONLY_WHEN_NAMED],
+        help="default: all but long and shares",
     )
     modes = [mode.name for mode in TRACED]
     parser.add_argument("--mode", nargs="+", choices=modes, default=modes, help="default: all")

@@ -2,11 +2,12 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from bench.harness import compiler_launch, launch_of, runtime_version, sdk_version
+from bench.harness import Launch, compiler_launch, launch_of, runtime_version, sdk_version
 from bench.markdown import Outcome, Section, header, judged_ratio, row
 from bench.measure import Results, measure
 from bench.modes import EVENTPIPE, RUN, UNTRACED, Mode
@@ -88,18 +89,24 @@ def cost_rows(results: Results) -> Iterator[str]:
             )
 
 
+@contextmanager
+def launch_for(scenario: Scenario, major: int) -> Iterator[tuple[Launch, str]]:
+    """What to run, and its description."""
+    if scenario.is_compiled:
+        with tempfile.TemporaryDirectory(prefix="jitledger-bench-") as folder:
+            subject = f"`csc {scenario.program}.cs` of SDK {sdk_version()}"
+            yield compiler_launch(scenario.program, Path(folder)), subject
+    else:
+        command = " ".join((scenario.program, *scenario.arguments))
+        subject = f"`{command}` on .NET {runtime_version(major)}"
+        yield launch_of(major, scenario.program, scenario.arguments), subject
+
+
 def describe_scenario(
     scenario: Scenario, modes: Sequence[Mode], major: int, rounds: int | None
 ) -> Section:
     rounds = rounds or scenario.rounds
-    with tempfile.TemporaryDirectory(prefix="jitledger-bench-") as folder:
-        if scenario.is_compiled:
-            launch = compiler_launch(scenario.program, Path(folder))
-            subject = f"`csc {scenario.program}.cs` of SDK {sdk_version()}"
-        else:
-            launch = launch_of(major, scenario.program, scenario.arguments)
-            command = " ".join((scenario.program, *scenario.arguments))
-            subject = f"`{command}` on .NET {runtime_version(major)}"
+    with launch_for(scenario, major) as (launch, subject):
         results = measure(launch, modes, rounds)
     outcomes = [target.outcome(results) for target in scenario.targets]
     return Section(f"{subject}, {rounds} rounds", list(cost_rows(results)), outcomes)

@@ -1,7 +1,10 @@
 """The benchmark's arithmetic and its guards. Nothing here depends on how long a run takes."""
 
+from collections import Counter
+
 import pytest
 
+from bench import shares
 from bench.harness import Launch
 from bench.measure import Samples, measure
 from bench.memory import outcome_of
@@ -109,3 +112,24 @@ def test_every_round_runs_every_mode_in_a_fresh_folder():
 def test_a_run_that_did_not_do_its_job_is_not_timed(mode, complaint):
     with pytest.raises(InvalidRun, match=complaint):
         measure(shell("echo hello"), [mode], rounds=1)
+
+
+def test_every_sample_falls_into_one_part():
+    lines = [
+        "       jitledger     7  ffffffff81000000 ([kernel.kallsyms])",
+        "         storm-0     8  ffffffff81000000 ([kernel.kallsyms])",
+        "         storm-0     8      7f0000000001 (/a b/libcoreclr.so)",
+        "       jitledger     8      7f0000000002 (/lib/libjitledger-agent.so)",
+        "  .NET TP Worker     8      7f0000000003 (/memfd:doublemapper (deleted))",
+        " .NET Tiered Com     8      7f0000000001 (/a b/libcoreclr.so)",
+    ]
+    assert shares.count_samples(lines) == Counter(shares.PARTS)
+    with pytest.raises(InvalidRun, match="may not sample the kernel"):
+        shares.count_samples(lines[2:])
+
+
+def test_the_added_parts_are_shares_of_the_untraced_time():
+    plain = [Counter({shares.RUNTIME: 150, shares.SYSTEM: 50})] * 5
+    traced = [Counter({shares.RUNTIME: 140, shares.SYSTEM: 70, shares.AGENT: 30})] * 5
+    assert shares.added([shares.RUNTIME], traced, plain) == Ratio(-5, -5, -5)
+    assert shares.added(shares.PARTS, traced, plain) == Ratio(20, 20, 20)
