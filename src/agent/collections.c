@@ -21,8 +21,14 @@ static atomic_uint_fast64_t finalized_at_ns; // on the monotonic clock
 static atomic_uint_fast64_t full_started;
 static atomic_uint_fast64_t full_reported;
 static atomic_uint_fast64_t full_finalized;
+static atomic_uint_fast64_t full_start_ns; // of the latest, counted or not; 0 once it is used
 // Younger generations are collected while a background collection runs.
 static atomic_int running;
+
+static void record_collection(struct record_collection event)
+{
+    journal_defer(&(struct record){.type = RECORD_COLLECTION, .collection = event});
+}
 
 void collection_started(uint64_t generation, bool induced)
 {
@@ -31,8 +37,10 @@ void collection_started(uint64_t generation, bool induced)
         finalized_at_ns = UINT64_MAX;
         full_started++;
     }
-    struct record_collection event = {agent_now(), generation, induced};
-    journal_defer(&(struct record){.type = RECORD_COLLECTION, .collection = event});
+    uint64_t now = agent_now();
+    if (generation == 2)
+        full_start_ns = now;
+    record_collection((struct record_collection){now, generation, induced});
 }
 
 static void record_collected(uint64_t epoch, bool is_finalized)
@@ -41,10 +49,25 @@ static void record_collected(uint64_t epoch, bool is_finalized)
     journal_defer(&(struct record){.type = RECORD_COLLECTED, .collected = event});
 }
 
+// A background collection may open with a young one, of which the runtime tells only the end. That
+// end was taken for the background one's, which really comes now. Or else this one was under way
+// when the agent arrived.
+static void finish_unannounced(void)
+{
+    uint64_t start_ns = atomic_exchange(&full_start_ns, 0);
+    if (!start_ns)
+        return;
+    record_collection((struct record_collection){.time_ns = start_ns});
+    finalized_at_ns = clock_ns(CLOCK_MONOTONIC) + FINALIZERS_TAKE_NS;
+}
+
 void collection_finished(void)
 {
-    // One that was under way when the agent arrived ends without having started.
-    if (running > 0 && --running > 0)
+    if (running == 0) {
+        finish_unannounced();
+        return;
+    }
+    if (--running > 0)
         return;
     uint64_t epoch = full_started;
     if (atomic_exchange(&full_reported, epoch) == epoch)
@@ -73,6 +96,7 @@ void collections_reset(void)
     full_started = 0;
     full_reported = 0;
     full_finalized = 0;
+    full_start_ns = 0;
     running = 0;
     finalized_at_ns = 0;
 }

@@ -4,6 +4,7 @@ import pytest
 
 from support import cli
 
+BLOCKING_FULL = 4  # that the program asks for
 COLLECTORS = {
     "blocking": {"DOTNET_gcConcurrent": "0"},
     "concurrent": {"DOTNET_gcConcurrent": "1"},
@@ -18,11 +19,11 @@ def test_each_collection_counts_once_under_its_oldest_generation(runtime, collec
     counted = recording.facts()
 
     assert counted["all"] > counted["older"] > counted["full"] > 0
-    assert recording.report()["collections"] == {
-        "gen0": counted["all"] - counted["older"],
-        "gen1": counted["older"] - counted["full"],
-        "gen2": counted["full"],
-    }
+    ours = recording.report()["collections"]
+    assert (sum(ours.values()), ours["gen2"]) == (counted["all"], counted["full"])
+    # The generation of a young collection that opens a background one is not told.
+    untold = counted["older"] - counted["full"] - ours["gen1"]
+    assert 0 <= untold <= (0 if collector == "blocking" else counted["full"] - BLOCKING_FULL)
 
 
 def test_recording_causes_no_collection(runtime):

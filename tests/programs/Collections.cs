@@ -16,6 +16,9 @@ static class Collections
             for (int before = GC.CollectionCount(0); GC.CollectionCount(0) < before + 3;) sink = new byte[1000];
         }
         for (int before = GC.CollectionCount(2); GC.CollectionCount(2) < before + 2;) sink = new byte[1_000_000];
+        // A growing heap brings on background collections, which open with a young one.
+        var kept = new object[100_000];
+        for (int i = 0; i < kept.Length; i++) kept[i] = new byte[1000];
         GC.Collect(); // waits for a background collection, and leaves room for the rest
         Print();
     }
