@@ -16,6 +16,12 @@ def runtime(request):
     return dotnet.runtime(request.param)
 
 
+@pytest.fixture(scope="session", params=dotnet.ALL_MAJORS, ids=lambda major: f"net{major}")
+def any_runtime(request):
+    """Like `runtime`, and also .NET 11."""
+    return dotnet.runtime(request.param)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _scratch_root(tmp_path_factory):
     cli.scratch_root = tmp_path_factory.mktemp("recordings")
@@ -25,5 +31,8 @@ def _scratch_root(tmp_path_factory):
 def pytest_collection_modifyitems(items):
     for item in items:
         usual = item.get_closest_marker("mostly_on")
-        if usual and item.callspec.params["runtime"] not in usual.args:
+        if not usual:
+            continue
+        params = item.callspec.params
+        if params.get("runtime", params.get("any_runtime")) not in usual.args:
             item.add_marker(pytest.mark.full)

@@ -64,9 +64,14 @@ static void describe_dynamic(struct thread *thread, struct flight *flight, struc
         // Only a DynamicMethod passes through the hooks, whatever it is called.
         flight->row.kind = KIND_DYNAMIC;
         flight->creator = flight->source->creator;
-    } else if (flight->row.kind == KIND_STUB || !hooks_are_placed()) {
+    }
+    // No hook sees a stub being made. Nor does one see a method that was made before the attach, or
+    // by a frame that was already running then, with its own inlined copy of the constructor.
+    if (!flight->creator) {
         flight->creator = flight->jit_stack;
         flight->row.flags |= COMPILED_CREATOR_IS_FIRST_USE;
+        if (flight->row.kind == KIND_DYNAMIC)
+            hooks_note_missed_creation();
     }
     if (flight->row.kind == KIND_STUB &&
         span_is(buffer_span(&flight->name), IL_STUB_PREFIX "PInvoke"))

@@ -116,6 +116,8 @@ enum body_flag {
     BODY_IL_ONLY = 1 << 0,
     BODY_RETURNS_VALUE = 1 << 1,
     BODY_SIGNATURE_KNOWN = 1 << 2, // BODY_RETURNS_VALUE and `arguments` hold
+    // The agent saw that neither the method nor anything inlined into it holds a string literal.
+    BODY_CODE_HAS_NO_LITERALS = 1 << 3,
 };
 
 // The contents of generated methods and of failed compilations. One segment may repeat a body.
@@ -176,7 +178,7 @@ enum compilation_flag {
     COMPILED_UNTIMED = 1 << 2,              // its start was not seen, so its times are unknown
     COMPILED_IL_UNKNOWN = 1 << 3,           // `il_bytes` is unknown
     COMPILED_AGAIN = 1 << 4,                // a later tier of a method that already had code
-    COMPILED_CREATOR_IS_FIRST_USE = 1 << 5, // for want of hooks, `creator` is `jit_stack`
+    COMPILED_CREATOR_IS_FIRST_USE = 1 << 5, // no hook saw it made: `creator` is `jit_stack`
 };
 
 struct record_compilation {

@@ -13,6 +13,8 @@ from support import BUILD, DEPS, ROOT
 from support.process import expect_exit, run
 
 MAJORS = (8, 9, 10)
+# What may harm a process, or blame the wrong line, is also tested on the newest runtime.
+ALL_MAJORS = (*MAJORS, 11)
 PROGRAMS = ROOT / "tests" / "programs"
 PROJECTS = ROOT / "tests" / "projects"
 CACHE = BUILD / "programs"
