@@ -14,6 +14,7 @@ static const struct guid IID_INFO_13 = GUID(6E6C7EE2, 0701, 4EC2, 9D29, 2E8733B6
 
 enum {
     MONITOR_MODULE_LOADS = 0x4,
+    MONITOR_ASSEMBLY_LOADS = 0x8,
     MONITOR_JIT_COMPILATION = 0x20,
     MONITOR_EXCEPTIONS = 0x40,
     ENABLE_REJIT = 0x40000,
@@ -108,6 +109,8 @@ COM_METHOD(42, clr_get_code_info2,
            (struct clr_info *self, function_id function, uint32_t capacity, uint32_t *count,
             struct clr_code_range *ranges),
            (self, function, capacity, count, ranges))
+COM_METHOD(57, clr_enum_jited_functions, (struct clr_info *self, struct clr_enumerator **result),
+           (self, result))
 COM_METHOD(66, clr_enum_modules, (struct clr_info *self, struct clr_enumerator **result), (self, result))
 COM_METHOD(67, clr_get_runtime_information,
            (struct clr_info *self, uint16_t *instance, int *kind, uint16_t *major, uint16_t *minor,
@@ -124,6 +127,10 @@ COM_METHOD(74, clr_request_revert,
            (struct clr_info *self, uint32_t count, const module_id *modules, const uint32_t *methods,
             hresult *statuses),
            (self, count, modules, methods, statuses))
+COM_METHOD(77, clr_get_rejit_ids,
+           (struct clr_info *self, function_id function, uint32_t capacity, uint32_t *count,
+            rejit_id *versions),
+           (self, function, capacity, count, versions))
 COM_METHOD(79, clr_enum_jited_functions2, (struct clr_info *self, struct clr_enumerator **result),
            (self, result))
 COM_METHOD(82, clr_set_event_mask2, (struct clr_info *self, uint32_t low, uint32_t high),
