@@ -55,6 +55,10 @@ static void add_site(struct diff *diff, const struct diff_site *shown, const str
         struct diff_finding finding = {kind, after != NULL, after ? after : before};
         buffer_append(&diff->findings, &finding, sizeof finding);
         diff->new_findings[kind] += finding.is_new;
+        if (kind == FINDING_GROWTH && finding.is_new)
+            diff->undecided_kinds |=
+                (a && a->findings[FINDING_LEAK] ? 0 : KIND_BIT(FINDING_LEAK)) |
+                (a && a->findings[FINDING_CHURN] ? 0 : KIND_BIT(FINDING_CHURN));
     }
 }
 
@@ -149,6 +153,20 @@ bool diff_exceeds(const struct diff *diff, const struct budget *budget)
     return diff->b.totals[budget->measure] > diff_allowed(diff, budget);
 }
 
+static const char *find_doubt(const struct diff *diff)
+{
+    if (diff->a.has_gaps || diff->b.has_gaps)
+        return "Records are missing, so the checks prove nothing. Record again, or give "
+               "--allow-gaps.";
+    if (diff->b.survey.features & ~diff->a.survey.features & FEATURE_ATTACHED)
+        return "B was recorded by attaching, so it lacks the start that A counts. Record both "
+               "alike, or give --allow-gaps.";
+    if (diff->rules.finding_kinds & diff->undecided_kinds)
+        return "B has new growth, and too few full collections to tell a leak from churn. Record "
+               "with --gc for at least 3 seconds, or give --allow-gaps.";
+    return NULL;
+}
+
 static enum diff_verdict judge(const struct diff *diff)
 {
     const struct diff_rules *rules = &diff->rules;
@@ -161,8 +179,7 @@ static enum diff_verdict judge(const struct diff *diff)
         fails |= diff_exceeds(diff, &rules->budgets[i]);
     if (fails)
         return DIFF_FAIL;
-    bool has_gaps = diff->a.has_gaps || diff->b.has_gaps;
-    return has_gaps && !rules->allows_gaps ? DIFF_INCOMPLETE : DIFF_PASS;
+    return diff->doubt && !rules->allows_gaps ? DIFF_INCOMPLETE : DIFF_PASS;
 }
 
 bool diff_compare(struct diff *diff)
@@ -174,6 +191,7 @@ bool diff_compare(struct diff *diff)
     sort(&diff->sites, sizeof(struct diff_row), row_order);
     sort(&diff->assemblies, sizeof(struct diff_row), row_order);
     sort(&diff->findings, sizeof(struct diff_finding), finding_order);
+    diff->doubt = find_doubt(diff);
     diff->verdict = judge(diff);
     return true;
 }

@@ -57,7 +57,7 @@ enum diff_verdict {
     DIFF_UNJUDGED, // there are no rules
     DIFF_PASS,
     DIFF_FAIL,
-    DIFF_INCOMPLETE, // no rule is broken, but records are missing
+    DIFF_INCOMPLETE, // no rule is broken, but the recordings could hide a breach
 };
 
 // Zeroed memory is empty.
@@ -69,6 +69,8 @@ struct diff {
     struct buffer findings;   // struct diff_finding: the new first, and of those the gravest
     size_t new_sites;
     size_t new_findings[FINDING_KINDS];
+    unsigned undecided_kinds; // the KIND_BIT of each that a new growth may yet turn out to be
+    const char *doubt;        // a sentence on why the checks prove nothing, or NULL
     enum diff_verdict verdict;
 };
 

@@ -106,9 +106,8 @@ void diff_append_reasons(const struct diff *diff, struct buffer *out)
     else if (diff->verdict == DIFF_UNJUDGED)
         buffer_append_text(out, "No --budget or --fail-on was given.");
     else if (diff->verdict == DIFF_INCOMPLETE)
-        buffer_append_text(out, "Records are missing, so the checks prove nothing. Record again, "
-                                "or give --allow-gaps.");
-    else if (diff->a.has_gaps || diff->b.has_gaps)
+        buffer_append_text(out, diff->doubt);
+    else if (diff->doubt)
         buffer_append_text(out, "Every check holds for what was recorded, but some is missing.");
     else
         buffer_append_text(out, "Every check holds.");
