@@ -2,10 +2,12 @@
 
 #include "agent/agent.h"
 #include "agent/call_targets.h"
+#include "agent/literals.h"
 #include "agent/module_scope.h"
 #include "agent/naming.h"
 #include "base/hash.h"
 #include "cil/identity.h"
+#include "record/regex_names.h"
 
 static uint32_t count_locals(struct reader *signature)
 {
@@ -68,14 +70,14 @@ static bool describe_defined(struct body *body, const struct flight *flight,
     return true;
 }
 
-// The caller refers to them, which keeps their modules loaded.
+// Lists what the generated ones call. The caller refers to them, which keeps their modules loaded.
 static void describe_inlinees(struct body *body, const struct flight *flight)
 {
     const struct inlinee *inlinees = (const struct inlinee *)flight->inlinees.data;
     body->tokens.failed |= flight->inlinees.failed;
     for (size_t i = 0; i < flight->inlinees.size / sizeof *inlinees; i++) {
         const struct module *module = module_find(inlinees[i].module);
-        if (module)
+        if (module && !(module->flags & IMAGE_ON_DISK))
             tokens_from_inlinee(&body->tokens, module, inlinees[i].token);
     }
 }
@@ -90,6 +92,17 @@ static void begin(struct body *body, const struct flight *flight)
         body->record.body.arguments =
             signature->parameter_count + (signature->has_this && !signature->explicit_this);
     }
+}
+
+// A regex compares characters, which are numbers in its IL. The IL itself stays, because an audit
+// reads the calls from it.
+static bool withhold_pattern(struct body *body, const struct flight *flight)
+{
+    if (!(agent.features & FEATURE_NO_STRINGS) || !name_is_of_regex(buffer_span(&flight->name)))
+        return true;
+    literals_zero_numbers(body->record.body.il, &body->il_without_numbers);
+    body->record.body.il = buffer_span(&body->il_without_numbers);
+    return !body->il_without_numbers.failed;
 }
 
 static bool identify(struct body *body, const struct flight *flight, bool has_tokens)
@@ -117,7 +130,7 @@ static bool identify(struct body *body, const struct flight *flight, bool has_to
         record->hash = hash_pair(record->hash, flight->row.address);
     else if (!flight->row.address)
         record->hash = hash_pair(record->hash, record->max_stack);
-    return record->il.size <= BODY_LARGEST_PART;
+    return record->il.size <= BODY_LARGEST_PART && withhold_pattern(body, flight);
 }
 
 bool body_describe_il_only(struct body *body, const struct flight *flight)
@@ -137,18 +150,19 @@ bool body_describe(struct body *body, const struct flight *flight)
         describe_dynamic(body, flight, module);
     else if (!module || !describe_defined(body, flight, module))
         return false;
-    describe_inlinees(body, flight);
+    if (flight->is_generated)
+        describe_inlinees(body, flight);
     return identify(body, flight, true);
 }
 
 void body_add_code(struct body *body, const struct flight *flight)
 {
     struct record_body *record = &body->record.body;
-    // The JIT may have compiled a literal into the instructions.
-    bool may_hold_strings = body->tokens.has_strings ||
-                            (record->flags & BODY_IL_ONLY && flight->row.kind == KIND_DYNAMIC);
-    if (!flight->row.address || flight->row.code_bytes > BODY_LARGEST_PART ||
-        (may_hold_strings && agent.features & FEATURE_NO_STRINGS))
+    if (!flight->row.address || flight->row.code_bytes > BODY_LARGEST_PART)
+        return;
+    if (literals_are_absent(flight, record->il))
+        record->flags |= BODY_CODE_HAS_NO_LITERALS;
+    else if (agent.features & FEATURE_NO_STRINGS)
         return;
     record->code_address = flight->row.address;
     record->code = (struct span){(const uint8_t *)(uintptr_t)flight->row.address, // NOLINT
@@ -164,4 +178,5 @@ void body_free(struct body *body)
     buffer_free(&body->locals);
     buffer_free(&body->clauses);
     buffer_free(&body->call_targets);
+    buffer_free(&body->il_without_numbers);
 }

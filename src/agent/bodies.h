@@ -10,6 +10,7 @@ struct body {
     uint64_t shape;
     struct token_list tokens;
     struct buffer locals, clauses, call_targets;
+    struct buffer il_without_numbers; // of a regex, under --no-strings
 };
 
 // Everything but the machine code. False if not even the IL is known. Free the body in either case.

@@ -5,6 +5,7 @@
 
 #include "agent/agent.h"
 #include "agent/code.h"
+#include "agent/literals.h"
 #include "agent/naming.h"
 #include "agent/shortfall.h"
 #include "base/reader.h"
@@ -102,7 +103,8 @@ static void try_address(struct search *search, uint64_t address, bool may_be_cod
         return;
     struct buffer name = {0};
     if (name_function(function, &name, NULL).module)
-        call_target_append(search->out, &(struct call_target){address, buffer_span(&name)});
+        call_target_append(search->out,
+                           &(struct call_target){address, recordable_name(buffer_span(&name))});
     buffer_free(&name);
 }
 

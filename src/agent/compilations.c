@@ -8,6 +8,7 @@
 #include "agent/hooks.h"
 #include "agent/journal.h"
 #include "agent/lifetimes.h"
+#include "agent/literals.h"
 #include "agent/naming.h"
 #include "agent/native_targets.h"
 #include "agent/rejit.h"
@@ -47,7 +48,7 @@ static struct source *take_source(struct thread *thread, const struct flight *fl
     if (!source || source->il_size != flight->row.il_bytes)
         return source_take(flight->function);
     thread->next_source = NULL;
-    creation_take(creation_name_hash(buffer_span(&flight->name)), source);
+    creation_take(flight->name_hash, source);
     return source;
 }
 
@@ -86,9 +87,12 @@ static struct flight *describe(const struct thread *thread, function_id function
     struct function_facts facts = name_function(function, &flight->name, &flight->signature);
     flight->row.flags |= COMPILED_IL_UNKNOWN;
     flight->row.token = facts.token;
-    if (facts.is_dynamic)
+    if (facts.is_dynamic) {
         flight->row.kind =
             span_starts_with(buffer_span(&flight->name), IL_STUB_PREFIX) ? KIND_STUB : KIND_DYNAMIC;
+        flight->name_hash = creation_name_hash(buffer_span(&flight->name));
+        buffer_truncate(&flight->name, recordable_name(buffer_span(&flight->name)).size);
+    }
     flight->is_generated = facts.is_dynamic;
     flight->has_signature = facts.has_signature;
     flight->method_signature = facts.signature;
@@ -211,9 +215,6 @@ void compilation_record_earlier(struct clr_function function, uintptr_t address,
 
 static void note_inlinee(struct flight *caller, module_id id, uint32_t token)
 {
-    const struct module *module = module_find(id);
-    if (!module || module->flags & IMAGE_ON_DISK)
-        return;
     const struct inlinee *known = (const struct inlinee *)caller->inlinees.data;
     for (size_t i = 0; i < caller->inlinees.size / sizeof *known; i++)
         if (known[i].module == id && known[i].token == token)
@@ -225,11 +226,14 @@ bool compilation_may_inline(function_id callee)
 {
     module_id module = 0;
     uint32_t token = 0;
-    if (clr_get_function_info(agent.info, callee, NULL, &module, &token) != S_OK)
-        return true;
     const struct thread *thread = thread_if_known();
     struct flight *caller = thread ? thread->flight : NULL;
-    if (caller && caller->is_generated)
+    if (clr_get_function_info(agent.info, callee, NULL, &module, &token) != S_OK) {
+        if (caller)
+            caller->has_unknown_inlinee = true;
+        return true;
+    }
+    if (caller && (caller->is_generated || agent.features & FEATURE_ALL_CODE))
         note_inlinee(caller, module, token);
     bool is_generated = caller && (caller->row.kind == KIND_DYNAMIC || caller->collectible_module);
     return !hooks_cover(module, token) && !probes_forbid_inlining(module, token, is_generated);

@@ -7,7 +7,7 @@
 #include "agent/thread.h"
 #include "metadata/signature.h"
 
-// A generated method that was offered for inlining.
+// A method that was offered for inlining. The JIT may still have decided against it.
 struct inlinee {
     module_id module;
     uint32_t token;
@@ -20,10 +20,12 @@ struct flight {
     struct record_compilation row;
     struct buffer name, signature, il;
     struct definition *image, *jit_stack, *creator;
-    struct buffer inlinees;
+    struct buffer inlinees; // kept only if its body is to be recorded
+    uint64_t name_hash;     // of a dynamic method, as the hooks saw its name
     struct source *source;
     struct probe *probe;
     bool is_generated; // dynamic, a stub, or from a module that has no file
+    bool has_unknown_inlinee;
     bool has_signature;
     struct method_signature method_signature;
     module_id module, collectible_module;

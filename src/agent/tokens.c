@@ -1,6 +1,7 @@
 #include "agent/tokens.h"
 
 #include "agent/agent.h"
+#include "agent/literals.h"
 #include "agent/module_scope.h"
 #include "agent/name_cache.h"
 #include "agent/naming.h"
@@ -62,11 +63,11 @@ static void draft_finish(struct draft *draft, struct token_list *list)
                                            : hash_key(token->text, meaning);
     if (token->flags & TOKEN_OF_INLINEE)
         list->inlinees_hash = hash_pair(list->inlinees_hash, meaning);
-    list->has_strings |= token->kind == TOKEN_STRING;
     if (token->kind == TOKEN_STRING && agent.features & FEATURE_NO_STRINGS) {
         token->flags |= TOKEN_WITHHELD;
         token->text = (struct span){0};
     }
+    token->text = recordable_name(token->text);
     body_token_append(&list->encoded, token);
 
     struct map_slot *slot = map_insert(&list->meanings, (uint64_t)token->token + 1);

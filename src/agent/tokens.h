@@ -11,7 +11,6 @@ struct token_list {
     struct buffer encoded;
     struct map meanings; // a hash for each token, plus 1
     uint64_t inlinees_hash;
-    bool has_strings;
     bool failed;
 };
 

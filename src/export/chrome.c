@@ -10,7 +10,7 @@
 
 enum {
     MOST_CODE_SAMPLES = 10000, // of one process
-    PID_BITS = 22              // Linux gives out no greater one
+    FIRST_SPARE_PID = 1 << 22  // Linux gives out only lower ones
 };
 
 // The process being read.
@@ -31,6 +31,7 @@ struct trace {
     struct buffer *out;
     const struct process_summary *next_summary;
     struct map pids;
+    uint64_t spare_pids_used;
     struct track track;
     struct buffer name; // scratch
 };
@@ -113,9 +114,10 @@ static void begin_track(struct trace *trace, const struct recorded_process *proc
     struct track *track = &trace->track;
     track->summary = trace->next_summary ? trace->next_summary : &unknown;
     trace->next_summary = track->summary->next;
-    // Viewers would merge two processes that had one id, as those of containers often do.
+    // Viewers would merge two processes that had one id, as those of containers often do. They
+    // keep only 32 bits of it, so the spare ones are given out one by one.
     bool is_taken = map_find(&trace->pids, hash_pair(process->pid, 0));
-    track->pid = process->pid + (is_taken ? process->ordinal << PID_BITS : 0);
+    track->pid = is_taken ? FIRST_SPARE_PID + trace->spare_pids_used++ : process->pid;
     trace->out->failed |= !map_insert(&trace->pids, hash_pair(process->pid, 0));
 
     struct span entry = track->summary->entry;
@@ -146,9 +148,9 @@ static void name_thread(struct trace *trace, const struct event *event)
     write_title(trace, "thread_name", compilation->thread, span_of(title));
 }
 
-static void add_arguments(struct trace *trace, const struct event *event)
+static void add_arguments(struct trace *trace, const struct event *event,
+                          const struct record_compilation *compilation)
 {
-    const struct record_compilation *compilation = &event->record->compilation;
     struct buffer *out = trace->out;
     buffer_printf(out, ",\"args\":{\"id\":%" PRIu64, recording_id(event->process, compilation->id));
     add_text(out, "kind", span_of(kind_words[compilation->kind]));
@@ -167,20 +169,19 @@ static void add_arguments(struct trace *trace, const struct event *event)
         add_number(out, "il_bytes", compilation->il_bytes);
     if (compilation->address)
         add_number(out, "code_bytes", compilation->code_bytes);
-    if (trace->job->with_strings)
-        add_text(out, "pattern", compilation->pattern);
+    add_text(out, "pattern", compilation->pattern);
     buffer_append_text(out, "}}");
 }
 
 static void write_compilation(struct trace *trace, const struct event *event)
 {
-    const struct record_compilation *compilation = &event->record->compilation;
+    const struct record_compilation shared = shared_compilation(event, trace->job->with_strings);
+    const struct record_compilation *compilation = &shared;
     name_thread(trace, event);
     struct buffer *name = begin_name(trace);
     if (compilation->status != STATUS_OK)
         buffer_printf(name, "[%s] ", status_words[compilation->status]);
-    buffer_append_span(name, compilation->name.size ? export_name(trace->job, compilation->name)
-                                                    : span_of("?"));
+    buffer_append_span(name, compilation->name.size ? compilation->name : span_of("?"));
 
     bool is_untimed = compilation->flags & COMPILED_UNTIMED;
     begin_event(trace, is_untimed ? 'i' : 'X', end_name(trace), compilation->thread,
@@ -192,7 +193,7 @@ static void write_compilation(struct trace *trace, const struct event *event)
     if (!is_untimed)
         add_time(trace->out, "dur", end_ns - event->time_ns);
     add_text(trace->out, "cat", span_of(kind_words[compilation->kind]));
-    add_arguments(trace, event);
+    add_arguments(trace, event, compilation);
 }
 
 static void write_collection(struct trace *trace, const struct event *event)

@@ -104,7 +104,8 @@ static bool is_generated(const struct event *event)
 
 static enum reduction write_compilation(struct clickhouse_sink *sink, const struct event *event)
 {
-    const struct record_compilation *compiled = &event->record->compilation;
+    const struct record_compilation shared = shared_compilation(event, sink->job->with_strings);
+    const struct record_compilation *compiled = &shared;
     json_t *row = row_begin("compilation", event, sink->labels);
     add_number(row, "id", compiled->id);
     add_number(row, "version", compiled->status != STATUS_UNFINISHED);
@@ -114,7 +115,7 @@ static enum reduction write_compilation(struct clickhouse_sink *sink, const stru
     add_text(row, "origin", span_of(origin_words[compiled->origin]));
     if (compiled->tier != TIER_UNKNOWN)
         add_text(row, "tier", span_of(tier_words[compiled->tier]));
-    add_text(row, "name", export_name(sink->job, compiled->name));
+    add_text(row, "name", compiled->name);
     add_text(row, "signature", compiled->signature);
     if (event->image)
         add_text(row, "module", event->image->name);
@@ -129,8 +130,7 @@ static enum reduction write_compilation(struct clickhouse_sink *sink, const stru
         emit_field(row, "line", line_json(&origin->site));
         add_text(row, "generator", origin->generator_name);
     }
-    if (sink->job->with_strings)
-        add_text(row, "pattern", compiled->pattern);
+    add_text(row, "pattern", compiled->pattern);
     return row_end(sink, row);
 }
 

@@ -54,7 +54,7 @@ static void end_cell(struct buffer *out, size_t index)
 static enum reduction take(void *state, const struct event *event)
 {
     struct export_job *job = state;
-    json_t *row = export_row(job, event);
+    json_t *row = export_row(job, event, NULL);
     for (size_t i = 0; i < column_count; i++) {
         append_cell(&job->output->pending, column_value(&columns[i], row));
         end_cell(&job->output->pending, i);

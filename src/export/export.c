@@ -1,7 +1,5 @@
 #include "export/export.h"
 
-#include "export/regex_traces.h"
-
 bool export_survey(struct export_job *job, struct error *error)
 {
     return lifetimes_read(&job->lifetimes, job->recording, &job->selection, &job->survey, error);
@@ -18,11 +16,6 @@ bool export_pass(struct export_job *job, const struct reducer *reducers, size_t 
         .reducer_count = count,
     };
     return pass_run_again(&pass, error);
-}
-
-struct span export_name(const struct export_job *job, struct span name)
-{
-    return job->with_strings ? name : name_without_pattern(name);
 }
 
 enum reduction export_row_done(struct export_job *job)

@@ -3,6 +3,7 @@
 
 #include "analysis/lifetimes.h"
 #include "export/output.h"
+#include "export/withholding.h"
 
 #include <signal.h>
 
@@ -64,7 +65,5 @@ bool export_survey(struct export_job *job, struct error *error);
 // A further pass over the job's selection.
 bool export_pass(struct export_job *job, const struct reducer *reducers, size_t count,
                  enum cursor_bodies bodies, struct error *error);
-// A method's name, less a pattern that the job may not give away.
-struct span export_name(const struct export_job *job, struct span name);
 // For a reducer to return after it has appended a row to the output.
 enum reduction export_row_done(struct export_job *job);

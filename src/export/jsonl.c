@@ -5,12 +5,17 @@
 static enum reduction take(void *state, const struct event *event)
 {
     struct export_job *job = state;
-    const struct record_body *body = cursor_body(event->cursor, event->record->compilation.body);
-    json_t *row = export_row(job, event);
-    emit_field(row, "calls", export_calls(job, body));
-    emit_field(row, "strings", body_uses_json(job->with_strings ? body : NULL, TOKEN_STRING));
-    emit_line(&job->output->pending, row);
-    return export_row_done(job);
+    struct shared_body shared;
+    bool is_open = shared_body_open(&shared, event, job->with_strings);
+    if (is_open) {
+        json_t *row = export_row(job, event, &shared);
+        emit_field(row, "calls", body_uses_json(shared.body, TOKEN_METHOD));
+        emit_field(row, "strings",
+                   job->with_strings ? body_uses_json(shared.body, TOKEN_STRING) : json_null());
+        emit_line(&job->output->pending, row);
+    }
+    shared_body_close(&shared);
+    return is_open ? export_row_done(job) : REDUCE_OUT_OF_MEMORY;
 }
 
 static bool write_jsonl(struct export_job *job, struct error *error)

@@ -39,7 +39,7 @@ static void name_code(const struct export_job *job, const struct event *event, s
         compilation->kind == KIND_DYNAMIC || (compilation->kind == KIND_METHOD && is_emitted);
     const struct origin *origin =
         is_generated ? sites_origin(event->sites, compilation->creator) : NULL;
-    const struct source_frame own = {.method = export_name(job, compilation->name)};
+    const struct source_frame own = {.method = shared_compilation(event, job->with_strings).name};
     stack_costs_name_frame(origin ? &origin->site : &own, out);
     // Without a line, a site would read like the site's own method.
     if (is_generated && !(origin && origin->site.line))

@@ -1,8 +1,6 @@
 #include "export/rows.h"
 
-#include "export/emit.h"
 #include "export/method_json.h"
-#include "export/regex_traces.h"
 
 // Scripts count on the order: add new columns at the end.
 const struct column columns[] = {
@@ -45,34 +43,15 @@ const json_t *column_value(const struct column *column, const json_t *row)
     return json_is_object(creator) ? json_object_get(creator, column->in_creator) : creator;
 }
 
-bool export_shows_il(const struct export_job *job, const struct event *event)
+json_t *export_row(const struct export_job *job, const struct event *event,
+                   const struct shared_body *body)
 {
-    return job->with_strings || !code_spells_pattern(event);
-}
-
-json_t *export_row(const struct export_job *job, const struct event *event)
-{
-    const struct record_compilation *compiled = &event->record->compilation;
-    struct method_row row = {.event = event};
-    row.body = export_shows_il(job, event) ? cursor_body(event->cursor, compiled->body) : NULL;
+    const struct record record = {.type = RECORD_COMPILATION,
+                                  .compilation = shared_compilation(event, job->with_strings)};
+    struct event shared = *event;
+    shared.record = &record;
+    struct method_row row = {.event = &shared};
+    row.body = body && !body->spells_pattern ? body->body : NULL;
     row.is_freed = lifetimes_find(&job->lifetimes, event, &row.freed_ns);
-    json_t *object = methods_row_json(&row);
-    struct span name = export_name(job, compiled->name);
-    if (name.size != compiled->name.size)
-        emit_field(object, "name", emit_text(name));
-    if (!job->with_strings)
-        emit_field(object, "pattern", json_null());
-    return object;
-}
-
-json_t *export_calls(const struct export_job *job, const struct record_body *body)
-{
-    json_t *whole = body_uses_json(body, TOKEN_METHOD);
-    if (!json_is_array(whole))
-        return whole;
-    json_t *list = json_array();
-    for (size_t i = 0; i < json_array_size(whole); i++)
-        emit_item(list, emit_text(export_name(job, emitted_text(json_array_get(whole, i)))));
-    json_decref(whole);
-    return list;
+    return methods_row_json(&row);
 }

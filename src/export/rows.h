@@ -5,12 +5,10 @@
 
 #include <jansson.h>
 
-// The event is of a compilation. A new reference.
-json_t *export_row(const struct export_job *job, const struct event *event);
-// Whether the IL of the event's compilation may be written.
-bool export_shows_il(const struct export_job *job, const struct event *event);
-// The methods that a body calls, as body_uses_json gives them.
-json_t *export_calls(const struct export_job *job, const struct record_body *body);
+// The event is of a compilation, and `body` is its own, or NULL to leave the IL out. A new
+// reference.
+json_t *export_row(const struct export_job *job, const struct event *event,
+                   const struct shared_body *body);
 
 enum column_type {
     COLUMN_INTEGER,

@@ -111,21 +111,21 @@ static void add_uses(struct database *database, enum sqlite_table table, const j
     json_decref(list);
 }
 
-static void add_body(struct database *database, const json_t *hash, const struct record_body *body,
-                     bool shows_il)
+static void add_body(struct database *database, const json_t *hash,
+                     const struct shared_body *shared)
 {
+    const struct record_body *body = shared->body;
     begin_row(database, TABLE_BODIES);
     put(database, hash);
-    if (shows_il)
+    if (!shared->spells_pattern)
         note(database, sqlite3_bind_blob64(database->insert, ++database->column, body->il.data,
                                            body->il.size, SQLITE_TRANSIENT));
     else
         put(database, json_null());
     if (!end_row(database))
         return;
-    add_uses(database, TABLE_CALLS, hash, export_calls(database->job, body));
-    if (database->job->with_strings)
-        add_uses(database, TABLE_STRINGS, hash, body_uses_json(body, TOKEN_STRING));
+    add_uses(database, TABLE_CALLS, hash, body_uses_json(body, TOKEN_METHOD));
+    add_uses(database, TABLE_STRINGS, hash, body_uses_json(body, TOKEN_STRING));
 }
 
 static void add_method(struct database *database, const struct event *event)
@@ -133,11 +133,13 @@ static void add_method(struct database *database, const struct event *event)
     const struct record_compilation *compiled = &event->record->compilation;
     uint64_t creator = add_stack(database, event, compiled->creator);
     uint64_t first_user = add_stack(database, event, compiled->jit_stack);
-    json_t *row = export_row(database->job, event);
-    const struct record_body *body = cursor_body(event->cursor, compiled->body);
-    if (body)
-        add_body(database, json_object_get(row, "body"), body,
-                 export_shows_il(database->job, event));
+    json_t *row = export_row(database->job, event, NULL);
+    struct shared_body shared;
+    if (!shared_body_open(&shared, event, database->job->with_strings))
+        note(database, SQLITE_NOMEM);
+    else if (shared.body)
+        add_body(database, json_object_get(row, "body"), &shared);
+    shared_body_close(&shared);
 
     begin_row(database, TABLE_METHODS);
     for (size_t i = 0; i < column_count; i++)

@@ -14,8 +14,14 @@ function shortCommand(process) {
   const words = process?.command?.map((word) =>
     quoted(/^\/\S+$/.test(word) ? fileName(word) || word : word),
   );
-  const line = words?.join(" ") ?? "(unknown command)";
+  const line = process?.entry ?? words?.join(" ") ?? "(unknown command)";
   return line.length > 100 ? `${line.slice(0, 99)}…` : line;
+}
+
+/** @param {Process} process */
+function wholeCommand({ command, entry }) {
+  const line = command?.map(quoted).join(" ") ?? null;
+  return entry && line ? `${entry}, run by ${line}` : line;
 }
 
 /**
@@ -94,8 +100,8 @@ export function showOverview(summary) {
     byId("about"),
     `Made by jitledger ${summary.version} from ${summary.recording}. `,
     summary.with_strings
-      ? "It holds the program's string literals and regex patterns, which may be secret."
-      : "String literals and regex patterns were left out. To include them, add --with-strings to jitledger report --html.",
+      ? "It holds the program's string literals, regex patterns and command-line arguments, which may be secret."
+      : "String literals, regex patterns and command-line arguments were left out. To include them, add --with-strings to jitledger report --html.",
   );
 }
 
@@ -104,7 +110,7 @@ export function showProcesses({ processes, assemblies, omitted }) {
   /** @type {Column<Process>[]} */
   const ofProcesses = [
     { title: "Process", value: (row) => row.pid, width: 100 },
-    { title: "Command", value: (row) => row.command?.map(quoted).join(" ") ?? null, style: "wrap" },
+    { title: "Command", value: wholeCommand, style: "wrap" },
     { title: ".NET", value: (row) => row.runtime, width: 90 },
     figures("From", (row) => row.start_ns, moment),
     figures("To", (row) => row.end_ns, moment),

@@ -47,6 +47,8 @@ interface Site extends Cost {
 interface Process {
   pid: number;
   command: string[] | null;
+  /** The assembly that it started in. Present when the arguments of `command` are left out. */
+  entry?: string | null;
   runtime: string | null;
   start_ns: number;
   end_ns: number;

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import cli, dotnet, profiles, service, targets
+from support import cli, dotnet, profiles, segments, service, targets
 from support.cli import named, only
 from support.profiles import export, speedscope
 
@@ -94,6 +94,20 @@ def test_processes_threads_and_sites_are_named():
         assert (args["kind"], args["code_bytes"]) == ("dynamic", row["code_bytes"])
 
 
+def test_many_processes_with_one_pid_stay_apart_in_32_bits(tmp_path):
+    count = 1100
+    first = only(profiles.leak().segments()).read_bytes()
+    _, (segment, _, started, *rest) = next(segments.read(first))
+    for later in range(started, started + count):
+        folder = tmp_path / f"1-{later}"
+        folder.mkdir()
+        process = segments.frame(segments.PROCESS, [segment, 1, later, *rest])
+        (folder / "00000001.seg").write_bytes(segments.HEADER + process)
+    titles = named(events_of(export(cli.Recording(tmp_path), "chrome"), "M"), "process_name")
+    pids = {title["pid"] for title in titles}
+    assert len(pids) == count and max(pids) < 2**31
+
+
 @pytest.mark.parametrize("part", ["whole", "since", "capped"])
 def test_the_counter_ends_at_the_generated_code_that_lives(part):
     case = profiles.long_run()
@@ -124,6 +138,5 @@ def test_awkward_names_stay_text_and_patterns_need_with_strings():
     assert {call["stack"][-1] for call in calls} >= {*profiles.AWKWARD_NAMES, "[failed] Broken"}
     sites = {call["args"].get("site") for call in calls}
     assert profiles.site_name("awkward", profiles.AWKWARD_SITE) in sites
-    assert profiles.SECRET not in path.read_text()
     calls = calls_of(export(case, "chrome", "--with-strings")).values()
     assert {call["args"].get("pattern") for call in calls} == {None, "hunter2-[0-9]+"}

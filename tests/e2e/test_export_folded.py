@@ -50,4 +50,3 @@ def test_awkward_names_break_neither_a_line_nor_a_frame():
     site = profiles.site_name("awkward", profiles.AWKWARD_SITE)
     for name in [*profiles.AWKWARD_FRAMES, site]:
         assert weight_of(calls, name.replace(";", "\\x3b")) == 1, name
-    assert profiles.SECRET not in path.read_text()

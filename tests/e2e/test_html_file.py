@@ -1,12 +1,11 @@
-"""The file that `report --html` writes: its options, its secrets and its size."""
+"""The file that `report --html` writes: its options and its size."""
 
 import json
-import stat
 from collections import Counter
 
 import pytest
 
-from support import cli, dotnet
+from support import cli, dotnet, secrets
 from support.browser import Page, page_of
 from support.cli import named, only
 
@@ -14,57 +13,20 @@ COSTS = ("compilations", "jit_ns", "code_bytes")
 
 
 @pytest.fixture(scope="module")
-def secrets():
-    options = ["--probe", "PageCases.SignIn", "--slower-than", "1ms"]
-    # With this, the runtime ends the names of a regex's methods with its pattern.
-    env = {"DOTNET_SYSTEM_TEXT_REGULAREXPRESSIONS_PATTERNINNAME": "1"}
-    return cli.record(dotnet.runtime(10), "PageCases", ["secrets"], options, env)
+def recorded():
+    return secrets.record(dotnet.runtime(10))
 
 
-def spellings(text):
-    """As text, and as the bytes of machine code."""
-    return [text, text[:4].encode("utf-16-le").hex()]
-
-
-def test_strings_are_left_out(secrets):
-    page = page_of(secrets)
-
-    for spelling in [*spellings("SECRET"), *spellings("COVERT")]:
-        assert spelling not in page.everything()
-    packs = page.packs()
-    body = packs["bodies"][only(named(packs["rows"], "Literal"))["body"]]
-    assert body["il"][0] == {"offset": 0, "op": "ldstr", "operand": "withheld"}
-    regexes = [row for row in packs["rows"] if row["generator"] == "Regex"]
-    assert regexes and all(row["body"] is None for row in regexes)
-    summary = page.summary()
-    churn = only(finding for finding in summary["findings"] if finding["kind"] == "churn")
-    assert churn["evidence"].startswith("the regex (left out) compiled 60 times")
-    assert only(only(summary["probes"])["slow_calls"])["arguments"] == [
-        {"name": "password", "value": None, "withheld": True},
-        {"name": "attempt", "value": 7},
-    ]
-
-
-def test_with_strings_includes_them_in_a_private_file(secrets):
-    page = page_of(secrets, "--with-strings")
-
-    everything = page.everything()
-    planted = ["SECRET-literal", "_^SECRET", "SECRET-argument", "the regex ^SECRET[a-f]+x$"]
-    for text in [*planted, *spellings("SECRET"), spellings("COVERT")[1]]:
-        assert text in everything
-    assert stat.S_IMODE(page.path.stat().st_mode) == 0o600
-
-
-def test_the_page_replaces_the_text_but_not_json_or_the_check(secrets, tmp_path):
+def test_the_page_replaces_the_text_but_not_json_or_the_check(recorded, tmp_path):
     path = tmp_path / "page.html"
-    result = cli.jitledger("report", secrets.path, "--html", path)
+    result = cli.jitledger("report", recorded.path, "--html", path)
     assert (result.stdout, result.stderr) == ("", f"jitledger: wrote {path}\n")
 
     path.unlink()
     options = ["--html", path, "--json", "--fail-on", "failed"]
-    result = cli.jitledger("report", secrets.path, *options, expect=1)
-    assert json.loads(result.stdout) == secrets.report()
-    assert cli.jitledger("report", secrets.path, "--html", "-").stdout == path.read_text("utf-8")
+    result = cli.jitledger("report", recorded.path, *options, expect=1)
+    assert json.loads(result.stdout) == recorded.report()
+    assert cli.jitledger("report", recorded.path, "--html", "-").stdout == path.read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -76,15 +38,15 @@ def test_the_page_replaces_the_text_but_not_json_or_the_check(secrets, tmp_path)
         (["--html", "/missing/page.html"], "/missing/page.html"),
     ],
 )
-def test_wrong_usage(secrets, options, words):
-    result = cli.jitledger("report", secrets.path, *options, expect=2)
+def test_wrong_usage(recorded, options, words):
+    result = cli.jitledger("report", recorded.path, *options, expect=2)
     assert result.stdout == "" and words in result.stderr
 
 
-def test_a_failure_keeps_the_older_page(secrets, tmp_path):
+def test_a_failure_keeps_the_older_page(recorded, tmp_path):
     path = tmp_path / "page.html"
     path.write_text("older")
-    cli.jitledger("report", secrets.path, "--html", path, "--pid", "1", expect=2)
+    cli.jitledger("report", recorded.path, "--html", path, "--pid", "1", expect=2)
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == "older"
 
 
@@ -111,14 +73,14 @@ def check_sums(page: Page, report):
     assert {name: sum(timeline[name]) for name in report["collections"]} == report["collections"]
 
 
-def test_a_selection_holds_for_every_part(secrets):
-    starts = sorted(row["start_ns"] for row in secrets.methods("--kind", "dynamic"))
+def test_a_selection_holds_for_every_part(recorded):
+    starts = sorted(row["start_ns"] for row in recorded.methods("--kind", "dynamic"))
     selection = ["--since", f"{starts[10]}ns", "--until", f"{starts[-10]}ns"]
-    page = page_of(secrets, *selection)
+    page = page_of(recorded, *selection)
 
-    check_sums(page, secrets.report(*selection))
+    check_sums(page, recorded.report(*selection))
     assert [row["id"] for row in page.packs()["rows"]] == [
-        row["id"] for row in secrets.methods(*selection)
+        row["id"] for row in recorded.methods(*selection)
     ]
 
 

@@ -161,14 +161,6 @@ def test_an_ordinary_method_needs_the_code_option(runtime, recording):
     assert method["machine_code"][0]["address"] == method["address"]
 
 
-@pytest.mark.parametrize("options", [[], ["--code"], ["--no-hooks"]], ids=" ".join)
-def test_no_strings_keeps_literals_and_patterns_out(runtime, options):
-    stored = contents(shown.record(runtime, "--no-strings", *options))
-    for secret in (shown.LITERAL, shown.PATTERN_WORD, shown.PATTERN_WORD[:4], "no number"):
-        for encoding in ("utf-8", "utf-16-le"):
-            assert stored.find(secret.encode(encoding)) < 0, (secret, encoding)
-
-
 def test_strings_are_recorded_or_said_to_be_withheld(runtime, recording):
     assert show(recording, "Secret")["strings"] == [shown.LITERAL]
     assert show(recording, "Regex*Match*")["pattern"] == shown.PATTERN

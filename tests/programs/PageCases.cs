@@ -1,13 +1,8 @@
-// What the HTML report must cope with. Usage: PageCases names | secrets | many COUNT NAME_LENGTH
+// What the HTML report must cope with. Usage: PageCases names | many COUNT NAME_LENGTH
 // names    one method for each hostile name, which it also holds as a literal
-// secrets  literals, a regex and a slow call's argument, each of which holds SECRET or COVERT
 // many     methods whose names and bodies all differ; halfway, one more fails to compile
 using System;
-using System.Linq.Expressions;
 using System.Reflection.Emit;
-using System.Runtime.CompilerServices;
-using System.Text.RegularExpressions;
-using System.Threading;
 
 static class PageCases
 {
@@ -28,26 +23,6 @@ static class PageCases
         catch (InvalidProgramException) when (broken) { }
     }
 
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    static void SignIn(string password, int attempt) => Thread.Sleep(5);
-
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    static bool IsInlined(string text) => text == "COVERT";
-
-    static void Secrets()
-    {
-        Return("Literal", "SECRET-literal");
-        Return("Broken", "SECRET-broken", broken: true);
-        // The JIT compiles these comparisons' characters into the instructions.
-        Expression<Func<string, bool>> compare = text => text == "SECRET";
-        compare.Compile()("");
-        Expression<Func<string, bool>> inlining = text => IsInlined(text);
-        inlining.Compile()("");
-        for (int i = 0; i < 60; i++) new Regex("^SECRET[a-f]+x$", RegexOptions.Compiled).IsMatch("SECRETax");
-        SignIn("SECRET-argument", 7);
-        for (int i = 0; i < 3; i++) { GC.Collect(); GC.WaitForPendingFinalizers(); }
-    }
-
     static void Many(int count, int nameLength)
     {
         var random = new Random(1);
@@ -66,8 +41,7 @@ static class PageCases
 
     static void Main(string[] args)
     {
-        if (args[0] == "secrets") Secrets();
-        else if (args[0] == "many") Many(int.Parse(args[1]), int.Parse(args[2]));
+        if (args[0] == "many") Many(int.Parse(args[1]), int.Parse(args[2]));
         else foreach (var name in Hostile) Return("hostile " + name, name);
     }
 }

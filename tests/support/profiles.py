@@ -8,7 +8,6 @@ from support.cases import shared
 from support.oracle import NO_BACKGROUND_JIT
 from support.process import expect_exit, run
 
-SECRET = "hunter2"
 # The names of Profiled.cs, as they must be shown.
 AWKWARD_NAMES = [
     '<b>"it\'s"</b> \\ %s',

@@ -3,7 +3,9 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "export/emit.h"
+#include "record/regex_names.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -46,11 +48,42 @@ static bool take_prefix(struct span *path, const char *prefix)
     return true;
 }
 
+// Takes the "/_1/" or "/_2/" off a path, and gives the number. Otherwise it gives nothing.
+static struct span take_further_root(struct span *path)
+{
+    struct span rest = *path;
+    if (!take_prefix(&rest, "/_"))
+        return (struct span){0};
+    struct span number = span_take_until(&rest, '/');
+    for (size_t i = 0; i < number.size; i++)
+        if (!isdigit(number.data[i]))
+            return (struct span){0};
+    if (!number.size || !rest.size)
+        return (struct span){0};
+    *path = rest;
+    return number;
+}
+
+// Nothing says where a further root lay. Mostly it is the folder of NuGet's packages, but it is the
+// repository if the build knew of no source control, and then the file is found from here.
+static json_t *base_of(struct span further_root, struct span file)
+{
+    struct buffer path = {0};
+    buffer_append_span(&path, file);
+    bool is_in_repository = !further_root.size || access(buffer_text(&path), F_OK) == 0;
+    buffer_free(&path);
+    return is_in_repository ? json_string(ROOT_ID)
+                            : json_sprintf("%%SRCROOT_%.*s%%", (int)further_root.size,
+                                           (const char *)further_root.data);
+}
+
 // `root` is the working folder, with a slash at its end.
 static json_t *artifact_location(struct span file, const char *root)
 {
-    // A build with ContinuousIntegrationBuild calls the repository's root "/_/".
-    if (!take_prefix(&file, "/_/"))
+    // A build with ContinuousIntegrationBuild calls its first source root "/_/", and numbers the
+    // rest.
+    struct span further_root = take_further_root(&file);
+    if (!further_root.size && !take_prefix(&file, "/_/"))
         take_prefix(&file, root);
     bool has_drive =
         file.size > 2 && file.data[1] == ':' && (file.data[2] == '\\' || file.data[2] == '/');
@@ -65,7 +98,7 @@ static json_t *artifact_location(struct span file, const char *root)
     append_uri_path(&uri, file);
     json_t *location = object_of("uri", emit_taken_text(&uri));
     if (!is_absolute)
-        emit_field(location, "uriBaseId", json_string(ROOT_ID));
+        emit_field(location, "uriBaseId", base_of(further_root, file));
     return location;
 }
 
@@ -132,9 +165,10 @@ static json_t *fingerprints_of(const struct audit_violation *violation)
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = hash_bytes(parts[i], hash);
-    struct buffer text = {0};
-    buffer_printf(&text, "%016" PRIx64, hash);
-    return object_of("jitledgerFact/v1", emit_taken_text(&text));
+    json_t *fingerprints = object_of("jitledgerFact/v1", json_sprintf("%016" PRIx64, hash));
+    // GitHub's code scanning reads no other key. What follows the colon tells equal hashes apart.
+    emit_field(fingerprints, "primaryLocationLineHash", json_sprintf("%016" PRIx64 ":1", hash));
+    return fingerprints;
 }
 
 static json_t *result_of(const struct audit_violation *violation, const char *root)
@@ -151,6 +185,14 @@ static json_t *result_of(const struct audit_violation *violation, const char *ro
     emit_field(properties, "method", emit_text_or_null(violation->method));
     emit_field(result, "properties", properties);
     return result;
+}
+
+// No literal reaches a violation, but the name of a regex's method may end in its pattern.
+static struct audit_violation without_patterns(struct audit_violation violation)
+{
+    violation.method = text_before_pattern(violation.method);
+    violation.detail = text_before_pattern(violation.detail);
+    return violation;
 }
 
 static json_t *driver(void)
@@ -195,8 +237,10 @@ void audit_sarif(struct buffer *out, const struct audit_violation *violations, s
     free(folder);
 
     json_t *results = json_array();
-    for (size_t i = 0; i < count; i++)
-        emit_item(results, result_of(&violations[i], buffer_text(&root)));
+    for (size_t i = 0; i < count; i++) {
+        const struct audit_violation violation = without_patterns(violations[i]);
+        emit_item(results, result_of(&violation, buffer_text(&root)));
+    }
     emit_field(run, "results", results);
     out->failed |= root.failed;
     buffer_free(&root);

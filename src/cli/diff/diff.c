@@ -7,7 +7,8 @@ enum {
     OPTION_BUDGET = OPTION_FIRST_OWN,
     OPTION_FAIL_ON,
     OPTION_FORMAT,
-    OPTION_ALLOW_GAPS
+    OPTION_ALLOW_GAPS,
+    OPTION_WITH_STRINGS
 };
 
 enum format {
@@ -20,16 +21,17 @@ struct request {
     struct selection selection;
     struct diff_rules rules;
     size_t format;
+    bool with_strings;
 };
 
-static bool present(const struct diff *diff, size_t format, struct error *error)
+static bool present(const struct diff *diff, const struct request *request, struct error *error)
 {
     struct screen screen = screen_open(stdout);
     struct buffer warnings = {0};
-    if (format == FORMAT_JSON) {
+    if (request->format == FORMAT_JSON) {
         diff_as_json(diff, &screen.text);
-    } else if (format == FORMAT_MARKDOWN) {
-        diff_as_markdown(diff, &screen.text);
+    } else if (request->format == FORMAT_MARKDOWN) {
+        diff_as_markdown(diff, request->with_strings, &screen.text);
     } else {
         diff_as_text(diff, &screen);
         diff_append_warnings(diff, &warnings);
@@ -51,7 +53,7 @@ static int compare(const char *a, const char *b, const struct request *request)
     bool done = diff_side_read(&diff.a, a, &request->selection, &error) &&
                 diff_side_read(&diff.b, b, &request->selection, &error) &&
                 (diff_compare(&diff) || error_out_of_memory(&error)) &&
-                present(&diff, request->format, &error);
+                present(&diff, request, &error);
     bool fails = diff.verdict == DIFF_FAIL || diff.verdict == DIFF_INCOMPLETE;
     diff_free(&diff);
     if (!done)
@@ -75,6 +77,9 @@ static bool take_option(int option, struct request *request)
     case OPTION_ALLOW_GAPS:
         request->rules.allows_gaps = true;
         return true;
+    case OPTION_WITH_STRINGS:
+        request->with_strings = true;
+        return true;
     default:
         return options_select(option, optarg, &request->selection);
     }
@@ -90,6 +95,7 @@ static int diff_main(int argc, char **argv)
         {"mine", required_argument, NULL, OPTION_MINE},
         {"format", required_argument, NULL, OPTION_FORMAT},
         {"json", no_argument, NULL, OPTION_JSON},
+        {"with-strings", no_argument, NULL, OPTION_WITH_STRINGS},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -125,10 +131,12 @@ const struct command command_diff = {
             "                   +1M, +300ms) or, without the plus, the most that B may have\n"
             "  --fail-on KINDS  exit with 1 if B has one of these where A has not:\n"
             "                   new-site,leak,failed,pinned,churn,growth\n"
-            "  --allow-gaps     let the checks pass although records are missing\n" PROCESS_HELP
+            "  --allow-gaps     let the checks pass although the recordings could hide a "
+            "breach\n" PROCESS_HELP
             "  --mine GLOB      count these assemblies as your own code; repeatable\n"
             "  --format FORMAT  text, json or markdown, which suits a pull request\n"
             "  --json           the same as --format json\n"
+            "  --with-strings   put regex patterns in the Markdown; they may be secret\n"
             "\n"
             "Examples:\n"
             "  jitledger diff rec-main rec\n"

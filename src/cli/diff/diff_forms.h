@@ -6,7 +6,7 @@
 #include "cli/units.h"
 
 void diff_as_text(const struct diff *diff, struct screen *screen);
-void diff_as_markdown(const struct diff *diff, struct buffer *out);
+void diff_as_markdown(const struct diff *diff, bool with_strings, struct buffer *out);
 void diff_as_json(const struct diff *diff, struct buffer *out);
 
 extern const char *const measure_titles[MEASURE_COUNT];

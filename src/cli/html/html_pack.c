@@ -1,7 +1,6 @@
 #include "cli/html/html_pack.h"
 
 #include "export/emit.h"
-#include "export/regex_traces.h"
 
 enum {
     MOST_INFLATION = 16
@@ -68,10 +67,8 @@ size_t html_trim(json_t *list, size_t most_bytes)
     return count - kept;
 }
 
-json_t *html_name(struct span name, bool with_strings)
+json_t *html_name(struct span name)
 {
-    if (!with_strings)
-        name = name_without_pattern(name);
     if (name.size <= HTML_NAME_BYTES)
         return emit_text_or_null(name);
     size_t size = HTML_NAME_BYTES;

@@ -29,6 +29,6 @@ void pack_finish(struct pack *pack, struct buffer *out);
 
 // Cuts the list where its JSON would pass the size. Returns how many items went.
 size_t html_trim(json_t *list, size_t most_bytes);
-// Null if empty. Without strings, a regex's method loses the pattern that its name may end in.
-json_t *html_name(struct span name, bool with_strings);
+// Null if empty, and cut if it is too long.
+json_t *html_name(struct span name);
 void html_append_base64(struct buffer *out, struct span bytes);

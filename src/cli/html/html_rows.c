@@ -4,7 +4,7 @@
 #include "cli/show/disassembly.h"
 #include "cli/show/show_forms.h"
 #include "export/emit.h"
-#include "export/regex_traces.h"
+#include "export/withholding.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static size_t room_for(enum chosen chosen, size_t bytes)
 }
 
 // Each instruction is its label, bytes, text and target.
-static json_t *machine_code_json(const struct record_body *body, bool with_strings, size_t *cut)
+static json_t *machine_code_json(const struct record_body *body, size_t *cut)
 {
     struct disassembly *disassembly = disassembly_open(body);
     json_t *list = disassembly ? json_array() : NULL;
@@ -43,14 +43,14 @@ static json_t *machine_code_json(const struct record_body *body, bool with_strin
         emit_item(item, methods_bytes_json(next.bytes));
         emit_item(item, next.jumps_label ? json_sprintf("%s L%u", next.mnemonic, next.jumps_label)
                                          : json_string(next.text));
-        emit_item(item, html_name(next.target, with_strings));
+        emit_item(item, html_name(next.target));
         emit_item(list, item);
     }
     disassembly_close(disassembly);
     return list;
 }
 
-static json_t *body_json(const struct subject *subject, bool with_strings, bool with_code)
+static json_t *body_json(const struct subject *subject)
 {
     static const char *const lists[] = {"il", "calls", "strings", "locals", "clauses", "code"};
     const struct record_body *body = subject->row.body;
@@ -58,41 +58,11 @@ static json_t *body_json(const struct subject *subject, bool with_strings, bool 
     json_t *object = json_object();
     show_add_il_json(subject, object);
     emit_field(object, "address", json_sprintf("0x%" PRIx64, body->code_address));
-    emit_field(object, "code",
-               with_code ? machine_code_json(body, with_strings, &cut) : json_array());
+    emit_field(object, "code", machine_code_json(body, &cut));
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         cut += html_trim(json_object_get(object, lists[i]), MOST_LISTING_BYTES);
     emit_field(object, "cut", emit_number(cut));
     return object;
-}
-
-// Returns whether there is any.
-static bool withhold_strings(struct token_table *table)
-{
-    bool has_strings = false;
-    for (struct map_slot *slot = NULL; (slot = map_next(&table->tokens, slot));) {
-        struct body_token *token = slot->pointer;
-        if (token->kind == TOKEN_STRING) {
-            token->flags |= TOKEN_WITHHELD;
-            has_strings = true;
-        }
-    }
-    return has_strings;
-}
-
-static bool is_printable(uint8_t byte)
-{
-    return byte >= ' ' && byte <= '~';
-}
-
-// The tokens do not list the literals of an inlined method, which show as UTF-16 in instructions.
-static bool may_hold_unlisted_string(const struct subject *subject)
-{
-    struct span code = subject->row.body->code;
-    for (const uint8_t *at = code.data; code.size >= 4 && at <= code.data + code.size - 4; at++)
-        if (is_printable(at[0]) && !at[1] && is_printable(at[2]) && !at[3])
-            return true;
-    return !subject->tokens.is_known && subject->compiled->kind != KIND_STUB;
 }
 
 static void add_note(json_t *notes, const char *note)
@@ -102,19 +72,17 @@ static void add_note(json_t *notes, const char *note)
 }
 
 // The body's line in its pack, or null.
-static json_t *add_body(struct listing *listing, struct subject *subject, enum chosen chosen,
-                        json_t *notes)
+static json_t *add_body(struct listing *listing, struct subject *subject,
+                        const struct shared_body *shared, enum chosen chosen, json_t *notes)
 {
     struct page *page = listing->page;
     const struct event *event = subject->row.event;
     const struct record_body *body = subject->row.body;
-    if (!page->with_strings && code_spells_pattern(event)) {
+    if (shared->spells_pattern) {
         add_note(notes, "Its pattern is left out, and so are its IL and machine code, which spell "
                         "the pattern. --with-strings includes them.");
         return json_null();
     }
-    bool hides_code = !page->with_strings &&
-                      (withhold_strings(&subject->tokens) || may_hold_unlisted_string(subject));
     uint64_t key = hash_pair(event->process->ordinal, body->hash) | 1;
     struct map_slot *packed = map_find(&listing->bodies, key);
     if (!packed) {
@@ -127,11 +95,10 @@ static json_t *add_body(struct listing *listing, struct subject *subject, enum c
         packed = map_insert(&listing->bodies, key);
         if (!packed)
             return NULL;
-        packed->number =
-            pack_add(&page->bodies, body_json(subject, page->with_strings, !hides_code));
+        packed->number = pack_add(&page->bodies, body_json(subject));
         subject->code_is_own = body->code_address == subject->compiled->address;
     }
-    add_note(notes, hides_code && body->code.size
+    add_note(notes, shared->hides_code
                         ? "Its machine code is left out, since it may hold a string literal. "
                           "--with-strings includes it."
                         : subject_code_note(subject));
@@ -141,20 +108,19 @@ static json_t *add_body(struct listing *listing, struct subject *subject, enum c
 static json_t *row_json(struct page *page, const struct event *event, enum chosen chosen)
 {
     static const char *const unused[] = {"shape", "il_hex", "body", "creator_is_first_use"};
-    const struct record_compilation *compiled = &event->record->compilation;
+    const struct record_compilation compiled = shared_compilation(event, page->with_strings);
     struct method_row row = {.event = event};
     row.is_freed = lifetimes_find(&page->lifetimes, event, &row.freed_ns);
     json_t *object = methods_row_json(&row);
     for (size_t i = 0; i < COUNT_OF(unused); i++)
         (void)json_object_del(object, unused[i]);
-    emit_field(object, "name", html_name(compiled->name, page->with_strings));
-    emit_field(object, "signature", html_name(compiled->signature, true));
-    emit_field(object, "pattern",
-               page->with_strings ? html_name(compiled->pattern, true) : json_null());
+    emit_field(object, "name", html_name(compiled.name));
+    emit_field(object, "signature", html_name(compiled.signature));
+    emit_field(object, "pattern", html_name(compiled.pattern));
     emit_field(object, "group", emit_number(page_group(page, event)));
     size_t room = room_for(chosen, HTML_STACK_BYTES);
-    emit_field(object, "creator_stack", page_stack(page, event, compiled->creator, room));
-    emit_field(object, "jit_stack", page_stack(page, event, compiled->jit_stack, room));
+    emit_field(object, "creator_stack", page_stack(page, event, compiled.creator, room));
+    emit_field(object, "jit_stack", page_stack(page, event, compiled.jit_stack, room));
     return object;
 }
 
@@ -168,26 +134,29 @@ static enum reduction take(void *state, const struct event *event)
         cost_add(&listing->folded[page_group(page, event)], cost_of(compiled));
         return REDUCE_MORE;
     }
-    const struct record_body *body = cursor_body(event->cursor, compiled->body);
+    struct shared_body shared;
+    bool is_read = shared_body_open(&shared, event, page->with_strings);
     const struct survey *survey = &page->report->accounts.survey;
     const struct process_summary *summary = survey_find(survey, event->process);
     struct subject subject = {
-        .row = {.event = event, .body = body},
+        .row = {.event = event, .body = shared.body},
         .compiled = compiled,
         .features = summary ? summary->features : survey->features,
     };
-    bool is_read = subject_read_body(&subject, MOST_LINES);
+    is_read = is_read && subject_read_body(&subject, MOST_LINES);
     if (is_read) {
         json_t *object = row_json(page, event, chosen);
         json_t *notes = json_array();
         add_note(notes, subject_creator_note(&subject));
         add_note(notes, subject_il_note(&subject));
         emit_field(object, "diagnosis", show_diagnosis_json(&subject));
-        emit_field(object, "body", body ? add_body(listing, &subject, chosen, notes) : json_null());
+        emit_field(object, "body",
+                   shared.body ? add_body(listing, &subject, &shared, chosen, notes) : json_null());
         emit_field(object, "notes", notes);
         (void)pack_add(&page->rows, object);
     }
     token_table_free(&subject.tokens);
+    shared_body_close(&shared);
     return is_read ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }
 

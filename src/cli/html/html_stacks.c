@@ -21,9 +21,9 @@ static size_t frame_line(struct page *page, const struct source_frame *frame)
     if (slot)
         return slot->number;
     json_t *object = json_object();
-    emit_field(object, "method", html_name(frame->method, page->with_strings));
-    emit_field(object, "module", html_name(frame->module, true));
-    emit_field(object, "file", html_name(frame->file, true));
+    emit_field(object, "method", html_name(frame->method));
+    emit_field(object, "module", html_name(frame->module));
+    emit_field(object, "file", html_name(frame->file));
     emit_field(object, "line", emit_number_if(frame->line, frame->line));
     emit_field(object, "mine", json_boolean(frame->is_mine));
     return add_line(page, key, object);

@@ -4,7 +4,9 @@
 #include "cli/options.h"
 #include "cli/report/report_wording.h"
 #include "export/emit.h"
+#include "export/withholding.h"
 #include "record/ledger.h"
+#include "record/regex_names.h"
 
 static const struct {
     const char *name;
@@ -62,9 +64,8 @@ static json_t *group_json(const struct page *page, const struct site_row *row)
 
 static void withhold_pattern(json_t *finding, const struct site_row *row)
 {
-    struct site_row plain = *row;
+    const struct site_row plain = shared_site_row(row, false);
     struct buffer evidence = {0};
-    strcpy(plain.account.pattern, "(left out)");
     report_evidence(&plain, &evidence);
     emit_field(finding, "evidence", emit_taken_text(&evidence));
     emit_field(finding, "pattern", json_null());
@@ -78,7 +79,7 @@ static bool link_findings(struct page *page)
         const struct site_row *row = findings_next(&page->report->accounts.findings, &position);
         json_t *finding = json_array_get(list, i);
         emit_field(finding, "group", group_json(page, row));
-        if (!page->with_strings && row->account.pattern[0])
+        if (!page->with_strings)
             withhold_pattern(finding, row);
         const uint64_t named[] = {site_row_example(row),
                                   recording_id(&row->process, row->account.slowest.id),
@@ -94,7 +95,7 @@ static void withhold_from_probe(json_t *probe)
 {
     const char *name = json_string_value(json_object_get(probe, "method"));
     if (name && *name)
-        emit_field(probe, "method", html_name(span_of(name), false));
+        emit_field(probe, "method", html_name(text_before_pattern(span_of(name))));
     json_t *calls = json_object_get(probe, "slow_calls");
     for (size_t i = 0; i < json_array_size(calls); i++) {
         json_t *arguments = json_object_get(json_array_get(calls, i), "arguments");
@@ -108,6 +109,19 @@ static void withhold_from_probe(json_t *probe)
     }
 }
 
+// Without its arguments a command is mostly "dotnet", so the entry assembly tells what ran.
+static void withhold_arguments(json_t *processes, const struct survey *survey)
+{
+    size_t index = 0;
+    for (const struct process_summary *each = survey->processes; each; each = each->next) {
+        json_t *process = json_array_get(processes, index++);
+        json_t *command = json_object_get(process, "command");
+        while (json_array_size(command) > 1)
+            (void)json_array_remove(command, json_array_size(command) - 1);
+        emit_field(process, "entry", html_name(each->entry));
+    }
+}
+
 bool page_summarize(struct page *page)
 {
     json_t *summary = page->summary = report_json(page->report);
@@ -116,6 +130,8 @@ bool page_summarize(struct page *page)
     json_t *probes = json_object_get(summary, "probes");
     for (size_t i = 0; !page->with_strings && i < json_array_size(probes); i++)
         withhold_from_probe(json_array_get(probes, i));
+    if (!page->with_strings)
+        withhold_arguments(json_object_get(summary, "processes"), &page->report->accounts.survey);
 
     json_t *omitted = json_object();
     for (size_t i = 0; i < COUNT_OF(lists); i++)

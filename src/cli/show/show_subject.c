@@ -1,6 +1,7 @@
 #include "cli/show/show_subject.h"
 
 #include "cli/show/disassembly.h"
+#include "record/regex_names.h"
 
 static bool keep(struct kept_record *kept, const struct record *record)
 {
@@ -151,8 +152,13 @@ const char *subject_il_note(const struct subject *subject)
         return "Its IL is over the limit of 4 MiB, so neither that nor its code was recorded.";
     if (!body)
         return "Its IL and machine code could not be recorded.";
+    if (subject->features & FEATURE_NO_STRINGS && name_is_of_regex(compiled->name))
+        return "Its strings were withheld by --no-strings. So may be the numbers in its IL, which "
+               "spell the pattern: they then read as 0.";
     if (!(body->flags & BODY_IL_ONLY))
-        return subject->tokens.has_withheld ? "Its strings were withheld by --no-strings." : NULL;
+        return subject->features & FEATURE_NO_STRINGS && subject->tokens.has_withheld
+                   ? "Its strings were withheld by --no-strings."
+                   : NULL;
     if (compiled->status == STATUS_UNFINISHED)
         return "Its tokens, locals and clauses are unknown, because the JIT had not finished.";
     if (compiled->kind == KIND_STUB)
