@@ -13,9 +13,12 @@ set_target_properties(agent PROPERTIES
 target_link_libraries(agent PRIVATE ${agent_parts} -l:libmd.a product_flags
     -Wl,--push-state,--no-as-needed -l:libpthread.so.0 -l:libdl.so.2 -Wl,--pop-state)
 # nodelete: the runtime's threads still call back after it has unloaded its profiler.
+# now: musl lacks some of glibc's functions. Binding lazily, it would load the agent all the same,
+# and the first call to one of those would kill the program.
 target_link_options(agent PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/agent.map
     LINKER:-z,nodelete
+    LINKER:-z,now
     LINKER:-z,defs)
 # src/agent/shortfall.c notices each allocation that fails.
 target_link_options(agent PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)

@@ -55,6 +55,8 @@ def loading_faults(library: Path) -> Iterator[str]:
             yield f"needs {needed}, which the recorded machine may lack"
     if not re.search(r"\(FLAGS_1\).*NODELETE", headers):
         yield "can be unloaded while threads still call it; link with -z nodelete"
+    if not re.search(r"\(FLAGS_1\).*\bNOW\b", headers):
+        yield "would load on musl, and then crash the program; link with -z now"
     if not re.search(r"GNU_STACK.* RW  ", headers):
         yield "makes the program's stacks executable; link with -z noexecstack"
 

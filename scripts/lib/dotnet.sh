@@ -92,6 +92,23 @@ END
     rm -r "$deps/download"
 }
 
+# Fills a new folder with one version of the given frameworks for a platform: all of a .NET
+# installation but the launcher.
+dotnet_lay_out() {
+    local home=$1 platform=$2 version=$3 framework pack folder
+    shift 3
+    rm -rf "$home"
+    for framework in "$@"; do
+        dotnet_download "$framework.Runtime.$platform" "$version"
+        pack=$deps/nuget/${framework,,}.runtime.$platform/$version/runtimes/$platform
+        folder=$home/shared/$framework/$version
+        mkdir -p "$folder"
+        find "$pack" -type f -exec cp -t "$folder" {} +
+    done
+    mkdir -p "$home/host/fxr/$version"
+    mv "$home/shared/$1/$version/libhostfxr.so" "$home/host/fxr/$version/"
+}
+
 # Assembles .deps/dotnet-MAJOR, holding just one version of the given frameworks, so that a program
 # started from there cannot roll forward to another runtime.
 dotnet_ensure_runtime() {
@@ -101,18 +118,9 @@ dotnet_ensure_runtime() {
         return
     fi
     say "installing $* $version from NuGet into .deps/${home##*/}"
-    local platform framework pack folder staging=$home.partial
+    local platform staging=$home.partial
     platform=$(dotnet_platform)
-    rm -rf "$staging"
-    for framework in "$@"; do
-        dotnet_download "$framework.Runtime.$platform" "$version"
-        pack=$deps/nuget/${framework,,}.runtime.$platform/$version/runtimes/$platform
-        folder=$staging/shared/$framework/$version
-        mkdir -p "$folder"
-        find "$pack" -type f -exec cp -t "$folder" {} +
-    done
-    mkdir -p "$staging/host/fxr/$version"
-    mv "$staging/shared/$1/$version/libhostfxr.so" "$staging/host/fxr/$version/"
+    dotnet_lay_out "$staging" "$platform" "$version" "$@"
     # A copy, because the launcher resolves links and looks for runtimes beside its real path.
     cp -L "$deps/sdk/dotnet" "$staging/dotnet"
     chmod -R a+rX "$staging"

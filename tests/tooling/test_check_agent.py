@@ -15,7 +15,7 @@ def check(library):
     return subprocess.run([sys.executable, script, library], capture_output=True, text=True)
 
 
-def build(folder, code, flags=("-Wl,-z,nodelete",)):
+def build(folder, code, flags=("-Wl,-z,nodelete,-z,now",)):
     source, library = folder / "agent.c", folder / "agent.so"
     source.write_text("".join(f"#include <{header}>\n" for header in HEADERS) + code)
     subprocess.run(["cc", "-w", "-shared", "-fPIC", "-o", library, source, *flags], check=True)
@@ -54,6 +54,7 @@ def test_refuses_wrong_symbols(tmp_path, code, complaint):
         (["-Wl,-z,nodelete,--no-as-needed", "-ljansson"], "needs libjansson.so"),
         (["-Wl,-z,nodelete,-z,execstack"], "stacks executable"),
         ([], "can be unloaded"),
+        (["-Wl,-z,nodelete,-z,lazy"], "would load on musl"),
     ],
 )
 def test_refuses_wrong_linking(tmp_path, flags, complaint):
@@ -72,6 +73,6 @@ def test_calls_to_c23_number_parsing_bind_to_the_old_functions(tmp_path):
     # Spelled as the headers of glibc 2.38 and later spell a call to strtol.
     code = "long __isoc23_strtol(const char *, char **, int);\n"
     code += ENTRY.format(body="size = __isoc23_strtol(text, 0, 10)")
-    flags = ["-Wl,-z,nodelete,-z,defs", "-include", ROOT / "cmake" / "before_c23.h"]
+    flags = ["-Wl,-z,nodelete,-z,now,-z,defs", "-include", ROOT / "cmake" / "before_c23.h"]
     result = check(build(tmp_path, code, flags))
     assert (result.returncode, result.stderr) == (0, "")

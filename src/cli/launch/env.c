@@ -2,6 +2,7 @@
 #include "cli/launch/agent_path.h"
 #include "cli/launch/launch_variables.h"
 #include "cli/launch/output_folder.h"
+#include "cli/launch/program_file.h"
 #include "cli/options.h"
 
 #include <getopt.h>
@@ -127,6 +128,12 @@ static int print_variables(const char *output, const struct format *format,
     const char *veto = format->inherits ? launch_variables_find_veto() : NULL;
     if (veto)
         cli_warn("%s=0 is set here, and turns profilers off. Start the program without it.", veto);
+    char host[PATH_MAX];
+    if (format->inherits && program_file_locate("dotnet", host) &&
+        program_file_classify(host) == PROGRAM_MUSL)
+        cli_warn("'%s' is built for musl (Alpine), and the agent needs glibc: its programs will "
+                 "run, but not be recorded. Use a glibc build of .NET.",
+                 host);
     return EXIT_DONE;
 }
 

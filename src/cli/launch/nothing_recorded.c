@@ -86,6 +86,16 @@ static enum program_kind classify(const char *program)
     return program_file_locate(program, path) ? program_file_classify(path) : PROGRAM_UNREADABLE;
 }
 
+// The first word of a wrapper's arguments that names a .NET host built for musl, or NULL. On Alpine
+// the wrapper and all else is built for musl too, so only a host counts.
+static const char *find_musl_host(char **command)
+{
+    for (char **word = command + 1; *word; word++)
+        if (strcmp(path_file_name(*word), "dotnet") == 0 && classify(*word) == PROGRAM_MUSL)
+            return *word;
+    return NULL;
+}
+
 static const char *explain_veto(const char *variable, struct error *explanation)
 {
     error_set(explanation,
@@ -104,6 +114,7 @@ static const char *explain_wrapper(const char *program, struct error *explanatio
                       "jitledger cannot see into. What it ran may be:\n"
                       "  - not a .NET program, a Native AOT one, or one that failed to start;\n"
                       "  - started with DOTNET_EnableDiagnostics=0;\n"
+                      "  - built for musl (Alpine), while the agent needs glibc;\n"
                       "  - started without our CORECLR_* variables, as sudo, ssh, containers and "
                       "service managers do.\n"
                       "Put 'jitledger run --' directly before the .NET program, or give that the "
@@ -137,6 +148,11 @@ const char *nothing_recorded_explain(char **command, int exit_code, struct error
     }
     const char *program = *command;
     enum program_kind kind = is_wrapper(program) ? PROGRAM_SCRIPT : classify(program);
+    const char *musl_host = is_wrapper(program) ? find_musl_host(command) : NULL;
+    if (musl_host) {
+        program = musl_host;
+        kind = PROGRAM_MUSL;
+    }
     const char *veto = launch_variables_find_veto();
 
     if (kind == PROGRAM_NATIVE_AOT) {
