@@ -16,6 +16,7 @@ struct followed {
     struct feed feed;
     struct audit_reader reader;
     unsigned quiet_reads;
+    bool is_watched;
 };
 
 static void followed_free(struct followed *followed)
@@ -34,6 +35,7 @@ static struct followed *followed_new(struct audit_follower *follower,
     if (!followed)
         return NULL;
     followed->reader.audit = follower->audit;
+    followed->is_watched = follower->has_read;
     if (feed_open(&followed->feed, process, &follower->selection, CURSOR_KEEP_BODIES))
         return followed;
     followed_free(followed);
@@ -44,8 +46,9 @@ static struct followed *followed_new(struct audit_follower *follower,
 static bool adopt_new_processes(struct audit_follower *follower, struct error *error)
 {
     struct recording recording;
-    if (!recording_open(&recording, follower->path, error))
+    if (!recording_reopen(&recording, follower->path, &follower->checked_folders, error))
         return false;
+    survey_note_recording(follower->survey, &recording);
     audit_gaps_review_recording(&follower->audit->gaps, &recording);
     bool done = true;
     for (size_t i = 0; done && i < recording.process_count; i++) {
@@ -76,11 +79,14 @@ static bool followed_read(struct audit_follower *follower, struct followed *foll
     struct feed *feed = &followed->feed;
     // Asked first, so that all that an ended process wrote is read.
     followed->quiet_reads = liveness_is_running(&feed->process) ? 0 : followed->quiet_reads + 1;
+    followed->is_watched |= !followed->quiet_reads;
+    feed->summary->was_running = !has_ended(followed);
     enum reduction result = has_ended(followed)
                                 ? feed_drain(feed, reducers, COUNT_OF(reducers))
                                 : feed_poll(feed, reducers, COUNT_OF(reducers), NULL);
     audit_gaps_review_process(&follower->audit->gaps, feed->summary, feed->cursor,
-                              !has_ended(followed));
+                              followed->is_watched);
+    feed_note_asides(feed, follower->survey);
     follower->read_anything |= feed->summary->described;
     return result == REDUCE_MORE;
 }
@@ -89,6 +95,7 @@ bool audit_follower_read(struct audit_follower *follower, struct error *error)
 {
     if (!adopt_new_processes(follower, error))
         return false;
+    follower->has_read = true;
     follower->running = 0;
     for (struct map_slot *slot = NULL; (slot = map_next(&follower->processes, slot));) {
         if (!slot->pointer)
@@ -110,4 +117,5 @@ void audit_follower_close(struct audit_follower *follower)
     for (struct map_slot *slot = NULL; (slot = map_next(&follower->processes, slot));)
         followed_free(slot->pointer);
     map_free(&follower->processes);
+    map_free(&follower->checked_folders);
 }

@@ -3,13 +3,16 @@
 
 #include "analysis/audit.h"
 
-// Set the first four and zero the rest.
+// Set the first five and zero the rest.
 struct audit_follower {
     const char *path;
     struct selection selection;
     struct audit *audit;
     const struct reducer *extra; // also gets the records; may be NULL
+    struct survey *survey;       // gets the warnings about files that were passed over
     struct map processes;
+    struct map checked_folders;
+    bool has_read;
     size_t running; // as of the last read
     bool read_anything;
 };

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 const char *const gap_words[GAP_KIND_COUNT] = {
-    "lost-records",      "dropped-segments", "damaged",       "late-attach",
-    "unresolved-tokens", "missing-hooks",    "unknown-bytes", "unknown-creator",
+    "lost-records",  "dropped-segments", "damaged",         "late-attach", "unresolved-tokens",
+    "missing-hooks", "unknown-bytes",    "unknown-creator", "no-end",
 };
 
 void audit_gaps_add(struct audit_gaps *gaps, enum gap_kind kind, const char *format, ...)
@@ -28,10 +28,14 @@ void audit_gaps_review_recording(struct audit_gaps *gaps, const struct recording
                        "the size cap removed whole processes (%" PRIu64
                        "). Record with a larger --max-size.",
                        recording->dropped_processes);
+    if (recording->may_lack_process)
+        audit_gaps_add(gaps, GAP_DAMAGED,
+                       "a folder holds nothing of the process that it is named after. If it is "
+                       "only a copy, move it out of the recording.");
 }
 
 void audit_gaps_review_process(struct audit_gaps *gaps, const struct process_summary *summary,
-                               const struct cursor *cursor, bool is_running)
+                               const struct cursor *cursor, bool is_watched)
 {
     struct cursor_health health = cursor_health(cursor);
     const struct scan_faults *faults = &health.faults;
@@ -43,8 +47,8 @@ void audit_gaps_review_process(struct audit_gaps *gaps, const struct process_sum
                        pid, health.loss.compilations + health.loss.other_records);
     // A running writer may be in the middle of its first or its latest record.
     bool is_damaged = faults->damaged_bytes || faults->error || faults->newer_version ||
-                      faults->unknown_records || health.torn_segments > (is_running ? 1U : 0U) ||
-                      (!summary->described && !is_running);
+                      faults->unknown_records || survey_is_cut(summary, &health) ||
+                      (!summary->described && !summary->was_running);
     if (is_damaged)
         audit_gaps_add(gaps, GAP_DAMAGED,
                        "some records of process %" PRIu64
@@ -54,6 +58,11 @@ void audit_gaps_review_process(struct audit_gaps *gaps, const struct process_sum
         audit_gaps_add(gaps, GAP_DROPPED_SEGMENTS,
                        "segments of process %" PRIu64
                        " are gone. Record with a larger --max-size, or audit with --follow.",
+                       pid);
+    if (!is_damaged && !is_watched && survey_lacks_end(summary, &health))
+        audit_gaps_add(gaps, GAP_NO_END,
+                       "the records of process %" PRIu64 " stop without an end: it was killed, or "
+                       "they were cut. Record with 'jitledger run', which can tell.",
                        pid);
     if (summary->features & FEATURE_ATTACHED)
         audit_gaps_add(gaps, GAP_LATE_ATTACH,

@@ -12,6 +12,7 @@ enum gap_kind {
     GAP_MISSING_HOOKS,
     GAP_UNKNOWN_BYTES,
     GAP_UNKNOWN_CREATOR,
+    GAP_NO_END,
     GAP_KIND_COUNT
 };
 
@@ -29,6 +30,7 @@ struct audit_gaps {
 __attribute__((format(printf, 3, 4))) void
 audit_gaps_add(struct audit_gaps *gaps, enum gap_kind kind, const char *format, ...);
 void audit_gaps_review_recording(struct audit_gaps *gaps, const struct recording *recording);
-// May be called again as more is read.
+// May be called again as more is read. `is_watched` says that the caller saw the process start
+// or run, and so knows that its records were not cut afterwards.
 void audit_gaps_review_process(struct audit_gaps *gaps, const struct process_summary *summary,
-                               const struct cursor *cursor, bool is_running);
+                               const struct cursor *cursor, bool is_watched);

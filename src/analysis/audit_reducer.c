@@ -2,7 +2,6 @@
 
 #include "analysis/audit_calls.h"
 #include "analysis/audit_sites.h"
-#include "analysis/liveness.h"
 #include "base/hash.h"
 
 #include <inttypes.h>
@@ -188,7 +187,7 @@ static enum reduction end_process(void *state, const struct event *event)
 {
     struct audit_reader *reader = state;
     audit_gaps_review_process(&reader->audit->gaps, reader->survey->last_process, event->cursor,
-                              liveness_is_running(event->process));
+                              false);
     audit_reader_free(reader);
     return REDUCE_MORE;
 }

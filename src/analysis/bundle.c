@@ -70,8 +70,14 @@ static bool is_named(struct span path, struct span stem, const char *extension)
            span_is(reader_take(&reader, reader_left(&reader)), extension);
 }
 
-bool bundle_read(const struct bundle *bundle, struct span stem, const char *extension, size_t limit,
-                 struct buffer *out)
+struct bundled_file {
+    uint64_t offset;
+    uint64_t size;
+    uint64_t deflated_size; // 0 if it is stored as it is
+};
+
+static bool find_file(const struct bundle *bundle, struct span stem, const char *extension,
+                      struct bundled_file *file)
 {
     struct reader manifest = reader_of(buffer_span(&bundle->manifest));
     if (reader_u32(&manifest) != BUNDLE_VERSION)
@@ -81,20 +87,33 @@ bool bundle_read(const struct bundle *bundle, struct span stem, const char *exte
     (void)reader_counted(&manifest); // the bundle's id
     (void)reader_take(&manifest, SETTINGS_SIZE);
     for (; count && !manifest.failed; count--) {
-        uint64_t offset = reader_u64(&manifest);
-        uint64_t size = reader_u64(&manifest);
-        uint64_t deflated_size = reader_u64(&manifest);
+        file->offset = reader_u64(&manifest);
+        file->size = reader_u64(&manifest);
+        file->deflated_size = reader_u64(&manifest);
         (void)reader_u8(&manifest); // the kind of file
-        if (!is_named(reader_counted(&manifest), stem, extension) || size > limit ||
-            deflated_size > limit)
-            continue;
-        if (!deflated_size)
-            return file_read(bundle->file, offset, size, out);
-        struct buffer deflated = {0};
-        bool is_read = file_read(bundle->file, offset, deflated_size, &deflated) &&
-                       file_inflate(buffer_span(&deflated), size, out);
-        buffer_free(&deflated);
-        return is_read;
+        if (is_named(reader_counted(&manifest), stem, extension))
+            return true;
     }
     return false;
+}
+
+bool bundle_has(const struct bundle *bundle, struct span stem, const char *extension)
+{
+    return find_file(bundle, stem, extension, &(struct bundled_file){0});
+}
+
+bool bundle_read(const struct bundle *bundle, struct span stem, const char *extension, size_t limit,
+                 struct buffer *out)
+{
+    struct bundled_file file;
+    if (!find_file(bundle, stem, extension, &file) || file.size > limit ||
+        file.deflated_size > limit)
+        return false;
+    if (!file.deflated_size)
+        return file_read(bundle->file, file.offset, file.size, out);
+    struct buffer deflated = {0};
+    bool is_read = file_read(bundle->file, file.offset, file.deflated_size, &deflated) &&
+                   file_inflate(buffer_span(&deflated), file.size, out);
+    buffer_free(&deflated);
+    return is_read;
 }

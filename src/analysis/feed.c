@@ -55,3 +55,9 @@ enum reduction feed_drain(struct feed *feed, const struct reducer *reducers, siz
     size_t unlimited = SIZE_MAX;
     return offer(feed, reducers, count, &unlimited, cursor_next);
 }
+
+void feed_note_asides(const struct feed *feed, struct survey *survey)
+{
+    struct cursor_health health = cursor_health(feed->cursor);
+    survey_note_asides(survey, feed->process.pid, &health, sites_trouble(feed->sites));
+}

@@ -25,5 +25,8 @@ enum reduction feed_poll(struct feed *feed, const struct reducer *reducers, size
 // Offers all that is left of a process that has ended, its unfinished compilations too.
 enum reduction feed_drain(struct feed *feed, const struct reducer *reducers, size_t count);
 
+// Warns `survey` of what the reading has passed over so far.
+void feed_note_asides(const struct feed *feed, struct survey *survey);
+
 // An event without a record, at the time of the latest one.
 struct event feed_event(const struct feed *feed);

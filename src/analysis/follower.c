@@ -88,6 +88,8 @@ static void review_health(struct follower *follower)
     // The writer may be in the middle of a record.
     health.torn_segments = 0;
     survey_free(&follower->health);
+    survey_note_recording(&follower->health, &follower->recording);
+    feed_note_asides(&follower->feed, &follower->health);
     survey_end_process(&follower->health, follower->feed.summary, &health);
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/pass.h"
 
+#include "analysis/liveness.h"
 #include "analysis/progress.h"
 
 enum {
@@ -143,6 +144,8 @@ __attribute__((flatten)) static enum reduction read_process(const struct pass *p
         return REDUCE_OUT_OF_MEMORY;
     }
 
+    // Asked first, so that all that an ended process wrote is read.
+    summary->was_running = liveness_is_running(process);
     uint64_t takers[RECORD_TYPES];
     for (unsigned type = 0; type < RECORD_TYPES; type++)
         takers[type] = takers_of(pass, type);
@@ -158,12 +161,18 @@ __attribute__((flatten)) static enum reduction read_process(const struct pass *p
             sites_follow(sites, &record);
         result = feed(pass, takers[record.type], survey, summary, &event);
     }
+    if (!summary->was_running && !summary->orderly_exit)
+        summary->was_running = liveness_is_running(process);
     event = (struct event){process, cursor, sites, .time_ns = summary->end_ns};
     for (size_t i = 0; i < pass->reducer_count && result == REDUCE_MORE; i++)
         if (pass->reducers[i].end_process)
             result = pass->reducers[i].end_process(pass->reducers[i].state, &event);
     struct cursor_health health = cursor_health(cursor);
     progress_end_process(progress, cursor);
+    // A later pass may be the first to ask for a site, but only this one's warnings are shown.
+    if (summary->entry.size)
+        sites_read_projects(sites);
+    survey_note_asides(survey, process->pid, &health, sites_trouble(sites));
     sites_close(sites);
     cursor_close(cursor);
     survey_end_process(survey, summary, &health);
@@ -175,7 +184,7 @@ static bool run(const struct pass *pass, bool with_sites, struct survey *survey,
 {
     enum reduction result = REDUCE_MORE;
     struct progress progress = {.recording = pass->recording};
-    survey->dropped_processes = pass->recording->dropped_processes;
+    survey_note_recording(survey, pass->recording);
     for (size_t i = 0; i < pass->recording->process_count && result == REDUCE_MORE; i++) {
         const struct recorded_process *process = &pass->recording->processes[i];
         if (selection_has_pid(&pass->selection, process->pid))

@@ -6,10 +6,17 @@
 
 #include <stdlib.h>
 
+const char *const policy_key_names[POLICY_KEY_COUNT] = {
+    [KEY_SITE] = "site",     [KEY_GENERATOR] = "generator", [KEY_CALLEE] = "callee",
+    [KEY_MODULE] = "module", [KEY_HASH] = "hash",
+};
+
 void policy_free(struct policy *policy)
 {
-    if (policy)
-        arena_free(&policy->arena);
+    if (!policy)
+        return;
+    arena_free(&policy->arena);
+    buffer_free(&policy->notes);
     free(policy);
 }
 
@@ -43,29 +50,32 @@ static struct span without_overload(struct span callee)
     return callee;
 }
 
+struct span policy_key_text(enum policy_key key, const struct audit_fact *fact)
+{
+    const struct span texts[POLICY_KEY_COUNT] = {
+        [KEY_SITE] = fact->site,      [KEY_GENERATOR] = fact->generator,
+        [KEY_CALLEE] = fact->subject, [KEY_MODULE] = policy_module_name(fact->module),
+        [KEY_HASH] = fact->sha256,
+    };
+    return texts[key];
+}
+
 static bool key_matches(enum policy_key key, const struct policy_pattern *patterns,
                         const struct audit_fact *fact)
 {
-    switch (key) {
-    case KEY_SITE:
-        return matches_any(patterns, fact->site);
-    case KEY_GENERATOR:
-        return matches_any(patterns, fact->generator);
-    case KEY_CALLEE:
+    struct span text = policy_key_text(key, fact);
+    if (key == KEY_CALLEE)
         return (fact->kind == FACT_CALLS || fact->kind == FACT_NATIVE) &&
-               (matches_any(patterns, fact->subject) ||
-                matches_any(patterns, without_overload(fact->subject)));
-    case KEY_MODULE:
-        return matches_any(patterns, policy_module_name(fact->module));
-    default:
-        return fact->kind == FACT_BYTES && matches_any(patterns, fact->sha256);
-    }
+               (matches_any(patterns, text) || matches_any(patterns, without_overload(text)));
+    return (key != KEY_HASH || fact->kind == FACT_BYTES) && matches_any(patterns, text);
 }
 
-static bool rule_applies(const struct policy_rule *rule, const struct audit_fact *fact)
+bool policy_rule_applies(const struct policy_rule *rule, const struct audit_fact *fact,
+                         bool is_loose)
 {
     for (enum policy_key key = 0; key < POLICY_KEY_COUNT; key++)
-        if (rule->patterns[key] && !key_matches(key, rule->patterns[key], fact))
+        if (rule->patterns[key] && !key_matches(key, rule->patterns[key], fact) &&
+            !(is_loose && key_matches(key, rule->loose_patterns[key], fact)))
             return false;
     return true;
 }
@@ -75,7 +85,7 @@ enum policy_verdict policy_judge(const struct policy *policy, const struct audit
 {
     enum policy_verdict verdict = POLICY_NONE;
     for (const struct policy_rule *rule = policy ? policy->rules : NULL; rule; rule = rule->next) {
-        if (rule->verdict > verdict && rule_applies(rule, fact)) {
+        if (rule->verdict > verdict && policy_rule_applies(rule, fact, false)) {
             verdict = rule->verdict;
             *reason = rule->reason;
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/audit_fact.h"
+#include "base/buffer.h"
 #include "base/error.h"
 
 enum policy_verdict {

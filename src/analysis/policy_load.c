@@ -1,5 +1,6 @@
 #include "analysis/audit_rules.h"
 #include "analysis/policy_rules.h"
+#include "analysis/policy_spellings.h"
 #include "analysis/text_file.h"
 
 #include <ini.h>
@@ -14,17 +15,12 @@ enum {
 // Debian's inih takes its line limit from this. Other builds lack it, and keep their own limit.
 extern int ini_max_line __attribute__((weak)); // NOLINT(readability-redundant-declaration)
 
-static const char *const key_names[POLICY_KEY_COUNT] = {
-    [KEY_SITE] = "site",     [KEY_GENERATOR] = "generator", [KEY_CALLEE] = "callee",
-    [KEY_MODULE] = "module", [KEY_HASH] = "hash",
-};
-
 struct parser {
     struct text_file file;
     struct policy *policy;
-    struct policy_rule *rule; // the one being read
-    struct span heading;
-    size_t heading_line;
+    struct policy_rule *rule;                // the one being read
+    bool has_live_pattern[POLICY_KEY_COUNT]; // in that rule, if it is a deny
+    struct error deaths[POLICY_KEY_COUNT];   // why its latest dead pattern is dead
     bool awaits_key; // inih was given a line, and has not yet reported its key
     bool failed;
     struct error *error;
@@ -48,14 +44,17 @@ static bool end_rule(struct parser *parser)
     if (!rule)
         return true;
     for (enum policy_key key = 0; key < POLICY_KEY_COUNT; key++)
+        if (rule->verdict == POLICY_DENY && rule->patterns[key] && !parser->has_live_pattern[key])
+            return error_set(parser->error, "%s", parser->deaths[key].message);
+    for (enum policy_key key = 0; key < POLICY_KEY_COUNT; key++)
         if (rule->patterns[key])
             return rule->reason.size ||
-                   keep(parser, &rule->reason, "The policy's rule ", parser->heading);
-    parser->file.line = parser->heading_line;
+                   keep(parser, &rule->reason, "The policy's rule ", parser->rule->heading);
+    parser->file.line = rule->line;
     return text_file_fail(&parser->file, parser->error,
                           "the rule %.*s is empty. Give it a site, generator, callee, module or "
                           "hash; 'site = *' matches everything.",
-                          TEXT_QUOTE(parser->heading));
+                          TEXT_QUOTE(parser->rule->heading));
 }
 
 static bool begin_rule(struct parser *parser, struct span line)
@@ -83,9 +82,9 @@ static bool begin_rule(struct parser *parser, struct span line)
     rule->verdict = denies ? POLICY_DENY : POLICY_ALLOW;
     *(parser->rule ? &parser->rule->next : &parser->policy->rules) = rule;
     parser->rule = rule;
-    parser->heading = (struct span){line.data, line.size - rest.size};
-    parser->heading_line = parser->file.line;
-    return true;
+    memset(parser->has_live_pattern, 0, sizeof parser->has_live_pattern);
+    rule->line = parser->file.line;
+    return keep(parser, &rule->heading, "", (struct span){line.data, line.size - rest.size});
 }
 
 static struct span unquoted(struct span value)
@@ -149,15 +148,44 @@ static const char *name_fault(enum policy_key key, struct span glob)
     return NULL;
 }
 
-static bool add_glob(struct parser *parser, enum policy_key key, const char *prefix,
-                     struct span glob)
+static bool add_glob(struct parser *parser, struct policy_pattern **list, struct span glob)
 {
     struct policy_pattern *pattern = arena_allocate(&parser->policy->arena, sizeof *pattern);
     if (!pattern)
         return error_out_of_memory(parser->error);
-    pattern->next = parser->rule->patterns[key];
-    parser->rule->patterns[key] = pattern;
-    return keep(parser, &pattern->glob, prefix, glob);
+    pattern->next = *list;
+    *list = pattern;
+    return keep(parser, &pattern->glob, "", glob);
+}
+
+// A dead pattern beside a live one only gets a note, since the rule still does some of its work.
+static void review_deny(struct parser *parser, enum policy_key key, struct span value)
+{
+    const char *fault = policy_spelling_fault(value);
+    parser->has_live_pattern[key] |= !fault;
+    if (!fault)
+        return;
+    struct error *death = &parser->deaths[key];
+    (void)text_file_fail(&parser->file, death, "the %s '%.*s' can never match: it %s.",
+                         policy_key_names[key], TEXT_QUOTE(value), fault);
+    buffer_append(&parser->policy->notes, death->message, strlen(death->message) + 1);
+}
+
+static bool add_deny(struct parser *parser, enum policy_key key, struct span value)
+{
+    review_deny(parser, key, value);
+    struct buffer globs = {0};
+    struct buffer loose = {0};
+    policy_spellings_list(key, value, &globs);
+    buffer_printf(&loose, "*%.*s*", (int)value.size, (const char *)value.data);
+    bool ok = !globs.failed && !loose.failed && !parser->policy->notes.failed
+                  ? add_glob(parser, &parser->rule->loose_patterns[key], buffer_span(&loose))
+                  : error_out_of_memory(parser->error);
+    for (struct span rest = buffer_span(&globs); ok && rest.size;)
+        ok = add_glob(parser, &parser->rule->patterns[key], span_take_until(&rest, '\0'));
+    buffer_free(&globs);
+    buffer_free(&loose);
+    return ok;
 }
 
 static bool add_pattern(struct parser *parser, enum policy_key key, struct span value)
@@ -166,19 +194,20 @@ static bool add_pattern(struct parser *parser, enum policy_key key, struct span 
     if (!glob.size)
         return text_file_fail(&parser->file, parser->error,
                               "%s has no value. Give it a pattern, or remove the line.",
-                              key_names[key]);
+                              policy_key_names[key]);
     const char *fault = key == KEY_HASH ? hash_fault(glob) : name_fault(key, glob);
     if (fault)
-        return text_file_fail(&parser->file, parser->error, "the %s '%.*s' %s.", key_names[key],
-                              TEXT_QUOTE(glob), fault);
-    if (!add_glob(parser, key, "", key == KEY_MODULE ? policy_module_name(glob) : glob))
+        return text_file_fail(&parser->file, parser->error, "the %s '%.*s' %s.",
+                              policy_key_names[key], TEXT_QUOTE(glob), fault);
+    bool is_added = parser->rule->verdict == POLICY_DENY
+                        ? add_deny(parser, key, glob)
+                        : add_glob(parser, &parser->rule->patterns[key],
+                                   key == KEY_MODULE ? policy_module_name(glob) : glob);
+    if (!is_added)
         return false;
     if (parser->rule->patterns[KEY_CALLEE] && parser->rule->patterns[KEY_HASH])
         return text_file_fail(&parser->file, parser->error,
                               "nothing has both a callee and a hash. Make two rules of this one.");
-    // A deny may leave out the namespace. An allow may not: anyone can name a type `Math`.
-    if (parser->rule->verdict == POLICY_DENY && (key == KEY_SITE || key == KEY_CALLEE))
-        return add_glob(parser, key, "*.", glob);
     return true;
 }
 
@@ -188,7 +217,7 @@ static bool add_reason(struct parser *parser, struct span value)
         return text_file_fail(
             &parser->file, parser->error,
             "the rule %.*s has a reason already. Join the two, or start a new rule.",
-            TEXT_QUOTE(parser->heading));
+            TEXT_QUOTE(parser->rule->heading));
     return keep(parser, &parser->rule->reason, "", unquoted(value));
 }
 
@@ -202,7 +231,7 @@ static bool add_key(struct parser *parser, struct span name, struct span value)
     if (text_is_word(name, "reason"))
         return add_reason(parser, value);
     for (enum policy_key key = 0; key < POLICY_KEY_COUNT; key++)
-        if (text_is_word(name, key_names[key]))
+        if (text_is_word(name, policy_key_names[key]))
             return add_pattern(parser, key, value);
     return text_file_fail(
         &parser->file, parser->error,

@@ -1,48 +1,68 @@
 #include "analysis/projects.h"
 
+#include "analysis/host_json.h"
 #include "analysis/program_files.h"
 
-#include <jansson.h>
+#include <errno.h>
+#include <stdio.h>
 #include <strings.h>
 #include <unistd.h>
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
     LARGEST_DEPS_FILE = 16 * 1024 * 1024
 };
 
-static bool read_deps(struct span entry_path, const struct bundle *bundle, struct buffer *text)
+// Returns 0 or an errno.
+static int read_deps(struct span entry_path, const struct bundle *bundle, struct buffer *text)
 {
     struct span stem = path_stem(entry_path);
     if (bundle_read(bundle, stem, ".deps.json", LARGEST_DEPS_FILE, text))
-        return true;
+        return 0;
+    if (bundle_has(bundle, stem, ".deps.json"))
+        return EBADMSG;
     size_t size = 0;
+    errno = 0;
     int file = file_open_beside(entry_path, stem, ".deps.json", &size);
     if (file < 0)
-        return false;
-    bool is_read = size <= LARGEST_DEPS_FILE && file_read(file, 0, size, text);
+        return errno == EACCES ? EACCES : ENOENT;
+    int cause = size > LARGEST_DEPS_FILE ? EFBIG : file_read(file, 0, size, text) ? 0 : EIO;
     (void)close(file);
-    return is_read;
+    return cause;
 }
 
-static json_t *load(struct span entry_path, const struct bundle *bundle)
+static void explain(struct span entry_path, const char *cause, struct buffer *trouble)
 {
-    json_t *root = NULL;
+    struct span stem = path_stem(entry_path);
+    buffer_append_span(trouble, stem);
+    buffer_printf(trouble,
+                  ".deps.json cannot be read (%s), so code that the program's other projects made "
+                  "is blamed on their callers. Mend the file, or name them with --mine.",
+                  cause);
+}
+
+static json_t *load(struct span entry_path, const struct bundle *bundle, struct buffer *trouble)
+{
     struct buffer text = {0};
-    if (read_deps(entry_path, bundle, &text)) {
-        size_t start =
-            span_starts_with(buffer_span(&text), BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-        root = json_loadb((const char *)text.data + start, text.size - start, 0, NULL);
-    }
+    json_error_t error = {0};
+    int cause = read_deps(entry_path, bundle, &text);
+    json_t *root = cause ? NULL : host_json_parse(buffer_span(&text), &error);
     buffer_free(&text);
+    if (cause && cause != ENOENT) {
+        explain(entry_path, cause == EBADMSG ? "it is damaged inside the program" : strerror(cause),
+                trouble);
+    } else if (!cause && !root) {
+        char place[48];
+        (void)snprintf(place, sizeof place, "line %d is not JSON", error.line);
+        explain(entry_path, place, trouble);
+    }
     return root;
 }
 
 void projects_list(struct span entry_path, const struct bundle *bundle,
-                   void (*take)(void *state, struct span assembly), void *state)
+                   void (*take)(void *state, struct span assembly), void *state,
+                   struct buffer *trouble)
 {
-    json_t *root = load(entry_path, bundle);
+    json_t *root = load(entry_path, bundle, trouble);
     json_t *libraries = json_object_get(root, "libraries");
     json_t *targets = json_object_get(root, "targets");
     for (void *target = json_object_iter(targets); target;

@@ -3,6 +3,8 @@
 
 #include "analysis/bundle.h"
 
-// Lists nothing if the file, in the bundle or beside the entry assembly, is missing or damaged.
+// Lists nothing if the file, in the bundle or beside the entry assembly, is missing or unreadable.
+// In the second case, it appends a sentence for the user to `trouble`.
 void projects_list(struct span entry_path, const struct bundle *bundle,
-                   void (*take)(void *state, struct span assembly), void *state);
+                   void (*take)(void *state, struct span assembly), void *state,
+                   struct buffer *trouble);

@@ -1,5 +1,6 @@
 #include "analysis/sites.h"
 
+#include "analysis/liveness.h"
 #include "analysis/progress.h"
 #include "analysis/site_routes.h"
 #include "analysis/source_frames.h"
@@ -299,6 +300,17 @@ const struct source_stack *sites_stack(struct sites *sites, uint64_t stack)
     return map_put(&sites->stacks, stack, result) ? result : NULL;
 }
 
+void sites_read_projects(struct sites *sites)
+{
+    if (prepare(sites))
+        sources_read_projects(sites->frames.sources);
+}
+
+const char *sites_trouble(const struct sites *sites)
+{
+    return sites->frames.sources ? sources_trouble(sites->frames.sources) : NULL;
+}
+
 static bool store_process(const struct recorded_process *process, struct progress *progress,
                           struct error *error)
 {
@@ -324,8 +336,10 @@ bool sites_store(const struct recording *recording, struct error *error)
 {
     bool is_stored = true;
     struct progress progress = {.recording = recording};
-    for (size_t i = 0; i < recording->process_count; i++)
+    for (size_t i = 0; i < recording->process_count; i++) {
+        liveness_seal_if_ended(&recording->processes[i]);
         is_stored &= store_process(&recording->processes[i], &progress, error);
+    }
     progress_end(&progress);
     return is_stored;
 }

@@ -64,6 +64,12 @@ void sites_follow(struct sites *sites, const struct record *record);
 const struct origin *sites_origin(struct sites *sites, uint64_t stack);
 const struct source_stack *sites_stack(struct sites *sites, uint64_t stack);
 
+// Finds out now which assemblies are the program's own. Its entry assembly must be recorded by now.
+void sites_read_projects(struct sites *sites);
+// A sentence on why the sites so far may be wrong, or NULL.
+const char *sites_trouble(const struct sites *sites);
+
 // Looks up the lines of every stack in the recording, and stores them in it with the names of the
-// program's projects, so that it reads alike where the program's files are not.
+// program's projects, so that it reads alike where the program's files are not. It also seals the
+// processes that have ended, so call it when the recording is done.
 bool sites_store(const struct recording *recording, struct error *error);

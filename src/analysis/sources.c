@@ -30,6 +30,7 @@ struct sources {
     struct map files;       // the text of each file's name, by its hash
     struct map projects;    // by the hash of the name
     struct buffer contents; // of SOURCES_FILE, with what was learnt since
+    struct buffer trouble;  // why the projects are unknown
     bool projects_known;
     bool has_news;
     bool is_from_later_version;
@@ -109,20 +110,32 @@ void sources_close(struct sources *sources)
     map_free(&sources->files);
     map_free(&sources->projects);
     buffer_free(&sources->contents);
+    buffer_free(&sources->trouble);
     free(sources->executable);
     free(sources);
 }
 
-bool sources_is_project(struct sources *sources, struct span assembly)
+void sources_read_projects(struct sources *sources)
 {
     if (!sources->projects_known && sources->entry) {
         sources->projects_known = true;
-        projects_list(sources->entry->path, &sources->bundle, remember_project, sources);
+        projects_list(sources->entry->path, &sources->bundle, remember_project, sources,
+                      &sources->trouble);
         size_t entries = map_find(&sources->projects, hash_key(sources->entry->name, 0)) != NULL;
         sources->has_news |= sources->projects.count > entries;
     }
+}
+
+bool sources_is_project(struct sources *sources, struct span assembly)
+{
+    sources_read_projects(sources);
     return (sources->entry && span_equals(assembly, sources->entry->name)) ||
            map_find(&sources->projects, hash_key(assembly, 0));
+}
+
+const char *sources_trouble(struct sources *sources)
+{
+    return sources->trouble.size ? buffer_text(&sources->trouble) : NULL;
 }
 
 static const struct source_line *look_up(struct sources *sources,

@@ -17,8 +17,12 @@ struct sources *sources_open(const char *process_folder, const struct record_ima
                              const char *command);
 void sources_close(struct sources *sources);
 
+// Only the first call does anything.
+void sources_read_projects(struct sources *sources);
 // True also for the entry assembly.
 bool sources_is_project(struct sources *sources, struct span assembly);
+// A sentence on why that may have given a wrong answer, or NULL.
+const char *sources_trouble(struct sources *sources);
 struct source_line sources_line(struct sources *sources, const struct record_function *function,
                                 const struct record_image *image, uint32_t il_offset);
 

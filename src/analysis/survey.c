@@ -1,8 +1,5 @@
 #include "analysis/survey.h"
 
-#include "record/layout.h"
-
-#include <errno.h>
 #include <inttypes.h>
 
 enum {
@@ -41,6 +38,26 @@ void survey_warn(struct survey *survey, const char *format, ...)
         }
     }
     buffer_free(&text);
+}
+
+void survey_set_gap(struct survey *survey, const char *format, ...)
+{
+    if (survey->gap)
+        return;
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    survey->gap = (const char *)keep(survey, buffer_span(&text)).data;
+    survey->out_of_memory |= text.failed;
+    buffer_free(&text);
+}
+
+static void take_warning_as_gap(struct survey *survey)
+{
+    if (survey->last_warning)
+        survey_set_gap(survey, "%s", survey->last_warning->text);
 }
 
 struct process_summary *survey_begin_process(struct survey *survey,
@@ -116,11 +133,13 @@ static void warn_of_checkpoint(struct survey *survey, struct process_summary *su
                     "Process %" PRIu64 " made code from more stacks than the agent keeps accounts "
                     "for. What the later ones made counts under an unknown creator.",
                     summary->pid);
-    if (news & CHECKPOINT_INCOMPLETE)
+    if (news & CHECKPOINT_INCOMPLETE) {
         survey_warn(survey,
                     "Process %" PRIu64 " ran out of memory, so its sites may lack some of what "
                     "they made in the dropped segments.",
                     summary->pid);
+        take_warning_as_gap(survey);
+    }
 }
 
 void survey_note_gap(struct survey *survey, struct process_summary *summary,
@@ -134,90 +153,17 @@ void survey_note_gap(struct survey *survey, struct process_summary *summary,
     survey->dropped_compilations += running_totals_compilations(missed);
     warn_of_checkpoint(survey, summary, checkpoint);
 
-    if (selection->since_ns <= summary->start_ns && selection_has_time(selection, time_ns))
+    if (selection->since_ns <= summary->start_ns && selection_has_time(selection, time_ns)) {
         summary->compilations += running_totals_compilations(missed);
-    else if (selection->since_ns < time_ns &&
-             (!selection->until_ns || selection->until_ns > summary->end_ns))
+    } else if (selection->since_ns < time_ns &&
+               (!selection->until_ns || selection->until_ns > summary->end_ns)) {
         survey_warn(survey,
                     "Process %" PRIu64 " has no rows left for some of the selected time, so the "
                     "figures leave that out. Select the whole run, or --since %" PRIu64
                     "ms or later.",
                     summary->pid, time_ns / NS_PER_MS + 1);
-}
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
-static void warn_of_loss(struct survey *survey, uint64_t pid, const struct record_loss *loss)
-{
-    if (!loss->compilations && !loss->other_records)
-        return;
-    const char *cause = "the cause is unknown";
-    if (loss->error == ENOENT)
-        cause = "its folder was deleted";
-    else if (loss->error)
-        cause = strerror((int)loss->error);
-    survey_warn(survey,
-                "Process %" PRIu64 " lost %" PRIu64 " compilation%s and %" PRIu64
-                " other record%s that it could not write (%s). "
-                "For full figures, record again into a writable folder with room.",
-                pid, loss->compilations, plural(loss->compilations), loss->other_records,
-                plural(loss->other_records), cause);
-}
-
-static void warn_of_faults(struct survey *survey, uint64_t pid, const struct scan_faults *faults)
-{
-    if (faults->error)
-        survey_warn(survey, "Process %" PRIu64 " has files that cannot be read (%s).%s", pid,
-                    strerror(faults->error),
-                    faults->error == EACCES ? " Read them as the user that made them, or as root."
-                                            : "");
-    if (faults->newer_version)
-        survey_warn(survey,
-                    "Process %" PRIu64 " has segments in format version %" PRIu64
-                    ", which is newer than this jitledger's %d. Upgrade jitledger to read them.",
-                    pid, faults->newer_version, FORMAT_VERSION);
-    if (faults->unknown_records)
-        survey_warn(survey,
-                    "Process %" PRIu64 " has %" PRIu64
-                    " record%s that only a newer jitledger can read.",
-                    pid, faults->unknown_records, plural(faults->unknown_records));
-    if (faults->damaged_bytes)
-        survey_warn(survey,
-                    "Process %" PRIu64 " has %" PRIu64
-                    " damaged byte%s; what was recorded there is missing.",
-                    pid, faults->damaged_bytes, plural(faults->damaged_bytes));
-}
-
-void survey_end_process(struct survey *survey, struct process_summary *summary,
-                        const struct cursor_health *health)
-{
-    const struct warning *before = survey->last_warning;
-    warn_of_loss(survey, summary->pid, &health->loss);
-    warn_of_faults(survey, summary->pid, &health->faults);
-    if (health->has_vanished)
-        survey_warn(survey, "Process %" PRIu64 " was removed while it was being read.",
-                    summary->pid);
-    else if (health->missing_segments)
-        survey_warn(survey,
-                    "Process %" PRIu64 " is missing %" PRIu64
-                    " segment%s, and what was recorded there.",
-                    summary->pid, health->missing_segments, plural(health->missing_segments));
-    if (health->torn_segments)
-        survey_warn(survey,
-                    "Process %" PRIu64 " has %" PRIu64 " segment%s cut off in the middle of a "
-                    "record; unless it is still being written, what followed is missing.",
-                    summary->pid, health->torn_segments, plural(health->torn_segments));
-    if (!health->records && survey->last_warning == before)
-        survey_warn(survey, "Process %" PRIu64 " has no records.", summary->pid);
-
-    survey->lost_compilations += health->loss.compilations;
-    survey->features |= summary->features;
-    survey->read_anything |= health->records || health->loss.compilations;
-    if (summary->end_ns > survey->end_ns)
-        survey->end_ns = summary->end_ns;
+        take_warning_as_gap(survey);
+    }
 }
 
 static bool explain_absent_pid(const struct recording *recording, uint64_t pid, struct error *error)
@@ -238,11 +184,13 @@ bool survey_check(const struct survey *survey, const struct recording *recording
     if (survey->read_anything)
         return true;
     if (!recording->process_count)
-        return error_set(error,
-                         "the recording '%s' is empty: no .NET process has written to it.\n"
-                         "Start the program with 'jitledger run', or with the variables that "
-                         "'jitledger env' prints.",
-                         recording->path);
+        return error_set(
+            error,
+            "the recording '%s' is empty: no .NET process has written to it.\n"
+            "Start the program with 'jitledger run', or with the variables that "
+            "'jitledger env' prints. If it has them, 'jitledger doctor PID' says why it "
+            "does not record; one built for musl (Alpine) cannot.",
+            recording->path);
     if (!survey->process_count)
         return explain_absent_pid(recording, selection->pid, error);
     return error_set(error,

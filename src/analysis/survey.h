@@ -18,7 +18,8 @@ struct process_summary {
     uint64_t checkpoint_flags;
     bool described; // its process record was read
     bool orderly_exit;
-    bool detached; // the recording ended, and the process went on
+    bool detached;    // the recording ended, and the process went on
+    bool was_running; // when it was read, so it needs no end
     struct span runtime;
     struct span command; // each argument is followed by a zero byte
     struct span entry;   // the assembly that it started in; empty if unknown
@@ -27,6 +28,7 @@ struct process_summary {
 struct warning {
     struct warning *next;
     const char *text;
+    bool is_aside; // it tells of a file that was passed over, not of records that are missing
 };
 
 // Zeroed memory is an empty survey.
@@ -36,6 +38,8 @@ struct survey {
     size_t process_count;
     struct warning *warnings;
     struct warning *last_warning;
+    // A sentence on the first thing that may hide a finding, or NULL. A gate must not pass with it.
+    const char *gap;
     uint64_t lost_compilations;
     uint64_t detail_from_ns; // the latest of the processes'
     uint64_t dropped_compilations;
@@ -64,9 +68,25 @@ void survey_note_gap(struct survey *survey, struct process_summary *summary,
 void survey_end_process(struct survey *survey, struct process_summary *summary,
                         const struct cursor_health *health);
 
+// Warns of the folders that are not read, and notes the processes that are gone.
+void survey_note_recording(struct survey *survey, const struct recording *recording);
+// Warns of what a reading passes over: stray segments, and `trouble` unless that is NULL. It says
+// each thing once, so a reader that follows a process may call it after every turn.
+void survey_note_asides(struct survey *survey, uint64_t pid, const struct cursor_health *health,
+                        const char *trouble);
+
+// Whether the process's records just stop, and nothing tells if it was killed or they were cut.
+bool survey_lacks_end(const struct process_summary *summary, const struct cursor_health *health);
+// Whether a segment is cut short, and not merely still being written.
+bool survey_is_cut(const struct process_summary *summary, const struct cursor_health *health);
+
 // Adds a sentence, unless it repeats the last one.
 __attribute__((format(printf, 2, 3))) void survey_warn(struct survey *survey, const char *format,
                                                        ...);
+
+// Sets `gap`, unless there is one already.
+__attribute__((format(printf, 2, 3))) void survey_set_gap(struct survey *survey, const char *format,
+                                                          ...);
 
 // Fails, saying why, if the pass found nothing to read.
 bool survey_check(const struct survey *survey, const struct recording *recording,

@@ -84,6 +84,7 @@ static enum reduction take_turn(struct tail *tail, struct tailed *tailed)
     enum reduction result = feed_poll(&reading->feed, &reading->reducer, 1, &allowance);
     if (result != REDUCE_MORE)
         return result;
+    feed_note_asides(&reading->feed, tail->survey);
     if (!allowance) {
         tail->is_behind = true;
     } else if (!is_running && seems_ended(reading, extent)) {
@@ -127,6 +128,9 @@ static enum reduction forget_removed(struct tail *tail)
         if (tailed->reading)
             result = let_go(tail, tailed);
         free(map_remove(&tail->processes, slot->key));
+        // Or it would grow for as long as processes come and go.
+        map_free(&tail->checked_folders);
+        tail->checked_folders = (struct map){0};
         slot = NULL;
     }
     return result;
@@ -135,8 +139,9 @@ static enum reduction forget_removed(struct tail *tail)
 bool tail_read(struct tail *tail, struct error *error)
 {
     struct recording recording;
-    if (!recording_open(&recording, tail->path, error))
+    if (!recording_reopen(&recording, tail->path, &tail->checked_folders, error))
         return false;
+    survey_note_recording(tail->survey, &recording);
     tail->rounds++;
     tail->is_behind = false;
     enum reduction result = REDUCE_MORE;
@@ -154,4 +159,5 @@ void tail_close(struct tail *tail)
     for (struct map_slot *slot = NULL; (slot = map_next(&tail->processes, slot));)
         reading_close(tail, ((struct tailed *)slot->pointer)->reading);
     map_free_with_values(&tail->processes);
+    map_free(&tail->checked_folders);
 }

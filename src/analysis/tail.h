@@ -20,6 +20,7 @@ struct tail {
     void (*close)(void *state);
 
     struct map processes;
+    struct map checked_folders;
     uint64_t rounds;
     size_t warnings;
     bool is_behind; // the last round left records unread

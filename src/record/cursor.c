@@ -2,12 +2,9 @@
 
 #include "base/map.h"
 #include "base/reader.h"
-#include "record/folder.h"
-#include "record/layout.h"
 #include "record/readahead.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,6 +17,8 @@ enum {
 // The maps hold copies made by copy_record.
 struct cursor {
     char *folder;
+    struct process_id owner;
+    bool has_owner;
     enum cursor_bodies keep;
     struct scanner scanner;
     uint64_t segment;       // the number of the one being read
@@ -31,6 +30,7 @@ struct cursor {
     struct map bodies; // of this segment alone
     struct map unfinished;
     struct map unfinished_bodies;
+    bool is_read_once; // the caller will not come back for more
     bool ended;
     const struct map_slot *last_unfinished;
     struct cursor_health health;
@@ -38,7 +38,10 @@ struct cursor {
     struct running_totals missed;
     uint64_t damage_made_up; // the torn segments and damaged bytes at the latest checkpoint
     bool has_skipped;        // a segment that could not be opened
+    bool lacks_records;      // a checkpoint counted more than was read, and no fault explains it
+    uint64_t sealed_segment; // the last one that the seal lists, or 0
     uint64_t earlier_bytes;  // of the segments before this one
+    uint64_t segments_not_found; // at the end, going by the seal
     bool is_hurried;
     bool is_reading_ahead;
     struct readahead *ahead;
@@ -115,34 +118,6 @@ static void keep(struct cursor *cursor, struct map *map, uint64_t key, const str
     }
 }
 
-static void note_loss(struct record_loss *whole, const struct record_loss *seen)
-{
-    if (seen->compilations > whole->compilations)
-        whole->compilations = seen->compilations;
-    if (seen->other_records > whole->other_records)
-        whole->other_records = seen->other_records;
-    if (seen->time_ns >= whole->time_ns && seen->error) {
-        whole->time_ns = seen->time_ns;
-        whole->error = seen->error;
-    }
-}
-
-static void read_status(struct cursor *cursor)
-{
-    int file = folder_open_file(cursor->folder, STATUS_FILE);
-    if (file < 0)
-        return;
-    uint8_t bytes[STATUS_FILE_SIZE];
-    ssize_t length = TEMP_FAILURE_RETRY(read(file, bytes, sizeof bytes));
-    (void)close(file);
-    struct record record;
-    size_t size = 0;
-    if (length > 0 &&
-        record_decode((struct span){bytes, (size_t)length}, &record, &size) == DECODED &&
-        record.type == RECORD_LOSS)
-        note_loss(&cursor->health.loss, &record.loss);
-}
-
 // False if the compilation is held back.
 static bool absorb_compilation(struct cursor *cursor, const struct record *record)
 {
@@ -167,15 +142,24 @@ static void renew_unfinished(struct cursor *cursor, struct span records)
             keep(cursor, &cursor->unfinished, record.compilation.id, &record);
 }
 
+static bool counts_more(const struct running_totals *a, const struct running_totals *b)
+{
+    return running_totals_compilations(a) > running_totals_compilations(b) ||
+           a->freed_bytes[KIND_DYNAMIC] > b->freed_bytes[KIND_DYNAMIC] ||
+           a->module_loads > b->module_loads || a->module_unloads > b->module_unloads;
+}
+
 // False if it tells nothing new.
 static bool absorb_checkpoint(struct cursor *cursor, const struct record_checkpoint *checkpoint)
 {
     uint64_t damage = cursor->health.torn_segments + cursor->scanner.faults.damaged_bytes;
-    if (!cursor->health.missing_segments && !cursor->has_skipped &&
-        damage == cursor->damage_made_up)
-        return false;
     struct running_totals totals = {0};
     running_totals_fields(&(struct codec){.in = reader_of(checkpoint->totals)}, &totals);
+    if (!cursor->health.missing_segments && !cursor->has_skipped &&
+        damage == cursor->damage_made_up) {
+        cursor->lacks_records |= counts_more(&totals, &cursor->totals);
+        return false;
+    }
     cursor->missed = running_totals_less(&totals, &cursor->totals);
     cursor->totals = totals;
     cursor->health.missing_segments = 0;
@@ -209,7 +193,7 @@ static bool absorb(struct cursor *cursor, const struct record *record)
             keep(cursor, &cursor->bodies, record->body.hash, record);
         break;
     case RECORD_LOSS:
-        note_loss(&cursor->health.loss, &record->loss);
+        cursor_health_note_loss(&cursor->health, &record->loss);
         break;
     default:
         break;
@@ -217,9 +201,32 @@ static bool absorb(struct cursor *cursor, const struct record *record)
     return true;
 }
 
+// An empty file does not yet say whose it is. It may be a copy that is just arriving.
+static void put_off_empty_segment(struct cursor *cursor)
+{
+    size_t count = cursor->listing.size / sizeof(uint64_t);
+    const uint64_t *numbers = (const uint64_t *)cursor->listing.data;
+    uint64_t size = 0;
+    if (count && folder_measure_segment(cursor->folder, numbers[count - 1], &size) && !size)
+        buffer_truncate(&cursor->listing, (count - 1) * sizeof *numbers);
+}
+
 static bool list_later_segments(struct cursor *cursor)
 {
-    int error = folder_list_segments(cursor->folder, cursor->segment, &cursor->listing);
+    if (!cursor->has_owner)
+        cursor->has_owner = owner_find(cursor->folder, &cursor->owner);
+    // The seal is read first, so that it names no segment that was begun after the listing.
+    cursor->sealed_segment =
+        cursor_health_read_seal(&cursor->health, cursor->folder, cursor->owner);
+    struct strays strays = {0};
+    int error = cursor->has_owner
+                    ? owner_list_segments(cursor->folder, cursor->owner, cursor->segment,
+                                          &cursor->listing, &strays)
+                    : folder_list_segments(cursor->folder, cursor->segment, &cursor->listing);
+    if (strays.count > cursor->health.strays.count)
+        cursor->health.strays = strays;
+    if (!cursor->is_read_once)
+        put_off_empty_segment(cursor);
     cursor->health.has_vanished = error == ENOENT;
     if (error && error != ENOENT)
         cursor->scanner.faults.error = error;
@@ -227,20 +234,27 @@ static bool list_later_segments(struct cursor *cursor)
     return reader_left(&cursor->upcoming) > 0;
 }
 
+// The size cap drops the oldest segment first, so it leaves no gap after one that still exists.
+static bool segment_still_exists(const struct scanner *scanner)
+{
+    struct stat status;
+    return scanner->is_open && fstat(scanner->file, &status) == 0 && status.st_nlink > 0;
+}
+
 static void begin_next_segment(struct cursor *cursor)
 {
     uint64_t number = reader_u64(&cursor->upcoming);
     cursor->health.torn_segments += scanner_is_torn(&cursor->scanner);
     cursor->health.missing_segments += number - cursor->segment - 1;
+    if (number > cursor->segment + 1 && segment_still_exists(&cursor->scanner))
+        cursor->health.has_hole = true;
     cursor->segment = number;
     cursor->earlier_bytes = cursor_bytes_read(cursor);
     scanner_stop(&cursor->scanner);
     cursor->tried_ahead_at = 0;
     map_free_with_values(&cursor->bodies);
 
-    char name[32];
-    (void)snprintf(name, sizeof name, SEGMENT_FILE_FORMAT, (unsigned long long)number);
-    int file = folder_open_file(cursor->folder, name);
+    int file = folder_open_segment(cursor->folder, number);
     cursor->has_skipped |= file < 0;
     if (file >= 0)
         scanner_start(&cursor->scanner, file);
@@ -294,7 +308,10 @@ bool cursor_poll(struct cursor *cursor, struct record *record)
         } else if (reader_left(&cursor->upcoming)) {
             begin_next_segment(cursor);
         } else if (!list_later_segments(cursor)) {
-            read_status(cursor);
+            cursor_health_read_status(&cursor->health, cursor->folder);
+            cursor->segments_not_found = cursor->sealed_segment > cursor->segment
+                                             ? cursor->sealed_segment - cursor->segment
+                                             : 0;
             break;
         }
     }
@@ -303,6 +320,7 @@ bool cursor_poll(struct cursor *cursor, struct record *record)
 
 bool cursor_next(struct cursor *cursor, struct record *record)
 {
+    cursor->is_read_once = true;
     if (!cursor->ended && cursor_poll(cursor, record))
         return true;
     cursor->ended = true;
@@ -329,7 +347,12 @@ struct cursor_health cursor_health(const struct cursor *cursor)
 {
     struct cursor_health health = cursor->health;
     health.faults = cursor->scanner.faults;
-    health.torn_segments += scanner_is_torn(&cursor->scanner);
+    health.ends_torn = scanner_is_torn(&cursor->scanner);
+    health.torn_segments += health.ends_torn;
+    health.missing_segments += cursor->segments_not_found;
+    // A checkpoint also counts what the agent failed to write.
+    health.is_cut |=
+        cursor->lacks_records && !health.loss.compilations && !health.loss.other_records;
     return health;
 }
 

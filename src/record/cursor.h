@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/checkpoint_totals.h"
-#include "record/scanner.h"
+#include "record/cursor_health.h"
 
 struct cursor;
 
@@ -11,22 +11,11 @@ enum cursor_bodies {
     CURSOR_KEEP_BODIES
 };
 
-// How complete the records read so far are.
-struct cursor_health {
-    uint64_t records;
-    uint64_t missing_segments; // that no checkpoint has made up for
-    uint64_t torn_segments;
-    struct scan_faults faults;
-    struct record_loss loss; // the largest figures of the records and the status file
-    bool has_vanished;       // the folder is gone, as when the size cap drops the process
-    bool out_of_memory;      // reading stopped for it
-};
-
 // NULL when memory runs out.
 struct cursor *cursor_open(const char *process_folder, enum cursor_bodies bodies);
 void cursor_close(struct cursor *cursor);
 // From now on, it steps over these types, a union of RECORDS_OF. Without compilations and frees,
-// cursor_missed means nothing.
+// cursor_missed and the health's `is_cut` mean nothing.
 void cursor_ignore(struct cursor *cursor, unsigned types);
 // Lets it use a second thread on large segments. For a caller that reads on without pausing.
 void cursor_hurry(struct cursor *cursor);

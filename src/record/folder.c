@@ -1,7 +1,9 @@
 #include "record/folder.h"
 
 #include "base/files.h"
+#include "base/reader.h"
 #include "record/layout.h"
+#include "record/records.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -9,9 +11,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
-    LONGEST_NAME = 48
+    LONGEST_NAME = 48,
+    LABEL_BYTES = 64 // the header, a record's frame and three numbers fit
 };
 
 // Returns the text after the digits, or NULL.
@@ -79,4 +83,39 @@ int folder_open_file(const char *folder, const char *name)
     buffer_free(&path);
     errno = cause;
     return file;
+}
+
+int folder_open_segment(const char *folder, uint64_t number)
+{
+    char name[LONGEST_NAME];
+    (void)snprintf(name, sizeof name, SEGMENT_FILE_FORMAT, (unsigned long long)number);
+    return folder_open_file(folder, name);
+}
+
+bool folder_measure_segment(const char *folder, uint64_t number, uint64_t *size)
+{
+    int file = folder_open_segment(folder, number);
+    if (file < 0)
+        return false;
+    struct stat status;
+    bool is_measured = file_describe(file, &status);
+    *size = is_measured ? (uint64_t)status.st_size : 0;
+    (void)close(file);
+    return is_measured;
+}
+
+bool folder_peek_label(int segment, struct segment_label *label)
+{
+    uint8_t bytes[LABEL_BYTES];
+    ssize_t size = TEMP_FAILURE_RETRY(pread(segment, bytes, sizeof bytes, 0));
+    struct reader reader = reader_of((struct span){bytes, size > 0 ? (size_t)size : 0});
+    reader_seek(&reader, SEGMENT_HEADER_SIZE);
+    uint8_t marker = reader_u8(&reader);
+    if (marker != RECORD_MARKER || reader_u8(&reader) != RECORD_PROCESS)
+        return false;
+    (void)reader_varint(&reader); // the record's length
+    label->number = reader_varint(&reader);
+    label->process.pid = reader_varint(&reader);
+    label->process.started_unix_ns = reader_varint(&reader);
+    return !reader.failed;
 }

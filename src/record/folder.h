@@ -3,6 +3,23 @@
 
 #include "base/buffer.h"
 
+// What tells one recorded process from another.
+struct process_id {
+    uint64_t pid;
+    uint64_t started_unix_ns;
+};
+
+// What a segment says of itself in its first record.
+struct segment_label {
+    uint64_t number;
+    struct process_id process;
+};
+
+static inline bool process_id_equals(struct process_id a, struct process_id b)
+{
+    return a.pid == b.pid && a.started_unix_ns == b.started_unix_ns;
+}
+
 bool folder_parse_process_name(const char *name, uint64_t *pid, uint64_t *started_unix_ns);
 bool folder_parse_segment_name(const char *name, uint64_t *number);
 
@@ -13,3 +30,10 @@ int folder_list_segments(const char *folder, uint64_t after, struct buffer *numb
 // Opens a regular file for reading. Anything else, such as a FIFO or a device, fails with EINVAL
 // and is not opened. Returns -1 and sets errno on failure.
 int folder_open_file(const char *folder, const char *name);
+int folder_open_segment(const char *folder, uint64_t number);
+// Sets errno if it fails.
+bool folder_measure_segment(const char *folder, uint64_t number, uint64_t *size);
+
+// Reads the label from an open segment's first bytes, without checking them for damage. False if
+// they do not start a process record.
+bool folder_peek_label(int segment, struct segment_label *label);

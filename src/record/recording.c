@@ -1,24 +1,29 @@
 #include "record/recording.h"
 
-#include "record/cursor.h"
-#include "record/folder.h"
+#include "base/hash.h"
 #include "record/layout.h"
+#include "record/owner.h"
 #include "record/retention_trace.h"
+#include "record/seal.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 
 struct listing {
+    struct recording *recording;
+    struct map *checked;
     struct buffer processes;
+    struct buffer misnamed; // paths of folders, each followed by a zero byte
     bool has_marker;
     bool has_segments;
     bool has_anything;
 };
 
-// Takes the process's folder, which is NULL if memory ran out.
-static void listing_add(struct listing *listing, struct recorded_process process)
+static void listing_add(struct listing *listing, const char *folder, struct process_id id)
 {
+    struct recorded_process process = {
+        .folder = strdup(folder), .pid = id.pid, .started_unix_ns = id.started_unix_ns};
     if (!process.folder)
         listing->processes.failed = true;
     buffer_append(&listing->processes, &process, sizeof process);
@@ -26,38 +31,91 @@ static void listing_add(struct listing *listing, struct recorded_process process
         free(process.folder);
 }
 
+static bool holds_segments(const char *folder)
+{
+    struct buffer numbers = {0};
+    bool has_any = folder_list_segments(folder, 0, &numbers) == 0 && numbers.size;
+    buffer_free(&numbers);
+    return has_any;
+}
+
+static void listing_ignore(struct listing *listing, const char *name)
+{
+    buffer_append(&listing->recording->ignored, name, strlen(name) + 1);
+}
+
+static bool is_misnamed(struct listing *listing, const char *folder, struct process_id named)
+{
+    uint64_t key = hash_pair(named.pid, named.started_unix_ns);
+    struct process_id owner;
+    if (map_find(listing->checked, key) || !owner_find(folder, &owner))
+        return false;
+    if (!process_id_equals(owner, named))
+        return true;
+    (void)map_insert(listing->checked, key);
+    return false;
+}
+
 static void listing_note(struct listing *listing, const char *path, const char *name)
 {
-    struct recorded_process process = {0};
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return;
     uint64_t segment = 0;
-    listing->has_anything |= strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+    listing->has_anything = true;
     listing->has_marker |= strcmp(name, RECORDING_MARKER_FILE) == 0;
     listing->has_segments |= folder_parse_segment_name(name, &segment);
-    if (!folder_parse_process_name(name, &process.pid, &process.started_unix_ns) ||
-        process.started_unix_ns < EARLIEST_START_NS)
-        return;
     struct buffer folder = {0};
     buffer_printf(&folder, "%s/%s", path, name);
-    process.folder = folder.failed ? NULL : strdup(buffer_text(&folder));
+    listing->processes.failed |= folder.failed;
+    struct process_id named;
+    if (!folder_parse_process_name(name, &named.pid, &named.started_unix_ns) ||
+        named.started_unix_ns < EARLIEST_START_NS) {
+        if (holds_segments(buffer_text(&folder)))
+            listing_ignore(listing, name);
+    } else if (is_misnamed(listing, buffer_text(&folder), named)) {
+        buffer_append(&listing->misnamed, buffer_text(&folder), folder.size + 1);
+    } else {
+        listing_add(listing, buffer_text(&folder), named);
+    }
     buffer_free(&folder);
-    listing_add(listing, process);
+}
+
+static bool listing_has(const struct listing *listing, struct process_id id)
+{
+    const struct recorded_process *processes = (const void *)listing->processes.data;
+    for (size_t i = 0; i < listing->processes.size / sizeof *processes; i++)
+        if (process_id_equals(recording_process_id(&processes[i]), id))
+            return true;
+    return false;
+}
+
+// A folder that holds another process than its name says is a copy if that process is listed
+// already. Otherwise it was only renamed.
+static void listing_place_misnamed(struct listing *listing)
+{
+    listing->processes.failed |= listing->misnamed.failed;
+    for (struct span rest = buffer_span(&listing->misnamed); rest.size;) {
+        const char *folder = (const char *)span_take_until(&rest, '\0').data;
+        struct process_id owner;
+        struct seal_verdict seal;
+        if (!owner_find(folder, &owner))
+            continue;
+        if (listing_has(listing, owner)) {
+            listing_ignore(listing, strrchr(folder, '/') + 1);
+            listing->recording->may_lack_process |= !seal_check(folder, &seal);
+        } else {
+            listing_add(listing, folder, owner);
+        }
+    }
+    buffer_free(&listing->misnamed);
 }
 
 // The folder may have been renamed, so its records say whose it is.
 static void listing_add_lone_process(struct listing *listing, const char *path)
 {
-    struct recorded_process process = {.folder = strdup(path)};
-    struct cursor *cursor = cursor_open(path, CURSOR_SKIP_BODIES);
-    struct record record;
-    while (cursor && cursor_next(cursor, &record)) {
-        if (record.type == RECORD_PROCESS) {
-            process.pid = record.process.pid;
-            process.started_unix_ns = record.process.started_unix_ns;
-            break;
-        }
-    }
-    cursor_close(cursor);
-    listing_add(listing, process);
+    struct process_id owner = {0};
+    (void)owner_find(path, &owner);
+    listing_add(listing, path, owner);
 }
 
 static int by_start(const void *left, const void *right)
@@ -109,14 +167,24 @@ static bool explain_unopened(const char *path, int cause, struct error *error)
 
 bool recording_open(struct recording *recording, const char *path, struct error *error)
 {
+    struct map checked = {0};
+    bool is_open = recording_reopen(recording, path, &checked, error);
+    map_free(&checked);
+    return is_open;
+}
+
+bool recording_reopen(struct recording *recording, const char *path, struct map *checked,
+                      struct error *error)
+{
     *recording = (struct recording){.path = path};
     DIR *directory = opendir(path);
     if (!directory)
         return explain_unopened(path, errno, error);
-    struct listing listing = {0};
+    struct listing listing = {.recording = recording, .checked = checked};
     for (const struct dirent *entry = NULL; (entry = readdir(directory));)
         listing_note(&listing, path, entry->d_name);
     (void)closedir(directory);
+    listing_place_misnamed(&listing);
     if (listing.has_segments && !listing.processes.size)
         listing_add_lone_process(&listing, path);
 
@@ -124,10 +192,12 @@ bool recording_open(struct recording *recording, const char *path, struct error 
     size_t count = listing.processes.size / sizeof *processes;
     recording->processes = processes;
     recording->process_count = count;
-    if (listing.processes.failed) {
+    if (listing.processes.failed || recording->ignored.failed) {
         recording_close(recording);
         return error_out_of_memory(error);
     }
+    if (!count && !listing.has_marker)
+        recording_close(recording);
     if (!count)
         return listing.has_marker ||
                error_set(error,
@@ -148,5 +218,6 @@ void recording_close(struct recording *recording)
     for (size_t i = 0; i < recording->process_count; i++)
         free(recording->processes[i].folder);
     free(recording->processes);
+    buffer_free(&recording->ignored);
     *recording = (struct recording){.path = recording->path};
 }

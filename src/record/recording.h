@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/map.h"
+#include "record/folder.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -19,12 +21,26 @@ struct recording {
     struct recorded_process *processes; // by start time
     size_t process_count;               // 0 if no process has started recording yet
     uint64_t dropped_processes;         // removed for the size cap; ordinals and times count them
+    // Folders that hold segments and are not read, being copies or having no process's name. Each
+    // name is followed by a zero byte.
+    struct buffer ignored;
+    // One of those is named after a process, and has no seal to show that it never held that one.
+    bool may_lack_process;
 };
 
 // `path` is a recording, or the folder of one of its processes. A failure leaves the recording
 // empty, and safe to close.
 bool recording_open(struct recording *recording, const char *path, struct error *error);
+// The same, for a caller that opens one recording again and again. `checked` starts empty, is the
+// caller's to free, and remembers the folders that need not be looked into again.
+bool recording_reopen(struct recording *recording, const char *path, struct map *checked,
+                      struct error *error);
 void recording_close(struct recording *recording);
+
+static inline struct process_id recording_process_id(const struct recorded_process *process)
+{
+    return (struct process_id){process->pid, process->started_unix_ns};
+}
 
 // An id that is unique in the recording, from one that is unique in the process.
 static inline uint64_t recording_id(const struct recorded_process *process, uint64_t id)

@@ -5,6 +5,7 @@
 #include "record/folder.h"
 #include "record/layout.h"
 #include "record/retention_trace.h"
+#include "record/seal.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -71,10 +72,26 @@ static bool is_ours(int folder, const char *name, uint64_t *segment, struct stat
 {
     if (!folder_parse_segment_name(name, segment)) {
         *segment = 0;
-        if (strcmp(name, STATUS_FILE) != 0 && strcmp(name, SOURCES_FILE) != 0)
+        if (strcmp(name, STATUS_FILE) != 0 && strcmp(name, SOURCES_FILE) != 0 &&
+            strcmp(name, SEAL_FILE) != 0)
             return false;
     }
     return file_describe_at(folder, name, AT_SYMLINK_NOFOLLOW, status) && S_ISREG(status->st_mode);
+}
+
+// A copy that someone put in the folder must not pass for the newest segment, or the one that is
+// being written would be dropped.
+static bool is_stray(int folder, const char *name, const struct item *file)
+{
+    int segment = file_above_standard_streams(
+        openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+    if (segment < 0)
+        return false;
+    struct segment_label label;
+    bool has_label = folder_peek_label(segment, &label);
+    (void)close(segment);
+    struct process_id owner = {file->pid, file->started_unix_ns};
+    return has_label && (label.number != file->segment || !process_id_equals(label.process, owner));
 }
 
 static void count_process(struct stock *stock, struct item process)
@@ -96,8 +113,10 @@ static void count_process(struct stock *stock, struct item process)
             (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
         stock->bytes += file.bytes;
         other_bytes += file.segment ? 0 : file.bytes;
-        struct item older = file.segment > newest.segment ? newest : file;
-        if (file.segment > newest.segment)
+        bool is_newer = file.segment > newest.segment &&
+                        (file.segment == 1 || !is_stray(dirfd(folder), entry->d_name, &file));
+        struct item older = is_newer ? newest : file;
+        if (is_newer)
             newest = file;
         if (older.segment)
             buffer_append(&stock->segments, &older, sizeof older);
@@ -153,6 +172,9 @@ static void drop_segments(struct stock *stock, uint64_t max_bytes)
     for (size_t i = 0; i < count && stock->bytes > max_bytes; i++) {
         char name[NAME_SIZE];
         int folder = open_process(stock, &segments[i], name);
+        // A seal would go on listing the segment, and readers would take it for lost.
+        if (folder >= 0)
+            (void)unlinkat(folder, SEAL_FILE, 0);
         // What someone else has just removed is gone too.
         if ((folder >= 0 && unlinkat(folder, segment_name(segments[i].segment, name), 0) == 0) ||
             errno == ENOENT)

@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from support import cli, dotnet
+from support import cli, dotnet, segments
 from support.cases import case_of, expect, place, place_of, shared
 from support.oracle import NO_BACKGROUND_JIT
 from support.process import finish, run, start
@@ -41,10 +41,10 @@ def uncapped(runtime):
 
 def copy_without(recording, folder, numbers):
     copy = case_of(cli.Recording(shutil.copytree(recording.path, folder)))
-    segments = copy.segments()
-    for segment in segments[numbers]:
+    files = copy.segments()
+    for segment in files[numbers]:
         segment.unlink()
-    assert 0 < len(copy.segments()) < len(segments)
+    assert 0 < len(copy.segments()) < len(files)
     return copy
 
 
@@ -158,11 +158,15 @@ def test_a_crash_loop_stays_under_the_cap(runtime, tmp_path):
     # Copies of a real crash stand in for the earlier rounds.
     crash()
     first = cli.only(recording.path.glob("*-*"))
-    with cli.only(recording.segments()).open("ab") as segment:
-        segment.truncate(100_000)
-    started = int(first.name.partition("-")[2])
+    real = cli.only(recording.segments())
+    (_, process), *records = segments.read(real.read_bytes())
+    os.truncate(real, 100_000)
     for earlier in range(1, starts - 2):
-        shutil.copytree(first, recording.path / f"1-{started - earlier * 10**9}")
+        started = process[2] - earlier * 10**9
+        opening = segments.PROCESS, [1, 1, started, *process[3:]]
+        frames = b"".join(segments.frame(*record) for record in (opening, *records))
+        copy = shutil.copytree(first, recording.path / f"1-{started}")
+        (copy / real.name).write_bytes((segments.HEADER + frames).ljust(100_000, b"\0"))
     before = cli.only(
         recording.methods("--name", "LongRun.Main", "--pid", first.name.split("-")[0])
     )

@@ -106,7 +106,9 @@ static void search_files(struct span input, const uint8_t pdb_id[PDB_ID_SIZE])
         .name = span_of("App"), .path = span_of("/App.dll"), .pdb_id = {pdb_id, PDB_ID_SIZE}};
     bundle_open(&bundle, span_of("/App"));
     (void)pdb_search_find(&search, &image, &bundle);
-    projects_list(image.path, &bundle, touch_project, NULL);
+    struct buffer trouble = {0};
+    projects_list(image.path, &bundle, touch_project, NULL, &trouble);
+    buffer_free(&trouble);
     pdb_search_free(&search);
     bundle_close(&bundle);
     file_open_through(NULL, NULL);

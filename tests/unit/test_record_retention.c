@@ -128,12 +128,26 @@ static void other_files_and_links_are_left_alone(void **state)
     writer_free(&linked);
 }
 
+static void stray_does_not_pass_for_the_newest_segment(void **state)
+{
+    struct synthetic *made = *state;
+    synthetic_begin_process(made, 1, 0);
+    synthetic_begin_segment(made);
+    synthetic_save(made);
+    synthetic_write_file(synthetic_segment_path(made, 9), buffer_span(&made->bytes));
+
+    retention_enforce(made->root, 1);
+    assert_int_equal(access(synthetic_segment_path(made, 1), F_OK), -1);
+    assert_int_equal(access(synthetic_segment_path(made, 2), F_OK), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SYNTHETIC_TEST(the_oldest_segments_of_any_process_go_first),
         SYNTHETIC_TEST(ended_processes_go_last_and_leave_ids_and_times_as_they_were),
         SYNTHETIC_TEST(other_files_and_links_are_left_alone),
+        SYNTHETIC_TEST(stray_does_not_pass_for_the_newest_segment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

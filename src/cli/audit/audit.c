@@ -1,5 +1,6 @@
 #include "analysis/audit_follower.h"
 #include "analysis/audit_reducer.h"
+#include "analysis/policy_review.h"
 #include "base/text.h"
 #include "cli/audit/audit_assemblies.h"
 #include "cli/audit/audit_forms.h"
@@ -41,6 +42,16 @@ static bool prepare(struct job *job)
     return !job->saver.folder || assembly_saver_open(&job->saver, &job->error);
 }
 
+// The other warnings are of missing records, which the audit states as gaps. Prints those that come
+// after `printed`, or all if that is NULL.
+static void print_asides(const struct survey *survey, const struct warning *printed)
+{
+    for (const struct warning *warning = printed ? printed->next : survey->warnings; warning;
+         warning = warning->next)
+        if (warning->is_aside)
+            cli_warn("%s", warning->text);
+}
+
 static bool read_recording(struct job *job, const char *path)
 {
     struct recording recording;
@@ -55,6 +66,7 @@ static bool read_recording(struct job *job, const char *path)
     bool done = selection_narrow(&pass.selection, &recording, &job->error) &&
                 pass_run(&pass, &survey, &job->error) &&
                 survey_check(&survey, &recording, &pass.selection, &job->error);
+    print_asides(&survey, NULL);
     audit_reader_free(&reader);
     survey_free(&survey);
     recording_close(&recording);
@@ -153,25 +165,39 @@ static bool follow(struct job *job)
     (void)sigaddset(&stops, SIGTERM);
     (void)sigprocmask(SIG_BLOCK, &stops, NULL);
     struct reducer saver = assembly_saver_reducer(&job->saver);
+    struct survey survey = {0};
     struct audit_follower follower = {.path = job->options.recordings[0],
                                       .selection = job->options.selection,
                                       .audit = &job->audit,
-                                      .extra = &saver};
+                                      .extra = &saver,
+                                      .survey = &survey};
     bool done = true;
     for (bool is_stopped = false; done;) {
+        const struct warning *printed = survey.last_warning;
         done = audit_follower_read(&follower, &job->error) && print_news(job);
+        print_asides(&survey, printed);
         if (is_stopped || (follower.processes.count && !follower.running))
             break;
         is_stopped =
             sigtimedwait(&stops, NULL, &(struct timespec){.tv_nsec = FOLLOW_INTERVAL_NS}) > 0;
     }
     audit_follower_close(&follower);
+    survey_free(&survey);
     return done && (follower.read_anything ||
                     error_set(&job->error,
                               "nothing was audited: no selected process has written to '%s'.\n"
                               "Start the program with 'jitledger run', or with the variables that "
                               "'jitledger env' prints.",
                               follower.path));
+}
+
+static void print_policy_notes(const struct job *job)
+{
+    struct buffer notes = {0};
+    policy_review(job->policy, &job->audit, &notes);
+    for (struct span rest = buffer_span(&notes); rest.size && !notes.failed;)
+        cli_warn("note: %s", (const char *)span_take_until(&rest, '\0').data);
+    buffer_free(&notes);
 }
 
 static int run_job(struct job *job)
@@ -183,6 +209,7 @@ static int run_job(struct job *job)
     (void)fflush(stdout);
     if (!done || !assembly_saver_check(&job->saver, &job->audit, &job->error))
         return cli_fail("%s", job->error.message);
+    print_policy_notes(job);
     if (job->saver.folder)
         cli_warn("assemblies saved in '%s': %s.", job->saver.folder,
                  units_count(job->saver.saved.count).text);
@@ -227,7 +254,7 @@ const struct command command_audit = {
         "  --format F       text, json or sarif; --json is short for --format json\n"
         "  --allow-gaps KINDS\n"
         "                   pass despite this missing evidence: all, or some of\n"
-        "                   lost-records,dropped-segments,damaged,late-attach,\n"
+        "                   lost-records,dropped-segments,damaged,late-attach,no-end,\n"
         "                   unresolved-tokens,missing-hooks,unknown-bytes,unknown-creator\n"
         "  --save-assemblies DIR\n"
         "                   save those loaded from bytes; record with --assemblies\n" SELECTION_HELP

@@ -8,6 +8,7 @@
 
 enum {
     OPTION_FAIL_ON = OPTION_FIRST_OWN,
+    OPTION_ALLOW_GAPS,
     OPTION_HTML,
     OPTION_WITH_STRINGS
 };
@@ -74,7 +75,33 @@ static bool gather_into_page(struct report *report, const struct report_request 
     return true;
 }
 
-int report_print(const char *recording, const struct report_request *request, FILE *out)
+// Why the absence of a finding would prove nothing, or NULL.
+static const char *find_gap(const struct report *report)
+{
+    const struct survey *survey = &report->accounts.survey;
+    if (survey->gap || report->selection.since_ns <= survey->end_ns)
+        return survey->gap;
+    for (const struct process_summary *process = survey->processes; process;
+         process = process->next)
+        if (process->was_running)
+            return NULL;
+    return "The recording ends before the time that --since gives.";
+}
+
+static bool passes_gate(const struct report *report, unsigned fail_on, bool allow_gaps)
+{
+    if (report->accounts.findings.kinds & fail_on)
+        return false;
+    const char *gap = fail_on && !allow_gaps ? find_gap(report) : NULL;
+    if (gap)
+        cli_warn("INCOMPLETE: --fail-on cannot pass, because a finding may be missing.\n%s\n"
+                 "To judge only what is there, add --allow-gaps.",
+                 gap);
+    return !gap;
+}
+
+static int print_and_judge(const char *recording, const struct report_request *request,
+                           bool allow_gaps, FILE *out)
 {
     struct report report = {.recording = recording, .selection = request->selection};
     struct error error;
@@ -85,11 +112,16 @@ int report_print(const char *recording, const struct report_request *request, FI
     }
     bool done = (request->html || gather(&report, request, NULL, &error)) &&
                 present(&report, request, out, &error);
-    bool found = report.accounts.findings.kinds & request->fail_on;
+    bool passes = done && passes_gate(&report, request->fail_on, allow_gaps);
     accounts_free(&report.accounts);
     if (!done)
         return cli_fail("%s", error.message);
-    return found ? EXIT_CHECK_FAILED : EXIT_DONE;
+    return passes ? EXIT_DONE : EXIT_CHECK_FAILED;
+}
+
+int report_print(const char *recording, const struct report_request *request, FILE *out)
+{
+    return print_and_judge(recording, request, false, out);
 }
 
 static bool add_kinds(const char *list, unsigned *kinds)
@@ -140,6 +172,7 @@ static int report_main(int argc, char **argv)
         SELECTION_OPTIONS,
         PROCESS_OPTION,
         {"fail-on", required_argument, NULL, OPTION_FAIL_ON},
+        {"allow-gaps", no_argument, NULL, OPTION_ALLOW_GAPS},
         {"json", no_argument, NULL, OPTION_JSON},
         {"html", required_argument, NULL, OPTION_HTML},
         {"with-strings", no_argument, NULL, OPTION_WITH_STRINGS},
@@ -147,19 +180,22 @@ static int report_main(int argc, char **argv)
         {0},
     };
     struct report_request request = {0};
+    bool allow_gaps = false;
     for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         if (option == 'h')
             return command_help(&command_report);
         if (option == '?' || option == ':')
             return command_bad_option(&command_report, option, argv);
-        if (!take_option(option, &request))
+        if (option == OPTION_ALLOW_GAPS)
+            allow_gaps = true;
+        else if (!take_option(option, &request))
             return EXIT_TROUBLE;
     }
     const char *conflict = conflict_in(&request);
     if (conflict)
         return cli_fail("%s", conflict);
     const char *recording = options_recording(&command_report, argc, argv);
-    return recording ? report_print(recording, &request, stdout) : EXIT_TROUBLE;
+    return recording ? print_and_judge(recording, &request, allow_gaps, stdout) : EXIT_TROUBLE;
 }
 
 const struct command command_report = {
@@ -174,6 +210,8 @@ const struct command command_report = {
             "Options:\n" SELECTION_HELP PROCESS_HELP
             "  --fail-on KINDS  exit with 1 if there is a finding of one of these kinds:\n"
             "                   leak,failed,pinned,churn,growth,slow-start\n"
+            "                   or if records are missing, which could hide one\n"
+            "  --allow-gaps     let --fail-on pass although records are missing\n"
             "  --json           one JSON object, with the lists in full\n"
             "  --html FILE      write a page that works offline, instead of the text\n"
             "  --with-strings   put string literals and regex patterns in that page\n"
