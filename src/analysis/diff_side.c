@@ -118,7 +118,13 @@ static void note_gaps(struct diff_side *side)
                     " whole processes, which the figures leave out. Record with a larger "
                     "--max-size.",
                     survey->dropped_compilations, survey->dropped_processes);
-    side->has_gaps = survey->warnings != NULL;
+    for (const struct warning *warning = survey->warnings; warning; warning = warning->next)
+        side->has_gaps |= !warning->is_aside;
+    // Some gaps have no warning of their own, such as records that stop without an end.
+    if (survey->gap && !side->has_gaps) {
+        survey_warn(survey, "%s", survey->gap);
+        side->has_gaps = true;
+    }
 }
 
 bool diff_side_read(struct diff_side *side, const char *path, const struct selection *selection,

@@ -9,7 +9,7 @@ import shutil
 
 import pytest
 
-from support import ROOT, cli, dotnet, service, targets
+from support import ROOT, cli, dotnet, segments, service, targets
 from support.process import expect_exit, run
 
 BASE = ("rules=5", "sum=1")
@@ -143,6 +143,25 @@ def test_missing_records_pass_no_check_unless_allowed(runtime, tmp_path):
     assert "damaged" in cli.jitledger("diff", whole, torn.path).stderr
     text = markdown(whole, torn.path, "--budget", "dynamic=1000", "--allow-gaps")
     assert "PASS" in text and "**Warning:**" in text
+
+
+def test_records_that_just_stop_pass_no_check(tmp_path):
+    whole = recorded(dotnet.runtime(10), LEAKING)
+    cut = cli.Recording(shutil.copytree(whole, tmp_path / "cut"))
+    segment = cli.only(cut.segments())
+    first_records = list(segments.read(segment.read_bytes()))[:20]
+    segment.write_bytes(segments.HEADER + b"".join(segments.frame(*r) for r in first_records))
+    (segment.parent / "seal").unlink()
+    result = diff(whole, cut.path, "--budget", "dynamic=+0", expect=1)
+    assert result["verdict"] == "incomplete" and "without an end" in result["warnings"][0]
+
+
+def test_a_stray_copy_of_a_segment_is_no_gap(tmp_path):
+    whole = recorded(dotnet.runtime(10), LEAKING)
+    segment = cli.only(cli.Recording(shutil.copytree(whole, tmp_path / "copy")).segments())
+    shutil.copy(segment, segment.with_name("00000002.seg"))
+    result = diff(whole, tmp_path / "copy", *STRICT)
+    assert result["verdict"] == "pass" and "ignored" in cli.only(result["warnings"])
 
 
 def test_rows_dropped_for_the_size_cap_pass_no_check():
