@@ -2,6 +2,7 @@
 
 #include "agent/agent.h"
 #include "cil/rewrite.h"
+#include "clr/assembly_emit.h"
 #include "metadata/lookup.h"
 #include "metadata/signature.h"
 
@@ -30,6 +31,19 @@ uint32_t emitter_signature(const struct emitter *emitter, struct span blob)
                : 0;
 }
 
+static uint32_t add_reference(const struct emitter *emitter, uint32_t assembly,
+                              const clr_char *type_name, const clr_char *name,
+                              struct span signature)
+{
+    uint32_t type = 0, method = 0;
+    bool is_added = emitter->emit && assembly &&
+                    emit_define_type_ref_by_name(emitter->emit, assembly, type_name, &type) >= 0 &&
+                    emit_define_member_ref(emitter->emit, type, name, signature.data,
+                                           (uint32_t)signature.size, &method) >= 0 &&
+                    clr_apply_metadata(agent.info, emitter->module->runtime_id) == S_OK;
+    return is_added ? method : 0;
+}
+
 uint32_t emitter_hash_code(const struct emitter *emitter)
 {
     static const uint8_t signature[] = {SIGNATURE_MANAGED, 1, ELEMENT_I4, ELEMENT_OBJECT};
@@ -41,15 +55,34 @@ uint32_t emitter_hash_code(const struct emitter *emitter)
             "GetHashCode", "(object): int");
     // Whichever assembly gives this module System.Object also has RuntimeHelpers.
     uint32_t assembly = tables_reference(&image->tables, object, COLUMN_TYPE_REF_SCOPE);
-    uint32_t type = 0, method = 0;
-    bool is_added = emitter->emit &&
-                    emit_define_type_ref_by_name(emitter->emit, assembly,
-                                                 u"System.Runtime.CompilerServices.RuntimeHelpers",
-                                                 &type) >= 0 &&
-                    emit_define_member_ref(emitter->emit, type, u"GetHashCode", signature,
-                                           sizeof signature, &method) >= 0 &&
-                    clr_apply_metadata(agent.info, emitter->module->runtime_id) == S_OK;
-    return is_added ? method : 0;
+    return add_reference(emitter, assembly, u"System.Runtime.CompilerServices.RuntimeHelpers",
+                         u"GetHashCode", (struct span){signature, sizeof signature});
+}
+
+// The runtime binds this name itself, so the reference loads nothing and runs no resolver.
+static uint32_t refer_to_core_library(const struct emitter *emitter)
+{
+    struct clr_assembly_emit *emit = NULL;
+    uint32_t token = 0;
+    if (!emitter->emit || com_query(emitter->emit, &IID_ASSEMBLY_EMIT, &emit) != S_OK)
+        return 0;
+    hresult status =
+        emit_define_assembly_ref(emit, NULL, 0, u"System.Private.CoreLib",
+                                 &(struct clr_assembly_metadata){0}, NULL, 0, 0, &token);
+    (void)com_release(emit);
+    return status >= 0 ? token : 0;
+}
+
+uint32_t emitter_increment(const struct emitter *emitter)
+{
+    static const uint8_t signature[] = {SIGNATURE_MANAGED, 1, ELEMENT_I8, ELEMENT_BYREF,
+                                        ELEMENT_I8};
+    const struct image *image = &emitter->module->metadata;
+    if (span_is(image_assembly_name(image), "System.Private.CoreLib"))
+        return lookup_method(image, lookup_type(image, "System.Threading", "Interlocked"),
+                             "Increment", "(ref long): long");
+    return add_reference(emitter, refer_to_core_library(emitter), u"System.Threading.Interlocked",
+                         u"Increment", (struct span){signature, sizeof signature});
 }
 
 void locals_begin(struct locals *locals, const struct module *module, uint32_t token)

@@ -16,6 +16,8 @@ void emitter_close(struct emitter *emitter);
 uint32_t emitter_signature(const struct emitter *emitter, struct span blob);
 // RuntimeHelpers.GetHashCode(object).
 uint32_t emitter_hash_code(const struct emitter *emitter);
+// Interlocked.Increment(ref long).
+uint32_t emitter_increment(const struct emitter *emitter);
 
 // A method's locals, and more after them.
 struct locals {

@@ -1,7 +1,9 @@
 #include "agent/probe.h"
 
 #include "agent/agent.h"
+#include "agent/jit_gate.h"
 #include "agent/lock.h"
+#include "agent/probe_depth.h"
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/map.h"
@@ -22,7 +24,21 @@ static struct map by_method;     // by the runtime's module id and token; none t
 // Methods offered for inlining into dynamic or collectible code, which ReJIT cannot reach.
 static struct map inlinees;
 static atomic_bool has_probes;
-static atomic_bool has_changes;
+// The probes whose level may have to change, the oldest first.
+static struct probe *queue, **queue_end = &queue;
+static atomic_size_t queue_length;
+
+// Called under the lock.
+static void enqueue(struct probe *probe)
+{
+    if (probe->is_queued)
+        return;
+    probe->is_queued = true;
+    probe->next_queued = NULL;
+    *queue_end = probe;
+    queue_end = &probe->next_queued;
+    queue_length++;
+}
 
 static bool copy_text(struct span *to, struct span text)
 {
@@ -47,6 +63,7 @@ static struct probe *add(const struct module *module, const struct probe *draft)
         uint64_t key = hash_pair(module->runtime_id, probe->token);
         probe->module = module;
         probe->is_in_generated_code = map_find(&inlinees, key) != NULL;
+        depth_init();
         has_probes = true;
         if (!map_put(&by_method, key, probe) ||
             (probe->plan.move_next &&
@@ -116,6 +133,7 @@ bool probe_add_user(struct probe *probe, enum probe_level level, bool *has_histo
     if (!*has_history) {
         probe->failure = (struct probe_failure){0};
         probe->retries = 0;
+        probe->counts_in_place = probe->was_patched = false;
         if (probe->figures)
             figures_clear(probe->figures);
         else
@@ -123,7 +141,7 @@ bool probe_add_user(struct probe *probe, enum probe_level level, bool *has_histo
     }
     bool is_added = probe->figures != NULL;
     probe->users[level] += is_added;
-    has_changes = true;
+    enqueue(probe);
     unlock(&table_lock);
     return is_added;
 }
@@ -132,7 +150,7 @@ void probe_remove_user(struct probe *probe, enum probe_level level)
 {
     lock(&table_lock);
     probe->users[level]--;
-    has_changes = true;
+    enqueue(probe);
     unlock(&table_lock);
 }
 
@@ -143,8 +161,14 @@ void probe_fail(struct probe *probe, enum probe_cause cause, hresult status, con
         probe->failure = (struct probe_failure){.cause = cause, .status = status};
         (void)snprintf(probe->failure.detail, sizeof probe->failure.detail, "%s", detail);
     }
-    has_changes = true;
+    enqueue(probe);
     unlock(&table_lock);
+}
+
+void probe_drop(struct probe *probe, enum probe_cause cause)
+{
+    probe->level = LEVEL_OFF;
+    probe_fail(probe, cause, S_OK, "");
 }
 
 bool probe_retry(struct probe *probe)
@@ -152,7 +176,7 @@ bool probe_retry(struct probe *probe)
     lock(&table_lock);
     bool may_retry = probe->retries++ < MOST_RETRIES;
     probe->wants_retry = may_retry;
-    has_changes = true;
+    enqueue(probe);
     unlock(&table_lock);
     return may_retry;
 }
@@ -161,7 +185,7 @@ void probe_request_again(struct probe *probe)
 {
     lock(&table_lock);
     probe->wants_retry = true;
-    has_changes = true;
+    enqueue(probe);
     unlock(&table_lock);
 }
 
@@ -173,12 +197,6 @@ struct probe_failure probe_failure(const struct probe *probe)
     return failure;
 }
 
-static void append_method(struct buffer *list, const struct probe *probe, uint32_t token)
-{
-    buffer_append(list, &(struct method_ref){probe->module->runtime_id, token},
-                  sizeof(struct method_ref));
-}
-
 // Then there is nothing to restore, and asking for that would only repeat the runtime's error.
 static bool is_beyond_rejit(const struct probe *probe)
 {
@@ -187,60 +205,79 @@ static bool is_beyond_rejit(const struct probe *probe)
            probe->failure.status == CORPROF_E_MODULE_IS_ENC;
 }
 
+// Called under the lock.
+static int wanted_level(const struct probe *probe)
+{
+    return probe->failure.cause ? LEVEL_OFF : (int)highest_use(probe);
+}
+
 // A probe never goes down a level while it is used: recompiling would cost more than it saves.
-static void take_change(struct probe *probe, struct buffer *to_rewrite, struct buffer *to_restore)
+static struct probe_change take_change(struct probe *probe)
 {
     int before = probe->level;
-    int wanted = probe->failure.cause ? LEVEL_OFF : (int)highest_use(probe);
+    int wanted = wanted_level(probe);
     bool goes_up = wanted > before || (wanted && probe->wants_retry);
+    struct probe_change change = {.probe = probe, .is_rewrite = goes_up, .is_first = !before};
     probe->wants_retry = false;
     if (!goes_up && (wanted || !before))
-        return;
+        return change;
     probe->level = wanted;
     if (!goes_up && probe->failure.cause == CAUSE_STATUS && is_beyond_rejit(probe))
-        return;
-    struct buffer *list = goes_up ? to_rewrite : to_restore;
-    append_method(list, probe, probe->token);
+        return change;
+    module_id module = probe->module->runtime_id;
+    change.methods[change.count++] = (struct method_ref){module, probe->token};
     if (probe->plan.move_next && (goes_up ? wanted : before) >= LEVEL_TIME)
-        append_method(list, probe, probe->plan.move_next);
+        change.methods[change.count++] = (struct method_ref){module, probe->plan.move_next};
+    return change;
 }
 
-bool probes_take_changes(struct buffer *to_rewrite, struct buffer *to_restore)
+bool probes_take_change(const struct module *module, struct probe_change *change)
 {
-    bool remains = false;
     lock(&table_lock);
-    // Room for all comes first, so that no level changes without its request.
-    size_t room = by_method.count * sizeof(struct method_ref);
-    bool has_room = buffer_extend(to_rewrite, room) && buffer_extend(to_restore, room);
-    buffer_clear(to_rewrite);
-    buffer_clear(to_restore);
-    has_changes = !has_room;
-    for (struct map_slot *slot = NULL; (slot = map_next(&by_definition, slot));) {
-        struct probe *probe = slot->pointer;
-        if (probe->module && has_room)
-            take_change(probe, to_rewrite, to_restore);
-        remains |= probe->level != LEVEL_OFF;
+    struct probe **link = &queue;
+    while (*link && module && (*link)->module != module)
+        link = &(*link)->next_queued;
+    struct probe *probe = *link;
+    if (probe) {
+        *link = probe->next_queued;
+        queue_end = *link ? queue_end : link;
+        queue_length--;
+        probe->is_queued = false;
+        *change = take_change(probe);
     }
     unlock(&table_lock);
-    return remains;
+    return probe != NULL;
 }
 
-bool probes_have_changes(void)
+size_t probes_count_changes(void)
 {
-    return has_changes;
+    return queue_length;
+}
+
+bool probes_are_wanted(void)
+{
+    bool is_wanted = false;
+    lock(&table_lock);
+    for (struct map_slot *slot = NULL; !is_wanted && (slot = map_next(&by_method, slot));)
+        is_wanted = wanted_level(slot->pointer) != LEVEL_OFF;
+    unlock(&table_lock);
+    return is_wanted;
 }
 
 bool probes_forbid_inlining(module_id module, uint32_t token, bool caller_is_generated)
 {
+    if (jit_gate_forbids_inlining())
+        return true;
     if (!has_probes && !caller_is_generated)
         return false;
     uint64_t key = hash_pair(module, token);
     lock(&table_lock);
     struct probe *probe = map_get(&by_method, key);
-    // On .NET 8 the ban stays for good: lifting it after a revert has been seen to crash.
-    bool is_forbidden =
-        probe && (probe->level || highest_use(probe) ||
-                  (probe->figures && agent.runtime_major == RUNTIME_WITH_INLINING_RACE));
+    // On .NET 8 the ban stays for good: lifting it after a revert has been seen to crash. But a
+    // deep recursion may fit its stack only with the inlining, and then the JIT gate must do.
+    bool is_forbidden = probe && probe->failure.cause != CAUSE_DEEP &&
+                        (probe->level || highest_use(probe) ||
+                         (probe->figures && agent.runtime_major == RUNTIME_WITH_INLINING_RACE));
     if (caller_is_generated && !is_forbidden) {
         if (probe)
             probe->is_in_generated_code = true;

@@ -30,11 +30,18 @@ struct probe {
     atomic_int level; // that the runtime was asked for
     atomic_bool is_in_generated_code;
     atomic_uint retries;
+    atomic_bool has_code;         // the runtime has fetched its IL since it was last removed
+    atomic_bool is_in_new_module; // it was placed as its module loaded, before any of it ran
+    atomic_bool counts_in_place;  // it recurses deeply, so whatever its level it only counts
+    atomic_bool has_gone_deep;    // at any time
+    atomic_bool was_patched;      // by another library, while it was in place
 
     // The rest is under the table's lock.
     unsigned users[LEVEL_LIMIT];
     struct probe_failure failure;
     bool wants_retry;
+    bool is_queued;
+    struct probe *next_queued;
 };
 
 // Finds or makes it. NULL when memory runs out.
@@ -52,6 +59,8 @@ void probe_remove_user(struct probe *probe, enum probe_level level);
 
 // The probe is then taken out until all its users have left.
 void probe_fail(struct probe *probe, enum probe_cause cause, hresult status, const char *detail);
+// The same for a probe that the caller takes out itself, or has not put in.
+void probe_drop(struct probe *probe, enum probe_cause cause);
 // For a status that may pass. False if it has been tried often enough.
 bool probe_retry(struct probe *probe);
 // Repeats the request to the runtime, and with it the search for inliners.
@@ -63,10 +72,20 @@ struct method_ref {
     uint32_t token;
 };
 
-// Sets each probe's level to what its users want, and appends a method_ref for each method that
-// must be recompiled or restored for that. Returns whether any probe remains in place.
-bool probes_take_changes(struct buffer *to_rewrite, struct buffer *to_restore);
-bool probes_have_changes(void);
+// What the runtime must be asked for, to bring a probe to the level that its users want.
+struct probe_change {
+    struct probe *probe;
+    struct method_ref methods[2];
+    size_t count;    // 0 if there turned out to be nothing to do
+    bool is_rewrite; // or else the methods are to be restored
+    bool is_first;   // the probe was not in place
+};
+
+// Takes the probe that has waited longest, of `module` unless that is NULL, and sets its level.
+bool probes_take_change(const struct module *module, struct probe_change *change);
+size_t probes_count_changes(void);
+// Whether any probe has a user and has not failed.
+bool probes_are_wanted(void);
 
 // From the JIT's question whether it may inline the method.
 bool probes_forbid_inlining(module_id module, uint32_t token, bool caller_is_generated);

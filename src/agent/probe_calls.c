@@ -1,8 +1,11 @@
 #include "agent/probe_calls.h"
 
+#include "agent/probe_depth.h"
 #include "agent/probe_tasks.h"
 #include "agent/slow_calls.h"
 #include "base/clock.h"
+
+#include <errno.h>
 
 enum {
     STATE_NOT_STARTED = -1
@@ -17,15 +20,28 @@ static uint64_t end_call(struct probe *probe, uint64_t start_ns, uint64_t end_ns
     return may_be_slow && slow_call_is_wanted(probe, duration_ns) ? duration_ns : 0;
 }
 
+// False if the stack needs a look.
+static bool count_call(struct probe *probe)
+{
+    return figures_add_call(probe->figures) % CALLS_PER_DEPTH_CHECK || !depth_has_grown();
+}
+
 uint64_t probe_count(struct probe *probe, UNUSED uint64_t first, UNUSED uint64_t second)
 {
-    figures_add_call(probe->figures);
-    return 0;
+    return count_call(probe);
 }
 
 uint64_t probe_enter(struct probe *probe, UNUSED uint64_t first, UNUSED uint64_t second)
 {
-    figures_add_call(probe->figures);
+    return count_call(probe) ? clock_ns(CLOCK_MONOTONIC) : 0;
+}
+
+uint64_t probe_deep(struct probe *probe)
+{
+    // The probed method may be about to read it.
+    int error = errno;
+    depth_relieve(probe);
+    errno = error;
     return clock_ns(CLOCK_MONOTONIC);
 }
 

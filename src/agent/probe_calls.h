@@ -1,9 +1,10 @@
 // The C functions that probed methods call.
 //
-// All but the last are called as if they were managed code, which on x86-64 passes these arguments
-// in the same registers. That needs no transition, and so costs a few nanoseconds, also in a fault
-// handler and in code built for debugging. The thread stays in cooperative mode meanwhile: objects
-// cannot move, and a collection waits, so these must be brief and must not call the runtime.
+// Those of type probe_call are called as if they were managed code, which on x86-64 passes these
+// arguments in the same registers. That needs no transition, and so costs a few nanoseconds, also
+// in a fault handler and in code built for debugging. The thread stays in cooperative mode
+// meanwhile: objects cannot move, and a collection waits, so these must be brief and must not call
+// the runtime. Nor may they write to the recording, or take a lock that is held across a write.
 #pragma once
 
 #include "agent/probe.h"
@@ -11,8 +12,10 @@
 // Those that return a duration return 0 unless the call is slow enough to keep.
 typedef uint64_t probe_call(struct probe *probe, uint64_t first, uint64_t second);
 
-// () -> 0 and () -> the start
+// () -> 1 and () -> the start. Either returns 0 if probe_deep must be called.
 probe_call probe_count, probe_enter;
+// Called through a real transition; see probe_depth.h. Returns the start.
+uint64_t probe_deep(struct probe *probe);
 // (start, threw) -> duration
 probe_call probe_leave;
 

@@ -43,9 +43,11 @@ static inline unsigned figures_stripe(void)
     return (unsigned)sched_getcpu() % FIGURE_STRIPES;
 }
 
-static inline void figures_add_call(struct figures *figures)
+// Returns how many calls this processor's stripe has counted.
+static inline uint64_t figures_add_call(struct figures *figures)
 {
-    atomic_fetch_add_explicit(&figures->stripes[figures_stripe()].calls, 1, memory_order_relaxed);
+    atomic_uint_fast64_t *calls = &figures->stripes[figures_stripe()].calls;
+    return atomic_fetch_add_explicit(calls, 1, memory_order_relaxed) + 1;
 }
 
 static inline void figures_add_end(struct figures *figures, uint64_t duration_ns, bool threw)

@@ -19,9 +19,10 @@ struct rewriting {
     struct snippets snippets;
     struct method_body original;
     struct locals locals;
-    struct buffer prologue, epilogue, on_exception;
+    struct buffer prologue, epilogue, on_exception, when_deep, when_slow;
     struct buffer at_suspension, at_success, at_fault, insertions;
     uint32_t result_local;
+    bool counts_in_place;
 };
 
 static void call_without_values(const struct snippets *snippets, struct buffer *il,
@@ -39,7 +40,32 @@ static void write_leave(const struct snippets *snippets, struct buffer *il, bool
     emit(il, OP_LDLOC, snippets->time_local);
     emit(il, OP_LDC_I8, threw);
     snippet_call(snippets, il, probe_leave);
-    snippet_after_end(snippets, il, threw);
+}
+
+// The prologue has left what probe_count or probe_enter returned. `when_deep` leaves the start.
+static void plan_depth_check(struct rewriting *rewriting)
+{
+    emit(&rewriting->prologue, OP_LDC_I8, 0);
+    emit(&rewriting->prologue, OP_CEQ, 0);
+    snippet_transition(&rewriting->snippets, &rewriting->when_deep, probe_deep);
+}
+
+static void plan_count(struct rewriting *rewriting)
+{
+    call_without_values(&rewriting->snippets, &rewriting->prologue, probe_count);
+    plan_depth_check(rewriting);
+    emit(&rewriting->when_deep, OP_POP, 0);
+}
+
+// A call would make the method save its arguments on the stack. This becomes one instruction.
+static void plan_count_in_place(struct rewriting *rewriting)
+{
+    const struct snippets *snippets = &rewriting->snippets;
+    struct buffer *il = &rewriting->prologue;
+    emit(il, OP_LDC_I8, (int64_t)(uintptr_t)&snippets->probe->figures->stripes[0].calls);
+    emit(il, OP_CONV_I, 0);
+    emit(il, OP_CALL, emitter_increment(&snippets->emitter));
+    emit(il, OP_POP, 0);
 }
 
 static void plan_timed_call(struct rewriting *rewriting)
@@ -60,9 +86,19 @@ static void plan_timed_call(struct rewriting *rewriting)
         emit(&rewriting->prologue, OP_STLOC, argument->local);
     }
     call_without_values(snippets, &rewriting->prologue, probe_enter);
+    emit(&rewriting->prologue, OP_DUP, 0);
     emit(&rewriting->prologue, OP_STLOC, snippets->time_local);
-    write_leave(snippets, &rewriting->epilogue, false);
+    plan_depth_check(rewriting);
+    emit(&rewriting->when_deep, OP_STLOC, snippets->time_local);
+
     write_leave(snippets, &rewriting->on_exception, true);
+    snippet_after_end(snippets, &rewriting->on_exception, true);
+    write_leave(snippets, &rewriting->epilogue, false);
+    emit(&rewriting->epilogue, snippets->keeps_slow_calls ? OP_DUP : OP_POP, 0);
+    if (snippets->keeps_slow_calls) {
+        emit(&rewriting->epilogue, OP_STLOC, snippets->time_local);
+        snippet_slow_call(snippets, &rewriting->when_slow, false);
+    }
 }
 
 // The state machine has a field for each parameter that the method uses.
@@ -165,10 +201,13 @@ static uint32_t plan(struct rewriting *rewriting, uint32_t token, enum probe_lev
     struct snippets *snippets = &rewriting->snippets;
     enum probe_timing timing = snippets->probe->plan.timing;
     bool is_move_next = token != snippets->probe->token;
+    if (rewriting->counts_in_place) {
+        plan_count_in_place(rewriting);
+        return 0;
+    }
     if (!is_move_next &&
         (level == LEVEL_COUNT || timing == TIMING_TASK || timing == TIMING_TAIL_CALLS)) {
-        call_without_values(snippets, &rewriting->prologue, probe_count);
-        emit(&rewriting->prologue, OP_POP, 0);
+        plan_count(rewriting);
         return 0;
     }
     locals_begin(&rewriting->locals, snippets->probe->module, rewriting->original.locals_token);
@@ -203,6 +242,7 @@ bool probe_rewrite(struct probe *probe, uint32_t token, enum probe_level level, 
     struct rewriting rewriting = {
         .snippets = {.probe = probe, .keeps_slow_calls = level == LEVEL_SLOW_CALLS},
         .result_local = IL_NO_RESULT,
+        .counts_in_place = probe->counts_in_place,
     };
     bool is_ready = probe->module->has_metadata &&
                     module_method_body(probe->module, token, &rewriting.original) &&
@@ -210,16 +250,18 @@ bool probe_rewrite(struct probe *probe, uint32_t token, enum probe_level level, 
     uint32_t locals_token = is_ready ? plan(&rewriting, token, level) : 0;
     emitter_close(&rewriting.snippets.emitter);
 
-    struct buffer *parts[] = {&rewriting.prologue,     &rewriting.epilogue,
-                              &rewriting.on_exception, &rewriting.at_suspension,
-                              &rewriting.at_success,   &rewriting.at_fault,
-                              &rewriting.insertions};
+    struct buffer *parts[] = {
+        &rewriting.prologue,      &rewriting.epilogue,   &rewriting.on_exception,
+        &rewriting.at_suspension, &rewriting.at_success, &rewriting.at_fault,
+        &rewriting.insertions,    &rewriting.when_deep,  &rewriting.when_slow};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         is_ready &= !parts[i]->failed;
     struct il_additions additions = {
         .prologue = buffer_span(&rewriting.prologue),
         .epilogue = buffer_span(&rewriting.epilogue),
         .on_exception = buffer_span(&rewriting.on_exception),
+        .after_prologue = buffer_span(&rewriting.when_deep),
+        .after_epilogue = buffer_span(&rewriting.when_slow),
         .result_local = rewriting.result_local,
         .insertions = (const struct il_insertion *)rewriting.insertions.data,
         .insertion_count = rewriting.insertions.size / sizeof(struct il_insertion),
@@ -227,10 +269,18 @@ bool probe_rewrite(struct probe *probe, uint32_t token, enum probe_level level, 
         .locals_token = locals_token,
     };
     bool is_written = is_ready && il_rewrite(&rewriting.original, &additions, body, map);
+    bool is_sound = is_written && check(probe->module, token, buffer_span(body), error);
+    // Tier 0 has large frames, and makes no tail calls.
+    if (is_sound && rewriting.counts_in_place) {
+        buffer_clear(body);
+        buffer_clear(map);
+        additions.optimised_as = token;
+        is_written = il_rewrite(&rewriting.original, &additions, body, map);
+    }
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         buffer_free(parts[i]);
     if (!is_written)
         return error_set(error, is_ready ? "its IL cannot be taken apart"
                                          : "its module would not take the new signatures");
-    return check(probe->module, token, buffer_span(body), error);
+    return is_sound;
 }

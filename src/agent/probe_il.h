@@ -4,6 +4,6 @@
 #include "agent/probe.h"
 #include "base/error.h"
 
-// Appends the body, which has passed the checker, and its map. Call it from GetReJITParameters.
+// Fills in the body, which has passed the checker, and its map. Call it from GetReJITParameters.
 bool probe_rewrite(struct probe *probe, uint32_t token, enum probe_level level, struct buffer *body,
                    struct buffer *map, struct error *error);

@@ -2,6 +2,7 @@
 
 #include "agent/agent.h"
 #include "agent/hooks.h"
+#include "agent/method_shape.h"
 #include "cil/decode.h"
 #include "cil/rewrite.h"
 #include "metadata/lookup.h"
@@ -194,5 +195,6 @@ struct probe_plan probe_plan_make(const struct module *module, uint32_t token,
         !(implementation & IMPLEMENTATION_NO_INLINING) &&
         (body.code.size <= LARGEST_INLINEE || implementation & IMPLEMENTATION_AGGRESSIVE_INLINING);
     plan.is_non_versionable = lookup_attribute(image, token, "NonVersionableAttribute") != 0;
+    plan.is_generic = method_is_generic(module, token);
     return plan;
 }

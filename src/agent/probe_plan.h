@@ -11,6 +11,7 @@ struct probe_plan {
     enum probe_timing timing;
     bool can_be_inlined;
     bool is_non_versionable;
+    bool is_generic;
     // For TIMING_TASK: the state machine's MoveNext, and its tokens for two of its fields.
     uint32_t move_next, state_field, builder_field;
 };

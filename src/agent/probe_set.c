@@ -1,7 +1,9 @@
 #include "agent/probe_set.h"
 
 #include "agent/agent.h"
+#include "agent/detours.h"
 #include "agent/journal.h"
+#include "agent/probe_depth.h"
 #include "agent/slow_calls.h"
 
 #include <errno.h>
@@ -10,7 +12,12 @@
 // No callback tells when a module counts as loaded, which is just after the agent hears of it.
 #define LOAD_WAIT_NS (100 * NS_PER_MS)
 
+enum {
+    WRITES_AT_A_TIME = 128
+};
+
 struct member {
+    struct member *next;
     struct probe *probe;
     struct figure_sums *baseline; // what other sets had counted before
     uint64_t fingerprint;         // as last written
@@ -38,8 +45,7 @@ struct probe_set *probe_set_new(uint64_t id, const struct message_probe *request
 
 void probe_set_free(struct probe_set *set)
 {
-    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));) {
-        struct member *member = slot->pointer;
+    for (struct member *member = set->first; member; member = member->next) {
         if (member->has_figures && !probe_is_in_use(member->probe))
             figures_clear(member->probe->figures);
         free(member->baseline);
@@ -63,6 +69,7 @@ static void place(const struct probe_set *set, struct member *member)
     bool has_history = false;
     if (probe->plan.refusal || set->request.only_lists)
         return;
+    probe->is_in_new_module = member->is_new;
     member->is_user = probe_add_user(probe, level_of(set), &has_history);
     member->baseline = member->is_user && has_history ? malloc(sizeof *member->baseline) : NULL;
     if (member->baseline)
@@ -77,6 +84,14 @@ static void place(const struct probe_set *set, struct member *member)
 bool probe_set_is_full(const struct probe_set *set)
 {
     return set->members.count >= set->request.limit;
+}
+
+bool probe_set_has_generic(const struct probe_set *set)
+{
+    const struct member *member = set->first;
+    while (member && !member->probe->plan.is_generic)
+        member = member->next;
+    return member != NULL;
 }
 
 // The runtime tells only a profiler that it loaded at start-up what a loading module has inlined.
@@ -97,6 +112,8 @@ void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
         return;
     }
     *member = (struct member){.probe = probe, .is_new = is_new, .fingerprint = UINT64_MAX};
+    *(set->last ? &set->last->next : &set->first) = member;
+    set->last = member;
     if (misses_first_inliners(member)) {
         member->loaded_ns = agent_now();
         set->awaits_loads = true;
@@ -110,8 +127,7 @@ void probe_set_follow_loads(struct probe_set *set, uint64_t now)
     if (!set->awaits_loads)
         return;
     set->awaits_loads = false;
-    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));) {
-        struct member *member = slot->pointer;
+    for (struct member *member = set->first; member; member = member->next) {
         if (member->loaded_ns && now >= member->loaded_ns + LOAD_WAIT_NS) {
             member->loaded_ns = 0;
             probe_request_again(member->probe);
@@ -124,29 +140,35 @@ void probe_set_place(struct probe_set *set)
 {
     set->is_placed = true;
     set->started_ns = agent_now();
-    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));)
-        place(set, slot->pointer);
+    set->depth_reverts = depth_reverts();
+    for (struct member *member = set->first; member; member = member->next)
+        place(set, member);
 }
 
 void probe_set_withdraw(struct probe_set *set)
 {
-    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));) {
-        struct member *member = slot->pointer;
+    for (struct member *member = set->first; member; member = member->next) {
         if (member->is_user)
             probe_remove_user(member->probe, level_of(set));
         member->is_user = false;
     }
 }
 
-static uint64_t gaps_of(const struct member *member)
+static uint64_t gaps_of(const struct probe_set *set, const struct member *member)
 {
     const struct probe *probe = member->probe;
-    uint64_t gaps = probe->retries ? GAP_RETRIED : 0U;
+    uint64_t gaps = (probe->retries ? GAP_RETRIED : 0U) | (probe->counts_in_place ? GAP_DEEP : 0U) |
+                    (probe->was_patched ? GAP_PATCHED : 0U);
+    if (probe->plan.is_generic)
+        gaps |=
+            (set->lacks_listing ? GAP_UNLISTED : 0U) |
+            (detour_may_be_hidden(probe->module->runtime_id, probe->token) ? GAP_HIDDEN_PATCH : 0U);
     if (!probe->plan.can_be_inlined)
         return gaps;
     return gaps | (member->is_new ? 0U : GAP_ALREADY_RUNNING) |
            (misses_first_inliners(member) ? GAP_JUST_LOADED : 0U) |
            (probe->is_in_generated_code ? GAP_GENERATED_CALLER : 0U) |
+           (set->depth_reverts != depth_reverts() ? GAP_DEEP_CALLER : 0U) |
            (probe->plan.is_non_versionable ? GAP_PRECOMPILED : 0U);
 }
 
@@ -166,7 +188,8 @@ static void judge(const struct probe_set *set, const struct member *member,
     } else if (is_listed) {
         record->state = PROBE_LISTED;
     } else if (failure->cause) {
-        record->state = failure->cause == CAUSE_REWRITE ? PROBE_REFUSED : PROBE_FAILED;
+        bool is_foreseen = failure->cause == CAUSE_REWRITE || failure->cause == CAUSE_PATCHED;
+        record->state = is_foreseen ? PROBE_REFUSED : PROBE_FAILED;
         record->cause = failure->cause;
         record->status = (uint32_t)failure->status;
         record->detail = span_of(failure->detail);
@@ -194,8 +217,9 @@ static void write_member(const struct probe_set *set, struct member *member, boo
                 .probe = probe->id,
                 .time_ns = agent_now(),
                 .is_final = is_final,
-                .timing = set->request.only_counts ? TIMING_NONE : probe->plan.timing,
-                .gaps = gaps_of(member),
+                .timing = set->request.only_counts || probe->counts_in_place ? TIMING_NONE
+                                                                             : probe->plan.timing,
+                .gaps = gaps_of(set, member),
                 .token = probe->token,
                 .name = probe->name,
                 .signature = probe->signature,
@@ -208,21 +232,20 @@ static void write_member(const struct probe_set *set, struct member *member, boo
     journal_write(&record, NULL);
 }
 
-void probe_set_write_changes(struct probe_set *set)
+bool probe_set_write_some(struct probe_set *set, enum probe_writing writing, struct member **last)
 {
-    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));)
-        write_member(set, slot->pointer, false, false);
+    struct member *member = *last ? (*last)->next : set->first;
+    for (size_t i = 0; member && i < WRITES_AT_A_TIME; i++, member = member->next) {
+        write_member(set, member, writing != WRITE_CHANGES, writing == WRITE_FINAL);
+        if (writing == WRITE_FINAL)
+            slow_calls_finish(set->id, member->probe);
+        *last = member;
+    }
+    return member != NULL;
 }
 
-void probe_set_write(struct probe_set *set, enum probe_set_phase phase)
+void probe_set_write_phase(const struct probe_set *set, enum probe_set_phase phase)
 {
-    bool is_final = phase != SET_PLACED;
-    for (struct map_slot *slot = NULL; (slot = map_next(&set->members, slot));) {
-        struct member *member = slot->pointer;
-        write_member(set, member, true, is_final);
-        if (is_final)
-            slow_calls_finish(set->id, member->probe);
-    }
     struct record_probe_set summary = {
         .set = set->id,
         .time_ns = agent_now(),

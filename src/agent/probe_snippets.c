@@ -82,9 +82,16 @@ static void pass_argument(const struct snippets *snippets, struct buffer *il,
     emit(il, OP_POP, 0);
 }
 
-static void hand_over_slow_call(const struct snippets *snippets, struct buffer *il, bool threw)
+void snippet_transition(const struct snippets *snippets, struct buffer *il,
+                        uint64_t (*function)(struct probe *))
 {
     static const uint8_t unmanaged[] = {SIGNATURE_CDECL, 1, ELEMENT_I8, ELEMENT_I8};
+    snippet_probe(snippets, il);
+    call_with(snippets, il, (uintptr_t)function, (struct span){unmanaged, sizeof unmanaged});
+}
+
+void snippet_slow_call(const struct snippets *snippets, struct buffer *il, bool threw)
+{
     snippet_probe(snippets, il);
     emit(il, OP_LDLOC, snippets->time_local);
     emit(il, OP_LDC_I8, threw);
@@ -92,8 +99,7 @@ static void hand_over_slow_call(const struct snippets *snippets, struct buffer *
     emit(il, OP_POP, 0);
     for (size_t i = 0; i < snippets->argument_count; i++)
         pass_argument(snippets, il, &snippets->arguments[i]);
-    snippet_probe(snippets, il);
-    call_with(snippets, il, (uintptr_t)probe_slow_end, (struct span){unmanaged, sizeof unmanaged});
+    snippet_transition(snippets, il, probe_slow_end);
     emit(il, OP_POP, 0);
 }
 
@@ -104,7 +110,7 @@ void snippet_after_end(const struct snippets *snippets, struct buffer *il, bool 
         return;
     }
     struct buffer slow = {0};
-    hand_over_slow_call(snippets, &slow, threw);
+    snippet_slow_call(snippets, &slow, threw);
     emit(il, OP_DUP, 0);
     emit(il, OP_STLOC, snippets->time_local);
     emit(il, OP_BRFALSE, (int64_t)slow.size);

@@ -32,5 +32,10 @@ struct span snippets_read_signature(struct snippets *snippets, struct method_sig
 // A call is the probe, two more values that the caller pushes, and then this, which leaves a long.
 void snippet_probe(const struct snippets *snippets, struct buffer *il);
 void snippet_call(const struct snippets *snippets, struct buffer *il, probe_call *function);
+// Calls a function that takes the probe through a real transition, which leaves a long.
+void snippet_transition(const struct snippets *snippets, struct buffer *il,
+                        uint64_t (*function)(struct probe *));
+// Hands over the call whose duration is in `time_local`.
+void snippet_slow_call(const struct snippets *snippets, struct buffer *il, bool threw);
 // Takes the duration that a call left, and hands over the call if it is a slow one.
 void snippet_after_end(const struct snippets *snippets, struct buffer *il, bool threw);

@@ -1,10 +1,12 @@
 #include "agent/probing.h"
 
 #include "agent/agent.h"
+#include "agent/detours.h"
 #include "agent/inventory.h"
 #include "agent/journal.h"
 #include "agent/lock.h"
 #include "agent/naming.h"
+#include "agent/probe_progress.h"
 #include "agent/probe_search.h"
 #include "agent/probe_set.h"
 #include "agent/rejit.h"
@@ -17,6 +19,12 @@
 #define REPORT_GAP_NS (500 * NS_PER_MS)
 #define LONGEST_REPORT_GAP_NS (10 * NS_PER_SECOND)
 
+// How long a module's load waits for its probes. At launch, exact counts are what was asked for.
+enum {
+    LOADER_WAIT_MS = 200,
+    LOADER_WAIT_AT_LAUNCH_MS = 1000
+};
+
 static pthread_mutex_t sets_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct probe_set *sets; // the newest first
 static uint64_t last_set;
@@ -27,6 +35,7 @@ struct set_search {
     struct buffer patterns;
     uint64_t set;
     bool is_new_module;
+    bool is_for_launch;
     bool has_found;
 };
 
@@ -39,12 +48,19 @@ static struct probe_set **link_to(uint64_t id)
     return link;
 }
 
+// Called under the lock. NULL once the set takes no more probes.
+static struct probe_set *open_set(uint64_t id)
+{
+    struct probe_set *set = *link_to(id);
+    return set && !set->is_ending ? set : NULL;
+}
+
 static void add_match(void *context, const struct module *module, uint32_t token, struct span name,
                       struct span signature)
 {
     struct set_search *search = context;
     lock(&sets_lock);
-    struct probe_set *set = *link_to(search->set);
+    struct probe_set *set = open_set(search->set);
     bool has_room = set && !probe_set_is_full(set);
     uint64_t known = has_room ? 0 : probe_id_of(module, token);
     if (set && !has_room && !map_find(&set->members, known))
@@ -55,7 +71,7 @@ static void add_match(void *context, const struct module *module, uint32_t token
 
     struct probe *probe = probe_get(module, token, name, signature);
     lock(&sets_lock);
-    set = *link_to(search->set);
+    set = open_set(search->set);
     if (set && probe)
         probe_set_add(set, probe, search->is_new_module);
     search->has_found |= set && set->is_placed;
@@ -115,6 +131,7 @@ static struct probe_set *take_set(uint64_t id)
 
 static bool search_module(void *search, struct module *module)
 {
+    detours_note_module(module);
     probe_search_module(search, module);
     return true;
 }
@@ -163,20 +180,59 @@ static bool note_if_collectible(void *context, const struct jitted_function *fun
     return true;
 }
 
+// The id of the newest set that is older than `before`, or 0.
+static uint64_t set_before(uint64_t before)
+{
+    lock(&sets_lock);
+    const struct probe_set *set = sets;
+    while (set && set->id >= before)
+        set = set->next;
+    uint64_t id = set ? set->id : 0;
+    unlock(&sets_lock);
+    return id;
+}
+
+// A module's load needs the lock, and must not wait for thousands of writes.
+static void write_probes(uint64_t id, enum probe_writing writing)
+{
+    struct member *last = NULL;
+    for (;;) {
+        lock(&sets_lock);
+        struct probe_set *set = open_set(id);
+        bool has_more = set && set->is_placed && probe_set_write_some(set, writing, &last);
+        unlock(&sets_lock);
+        if (!has_more)
+            return;
+        // The lock is not fair, so a thread that waits for it needs a moment to take it.
+        (void)nanosleep(&(struct timespec){.tv_nsec = 1}, NULL);
+    }
+}
+
 static void place(uint64_t id, bool only_lists)
 {
     lock(&sets_lock);
-    struct probe_set *set = *link_to(id);
+    struct probe_set *set = open_set(id);
     if (set)
         probe_set_place(set);
+    bool has_generic = set && probe_set_has_generic(set);
     unlock(&sets_lock);
-    rejit_apply();
-    if (!only_lists && modules_have_collectible())
-        (void)inventory_functions(note_if_collectible, NULL);
+    if (only_lists)
+        return;
+    probes_apply_with_progress(id, false);
+    bool lacks_listing = has_generic && modules_have_collectible() &&
+                         !inventory_functions(note_if_collectible, NULL);
     lock(&sets_lock);
-    set = *link_to(id);
-    if (set && !only_lists)
-        probe_set_write(set, SET_PLACED);
+    set = open_set(id);
+    if (set)
+        set->lacks_listing = lacks_listing;
+    unlock(&sets_lock);
+    write_probes(id, WRITE_ALL);
+    lock(&sets_lock);
+    set = open_set(id);
+    if (set) {
+        set->placed_ns = agent_now();
+        probe_set_write_phase(set, SET_PLACED);
+    }
     unlock(&sets_lock);
 }
 
@@ -215,14 +271,30 @@ bool probing_start(const struct message_probe *request, struct message_probed *a
                                         "were being listed. Try again.");
 }
 
+static void write_end(struct probe_set *set, enum probe_set_phase phase)
+{
+    for (struct member *last = NULL; probe_set_write_some(set, WRITE_FINAL, &last);)
+        continue;
+    probe_set_write_phase(set, phase);
+}
+
+// The set stays listed during the removal, so that its figures are written if the process exits.
 static void end(uint64_t id, enum probe_set_phase phase)
 {
-    struct probe_set *set = take_set(id);
+    lock(&sets_lock);
+    struct probe_set *set = open_set(id);
+    if (set) {
+        set->is_ending = true;
+        probe_set_withdraw(set);
+    }
+    unlock(&sets_lock);
     if (!set)
         return;
-    probe_set_withdraw(set);
-    rejit_apply();
-    probe_set_write(set, phase);
+    probes_apply_with_progress(id, true);
+    set = take_set(id);
+    if (!set)
+        return;
+    write_end(set, phase);
     probe_set_free(set);
 }
 
@@ -231,25 +303,33 @@ void probing_stop(uint64_t set)
     end(set, SET_ENDED);
 }
 
-void probing_tend(void)
+static void tend(uint64_t id)
 {
     uint64_t now = agent_now();
-    uint64_t expired = 0;
+    bool has_expired = false, is_due = false;
     lock(&sets_lock);
-    for (struct probe_set *set = sets; set; set = set->next) {
-        uint64_t age = now > set->started_ns ? now - set->started_ns : 0;
-        if (set->request.duration_ns && age >= set->request.duration_ns)
-            expired = set->id;
-        probe_set_follow_loads(set, now);
-        if (now < set->next_report_ns)
-            continue;
-        probe_set_write_changes(set);
+    struct probe_set *set = open_set(id);
+    if (set) {
+        uint64_t age = now > set->placed_ns ? now - set->placed_ns : 0;
         uint64_t gap = age / 100 < LONGEST_REPORT_GAP_NS ? age / 100 : LONGEST_REPORT_GAP_NS;
-        set->next_report_ns = now + (gap > REPORT_GAP_NS ? gap : REPORT_GAP_NS);
+        has_expired = set->request.duration_ns && age >= set->request.duration_ns;
+        is_due = now >= set->next_report_ns;
+        if (is_due)
+            set->next_report_ns = now + (gap > REPORT_GAP_NS ? gap : REPORT_GAP_NS);
+        probe_set_follow_loads(set, now);
     }
     unlock(&sets_lock);
-    end(expired, SET_EXPIRED);
-    rejit_apply();
+    if (has_expired)
+        end(id, SET_EXPIRED);
+    else if (is_due)
+        write_probes(id, WRITE_CHANGES);
+}
+
+void probing_tend(void)
+{
+    for (uint64_t id = UINT64_MAX; (id = set_before(id));)
+        tend(id);
+    rejit_apply(NULL, NULL);
 }
 
 void probing_start_at_launch(const struct message_probe *request)
@@ -259,7 +339,8 @@ void probing_start_at_launch(const struct message_probe *request)
     struct probe_set *set = search ? add_set(request) : NULL;
     if (set) {
         probe_set_place(set);
-        probe_set_write(set, SET_PLACED);
+        set->is_for_launch = true;
+        probe_set_write_phase(set, SET_PLACED);
     } else {
         journal_notice(0, search ? "No probes were placed: memory ran out." : error.message);
     }
@@ -275,31 +356,33 @@ static struct set_search *next_search(uint64_t before)
     while (set && set->id >= before)
         set = set->next;
     struct set_search *search = set ? search_new(set->id, set->request.patterns, &error) : NULL;
+    if (search)
+        search->is_for_launch = set->is_for_launch;
     unlock(&sets_lock);
     return search;
 }
 
 void probing_module_loaded(const struct module *module)
 {
-    bool has_found = false;
+    uint64_t wait_ms = 0;
     struct set_search *search = NULL;
     // An emitted module has no methods yet.
     for (uint64_t before = UINT64_MAX; module->has_metadata && (search = next_search(before));) {
         search->is_new_module = true;
+        detours_note_module(module);
         probe_search_module(&search->search, module);
-        has_found |= search->has_found;
+        // The set of the launch is the oldest, and so comes last.
+        if (search->has_found)
+            wait_ms = search->is_for_launch ? LOADER_WAIT_AT_LAUNCH_MS : LOADER_WAIT_MS;
         before = search->set;
         search_free(search);
     }
-    if (!has_found)
+    if (!wait_ms)
         return;
-    rejit_apply_to_new_module();
+    rejit_apply_to_new_module(module, wait_ms);
     // Said at once, in case the program crashes before the next report.
-    lock(&sets_lock);
-    for (struct probe_set *set = sets; set; set = set->next)
-        if (set->is_placed)
-            probe_set_write_changes(set);
-    unlock(&sets_lock);
+    for (uint64_t id = UINT64_MAX; (id = set_before(id));)
+        write_probes(id, WRITE_CHANGES);
 }
 
 void probing_end_with_process(void)
@@ -307,7 +390,7 @@ void probing_end_with_process(void)
     lock(&sets_lock);
     for (struct probe_set *set = sets; set; set = set->next)
         if (set->is_placed)
-            probe_set_write(set, SET_ENDED);
+            write_end(set, SET_ENDED);
     sets = NULL;
     unlock(&sets_lock);
 }

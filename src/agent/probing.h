@@ -6,7 +6,7 @@
 #include "control/messages.h"
 
 // These three are for the housekeeping thread. `unmatched` holds the text that the answer points
-// to.
+// to. Placing and removing go in batches, and their progress is written to the recording.
 bool probing_start(const struct message_probe *request, struct message_probed *answer,
                    struct buffer *unmatched, struct error *error);
 // Accepts a set that has expired, and 0.

@@ -61,7 +61,8 @@ static struct probed_set *find_set(struct probes *probes, const struct event *ev
     set = arena_allocate(&probes->arena, sizeof *set);
     if (!set || !map_put(&probes->sets_by_key, key_of(event, id, 0), set))
         return NULL;
-    *set = (struct probed_set){.next = probes->sets, .pid = event->process->pid};
+    *set = (struct probed_set){
+        .next = probes->sets, .pid = event->process->pid, .process = event->process};
     probes->sets = set;
     return set;
 }
@@ -187,7 +188,7 @@ static enum reduction take(void *state, const struct event *event)
         has_memory = take_slow_call(probes, event);
     else if (record->type == RECORD_PROBE && (takes_all || record->probe.set == probes->only_set))
         has_memory = take_probe(probes, event);
-    else if (record->type == RECORD_PROBE_SET &&
+    else if (record->type == RECORD_PROBE_SET && !record->probe_set.total &&
              (takes_all || record->probe_set.set == probes->only_set))
         has_memory = take_set(probes, event);
     return has_memory ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;

@@ -24,8 +24,10 @@ struct probed_set {
     struct probed_set *next;
     struct record_probe_set record;
     uint64_t pid;
-    bool is_described; // `record` was read
+    const struct recorded_process *process; // good only until probes_conclude returns
+    bool is_described;                      // `record` was read
     bool is_list;
+    bool has_died; // its process ended without a shutdown, before the set did
 };
 
 struct probe_row {

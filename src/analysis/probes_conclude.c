@@ -1,4 +1,5 @@
 // What can be said of probes only when the whole recording has been read.
+#include "analysis/liveness.h"
 #include "analysis/probes.h"
 #include "analysis/statuses.h"
 #include "base/hash.h"
@@ -170,10 +171,30 @@ static void drop_earlier_errors(struct probes *probes)
     }
 }
 
+// Without a last record, a count of 0 does not mean that the method was never called.
+static void note_deaths(struct probes *probes, const struct survey *survey)
+{
+    for (struct probed_set *set = probes->sets; set; set = set->next) {
+        const struct process_summary *summary = survey_find(survey, set->process);
+        set->has_died = summary && !summary->orderly_exit && !summary->detached &&
+                        set->record.phase == SET_PLACED && !liveness_is_running(set->process);
+    }
+    for (size_t i = 0; i < probes_count(probes); i++) {
+        struct probe_row *row = probes_row(probes, i);
+        if (row->set->has_died && row->record.state == PROBE_PENDING && !row->record.is_final)
+            row->record.state = PROBE_UNKNOWN;
+    }
+}
+
 static void warn_of_sets(const struct probes *probes, const struct selection *selection,
                          struct survey *survey)
 {
     for (const struct probed_set *set = probes->sets; set; set = set->next) {
+        if (set->has_died)
+            survey_warn(survey,
+                        "process %" PRIu64 " died while it was being probed: it crashed or was "
+                        "killed. The figures are those last written.",
+                        set->pid);
         if (set->record.left_out)
             survey_warn(survey,
                         "process %" PRIu64 ": %" PRIu64
@@ -220,6 +241,8 @@ bool probes_conclude(struct probes *probes, const struct recording *recording,
         if (!row->set->is_list)
             row->failures = map_get(&probes->failures_by_probe, row->probe_key);
     }
+    if (!selection->until_ns)
+        note_deaths(probes, survey);
     // A match may lie outside a part of the recording.
     bool is_partial = selection->since_ns || selection->until_ns || selection->pid;
     if (!is_partial && !find_unmatched(probes))

@@ -15,7 +15,7 @@
 
 const char *const probe_state_words[PROBE_STATE_COUNT] = {
     [PROBE_LISTED] = "listed",   [PROBE_PENDING] = "pending", [PROBE_APPLIED] = "applied",
-    [PROBE_REFUSED] = "refused", [PROBE_FAILED] = "failed",
+    [PROBE_REFUSED] = "refused", [PROBE_FAILED] = "failed",   [PROBE_UNKNOWN] = "unknown",
 };
 
 const char *const probe_timing_words[TIMING_COUNT] = {
@@ -104,8 +104,10 @@ static const struct {
      "the runtime missed version 6 of the profiler callbacks", OURS},
     {0x80131382, "CORPROF_E_CALLBACK7_REQUIRED",
      "the runtime missed version 7 of the profiler callbacks", OURS},
-    {0x80131383, "CORPROF_E_REJIT_INLINING_DISABLED", "the runtime is not tracking what it inlines",
-     LAUNCH},
+    {0x80131383, "CORPROF_E_REJIT_INLINING_DISABLED",
+     "the process was started with DOTNET_ProfApi_RejitOnAttach=0, so the runtime has not noted "
+     "where it inlined the method",
+     "Restart it without that variable, or with 'jitledger run --probe'."},
     {0x80131388, "CORPROF_E_SUSPENSION_IN_PROGRESS", "the runtime was being suspended", AGAIN},
     {0x80131389, "CORPROF_E_NOT_GC_OBJECT", "an object lies outside the garbage-collected heap",
      OURS},
@@ -179,6 +181,13 @@ static const struct {
                        "Probe its caller. If a compiler made the method, please report this."},
     [CAUSE_JIT_REJECTED] = {"the JIT rejected the rewritten method, so the probe was removed",
                             OURS},
+    [CAUSE_PATCHED] =
+        {"another library, such as Harmony, has patched its machine code, and a probe "
+         "would disturb the patch",
+         "Probe its caller, or the patch's own methods."},
+    [CAUSE_DEEP] = {"it is part of a deep recursion, whose stack even counting might overflow, so "
+                    "the probe was removed",
+                    "Probe the method that starts the recursion."},
 };
 
 static void explain_system_error(uint16_t code, struct explanation *out)
@@ -223,6 +232,10 @@ struct explanation probe_explain(const struct record_probe *probe)
         return (struct explanation){.reason = "not called since the probe was placed",
                                     .advice = "Probe for longer, or while the program does that "
                                               "work. A call that was already running is not seen."};
+    if (probe->state == PROBE_UNKNOWN)
+        return (struct explanation){
+            .reason = "the process died, and calls in its last moments were not recorded",
+            .advice = "The program's own output or log may say why it died."};
     struct explanation out = {0};
     if (probe->state != PROBE_REFUSED && probe->state != PROBE_FAILED)
         return out;

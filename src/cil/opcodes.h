@@ -43,6 +43,7 @@ enum {
     OP_LEAVE = 0xDD,
     OP_LEAVE_S = 0xDE,
     OP_TWO_BYTES = 0xFE,
+    OP_CEQ = 0x101,
     OP_LDARG = 0x109,
     OP_LDARGA = 0x10A,
     OP_LDLOC = 0x10C,

@@ -46,10 +46,44 @@ static struct span insertion_at(const struct il_additions *additions, uint32_t o
     return is_due ? additions->insertions[(*next)++].code : (struct span){0};
 }
 
+// A rare part is a branch past it, a protected region that only leaves, and the handler.
+static uint32_t rare_size(struct span code)
+{
+    return code.size ? 2 * LONG_BRANCH_SIZE + (uint32_t)code.size + 1 : 0;
+}
+
+static void write_rare(struct span code, struct buffer *out)
+{
+    if (!code.size)
+        return;
+    emit(out, OP_BRFALSE, rare_size(code) - LONG_BRANCH_SIZE);
+    emit(out, OP_LEAVE, (int64_t)code.size + 1);
+    buffer_append_span(out, code);
+    emit(out, OP_ENDFINALLY, 0);
+}
+
+static void write_rare_clause(struct span code, size_t offset, struct buffer *out)
+{
+    uint32_t start = (uint32_t)offset + LONG_BRANCH_SIZE;
+    struct il_clause clause = {CLAUSE_FINALLY,          start,
+                               LONG_BRANCH_SIZE,        start + LONG_BRANCH_SIZE,
+                               (uint32_t)code.size + 1, 0};
+    if (code.size)
+        buffer_append(out, &clause, sizeof clause);
+}
+
+static size_t added_clauses(const struct rewriting *rewriting)
+{
+    const struct il_additions *additions = rewriting->additions;
+    return (size_t)rewriting->is_protected + (additions->after_prologue.size > 0) +
+           (additions->after_epilogue.size > 0);
+}
+
 static void lay_out(struct rewriting *rewriting)
 {
     struct reader il = reader_of(rewriting->body->code);
-    uint32_t next = (uint32_t)rewriting->additions->prologue.size;
+    uint32_t next = (uint32_t)rewriting->additions->prologue.size +
+                    rare_size(rewriting->additions->after_prologue);
     size_t inserted = 0;
     memset(rewriting->moved, 0xFF, il.size * sizeof *rewriting->moved);
     for (struct instruction instruction; instruction_next(&il, &instruction);) {
@@ -111,9 +145,11 @@ static void write_clauses(struct rewriting *rewriting, struct span clauses, size
 {
     while (!out->failed && (out->size - body_start) % 4)
         buffer_append_u8(out, 0);
-    size_t size = 4 + clauses.size + (rewriting->is_protected ? sizeof(struct il_clause) : 0);
+    size_t size = 4 + clauses.size + added_clauses(rewriting) * sizeof(struct il_clause);
     rewriting->failed |= size > LARGEST_SECTION;
     buffer_append_u32(out, FAT_CLAUSE_SECTION | (uint32_t)size << 8);
+    const struct il_additions *additions = rewriting->additions;
+    write_rare_clause(additions->after_prologue, additions->prologue.size, out);
     struct reader reader = reader_of(clauses);
     for (struct il_clause clause; il_clause_next(&reader, &clause);) {
         move_range(rewriting, &clause.try_offset, &clause.try_size);
@@ -129,6 +165,8 @@ static void write_clauses(struct rewriting *rewriting, struct span clauses, size
         CLAUSE_FAULT, start, end - start, end, handler_size(rewriting), 0};
     if (rewriting->is_protected)
         buffer_append(out, &outermost, sizeof outermost);
+    write_rare_clause(additions->after_epilogue,
+                      end + handler_size(rewriting) + additions->epilogue.size, out);
 }
 
 static void write_code(struct rewriting *rewriting, struct buffer *out, struct buffer *map)
@@ -137,6 +175,7 @@ static void write_code(struct rewriting *rewriting, struct buffer *out, struct b
     struct reader il = reader_of(rewriting->body->code);
     size_t inserted = 0;
     buffer_append_span(out, additions->prologue);
+    write_rare(additions->after_prologue, out);
     for (struct instruction instruction; instruction_next(&il, &instruction);) {
         struct il_move move = {instruction.offset, rewriting->moved[instruction.offset], true};
         if (map)
@@ -149,10 +188,16 @@ static void write_code(struct rewriting *rewriting, struct buffer *out, struct b
         emit(out, OP_ENDFINALLY, 0);
     }
     buffer_append_span(out, additions->epilogue);
+    write_rare(additions->after_epilogue, out);
     if (rewriting->keeps_result)
         emit(out, OP_LDLOC, additions->result_local);
     if (rewriting->has_ending)
         emit(out, OP_RET, 0);
+    if (additions->optimised_as) {
+        emit(out, OP_TAIL, 0);
+        emit(out, OP_CALL, additions->optimised_as);
+        emit(out, OP_RET, 0);
+    }
 }
 
 static void write_body(struct rewriting *rewriting, struct span clauses, struct buffer *out,
@@ -161,7 +206,7 @@ static void write_body(struct rewriting *rewriting, struct span clauses, struct 
     const struct method_body *body = rewriting->body;
     const struct il_additions *additions = rewriting->additions;
     size_t start = out->size;
-    bool has_clauses = clauses.size || rewriting->is_protected;
+    bool has_clauses = clauses.size || added_clauses(rewriting);
     uint32_t max_stack = body->max_stack + additions->extra_stack;
     buffer_append_u16(out, FAT_HEADER | (body->zeroes_locals ? INIT_LOCALS : 0) |
                                (has_clauses ? MORE_SECTIONS : 0));

@@ -18,11 +18,18 @@ struct il_additions {
     // If there is any, the body becomes a protected region with this as its fault handler. The
     // epilogue then runs on an empty stack, while the return value waits in `result_local`.
     struct span on_exception;
+    // Code for rare cases. If there is any, the prologue, or the epilogue of a protected body,
+    // leaves a value, and this runs unless it is 0. It becomes a finally handler, in which the JIT
+    // calls native code through a stub. Elsewhere such a call enlarges the frame of every call.
+    struct span after_prologue, after_epilogue;
     uint32_t result_local;                 // IL_NO_RESULT if the method returns nothing
     const struct il_insertion *insertions; // by offset
     size_t insertion_count;
     uint32_t extra_stack;
     uint32_t locals_token; // replaces the body's own, unless 0
+    // The method's own token, or 0. An explicit tail call to it is added where it is never reached,
+    // which makes the JIT skip tier 0 and optimise the method at once. il_check rejects the result.
+    uint32_t optimised_as;
 };
 
 // Laid out as the runtime takes it, to keep the lines of stack traces.

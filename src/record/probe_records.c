@@ -6,7 +6,7 @@ void probe_fields(struct codec *codec, struct record_probe *record)
     codec_number(codec, &record->probe);
     codec_number(codec, &record->time_ns);
     codec_number(codec, &record->is_final);
-    codec_choice(codec, &record->state, PROBE_STATE_COUNT);
+    codec_choice(codec, &record->state, PROBE_UNKNOWN);
     codec_number(codec, &record->cause);
     codec_number(codec, &record->status);
     codec_choice(codec, &record->timing, TIMING_COUNT);
@@ -34,6 +34,12 @@ void probe_set_fields(struct codec *codec, struct record_probe_set *record)
     codec_number(codec, &record->slower_than_ns);
     codec_number(codec, &record->left_out);
     codec_bytes(codec, &record->patterns);
+    // Only a record of progress has the rest.
+    if (codec->out && !record->total)
+        return;
+    codec_number(codec, &record->done);
+    codec_number(codec, &record->total);
+    codec_number(codec, &record->is_removing);
 }
 
 void rejit_error_fields(struct codec *codec, struct record_rejit_error *record)

@@ -10,6 +10,7 @@ enum probe_state {
     PROBE_APPLIED,
     PROBE_REFUSED, // foreseen by the agent
     PROBE_FAILED,  // reported by the runtime
+    PROBE_UNKNOWN, // never written: a reader's word for a pending one whose process died
     PROBE_STATE_COUNT
 };
 
@@ -27,6 +28,8 @@ enum probe_cause {
     CAUSE_NOTIFICATION_ONLY, // another profiler holds the slot
     CAUSE_REWRITE,           // the rewritten IL failed the agent's own check; see `detail`
     CAUSE_JIT_REJECTED,      // the JIT threw on the rewritten method, which was then reverted
+    CAUSE_PATCHED,           // another library has detoured the method's code
+    CAUSE_DEEP,              // it was taken out of a deep recursion, to spare the stack
     CAUSE_COUNT
 };
 
@@ -46,6 +49,11 @@ enum probe_gap {
     GAP_PRECOMPILED = 1 << 2,      // [NonVersionable]: inlined into ReadyToRun code without trace
     GAP_JUST_LOADED = 1 << 3,      // its ReadyToRun inliners were found a moment after they loaded
     GAP_RETRIED = 1 << 4,          // the runtime took it only at a later attempt
+    GAP_DEEP = 1 << 5,             // it recursed deeply, so its calls are counted but not timed
+    GAP_DEEP_CALLER = 1 << 6,      // a deep recursion went back to code that may have inlined it
+    GAP_PATCHED = 1 << 7,          // another library detoured it while the probe was in place
+    GAP_HIDDEN_PATCH = 1 << 8,     // it is generic, and another library may have detoured it
+    GAP_UNLISTED = 1 << 9,         // it is generic, and earlier collectible code was not listed
 };
 
 // The state of one probe of one set. A later record replaces an earlier one.
@@ -79,6 +87,7 @@ enum probe_set_phase {
 };
 
 // Follows the records of the set's probes, when they have been placed and when they have ended.
+// One with a `total` only tells how far the placing or the removal has come.
 struct record_probe_set {
     uint64_t set;
     uint64_t time_ns;
@@ -87,6 +96,8 @@ struct record_probe_set {
     uint64_t slower_than_ns;
     uint64_t left_out;    // matches in modules loaded later, for which the limit had no room
     struct span patterns; // one to a line
+    uint64_t done, total; // probes
+    uint64_t is_removing;
 };
 
 // Every ReJITError, and each instantiation that the runtime passes over in silence.

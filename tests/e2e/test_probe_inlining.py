@@ -145,3 +145,29 @@ def test_a_module_that_loads_later_under_run(runtime):
     assert recording.stdout == "ProbePlugin\n1000\n"
     calls = probes.field(by_method(recording.report()), "calls")
     assert calls == {"Plugin.Entry.Work": 1, "Plugin.Entry.Step": 500}
+
+
+UNTRACKED = {"DOTNET_ProfApi_RejitOnAttach": "0"}
+
+
+@pytest.mark.mostly_on(10)
+def test_from_the_start_in_a_runtime_that_tracks_no_inlining(any_runtime):
+    dll, acts = probes.program("ProbeTargets"), [act("Call", 1, 50), act("Hash", 20)]
+    env = UNTRACKED | probes.OPTIMISED
+    report = probes.record(any_runtime, dll, acts, ["Hot.Callee", IN_FRAMEWORK], env=env).report()
+
+    assert probes.field(by_method(report), "calls") == {"Hot.Callee": 50, IN_FRAMEWORK: 20}
+    assert report["rejit_errors"] == []
+
+
+@pytest.mark.mostly_on(10)
+def test_later_in_a_runtime_that_tracks_no_inlining(any_runtime):
+    prefix = [cli.JITLEDGER, "run", "-o", cli.scratch() / "recording", "--"]
+    with probes.staged(any_runtime, env=UNTRACKED, prefix=prefix) as stage:
+        with probes.probing(stage, "Hot.Calle?") as probing:
+            assert stage.act("Call", 1, 5) == "25"
+            rows = by_method(probing.end())
+
+    assert rows["Hot.Caller"]["calls"] == 5, "it cannot be inlined"
+    assert rows["Hot.Callee"]["status"] == "CORPROF_E_REJIT_INLINING_DISABLED"
+    assert "DOTNET_ProfApi_RejitOnAttach=0" in rows["Hot.Callee"]["reason"]

@@ -4,10 +4,10 @@ import signal
 
 import pytest
 
-from support import probes, service
+from support import cli, probes, service
 from support.cli import named, only
 from support.probes import OPTIMISED, act, by_method, field
-from support.process import wait_until
+from support.process import read_line, start, wait_until
 
 
 def test_every_ending_takes_the_probe_out(runtime):
@@ -48,6 +48,23 @@ def test_the_process_exits_first(runtime):
         stage.process.stdin.close()
         stage.process.stdin = None
         assert only(probing.finish().printed()["probes"])["calls"] == 100
+
+
+@pytest.mark.mostly_on(10)
+def test_the_process_dies_first(any_runtime):
+    with service.short_tmpdir() as tmpdir:
+        command = any_runtime.command(probes.program("ProbeTargets"))
+        with start(command, any_runtime.env | {"TMPDIR": tmpdir}) as process:
+            stage = probes.Stage(process, int(read_line(process.stdout)), tmpdir)
+            with probes.probing(stage, "Hot.Idle") as probing:
+                process.kill()
+                result = probing.finish(expect=2).printed()
+
+    row = only(result["probes"])
+    assert (row["state"], row["calls"]) == ("unknown", None)
+    assert any(f"process {stage.pid} died" in warning for warning in result["warnings"])
+    text = cli.jitledger("report", probing.path).stdout
+    assert "PROCESS DIED" in text and "PENDING" not in text
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,8 @@ def probing(target, *words, duration="10m", form=("--json",)):
     path = cli.scratch() / "recording"
     options = ["--duration", duration, "-o", path, *form]
     with start([cli.JITLEDGER, "probe", target.pid, *words, *options]) as process:
-        line = read_line(process.stderr)
+        while (line := read_line(process.stderr)).startswith("placing"):
+            continue
         assert line.startswith("probing"), f"{line}\n{finish(process).stderr}"
         yield Probing(path, process=process)
 

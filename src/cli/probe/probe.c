@@ -4,6 +4,7 @@
 #include "cli/attach/endings.h"
 #include "cli/options.h"
 #include "cli/probe/probe_options.h"
+#include "cli/probe/probe_progress.h"
 #include "cli/probe/probe_result.h"
 #include "cli/probe/probe_watch.h"
 #include "cli/units.h"
@@ -38,6 +39,7 @@ struct probing {
     struct output_folder folder;
     struct attachment *attachment;
     struct message_probed answer;
+    uint64_t placing_ns;
     struct buffer unmatched;
     struct warnings warnings;
 };
@@ -60,7 +62,12 @@ static bool place(struct probing *probing, struct error *error)
         .limit = limit_of(probing),
         .duration_ns = can_expire ? probing->duration_ns + EXPIRY_MARGIN_NS : 0,
     };
-    if (!attachment_probe(probing->attachment, &request, &probing->answer, error))
+    struct probe_progress *progress = probe_progress_start(probing->folder.path);
+    uint64_t asked_ns = clock_ns(CLOCK_MONOTONIC);
+    bool is_answered = attachment_probe(probing->attachment, &request, &probing->answer, error);
+    probing->placing_ns = clock_ns(CLOCK_MONOTONIC) - asked_ns;
+    probe_progress_stop(progress);
+    if (!is_answered)
         return false;
     buffer_append_span(&probing->unmatched, probing->answer.unmatched);
     uint64_t matched = probing->answer.matched;
@@ -96,7 +103,10 @@ static void announce(const struct probing *probing, const struct probes *probes)
 static enum attachment_state follow(struct probing *probing, struct probe_watch *watch,
                                     struct error *error)
 {
+    // The first probes count while the others are placed, but the last must have their time too.
+    uint64_t half_ns = probing->duration_ns / 2;
     uint64_t begun_ns = clock_ns(CLOCK_MONOTONIC);
+    uint64_t credit_ns = probing->placing_ns < half_ns ? probing->placing_ns : half_ns;
     uint64_t next_draw_ns = 0;
     for (bool is_announced = false;;) {
         enum attachment_state state = attachment_pump(probing->attachment, error);
@@ -104,10 +114,10 @@ static enum attachment_state follow(struct probing *probing, struct probe_watch 
             return ATTACHMENT_BROKEN;
         if (state != ATTACHMENT_LIVE || probe_watch_is_over(watch))
             return state;
-        uint64_t spent_ns = clock_ns(CLOCK_MONOTONIC) - begun_ns;
+        uint64_t spent_ns = clock_ns(CLOCK_MONOTONIC) - begun_ns + credit_ns;
         bool is_last = endings_have_come || spent_ns >= probing->duration_ns;
-        if (!is_announced &&
-            (is_last || probe_watch_is_placed(watch) || spent_ns >= LONGEST_SILENCE_NS)) {
+        if (!is_announced && (is_last || probe_watch_is_placed(watch) ||
+                              spent_ns - credit_ns >= LONGEST_SILENCE_NS)) {
             announce(probing, &watch->probes);
             is_announced = true;
         }
@@ -140,7 +150,10 @@ static bool probe_to_end(struct probing *probing)
     if (state == ATTACHMENT_PROCESS_ENDED)
         cli_warn("process %d has ended.", probing->target.pid);
     // This removes the probes too.
-    if (!attachment_finish(probing->attachment, &error) && state != ATTACHMENT_BROKEN)
+    struct probe_progress *progress = probe_progress_start(probing->folder.path);
+    bool is_finished = attachment_finish(probing->attachment, &error);
+    probe_progress_stop(progress);
+    if (!is_finished && state != ATTACHMENT_BROKEN)
         warnings_add(&probing->warnings, "%s", error.message);
     return state != ATTACHMENT_BROKEN;
 }
@@ -267,7 +280,8 @@ const struct command command_probe = {
             "  -o, --output DIR       a new or empty folder (default: jitledger-DATE-TIME)\n"
             "      --json             print the result as a line of JSON\n"
             "\n"
-            "Exits with 1 if nothing matched, or no probe could be placed.\n"
+            "Exits with 1 if nothing matched, or no probe could be placed, and with 2 if the\n"
+            "process died meanwhile.\n"
             "\n"
             "Examples:\n"
             "  jitledger probe 4121 'Shop.*' --duration 10s\n"

@@ -14,7 +14,7 @@ struct probe_note {
 };
 
 enum {
-    PROBE_NOTE_COUNT = 7
+    PROBE_NOTE_COUNT = 11
 };
 
 extern const struct probe_note probe_notes[PROBE_NOTE_COUNT];

@@ -79,6 +79,9 @@ static json_t *notes_json(const struct probe_row *row)
         emit_item(list, json_string("The times are of the synchronous part, until it returns."));
     if (row->record.timing == TIMING_TAIL_CALLS)
         emit_item(list, json_string("Counted, not timed: timing would undo its tail calls."));
+    if (row->record.gaps & GAP_DEEP)
+        emit_item(list, json_string("Counted, not timed: it recurses deeply, and timing might "
+                                    "overflow the stack."));
     return list;
 }
 

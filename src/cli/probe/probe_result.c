@@ -99,8 +99,9 @@ int probe_result_print(const struct probe_result *result)
     struct survey survey = {0};
     struct error error;
     bool is_read = gather(result, &probes, &survey, &error);
+    bool has_died = probes.sets && probes.sets->has_died;
     bool is_placed = probes_count_in_state(&probes, PROBE_APPLIED) ||
-                     probes_count_in_state(&probes, PROBE_PENDING);
+                     probes_count_in_state(&probes, PROBE_PENDING) || has_died;
     bool has_served = result->only_lists ? probes_count(&probes) > 0 : is_placed;
     bool is_kept = !result->only_lists && (is_placed || (!is_read && result->set));
     if (!is_kept)
@@ -113,7 +114,7 @@ int probe_result_print(const struct probe_result *result)
     survey_free(&survey);
     if (!is_done)
         return cli_fail("%s", error.message);
-    if (is_lost)
+    if (is_lost || has_died)
         return EXIT_TROUBLE;
     return has_served ? EXIT_DONE : EXIT_CHECK_FAILED;
 }

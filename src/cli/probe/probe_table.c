@@ -105,7 +105,9 @@ static void print_heading(struct screen *screen, struct columns columns)
 static const char *label_of(const struct probe_row *row)
 {
     if (row->record.state == PROBE_FAILED)
-        return "  (until it failed)";
+        return row->record.cause == CAUSE_DEEP ? "  (until it was removed)" : "  (until it failed)";
+    if (row->record.gaps & GAP_DEEP)
+        return "  (counted, not timed: deep recursion)";
     if (row->record.timing == TIMING_TAIL_CALLS)
         return "  (counted, not timed: tail calls)";
     if (row->record.timing == TIMING_SYNCHRONOUS_PART)

@@ -59,8 +59,8 @@ static struct buffer sentence_of(const char *reason)
 
 static void print_summary(const struct probe_page *page)
 {
-    static const enum probe_state order[] = {PROBE_LISTED, PROBE_APPLIED, PROBE_PENDING,
-                                             PROBE_REFUSED, PROBE_FAILED};
+    static const enum probe_state order[] = {PROBE_LISTED,  PROBE_APPLIED, PROBE_PENDING,
+                                             PROBE_UNKNOWN, PROBE_REFUSED, PROBE_FAILED};
     struct buffer counts = {0};
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         size_t count = probes_count_in_state(page->probes, order[i]);
@@ -91,8 +91,10 @@ static uint64_t group_of(const struct probe_row *row)
 
 static unsigned print_group(const struct probe_page *page, size_t first)
 {
-    static const char *const titles[PROBE_STATE_COUNT] = {
-        [PROBE_PENDING] = "PENDING", [PROBE_REFUSED] = "REFUSED", [PROBE_FAILED] = "FAILED"};
+    static const char *const titles[PROBE_STATE_COUNT] = {[PROBE_PENDING] = "PENDING",
+                                                          [PROBE_REFUSED] = "REFUSED",
+                                                          [PROBE_FAILED] = "FAILED",
+                                                          [PROBE_UNKNOWN] = "PROCESS DIED"};
     struct screen *screen = page->screen;
     const struct probe_row *leader = probes_row(page->probes, first);
     uint64_t state = leader->record.state;
@@ -262,6 +264,7 @@ void probes_print(const struct probes *probes, size_t most_rows, struct screen *
     unsigned notes = probe_page_table(&page);
     notes |= print_groups(&page, PROBE_LISTED);
     notes |= print_groups(&page, PROBE_PENDING);
+    notes |= print_groups(&page, PROBE_UNKNOWN);
     print_footnotes(screen, notes);
     print_footnotes(
         screen, (print_groups(&page, PROBE_REFUSED) | print_groups(&page, PROBE_FAILED)) & ~notes);

@@ -79,14 +79,19 @@ bool probe_watch_is_over(const struct probe_watch *watch)
                                               probes_count_in_state(probes, PROBE_PENDING)));
 }
 
+bool probe_may_redraw(int descriptor)
+{
+    const char *terminal = getenv("TERM");
+    // In the background, the cursor is someone else's.
+    pid_t foreground = tcgetpgrp(descriptor);
+    return isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0) &&
+           !(foreground > 0 && foreground != getpgrp());
+}
+
 void probe_watch_draw(struct probe_watch *watch, uint64_t spent_ns, uint64_t duration_ns)
 {
     struct screen screen = screen_open(stdout);
-    const char *terminal = getenv("TERM");
-    // In the background, the cursor is someone else's.
-    pid_t foreground = tcgetpgrp(STDOUT_FILENO);
-    if (!screen.is_terminal || (terminal && strcmp(terminal, "dumb") == 0) ||
-        (foreground > 0 && foreground != getpgrp())) {
+    if (!probe_may_redraw(STDOUT_FILENO)) {
         watch->lines_drawn = 0;
         return;
     }

@@ -24,5 +24,7 @@ bool probe_watch_read(struct probe_watch *watch, struct error *error);
 bool probe_watch_is_placed(const struct probe_watch *watch);
 // Whether the set has ended, or has no probe left that could count a call.
 bool probe_watch_is_over(const struct probe_watch *watch);
+// Whether the descriptor is a terminal on which this command may move the cursor.
+bool probe_may_redraw(int descriptor);
 // Replaces the table on standard output. Does nothing unless that is a terminal.
 void probe_watch_draw(struct probe_watch *watch, uint64_t spent_ns, uint64_t duration_ns);

@@ -1,0 +1,8 @@
+// Tells the client, through the recording, how far the placing or removal of a set has come.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Calls rejit_apply, on the housekeeping thread. Work that is soon done leaves no record.
+void probes_apply_with_progress(uint64_t set, bool is_removing);

@@ -1,0 +1,104 @@
+"""Harmony's patches stay in force, and can be taken back, before, during and after a probe."""
+
+import pytest
+
+from support import dotnet, probes, service
+from support.cli import only
+from support.probes import OPTIMISED, by_method
+
+PLAIN, PATCHED = "2", "1002"
+METHODS = ("Plain", "Generic", "Inliner")
+PATTERNS = ("Prices.Plain", "Prices.Generic", "Prices.Inlinee")
+
+pytestmark = pytest.mark.mostly_on(10)
+
+
+def staged(runtime, env=OPTIMISED):
+    """Harmony refuses to run on .NET 11."""
+    return probes.staged(runtime, dotnet.build_project("Patched") / "Patched.dll", env)
+
+
+def expect(stage, verb, answer):
+    assert {name: stage.act(verb, name) for name in METHODS} == dict.fromkeys(METHODS, answer)
+
+
+def has_note(row, words):
+    return any(words in note for note in row["notes"])
+
+
+@pytest.mark.parametrize(
+    "env",
+    [
+        pytest.param({}, id="tiered", marks=pytest.mark.full),
+        pytest.param(OPTIMISED, id="optimised"),
+    ],
+)
+def test_a_patch_made_during_a_probe_outlasts_it(runtime, env):
+    with staged(runtime, env) as stage:
+        expect(stage, "Call", PLAIN)
+        with probes.probing(stage, *PATTERNS) as probing:
+            expect(stage, "Call", PLAIN)
+            expect(stage, "Patch", PATCHED)
+            rows = by_method(probing.end())
+        expect(stage, "Call", PATCHED)
+        expect(stage, "Unpatch", PLAIN)
+
+    assert rows["Prices.Plain"]["calls"] == 1
+    assert has_note(rows["Prices.Plain"], "patched the method during the probe")
+    assert has_note(rows["Prices.Generic<T>"], "has patched")
+
+
+@pytest.mark.parametrize("verb, answer", [("Call", PATCHED), ("Unpatch", PLAIN)])
+def test_a_patch_made_before_a_probe(runtime, verb, answer):
+    with staged(runtime) as stage:
+        expect(stage, "Call", PLAIN)
+        expect(stage, "Patch", PATCHED)
+        with probes.probing(stage, *PATTERNS) as probing:
+            expect(stage, "Call", PATCHED)
+            expect(stage, verb, answer)
+            row = by_method(probing.end())["Prices.Plain"]
+        expect(stage, "Call", answer)
+        expect(stage, "Unpatch", PLAIN)
+
+    assert row["state"] == "refused" and "patched" in row["reason"]
+
+
+def test_a_patch_outlasts_the_hooks_too(runtime):
+    with staged(runtime) as stage:
+        expect(stage, "Call", PLAIN)
+        with service.attached(stage.pid) as attachment:
+            with probes.probing(stage, *PATTERNS) as probing:
+                expect(stage, "Call", PLAIN)
+                probing.end()
+            expect(stage, "Patch", PATCHED)
+            attachment.interrupt()
+        expect(stage, "Call", PATCHED)
+
+
+def test_a_tail_call_is_told_from_a_patch(runtime):
+    with staged(runtime) as stage:
+        assert stage.act("Call", "Forwarder") == PLAIN
+        with probes.probing(stage, "Prices.Forwarder") as probing:
+            assert stage.act("Call", "Forwarder") == PLAIN
+            assert only(probing.end()["probes"])["calls"] == 1
+        assert stage.act("Patch", "Forwarder") == PATCHED
+        result = probes.probe(stage, "Prices.Forwarder", "--json", expect=1).printed()
+        assert stage.act("Call", "Forwarder") == PATCHED
+
+    assert only(result["probes"])["state"] == "refused"
+
+
+@pytest.mark.parametrize("is_first", [True, False], ids=["before", "during"])
+def test_a_patch_that_nobody_renews(any_runtime, is_first):
+    names = ("Plain", "Inliner")
+    env = OPTIMISED | {"DOTNET_EnableWriteXorExecute": "0"}
+    with probes.staged(any_runtime, probes.program("ProbeDetour"), env) as stage:
+
+        def answers(verb):
+            return {stage.act(verb, name) for name in names}
+
+        assert answers("Patch" if is_first else "Call") == {PATCHED if is_first else PLAIN}
+        with probes.probing(stage, "Prices.Plain", "Prices.Inlinee") as probing:
+            assert answers("Call" if is_first else "Patch") == {PATCHED}
+            probing.end()
+        assert answers("Call") == {PATCHED}
