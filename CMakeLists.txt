@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(jitledger VERSION 0.1.0 LANGUAGES C)
+project(jitledger VERSION 0.2.0 LANGUAGES C)
 
 option(JITLEDGER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

@@ -4,9 +4,9 @@
 #include "agent/listener.h"
 #include "agent/probing.h"
 #include "agent/session.h"
+#include "agent/shortfall.h"
 #include "agent/thread.h"
 #include "agent/trouble.h"
-#include "agent/unload_guard.h"
 #include "control/launch.h"
 
 #include <stdio.h>
@@ -110,6 +110,8 @@ hresult agent_launch(void *runtime, bool is_notification_only)
         status = E_OUTOFMEMORY;
     if (status != S_OK)
         return decline(TROUBLE_RUNTIME_REFUSED, (uint32_t)status);
+    if (getenv("DOTNET_MultiCoreJitProfile") || getenv("COMPlus_MultiCoreJitProfile"))
+        shortfall_note(SHORTFALL_MULTICORE_JIT);
     probe_from_environment();
     housekeeping_start();
     return S_OK;
@@ -134,7 +136,6 @@ hresult agent_attach(void *runtime, bool is_notification_only)
 
 void agent_attach_complete(void)
 {
-    unload_guard_void();
     housekeeping_start();
 }
 

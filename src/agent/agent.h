@@ -6,6 +6,11 @@
 
 #include <stdatomic.h>
 
+// The longest that an attach may hold up one of the program's first calls.
+enum {
+    LONGEST_HOLD_MS = 250
+};
+
 struct agent {
     struct clr_info *info;
     uint16_t runtime_major;

@@ -83,9 +83,14 @@ static hresult module_load_finished(SELF, module_id module, hresult status)
     return S_OK;
 }
 
+static hresult assembly_unload_started(SELF)
+{
+    unload_guard_wait();
+    return S_OK;
+}
+
 static hresult module_unload_started(SELF, module_id module)
 {
-    unload_guard_void();
     module_unloading(module);
     return S_OK;
 }
@@ -143,6 +148,7 @@ static hresult rejit_failed(SELF, module_id module, uint32_t token, function_id 
     return S_OK;
 }
 
+// No collection can start until this returns, so it neither writes nor waits for a write.
 static hresult dynamic_method_unloaded(SELF, function_id function)
 {
     flights_forget(function);
@@ -151,14 +157,24 @@ static hresult dynamic_method_unloaded(SELF, function_id function)
     return S_OK;
 }
 
-static hresult exception_seen(SELF)
+// The same holds for this one, so a failure that it finds is written by the next.
+static hresult exception_thrown(SELF)
 {
     struct thread *thread = thread_if_known();
     if (!thread)
         return S_OK;
-    // The exception may leave a load without passing its hook's epilogue.
+    // The exception may leave a hooked method without passing its epilogue.
     loaded_bytes_note(thread, 0);
-    flights_fail_abandoned(thread, CURRENT_NATIVE_FRAME());
+    buffer_clear(&thread->pattern);
+    flights_note_abandoned(thread, CURRENT_NATIVE_FRAME());
+    return S_OK;
+}
+
+static hresult exception_search_entered(SELF)
+{
+    struct thread *thread = thread_if_known();
+    if (thread)
+        flights_fail_abandoned(thread, CURRENT_NATIVE_FRAME());
     return S_OK;
 }
 
@@ -196,6 +212,7 @@ struct com_object *callbacks_object(bool is_asked_beside)
         [ON_INITIALIZE_FOR_ATTACH] = (com_function)initialize_for_attach,
         [ON_PROFILER_ATTACH_COMPLETE] = (com_function)attach_complete,
         [ON_SHUTDOWN] = (com_function)shut_down,
+        [ON_ASSEMBLY_UNLOAD_STARTED] = (com_function)assembly_unload_started,
         [ON_MODULE_LOAD_FINISHED] = (com_function)module_load_finished,
         [ON_MODULE_UNLOAD_STARTED] = (com_function)module_unload_started,
         [ON_JIT_COMPILATION_STARTED] = (com_function)jit_started,
@@ -209,8 +226,8 @@ struct com_object *callbacks_object(bool is_asked_beside)
         [ON_REJIT_ERROR] = (com_function)rejit_failed,
         [ON_GARBAGE_COLLECTION_FINISHED] = (com_function)garbage_collection_finished,
         [ON_JIT_INLINING] = (com_function)jit_inlining,
-        [ON_EXCEPTION_THROWN] = (com_function)exception_seen,
-        [ON_EXCEPTION_SEARCH_FUNCTION_ENTER] = (com_function)exception_seen,
+        [ON_EXCEPTION_THROWN] = (com_function)exception_thrown,
+        [ON_EXCEPTION_SEARCH_FUNCTION_ENTER] = (com_function)exception_search_entered,
         [ON_GARBAGE_COLLECTION_STARTED] = (com_function)garbage_collection_started,
         [ON_EVENT_PIPE_EVENT_DELIVERED] = (com_function)event_delivered,
     };

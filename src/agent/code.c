@@ -7,17 +7,44 @@
 #include "base/hash.h"
 #include "base/map.h"
 
+#include <stdlib.h>
+
 static pthread_mutex_t claims_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map claim_times;       // by function and address
 static struct map lasting_functions; // by address
 
 void code_list_versions(function_id function, rejit_id version, struct code_versions *versions)
 {
-    if (clr_get_native_code_start_addresses(agent.info, function, version, MOST_VERSIONS,
-                                            &versions->count, versions->starts) < 0)
-        versions->count = 0;
-    if (versions->count > MOST_VERSIONS)
-        versions->count = MOST_VERSIONS;
+    uint32_t capacity = COUNT_OF(versions->storage);
+    versions->starts = versions->storage;
+    for (;;) {
+        // If they do not fit, the runtime gives their number and nothing else.
+        hresult status = clr_get_native_code_start_addresses(
+            agent.info, function, version, capacity, &versions->count, versions->starts);
+        if (status >= 0 && versions->count <= capacity)
+            return;
+        bool needs_room = status == E_INSUFFICIENT_BUFFER && versions->count > capacity;
+        capacity = versions->count * 2;
+        code_versions_free(versions);
+        if (!needs_room || !(versions->starts = calloc(capacity, sizeof(uintptr_t))))
+            return;
+    }
+}
+
+void code_versions_free(struct code_versions *versions)
+{
+    if (versions->starts != versions->storage)
+        free(versions->starts);
+    versions->starts = NULL;
+    versions->count = 0;
+}
+
+uint32_t code_count_versions(function_id function, rejit_id version)
+{
+    uint32_t count = 0;
+    hresult status =
+        clr_get_native_code_start_addresses(agent.info, function, version, 0, &count, NULL);
+    return status < 0 ? 0 : count;
 }
 
 uint64_t code_size_at(uintptr_t start)
@@ -55,23 +82,15 @@ static void find_dynamic(function_id function, struct record_compilation *row)
     row->address = row->code_bytes ? ranges[0].start : 0;
 }
 
-void code_claim(function_id function, rejit_id version, struct record_compilation *row)
+static void claim_among(const struct code_versions *versions, function_id function,
+                        rejit_id version, struct record_compilation *row)
 {
-    if (row->kind == KIND_DYNAMIC) {
-        find_dynamic(function, row);
-        return;
-    }
-    struct code_versions versions;
-    code_list_versions(function, version, &versions);
-    if (versions.count == 0)
-        return;
-
-    uintptr_t start = versions.starts[0];
+    uintptr_t start = versions->starts[0];
     // Collectible code has one version too. Only while the earlier methods are being listed does it
     // need a claim, to keep it out of that list.
     if (!row->collectible_module || lifetimes_await_earlier()) {
         lock(&claims_lock);
-        start = find_unclaimed(function, &versions, row->start_ns);
+        start = find_unclaimed(function, versions, row->start_ns);
         struct map_slot *claim =
             start ? map_insert(&claim_times, hash_pair(function, start)) : NULL;
         if (claim)
@@ -86,10 +105,23 @@ void code_claim(function_id function, rejit_id version, struct record_compilatio
         row->flags |= COMPILED_IN_VAIN;
         return;
     }
-    if (versions.count > 1 && (version || start != versions.starts[0]))
+    if (versions->count > 1 && (version || start != versions->starts[0]))
         row->flags |= COMPILED_AGAIN;
     row->code_bytes = code_size_at(start);
     row->address = row->code_bytes ? start : 0;
+}
+
+void code_claim(function_id function, rejit_id version, struct record_compilation *row)
+{
+    if (row->kind == KIND_DYNAMIC) {
+        find_dynamic(function, row);
+        return;
+    }
+    struct code_versions versions;
+    code_list_versions(function, version, &versions);
+    if (versions.count)
+        claim_among(&versions, function, version, row);
+    code_versions_free(&versions);
 }
 
 void code_claim_earlier(function_id function, uint64_t compiled, struct code_versions *versions)
@@ -139,17 +171,20 @@ static uintptr_t start_of_code_at(uintptr_t ip, bool *is_later_tier)
 {
     function_id function = 0;
     rejit_id version = 0;
-    struct code_versions versions = {.count = 0};
-    if (clr_get_function_from_ip3(agent.info, ip, &function, &version) == S_OK)
-        code_list_versions(function, version, &versions);
-    for (uint32_t i = 0; i < versions.count; i++) {
+    if (clr_get_function_from_ip3(agent.info, ip, &function, &version) != S_OK)
+        return 0;
+    struct code_versions versions;
+    code_list_versions(function, version, &versions);
+    uintptr_t start = 0;
+    for (uint32_t i = 0; !start && i < versions.count; i++) {
         if (ip >= versions.starts[i] &&
             ip - versions.starts[i] < code_size_at(versions.starts[i])) {
             *is_later_tier = i > 0 || (version && versions.count > 1);
-            return versions.starts[i];
+            start = versions.starts[i];
         }
     }
-    return 0;
+    code_versions_free(&versions);
+    return start;
 }
 
 // Returns how many there are.

@@ -6,17 +6,17 @@
 #include "record/frames.h"
 #include "record/records.h"
 
-// A method can have an OSR version for each of its loops.
-enum {
-    MOST_VERSIONS = 128
-};
-
+// A method can have an OSR version for each of its loops, so there is no telling how many.
 struct code_versions {
-    uintptr_t starts[MOST_VERSIONS];
+    uintptr_t *starts;
     uint32_t count;
+    uintptr_t storage[16];
 };
 
+// The list is empty if the runtime does not answer. Free it in either case.
 void code_list_versions(function_id function, rejit_id version, struct code_versions *versions);
+void code_versions_free(struct code_versions *versions);
+uint32_t code_count_versions(function_id function, rejit_id version);
 uint64_t code_size_at(uintptr_t start);
 
 // Claims the versions that nobody has, and sets the others to 0, as well as ReadyToRun code. The

@@ -1,14 +1,17 @@
-// Accounts for what the process had before the agent was attached.
+// Accounts for what the process had before the agent was attached. Only the housekeeping thread
+// calls it. Nothing that is recorded of new code depends on the lists of earlier methods.
 #pragma once
 
-#include "base/span.h"
+#include "control/messages.h"
 
 // Learns the loaded modules, and places their hooks.
 void earlier_hook_modules(void);
-// Records them, and every method with metadata that the JIT has compiled.
-void earlier_record(void);
+void earlier_record_modules(void);
+// Records the methods with metadata that the JIT has compiled, as far as that is safe and `scope`
+// allows. The answer's text is in the recording too, and lasts until the next call.
+struct message_listed earlier_list(enum earlier_scope scope);
 // The runtime does not list dynamic methods to a profiler, so a client sends them from a rundown.
 // No id in the list is passed to the runtime. False if it is malformed or not expected.
 bool earlier_add_dynamic(struct span list);
-// The client that was to send them has gone.
+// The client that was to ask for the lists, or to send them, has gone.
 void earlier_give_up(void);

@@ -4,6 +4,7 @@
 #include "agent/collections.h"
 #include "agent/jit_gate.h"
 #include "agent/lock.h"
+#include "agent/pauses.h"
 #include "agent/probe.h"
 #include "agent/rows.h"
 
@@ -17,6 +18,10 @@ enum {
     STEPS_TO_JIT_FRAME = 4
 };
 
+// The list is changed under both locks, and read under either. The first is held while a flight is
+// announced, so that this record cannot follow the one that replaces it. Whoever must not wait for
+// a write takes only the second.
+static pthread_mutex_t announce_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct flight *newest;
 static uint64_t last_serial;
@@ -46,7 +51,7 @@ struct flight *flight_new(const struct thread *thread, function_id function, rej
     return flight;
 }
 
-// Called under the list's lock, so that this record cannot follow the one that replaces it.
+// Called under announce_lock.
 static void announce(struct flight *flight, uint64_t now)
 {
     if (flight_is_recorded(flight))
@@ -74,16 +79,18 @@ void flight_take_off(struct thread *thread, struct flight *flight,
         jit_gate_enter();
     thread->flight = flight;
 
+    lock(&announce_lock);
     lock(&list_lock);
     flight->next = newest;
     if (newest)
         newest->previous = flight;
     newest = flight;
     flight->serial = ++last_serial;
+    unlock(&list_lock);
     flight->row.start_ns = agent_now();
     if (agent.shutting_down)
         announce(flight, flight->row.start_ns);
-    unlock(&list_lock);
+    unlock(&announce_lock);
 }
 
 struct flight *flight_land(struct thread *thread, uint64_t now)
@@ -92,17 +99,22 @@ struct flight *flight_land(struct thread *thread, uint64_t now)
     thread->flight = flight->outer;
     if (!flight->outer)
         jit_gate_leave();
-    uint64_t elapsed = now - flight->row.start_ns;
+    if (flight == thread->abandoned)
+        thread->abandoned = NULL;
+    // A pause that the agent forced is not the JIT's doing.
+    uint64_t elapsed = now - flight->row.start_ns - pauses_between(flight->row.start_ns, now);
 
+    lock(&announce_lock);
     lock(&list_lock);
     *(flight->previous ? &flight->previous->next : &newest) = flight->next;
     if (flight->next)
         flight->next->previous = flight->previous;
+    unlock(&list_lock);
     if (flight->outer)
         flight->outer->row.nested_ns += elapsed;
-    unlock(&list_lock);
+    unlock(&announce_lock);
 
-    flight->row.jit_ns = elapsed - flight->row.nested_ns;
+    flight->row.jit_ns = elapsed > flight->row.nested_ns ? elapsed - flight->row.nested_ns : 0;
     return flight;
 }
 
@@ -130,14 +142,15 @@ void flight_finish(struct flight *flight, enum compilation_status status)
 void flight_set_tier(struct flight *flight, uint64_t tier)
 {
     // Another thread may be announcing it.
-    lock(&list_lock);
+    lock(&announce_lock);
     flight->row.tier = tier;
-    unlock(&list_lock);
+    unlock(&announce_lock);
 }
 
 void flight_fail(struct thread *thread)
 {
-    flight_finish(flight_land(thread, agent_now()), STATUS_FAILED);
+    uint64_t end_ns = thread->abandoned ? thread->abandoned_ns : agent_now();
+    flight_finish(flight_land(thread, end_ns), STATUS_FAILED);
 }
 
 static bool is_abandoned(const struct thread *thread, const struct flight *flight,
@@ -151,9 +164,19 @@ static bool is_abandoned(const struct thread *thread, const struct flight *fligh
            (frame != flight->jit_frame || frame->return_address != flight->jit_return_address);
 }
 
+void flights_note_abandoned(struct thread *thread, const struct native_frame *here)
+{
+    const struct flight *flight = thread->abandoned ? thread->abandoned->outer : thread->flight;
+    for (; flight && is_abandoned(thread, flight, here); flight = flight->outer) {
+        thread->abandoned = flight;
+        thread->abandoned_ns = agent_now();
+    }
+}
+
 void flights_fail_abandoned(struct thread *thread, const struct native_frame *here)
 {
-    while (thread->flight && is_abandoned(thread, thread->flight, here))
+    flights_note_abandoned(thread, here);
+    while (thread->abandoned)
         flight_fail(thread);
 }
 
@@ -221,10 +244,10 @@ void flights_wait_for_present(void)
 
 void flights_announce(uint64_t least_age_ns)
 {
-    lock(&list_lock);
+    lock(&announce_lock);
     uint64_t now = agent_now();
     for (struct flight *flight = newest; flight; flight = flight->next)
         if (!flight->announced && now - flight->row.start_ns >= least_age_ns)
             announce(flight, now);
-    unlock(&list_lock);
+    unlock(&announce_lock);
 }

@@ -62,6 +62,8 @@ void flight_fail(struct thread *thread);
 // whose native frame is no longer on the stack, and spares one that merely has an exception
 // thrown and caught beneath it.
 void flights_fail_abandoned(struct thread *thread, const struct native_frame *here);
+// Only notes them and the time, for the call above to finish. It takes no lock.
+void flights_note_abandoned(struct thread *thread, const struct native_frame *here);
 // A compilation that starts at the very depth of the innermost one has taken its place.
 void flights_fail_same_depth(struct thread *thread, const struct native_frame *callback);
 

@@ -6,7 +6,9 @@
 #include "agent/flights.h"
 #include "agent/loaded_bytes.h"
 #include "agent/native_targets.h"
+#include "agent/no_gc_region.h"
 #include "agent/objects.h"
+#include "agent/shortfall.h"
 #include "agent/stacks.h"
 #include "cil/body.h"
 
@@ -28,11 +30,15 @@ int on_method_name(intptr_t value)
     // The runtime's copy of the name ends at the first zero.
     struct span text = span_of(buffer_text(&name));
     thread->new_method_name = creation_name_hash(text);
-    // The pattern is that of the thread's latest regex, so it belongs only to a regex's methods.
-    if (!span_starts_with(text, "Regex"))
-        buffer_clear(&thread->pattern);
+    // While a regex is being compiled, the thread may make other methods too, as for reflection.
+    thread->new_method_is_regex = span_starts_with(text, "Regex");
     buffer_free(&name);
     return 0;
+}
+
+static struct span new_method_pattern(const struct thread *thread)
+{
+    return thread->new_method_is_regex ? buffer_span(&thread->pattern) : (struct span){0};
 }
 
 int on_method_created(UNUSED intptr_t value)
@@ -44,7 +50,7 @@ int on_method_created(UNUSED intptr_t value)
     }
     thread->new_method_stack = stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK);
     return !creation_add_by_name(thread->new_method_name, thread->new_method_stack,
-                                 buffer_span(&thread->pattern));
+                                 new_method_pattern(thread));
 }
 
 int on_method_hashed(intptr_t value)
@@ -52,7 +58,7 @@ int on_method_hashed(intptr_t value)
     struct thread *thread = thread_if_known();
     if (thread)
         creation_add((uint32_t)value, thread->new_method_name, thread->new_method_stack,
-                     buffer_span(&thread->pattern));
+                     new_method_pattern(thread));
     return 0;
 }
 
@@ -63,6 +69,32 @@ int on_regex_pattern(intptr_t value)
         buffer_clear(&thread->pattern);
         object_append_string(&thread->pattern, object_at(value), LONGEST_PATTERN);
     }
+    return 0;
+}
+
+int on_regex_done(UNUSED intptr_t value)
+{
+    struct thread *thread = thread_if_known();
+    if (thread)
+        buffer_clear(&thread->pattern);
+    return 0;
+}
+
+int on_region_opening(UNUSED intptr_t value)
+{
+    no_gc_region_opening();
+    return 0;
+}
+
+int on_region_opened(UNUSED intptr_t value)
+{
+    no_gc_region_opened();
+    return 0;
+}
+
+int on_multicore_jit(UNUSED intptr_t value)
+{
+    shortfall_note(SHORTFALL_MULTICORE_JIT);
     return 0;
 }
 

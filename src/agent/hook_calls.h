@@ -14,8 +14,13 @@ typedef int hook_call(intptr_t value);
 
 // DynamicMethod.Init, in this order. The last is called only if the one before answers 1.
 hook_call on_method_name, on_method_created, on_method_hashed;
-// RegexLWCGCompiler.FactoryInstanceFromCode; the pattern comes as the pinned string itself.
-hook_call on_regex_pattern;
+// RegexLWCGCompiler.FactoryInstanceFromCode, as it starts and as it returns. The pattern comes as
+// the pinned string itself.
+hook_call on_regex_pattern, on_regex_done;
+// GC.TryStartNoGCRegion, as it starts and as it returns.
+hook_call on_region_opening, on_region_opened;
+// ProfileOptimization.SetProfileRoot, which the runtime ignores while a profiler follows the JIT.
+hook_call on_multicore_jit;
 // GC.WaitForPendingFinalizers, as it returns.
 hook_call on_finalizers_done;
 // Loading into an AssemblyLoadContext.

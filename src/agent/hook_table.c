@@ -44,6 +44,8 @@ const struct hook hook_table[HOOK_COUNT] = {
     {LOADER, "AssemblyLoadContext", "InternalLoad", "(System.ReadOnlySpan<byte>, ", false,
      .before = {ADDRESS(1, on_assembly_bytes)},
      .after = {ZERO(on_assembly_bytes)}},
+    {LOADER, "AssemblyLoadContext", "SetProfileOptimizationRoot", "(string)", false,
+     .before = {ZERO(on_multicore_jit)}},
     // Both end in one method, but on .NET 8 that has no IL.
     {INTEROP, "Marshal", "GetDelegateForFunctionPointer", "(nint, System.Type)", false,
      .before = {ARGUMENT(0, PASS_NUMBER, on_function_pointer)}, .is_static = true},
@@ -51,7 +53,14 @@ const struct hook hook_table[HOOK_COUNT] = {
      .before = {ARGUMENT(0, PASS_NUMBER, on_function_pointer)}, .is_static = true},
     {CORE_LIBRARY, "System", "GC", "WaitForPendingFinalizers", "(): void", false,
      .after = {ZERO(on_finalizers_done)}, .is_static = true},
+    {CORE_LIBRARY, "System", "GC", "StartNoGCRegionWorker", "(long, ", false,
+     .before = {ZERO(on_region_opening)},
+     .after = {ZERO(on_region_opened)}, .is_static = true},
+    // Precompiled code of this one may hold a copy of SetProfileOptimizationRoot.
+    {CORE_LIBRARY, "System.Runtime", "ProfileOptimization", "SetProfileRoot", "(string)", false,
+     .before = {ZERO(on_multicore_jit)}, .is_static = true},
     {REGEX, "RegexLWCGCompiler", "FactoryInstanceFromCode", "(string, ", true,
-     .before = {ARGUMENT(1, PASS_PINNED_STRING, on_regex_pattern)}},
+     .before = {ARGUMENT(1, PASS_PINNED_STRING, on_regex_pattern)},
+     .after = {ZERO(on_regex_done)}},
 };
 // clang-format on

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/hook_calls.h"
+#include "agent/modules.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -35,7 +36,7 @@ struct hook_step {
 
 enum {
     HOOK_MAX_STEPS = 5,
-    HOOK_COUNT = 14
+    HOOK_COUNT = 17
 };
 
 struct hook {
@@ -49,7 +50,5 @@ struct hook {
     struct hook_step after[HOOK_MAX_STEPS];
     bool is_static; // so argument 0 is not `this`
 };
-
-#define CORE_LIBRARY "System.Private.CoreLib"
 
 extern const struct hook hook_table[HOOK_COUNT];

@@ -18,7 +18,8 @@ bool hooks_are_on(module_id module, uint32_t token);
 hresult hooks_give_body(module_id module, uint32_t token, struct clr_function_control *control);
 void hooks_refused(module_id module, uint32_t token, hresult status);
 
-// A dynamic method is being compiled whose construction no hook saw. Says so, once a session.
+// A dynamic method is being compiled whose construction no hook saw. The recording says so once
+// a session, if there are many.
 void hooks_note_missed_creation(void);
 // Says in the recording that there are no hooks, and why.
 void hooks_give_up(const char *reason);

@@ -1,7 +1,10 @@
 #include "agent/housekeeping.h"
 
 #include "agent/agent.h"
+#include "agent/collections.h"
+#include "agent/deferred.h"
 #include "agent/flights.h"
+#include "agent/forced_collections.h"
 #include "agent/journal.h"
 #include "agent/listener.h"
 #include "agent/probing.h"
@@ -15,7 +18,6 @@
 #include <unistd.h>
 
 #define TICK_NS (100 * NS_PER_MS)
-#define FIRST_FORCED_GC_NS (500 * NS_PER_MS)
 #define SOCKET_CHECK_NS (2 * NS_PER_SECOND)
 #define LONGEST_SAMPLE_GAP_NS (5 * NS_PER_SECOND)
 
@@ -33,31 +35,25 @@ void housekeeping_sample_memory(void)
     for (digit++; *digit >= '0' && *digit <= '9'; digit++)
         pages = pages * 10 + (uint64_t)(*digit - '0');
     struct record_memory sample = {agent_now(), pages * (uint64_t)getpagesize()};
-    journal_defer(&(struct record){.type = RECORD_MEMORY, .memory = sample});
+    deferred_add(&(struct record){.type = RECORD_MEMORY, .memory = sample});
 }
 
 // The times count from the start of the session.
 struct schedule {
     uint64_t session;
-    uint64_t next_tick, next_sample, next_collection;
+    uint64_t next_tick, next_sample;
 };
 
 static void tend_session(struct schedule *schedule)
 {
     if (schedule->session != agent.session)
-        *schedule = (struct schedule){
-            .session = agent.session,
-            .next_collection = agent.features & FEATURE_FORCED_GC ? FIRST_FORCED_GC_NS : UINT64_MAX,
-        };
+        *schedule = (struct schedule){.session = agent.session};
     uint64_t now = agent_now();
     if (now < schedule->next_tick)
         return;
     schedule->next_tick = now + TICK_NS;
-    if (now >= schedule->next_collection) {
-        (void)clr_force_gc(agent.info);
-        while (schedule->next_collection <= now)
-            schedule->next_collection *= 2;
-    }
+    collections_tend();
+    forced_collections_tend();
     if (now >= schedule->next_sample) {
         housekeeping_sample_memory();
         // Dense at first, so that a short run has a curve too.

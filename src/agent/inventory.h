@@ -1,8 +1,8 @@
 // Goes through what the runtime has loaded and compiled, safely against unloading. Only the
 // housekeeping thread calls it.
 //
-// A visitor returns false for an item that it wants to see again. The walk also starts over when
-// a module unloads, so items can be visited twice. The result says whether a walk got through.
+// A visitor returns false for an item that it wants to see again. The result says whether every
+// item was visited.
 #pragma once
 
 #include "agent/modules.h"
@@ -16,5 +16,7 @@ struct jitted_function {
 };
 
 bool inventory_modules(bool (*visit)(void *context, struct module *module), void *context);
+// Visits nothing where the code heaps cannot be walked safely (code_heaps.h), and stops when an
+// assembly unloads. It visits each ReJIT version of a function, and may do so twice.
 bool inventory_functions(bool (*visit)(void *context, const struct jitted_function *function),
                          void *context);

@@ -2,6 +2,7 @@
 
 #include "agent/agent.h"
 #include "agent/books.h"
+#include "agent/deferred.h"
 #include "agent/lock.h"
 #include "agent/size_cap.h"
 #include "agent/trouble.h"
@@ -15,7 +16,6 @@ enum {
     SMALLEST_SEGMENT = 4096,
     SEGMENTS_PER_CAP = 8,
     RECENT_BODIES = 4096,
-    MOST_DEFERRED = 1024,
     KEPT_BUFFER_BYTES = 256 * 1024,
     BODY_MISSING = -1
 };
@@ -37,12 +37,6 @@ static struct {
     bool loss_unwritten;
     bool loss_unsent;
 } journal = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-// It has a lock of its own, so that a garbage collection never waits behind a write.
-static struct {
-    pthread_mutex_t lock;
-    struct buffer records;
-} deferred = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 // A record and its body, encoded before the lock is taken.
 struct entry {
@@ -185,15 +179,6 @@ static int append_to_some_segment(const struct entry *entry)
     return error;
 }
 
-static void take_deferred(void)
-{
-    lock(&deferred.lock);
-    struct buffer emptied = journal.batch;
-    journal.batch = deferred.records;
-    deferred.records = emptied;
-    unlock(&deferred.lock);
-}
-
 // After the write, so that a checkpoint that came before it does not hold these records.
 static void enter_in_books(const struct entry *entry)
 {
@@ -203,11 +188,9 @@ static void enter_in_books(const struct entry *entry)
         books_apply(&journal.books, entry->record, entry->needs);
 }
 
-// Writes the deferred records and then the entry, if any. False if the entry needs its body.
-static bool commit(const struct entry *entry)
+// Writes the batch and then the entry, if any. False if the entry needs its body.
+static bool write_batch_and(const struct entry *entry)
 {
-    lock(&journal.lock);
-    take_deferred();
     int error = journal.is_open && (entry || batch_count()) ? append_to_some_segment(entry) : 0;
     bool is_settled = error != BODY_MISSING;
     if (!is_settled) {
@@ -224,6 +207,19 @@ static bool commit(const struct entry *entry)
     if (journal.is_open)
         enter_in_books(entry);
     buffer_clear(&journal.batch);
+    return is_settled;
+}
+
+// The deferred records go first, a batch to a write, and the last batch shares the entry's.
+static bool commit(const struct entry *entry)
+{
+    lock(&journal.lock);
+    while (deferred_take(&journal.batch))
+        (void)write_batch_and(NULL);
+    uint64_t dropped = deferred_take_losses();
+    if (dropped && journal.is_open)
+        count_loss(0, dropped, ENOMEM);
+    bool is_settled = write_batch_and(entry);
     unlock(&journal.lock);
     size_cap_catch_up();
     return is_settled;
@@ -245,8 +241,7 @@ bool journal_open(const struct journal_settings *settings, const struct record_p
     books_clear(&journal.books);
     journal.loss = (struct record_loss){0};
     journal.loss_unsent = false;
-    take_deferred();
-    buffer_clear(&journal.batch);
+    deferred_forget();
     bool is_open =
         writer_init(&journal.writer, settings->directory, process->pid, process->started_unix_ns);
     journal.is_open = is_open;
@@ -316,21 +311,6 @@ void journal_write(const struct record *record, const struct journal_needs *need
     (void)journal_write_if_body_known(record, needs);
 }
 
-void journal_defer(const struct record *record)
-{
-    lock(&deferred.lock);
-    buffer_append(&deferred.records, record, sizeof *record);
-    bool failed = deferred.records.failed;
-    deferred.records.failed = false;
-    bool is_full = deferred.records.size >= MOST_DEFERRED * sizeof *record;
-    unlock(&deferred.lock);
-
-    if (failed)
-        journal_lose(record->type, ENOMEM);
-    if (is_full || agent.shutting_down)
-        journal_flush();
-}
-
 void journal_flush(void)
 {
     (void)commit(NULL);
@@ -346,6 +326,12 @@ void journal_lose(enum record_type type, int error)
 
 void journal_notice(uint64_t features_off, const char *text)
 {
-    struct record_notice notice = {agent_now(), features_off, span_of(text)};
+    struct record_notice notice = {agent_now(), features_off, span_of(text), false};
+    journal_write(&(struct record){.type = RECORD_NOTICE, .notice = notice}, NULL);
+}
+
+void journal_aside(const char *text)
+{
+    struct record_notice notice = {agent_now(), 0, span_of(text), true};
     journal_write(&(struct record){.type = RECORD_NOTICE, .notice = notice}, NULL);
 }

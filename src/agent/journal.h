@@ -26,11 +26,11 @@ const char *journal_folder(void);
 void journal_write(const struct record *record, const struct journal_needs *needs);
 // Writes a compilation only if the segment has its body already. False if it needs journal_write.
 bool journal_write_if_body_known(const struct record *record, const struct journal_needs *needs);
-// For frequent records that hold no span: it goes out with the next write or flush, and the
-// caller does not wait for the disk.
-void journal_defer(const struct record *record);
+// Writes the records that wait in deferred.h. Every other write does so too.
 void journal_flush(void);
 
 // Counts a record that could not even be put together.
 void journal_lose(enum record_type type, int error);
 void journal_notice(uint64_t features_off, const char *text);
+// A notice of something that takes nothing from the accounts, and so fails no gate.
+void journal_aside(const char *text);

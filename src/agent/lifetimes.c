@@ -2,6 +2,7 @@
 
 #include "agent/agent.h"
 #include "agent/code.h"
+#include "agent/deferred.h"
 #include "agent/lock.h"
 #include "base/map.h"
 
@@ -29,7 +30,17 @@ static struct map touched;
 static atomic_bool awaits_earlier;
 static atomic_uint_fast64_t ended;
 
-static void record_free(struct live_method *method)
+static struct live_method live_method_of(const struct record_compilation *row)
+{
+    return (struct live_method){.compilation = row->id,
+                                .address = row->address,
+                                .creator = row->creator,
+                                .epoch = (uint32_t)row->epoch,
+                                .code_bytes = (uint32_t)row->code_bytes,
+                                .kind = (uint8_t)row->kind};
+}
+
+static void record_free(const struct live_method *method)
 {
     if (!method)
         return;
@@ -42,8 +53,7 @@ static void record_free(struct live_method *method)
         .epoch = method->epoch,
         .address = method->address,
     };
-    journal_defer(&(struct record){.type = RECORD_FREE, .free = event});
-    free(method);
+    deferred_add(&(struct record){.type = RECORD_FREE, .free = event});
 }
 
 // Called under the lock.
@@ -65,12 +75,7 @@ static bool keep(function_id function, const struct record_compilation *row)
         free(method);
         return false;
     }
-    *method = (struct live_method){row->id,
-                                   row->address,
-                                   row->creator,
-                                   (uint32_t)row->epoch,
-                                   (uint32_t)row->code_bytes,
-                                   (uint8_t)row->kind};
+    *method = live_method_of(row);
     return true;
 }
 
@@ -86,6 +91,7 @@ void lifetime_begin(function_id function, const struct record_compilation *row)
 
     // The runtime reuses an id only after freeing the method that had it.
     record_free(forgotten);
+    free(forgotten);
     if (!is_kept)
         journal_lose(RECORD_FREE, ENOMEM);
 }
@@ -100,6 +106,7 @@ void lifetime_end(function_id function)
     if (method && method->kind == KIND_STUB)
         code_forget_claim(function, method->address);
     record_free(method);
+    free(method);
 }
 
 uint64_t lifetimes_ended(void)
@@ -130,19 +137,33 @@ void lifetime_expect(function_id function)
     unlock(&live_lock);
 }
 
+// Called under the lock.
+static bool is_untouched(function_id function)
+{
+    return !map_find(&touched, function) && !map_find(&live_methods, function);
+}
+
 void lifetime_begin_earlier(function_id function, const struct record *row,
                             const struct journal_needs *needs)
 {
-    // Written under the lock, so that its free cannot come first.
     lock(&live_lock);
-    if (awaits_earlier && function && !map_find(&touched, function) &&
-        !map_find(&live_methods, function)) {
-        if (keep(function, &row->compilation))
-            journal_write(row, needs);
-        else
-            journal_lose(RECORD_COMPILATION, ENOMEM);
-    }
+    bool is_alive = awaits_earlier && function && is_untouched(function);
     unlock(&live_lock);
+    if (!is_alive)
+        return;
+    // The row must come before its free, and a free must not wait for this write. So the method is
+    // followed only afterwards, and a free that came meanwhile is made up for.
+    journal_write(row, needs);
+    lock(&live_lock);
+    is_alive = is_untouched(function);
+    bool is_kept = is_alive && keep(function, &row->compilation);
+    unlock(&live_lock);
+    if (!is_alive) {
+        struct live_method method = live_method_of(&row->compilation);
+        record_free(&method);
+    } else if (!is_kept) {
+        journal_lose(RECORD_FREE, ENOMEM);
+    }
 }
 
 void lifetimes_end_earlier(void)

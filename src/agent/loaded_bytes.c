@@ -109,7 +109,8 @@ void loaded_bytes_record(struct module *module, struct thread *thread,
         return;
     definition_release(module->image);
     module->image = image;
-    if (agent.features & FEATURE_ASSEMBLIES &&
+    // An assembly holds its literals.
+    if (agent.features & FEATURE_ASSEMBLIES && !(agent.features & FEATURE_NO_STRINGS) &&
         once_is_first(&written, hash_key(record.image.sha256, 0)))
         write_pieces(image, bytes);
 }

@@ -20,7 +20,7 @@ static struct map precompiled; // the size of each ReadyToRun image, by its addr
 static uint64_t last_id;
 static atomic_uint_fast64_t generation;
 static atomic_bool entry_seen;
-static atomic_bool collectible_seen;
+static _Atomic(const struct module *) core_library;
 
 static uint64_t image_flags(uint32_t runtime_flags)
 {
@@ -108,6 +108,15 @@ struct module *module_find(module_id runtime_id)
     return module;
 }
 
+struct module *module_find_lasting(module_id runtime_id)
+{
+    lock(&table_lock);
+    struct module *module = map_get(&modules, runtime_id);
+    bool lasts = module && !(module->flags & IMAGE_COLLECTIBLE);
+    unlock(&table_lock);
+    return lasts ? module : NULL;
+}
+
 // Once a session. `creator` and `thread` may be NULL.
 static void record_load(struct module *module, struct definition *creator, struct thread *thread,
                         bool is_earlier)
@@ -185,8 +194,9 @@ static bool add(struct module *module)
     if (!map_put(&modules, module->runtime_id, module))
         return false;
     module->id = ++last_id;
-    if (module->flags & IMAGE_COLLECTIBLE)
-        collectible_seen = true;
+    if (!core_library && module->has_metadata && !(module->flags & IMAGE_COLLECTIBLE) &&
+        span_is(image_assembly_name(&module->metadata), CORE_LIBRARY))
+        core_library = module;
     struct span bytes = module->metadata.bytes;
     struct map_slot *range =
         module->flags & IMAGE_READY_TO_RUN ? map_insert(&precompiled, (uintptr_t)bytes.data) : NULL;
@@ -291,9 +301,9 @@ void module_unloading(module_id runtime_id)
     module_free(module);
 }
 
-bool modules_may_unload(void)
+const struct module *modules_core_library(void)
 {
-    return collectible_seen || generation;
+    return core_library;
 }
 
 uint64_t modules_generation(void)

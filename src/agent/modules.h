@@ -7,6 +7,8 @@
 #include "clr/info.h"
 #include "metadata/image.h"
 
+#define CORE_LIBRARY "System.Private.CoreLib"
+
 // What one session's recording holds of a module. A new session replaces it while other threads
 // use the module, so only modules.c touches it, under its lock.
 struct module_account {
@@ -34,6 +36,8 @@ struct module *module_get(module_id runtime_id);
 struct module *module_loaded(module_id runtime_id, const struct native_frame *callback);
 // NULL if it is not known.
 struct module *module_find(module_id runtime_id);
+// NULL also if it is collectible, so the caller need not keep it loaded.
+struct module *module_find_lasting(module_id runtime_id);
 
 // Records the load of one that the open session has not seen loading.
 void module_announce_as_earlier(struct module *module);
@@ -45,6 +49,8 @@ struct definition *module_retain_image(module_id runtime_id);
 bool modules_contain(uintptr_t address);
 
 bool modules_have_collectible(void);
+// NULL until it is known. It never unloads.
+const struct module *modules_core_library(void);
 
 // It lasts as long as the module.
 struct span module_assembly_name(const struct module *module);
@@ -52,7 +58,5 @@ bool module_method_body(const struct module *module, uint32_t token, struct meth
 void module_add_code(module_id runtime_id, const struct record_compilation *row);
 void module_unloading(module_id runtime_id);
 
-// Whether any module so far was collectible.
-bool modules_may_unload(void);
 // Changes whenever a module unloads, which ends the meaning of the runtime's ids and addresses.
 uint64_t modules_generation(void);

@@ -1,12 +1,10 @@
 #include "agent/requests.h"
 
 #include "agent/agent.h"
-#include "agent/collections.h"
 #include "agent/earlier.h"
 #include "agent/housekeeping.h"
 #include "agent/journal.h"
 #include "agent/listener.h"
-#include "agent/modules.h"
 #include "agent/probing.h"
 #include "agent/session.h"
 #include "agent/shortfall.h"
@@ -30,11 +28,6 @@ enum {
 static size_t recording_clients;
 static size_t reading_clients;
 static char spool[PATH_MAX]; // the folder of a recording that a client started
-
-static void reply_done(struct client *client)
-{
-    server_reply(client, &(struct message){.type = MESSAGE_DONE}, -1);
-}
 
 static void greet(struct client *client, const struct message_hello *hello)
 {
@@ -86,10 +79,10 @@ static void stop_recording_for(struct client *client)
     client->is_recording = false;
     probing_stop(client->probe_set);
     shortfalls_report();
+    if (client->owes_earlier)
+        earlier_give_up();
     if (--recording_clients == 0 && agent.is_attached)
         session_stop();
-    else if (client->owes_earlier)
-        earlier_give_up();
 }
 
 static void start(struct client *client, const struct message_start *request)
@@ -125,7 +118,6 @@ static void start(struct client *client, const struct message_start *request)
         .features = agent.features,
         .pid = session_process()->pid,
         .started_unix_ns = session_process()->started_unix_ns,
-        .may_unload = modules_may_unload(),
     };
     if (!agent.is_attached)
         started.recording = span_of(journal_folder());
@@ -151,20 +143,28 @@ static void probe(struct client *client, const struct message_probe *request)
 
 static void answer_while_recording(struct client *client, const struct message *message)
 {
-    if (message->type == MESSAGE_EARLIER && !earlier_add_dynamic(message->earlier)) {
+    struct message answer = {.type = MESSAGE_DONE};
+    enum message_type type = message->type;
+    bool is_about_earlier = type == MESSAGE_LIST || type == MESSAGE_EARLIER;
+    if ((is_about_earlier && !client->owes_earlier) ||
+        (type == MESSAGE_EARLIER && !earlier_add_dynamic(message->earlier))) {
         server_refuse(client, "the list of earlier methods is malformed, or not wanted now.");
         return;
     }
-    if (message->type == MESSAGE_UNPROBE)
+    if (type == MESSAGE_LIST) {
+        answer.type = MESSAGE_LISTED;
+        answer.listed = earlier_list((enum earlier_scope)message->scope);
+    } else if (type == MESSAGE_COLLECT) {
+        answer.type = MESSAGE_COLLECTING;
+        answer.collecting = forced_collections_settle(&client->settling, message->patience_ns);
+    } else if (type == MESSAGE_UNPROBE) {
         probing_stop(client->probe_set);
-    if (message->type == MESSAGE_COLLECT)
-        collections_settle();
-    if (message->type == MESSAGE_STOP) {
+    } else if (type == MESSAGE_STOP) {
         housekeeping_sample_memory();
         stop_recording_for(client);
     }
     journal_flush();
-    reply_done(client);
+    server_reply(client, &answer, -1);
 }
 
 void request_answer(struct client *client, const struct message *message)
@@ -176,8 +176,8 @@ void request_answer(struct client *client, const struct message *message)
         server_refuse(client, "a client must first say hello in the agent's protocol.");
     else if (type == MESSAGE_START)
         start(client, &message->start);
-    else if (type != MESSAGE_EARLIER && type != MESSAGE_COLLECT && type != MESSAGE_STOP &&
-             type != MESSAGE_PROBE && type != MESSAGE_UNPROBE)
+    else if (type != MESSAGE_LIST && type != MESSAGE_EARLIER && type != MESSAGE_COLLECT &&
+             type != MESSAGE_STOP && type != MESSAGE_PROBE && type != MESSAGE_UNPROBE)
         server_refuse(client, REFUSAL_UNKNOWN_REQUEST);
     else if (!client->is_recording)
         server_refuse(client, "this client is not recording.");

@@ -2,6 +2,7 @@
 // client can make it wait.
 #pragma once
 
+#include "agent/forced_collections.h"
 #include "agent/own_socket.h"
 #include "control/messages.h"
 
@@ -10,8 +11,9 @@ struct client {
     struct buffer received;
     uint64_t connected_ns;
     uint64_t probe_set;
+    struct settling settling;
     bool has_said_hello;
-    bool owes_earlier; // it started the recording, and so sends the earlier dynamic methods
+    bool owes_earlier; // it started the recording, and so has the earlier methods listed
     bool has_joined;   // it reads the recording's files
     bool is_recording; // it wants the recording to go on
 };

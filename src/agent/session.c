@@ -6,6 +6,7 @@
 #include "agent/creations.h"
 #include "agent/earlier.h"
 #include "agent/flights.h"
+#include "agent/forced_collections.h"
 #include "agent/hooks.h"
 #include "agent/housekeeping.h"
 #include "agent/lifetimes.h"
@@ -43,7 +44,8 @@ hresult session_ask_for_events(bool is_recording, uint64_t features)
 {
     // An idle agent follows modules, to keep its tables true, and keeps hooked methods from being
     // inlined. Neither costs a warmed-up program anything.
-    uint32_t low = MONITOR_MODULE_LOADS | MONITOR_JIT_COMPILATION | ENABLE_STACK_SNAPSHOT;
+    uint32_t low = MONITOR_MODULE_LOADS | MONITOR_ASSEMBLY_LOADS | MONITOR_JIT_COMPILATION |
+                   ENABLE_STACK_SNAPSHOT;
     uint32_t high = HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS;
     if (!agent.is_notification_only)
         low |= ENABLE_REJIT;
@@ -57,7 +59,6 @@ hresult session_ask_for_events(bool is_recording, uint64_t features)
 
 static bool open_journal(const struct session_settings *settings)
 {
-    agent.started_ns = clock_ns(CLOCK_MONOTONIC);
     process = (struct record_process){
         .pid = settings->pid,
         .started_unix_ns = clock_ns(CLOCK_REALTIME),
@@ -73,7 +74,9 @@ bool session_start(const struct session_settings *settings, struct error *error)
 {
     agent.features =
         settings->features & ~(uint64_t)(agent.is_notification_only ? FEATURE_HOOKS : 0);
+    agent.started_ns = clock_ns(CLOCK_MONOTONIC);
     collections_reset();
+    forced_collections_reset();
     code_forget_claims();
     lifetimes_reset(agent.is_attached);
     hresult status = session_ask_for_events(true, agent.features);
@@ -96,7 +99,7 @@ bool session_start(const struct session_settings *settings, struct error *error)
         earlier_hook_modules();
     agent.session = ++sessions_started;
     if (agent.is_attached)
-        earlier_record();
+        earlier_record_modules();
     return true;
 }
 
@@ -124,6 +127,7 @@ void session_end_with_process(void)
     if (!session_is_open())
         return;
     housekeeping_sample_memory();
+    collections_tend();
     write_end(false);
 }
 

@@ -9,6 +9,7 @@
 static const struct {
     const char *text;
     bool lingers; // its effects stay in tables that later sessions use
+    bool is_aside;
 } notices[SHORTFALL_COUNT] = {
     [SHORTFALL_MEMORY] = {"The agent ran out of memory, so some names, creators, IL, times or "
                           "slow calls may be missing or cut short.",
@@ -16,8 +17,8 @@ static const struct {
     [SHORTFALL_THREAD] = {"The agent could not follow a thread, so some of its compilations may "
                           "lack their creator, their time or their outcome.",
                           true},
-    [SHORTFALL_WORKER] = {"The agent could not use its worker thread, so some creators and stacks "
-                          "are missing."},
+    [SHORTFALL_WORKER] = {"The agent could not use its worker thread in time, so some creators "
+                          "and stacks are missing."},
     [SHORTFALL_PROBES] = {"The agent could not place or remove probes in time, so their counts "
                           "may be too low."},
     [SHORTFALL_CODE_READING] = {"The agent could not read /proc/self/mem, so some source lines may "
@@ -27,6 +28,10 @@ static const struct {
                                 "their library and symbol."},
     [SHORTFALL_COMMAND] = {"The command line is unknown: the agent could not read "
                            "/proc/self/cmdline."},
+    [SHORTFALL_MULTICORE_JIT] = {"The program asks for multicore JIT, which the runtime turns off "
+                                 "while a profiler follows the JIT. The start was measured without "
+                                 "it, and may be quicker unrecorded.",
+                                 .is_aside = true},
 };
 
 static atomic_bool is_noted[SHORTFALL_COUNT];
@@ -44,7 +49,11 @@ void shortfalls_report(void)
         if (!is_noted[i])
             continue;
         is_noted[i] = notices[i].lingers;
-        if (atomic_exchange(&said_in[i], session) != session)
+        if (atomic_exchange(&said_in[i], session) == session)
+            continue;
+        if (notices[i].is_aside)
+            journal_aside(notices[i].text);
+        else
             journal_notice(0, notices[i].text);
     }
 }

@@ -1,4 +1,5 @@
-// What the system denied the agent, where that costs a detail and not a whole record.
+// What the system denied the agent or the program, where that costs a detail and not a whole
+// record.
 #pragma once
 
 enum shortfall {
@@ -9,6 +10,7 @@ enum shortfall {
     SHORTFALL_CODE_READING,
     SHORTFALL_NATIVE_NAMES,
     SHORTFALL_COMMAND,
+    SHORTFALL_MULTICORE_JIT,
     SHORTFALL_COUNT
 };
 

@@ -9,6 +9,7 @@
 #include "agent/naming.h"
 #include "agent/shortfall.h"
 #include "agent/stack_cache.h"
+#include "agent/unload_guard.h"
 #include "agent/worker.h"
 #include "base/map.h"
 #include "record/frames.h"
@@ -22,13 +23,16 @@ enum {
 };
 
 struct walk {
-    const struct thread *thread;
-    const struct native_frame *here;
     struct definition *result;
-    struct walked_frame frames[STACK_MOST_FRAMES];
-    struct definition *functions[STACK_MOST_FRAMES];
+    bool can_unload;        // some frame's code may be freed
+    bool has_dynamic_frame; // then the stack cannot be recognised again
+    // Set by whichever is done with it first, the worker or the thread that waits. The other frees
+    // it.
+    atomic_bool is_left;
     size_t count;
     bool truncated;
+    struct walked_frame frames[STACK_MOST_FRAMES];
+    struct definition *functions[STACK_MOST_FRAMES];
 };
 
 struct named_frame {
@@ -126,18 +130,30 @@ static void say_stacks_are_lost(void)
                        "The agent has no more memory for new stacks, so some methods have none.");
 }
 
-static void name_walk(void *argument)
+// The frames' code stays loaded while their thread waits. Once it has given up, only the guard
+// keeps the frame in hand from unloading.
+static struct named_frame
+name_frame_for_waiter(const struct walk *walk, const struct walked_frame *frame, function_id callee)
 {
-    struct walk *walk = argument;
+    struct named_frame named = {0};
+    unload_guard_enter(GUARD_WORKER);
+    if (!walk->is_left)
+        named = name_frame(frame, callee);
+    unload_guard_leave(GUARD_WORKER);
+    return named;
+}
+
+static void name_walk(struct walk *walk, bool is_on_worker)
+{
     struct buffer frames = {0};
-    bool can_unload = false;
-    bool has_dynamic_frame = false;
     for (size_t i = 0; i < walk->count && !frames.failed; i++) {
-        struct named_frame named =
-            name_frame(&walk->frames[i], i ? walk->frames[i - 1].function : 0);
+        function_id callee = i ? walk->frames[i - 1].function : 0;
+        struct named_frame named = is_on_worker
+                                       ? name_frame_for_waiter(walk, &walk->frames[i], callee)
+                                       : name_frame(&walk->frames[i], callee);
         walk->functions[i] = named.function;
-        can_unload |= named.is_collectible;
-        has_dynamic_frame |= named.is_dynamic;
+        walk->can_unload |= named.is_collectible;
+        walk->has_dynamic_frame |= named.is_dynamic;
         stack_frame_append(&frames, named.frame);
         frames.failed |= !named.function;
     }
@@ -145,15 +161,29 @@ static void name_walk(void *argument)
         .type = RECORD_STACK,
         .stack = {.truncated = walk->truncated, .frames = buffer_span(&frames)},
     };
-    struct definition *stack =
-        frames.failed ? NULL : definition_intern(&record, walk->functions, walk->count);
+    walk->result = frames.failed ? NULL : definition_intern(&record, walk->functions, walk->count);
     buffer_free(&frames);
+}
 
-    if (!stack)
-        say_stacks_are_lost();
-    else if (!has_dynamic_frame)
-        stack_cache_add(walk->thread, walk->here, walk->frames, walk->count, stack, can_unload);
-    walk->result = stack;
+static void name_walk_on_worker(void *argument)
+{
+    struct walk *walk = argument;
+    name_walk(walk, true);
+    if (atomic_exchange(&walk->is_left, true))
+        free(walk);
+}
+
+// The worker may stand behind another job, or behind another tool's rundown. False if it did not
+// name the walk in time, and then the walk is no longer the caller's.
+static bool have_worker_name(struct walk *walk)
+{
+    enum job_outcome outcome = worker_call_unless_late(name_walk_on_worker, walk, LONGEST_HOLD_MS);
+    if (outcome != JOB_REFUSED && atomic_exchange(&walk->is_left, true))
+        return true;
+    if (outcome == JOB_REFUSED)
+        free(walk);
+    shortfall_note(SHORTFALL_WORKER);
+    return false;
 }
 
 struct definition *stack_capture(const struct thread *thread, const struct native_frame *here,
@@ -168,20 +198,19 @@ struct definition *stack_capture(const struct thread *thread, const struct nativ
         say_stacks_are_lost();
         return NULL;
     }
-    walk->thread = thread;
-    walk->here = here;
-    walk->result = NULL;
-    walk->count = 0;
-    walk->truncated = false;
+    memset(walk, 0, offsetof(struct walk, frames));
     hresult status = clr_do_stack_snapshot(agent.info, 0, collect_frame, SNAPSHOT_REGISTER_CONTEXT,
                                            walk, NULL, 0);
     walk->truncated |= status < 0;
-    // This thread waits for the worker, so the code on its stack cannot unload meanwhile.
     if (walk->count && place != FROM_HOOK)
-        name_walk(walk);
-    else if (walk->count && !worker_call(name_walk, walk))
-        shortfall_note(SHORTFALL_WORKER);
+        name_walk(walk, false);
+    else if (walk->count && !have_worker_name(walk))
+        return NULL;
     stack = walk->result;
+    if (walk->count && !stack)
+        say_stacks_are_lost();
+    if (stack && !walk->has_dynamic_frame)
+        stack_cache_add(thread, here, walk->frames, walk->count, stack, walk->can_unload);
     free(walk);
     return stack;
 }

@@ -8,11 +8,16 @@ struct thread {
     bool compiles_in_background;
     uintptr_t stack_low, stack_high; // both 0 if unknown
     struct flight *flight;           // the innermost compilation in flight
+    // The outermost of those that are known to have failed, but are not written yet, and since
+    // when.
+    const struct flight *abandoned;
+    uint64_t abandoned_ns;
 
     // Left by one hook for the next, or for a callback.
     uint64_t new_method_name;
     struct definition *new_method_stack;
-    struct buffer pattern;
+    bool new_method_is_regex;
+    struct buffer pattern; // of the regex that is being compiled just now
     struct buffer load_context;
     uintptr_t loading_slot; // see loaded_bytes.h
     uint64_t loading_session;

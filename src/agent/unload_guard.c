@@ -1,38 +1,61 @@
 #include "agent/unload_guard.h"
 
-#include "base/clock.h"
+#include "agent/agent.h"
 
 #include <poll.h>
-#include <stdatomic.h>
 
-// The wait has a limit in case the use needs a lock that the unloading thread holds.
-enum {
-    LONGEST_WAIT_MS = 1000
-};
+// A use or a rundown takes milliseconds, but either can stand behind another tool's rundown, which
+// takes tens of seconds in a large program. Going on too early crashes the process.
+#define LONGEST_WAIT_NS (120 * NS_PER_SECOND)
 
-static atomic_uint_fast64_t voided_ns;
-static atomic_bool is_in_use;
+static atomic_uint_fast64_t unloads;
+static atomic_uint_fast64_t held_until_ns;
+// Odd during a use. An unload waits for the number to change, so a run of uses cannot starve it.
+static atomic_uint_fast64_t steps[GUARD_USERS];
 
-bool unload_guard_begin(uint64_t *guard, uint64_t quiet_ms)
+uint64_t unload_guard_count(void)
 {
-    *guard = voided_ns;
-    return clock_ns(CLOCK_MONOTONIC) - *guard >= quiet_ms * NS_PER_MS;
+    return unloads;
 }
 
-bool unload_guard_enter(uint64_t guard)
+void unload_guard_enter(enum guard_user user)
 {
-    is_in_use = true;
-    return voided_ns == guard;
+    steps[user] |= 1;
 }
 
-void unload_guard_leave(void)
+void unload_guard_leave(enum guard_user user)
 {
-    is_in_use = false;
+    steps[user] += steps[user] & 1;
 }
 
-void unload_guard_void(void)
+void unload_guard_hold(void)
 {
-    voided_ns = clock_ns(CLOCK_MONOTONIC);
-    for (int waited = 0; is_in_use && waited < LONGEST_WAIT_MS; waited++)
-        (void)poll(NULL, 0, 1);
+    held_until_ns = clock_ns(CLOCK_MONOTONIC) + LONGEST_WAIT_NS;
+}
+
+void unload_guard_release(void)
+{
+    held_until_ns = 0;
+}
+
+// False if the time has come, or the process is ending.
+static bool pause_before(uint64_t deadline_ns)
+{
+    if (agent.shutting_down || clock_ns(CLOCK_MONOTONIC) >= deadline_ns)
+        return false;
+    (void)poll(NULL, 0, 1);
+    return true;
+}
+
+void unload_guard_wait(void)
+{
+    unloads++;
+    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + LONGEST_WAIT_NS;
+    for (size_t user = 0; user < GUARD_USERS; user++) {
+        uint64_t step = steps[user];
+        while (step & 1 && steps[user] == step && pause_before(deadline_ns))
+            continue;
+    }
+    while (clock_ns(CLOCK_MONOTONIC) < held_until_ns && pause_before(deadline_ns))
+        continue;
 }

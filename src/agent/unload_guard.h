@@ -1,16 +1,30 @@
-// Lets the housekeeping thread use ids from a list, though nothing keeps their modules loaded. An
-// unload waits for the one use under way, and then voids the list.
+// Makes the unloading of a collectible assembly wait while the agent, or a rundown that it has
+// allowed, uses ids that nothing else keeps alive.
+//
+// The runtime announces each unload on its finalizer thread, holding no lock, before it frees
+// anything. That is where the wait is, so finalizers are the only part of the program that waits.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
-// Call before taking the list. False if a module began to unload within the last `quiet_ms`:
-// nothing says when the runtime has finished with it.
-bool unload_guard_begin(uint64_t *guard, uint64_t quiet_ms);
-// Around each use. False if the list is void; leave in either case.
-bool unload_guard_enter(uint64_t guard);
-void unload_guard_leave(void);
+// The threads that use such ids. Each has one use under way at most.
+enum guard_user {
+    GUARD_HOUSEKEEPING,
+    GUARD_WORKER,
+    GUARD_USERS
+};
 
-// From the callback that announces an unload, and when the agent arrives and may have missed one.
-void unload_guard_void(void);
+// How many assemblies have begun to unload since the agent came.
+uint64_t unload_guard_count(void);
+
+// An unload that begins between these two waits for the second. So after entering, check that no
+// unload can have freed the id already: that the count is what it was before the id was listed.
+void unload_guard_enter(enum guard_user user);
+void unload_guard_leave(enum guard_user user);
+
+// Between these two, unloads wait for a rundown. Any thread may call them, also out of turn.
+void unload_guard_hold(void);
+void unload_guard_release(void);
+
+// From the callback that announces an unload. Returns when the unload may go on.
+void unload_guard_wait(void);

@@ -75,27 +75,28 @@ static void *work_aside(void *unused)
 }
 
 static enum job_outcome call(struct worker *worker, worker_job *job, void *argument,
-                             const struct timespec *deadline)
+                             uint64_t limit_ms, bool queues_when_late)
 {
+    uint64_t end = clock_ns(CLOCK_REALTIME) + limit_ms * NS_PER_MS;
+    struct timespec deadline = {(time_t)(end / NS_PER_SECOND), (long)(end % NS_PER_SECOND)};
     struct task *task = calloc(1, sizeof *task);
     bool is_aside = worker == &aside;
     lock(&queue_lock);
     worker->is_running = worker->is_running || own_thread_start(is_aside ? work_aside : work);
-    if (!task || !worker->is_running || (is_aside && worker->overdue)) {
+    if (!task || !worker->is_running || (worker->overdue && !queues_when_late)) {
         unlock(&queue_lock);
         free(task);
         return JOB_REFUSED;
     }
     *task = (struct task){.job = job, .argument = argument};
-    struct task **end = &worker->queue;
-    while (*end)
-        end = &(*end)->next;
-    *end = task;
+    struct task **last = &worker->queue;
+    while (*last)
+        last = &(*last)->next;
+    *last = task;
     (void)pthread_cond_signal(&worker->task_added);
 
     for (int error = 0; !task->is_done && !error;)
-        error = deadline ? pthread_cond_timedwait(&task_done, &queue_lock, deadline)
-                         : pthread_cond_wait(&task_done, &queue_lock);
+        error = pthread_cond_timedwait(&task_done, &queue_lock, &deadline);
     bool is_done = task->is_done;
     task->is_abandoned = !is_done;
     worker->overdue += !is_done;
@@ -106,25 +107,17 @@ static enum job_outcome call(struct worker *worker, worker_job *job, void *argum
     return is_done ? JOB_DONE : JOB_OVERDUE;
 }
 
-static enum job_outcome call_within(struct worker *worker, worker_job *job, void *argument,
-                                    uint64_t limit_ms)
-{
-    uint64_t end = clock_ns(CLOCK_REALTIME) + limit_ms * NS_PER_MS;
-    struct timespec deadline = {(time_t)(end / NS_PER_SECOND), (long)(end % NS_PER_SECOND)};
-    return call(worker, job, argument, &deadline);
-}
-
-bool worker_call(worker_job *job, void *argument)
-{
-    return call(&usual, job, argument, NULL) == JOB_DONE;
-}
-
 bool worker_call_within(worker_job *job, void *argument, uint64_t limit_ms)
 {
-    return call_within(&usual, job, argument, limit_ms) == JOB_DONE;
+    return call(&usual, job, argument, limit_ms, true) == JOB_DONE;
+}
+
+enum job_outcome worker_call_unless_late(worker_job *job, void *argument, uint64_t limit_ms)
+{
+    return call(&usual, job, argument, limit_ms, false);
 }
 
 enum job_outcome worker_call_aside(worker_job *job, void *argument, uint64_t limit_ms)
 {
-    return call_within(&aside, job, argument, limit_ms);
+    return call(&aside, job, argument, limit_ms, false);
 }

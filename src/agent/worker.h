@@ -7,9 +7,7 @@
 
 typedef void worker_job(void *argument);
 
-// Returns when the job is done. False if it could not be run.
-bool worker_call(worker_job *job, void *argument);
-// Gives up waiting after `limit_ms`; the job still runs, so its argument must last.
+// False if the job is not done after `limit_ms`. It may still run, so its argument must last.
 bool worker_call_within(worker_job *job, void *argument, uint64_t limit_ms);
 
 enum job_outcome {
@@ -18,8 +16,11 @@ enum job_outcome {
     JOB_REFUSED  // it never runs
 };
 
-// For a job that may block on one of the program's locks. It gets a second thread, so that no other
-// job waits behind it, and is refused while an earlier one is overdue.
+// For a thread of the program. The job is refused while an earlier one is overdue, so that a worker
+// that is stuck does not cost the program the whole limit again and again.
+enum job_outcome worker_call_unless_late(worker_job *job, void *argument, uint64_t limit_ms);
+// For a job that may block on one of the program's locks. It is refused in the same way, and gets
+// a second thread, so that no other job waits behind it.
 enum job_outcome worker_call_aside(worker_job *job, void *argument, uint64_t limit_ms);
 
 // Starts a detached thread on which none of the program's signals land.

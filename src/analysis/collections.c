@@ -3,11 +3,18 @@
 static enum reduction take(void *state, const struct event *event)
 {
     struct collections *collections = state;
-    if (event->record->type == RECORD_COLLECTION)
-        collections->by_generation[event->record->collection.generation]++;
-    else
-        for (size_t i = 0; i < COUNT_OF(collections->by_generation); i++)
-            collections->by_generation[i] += cursor_missed(event->cursor)->collections[i];
+    if (event->record->type == RECORD_COLLECTION) {
+        const struct record_collection *collection = &event->record->collection;
+        collections->by_generation[collection->generation]++;
+        collections->forced += collection->pause_ns != 0;
+        collections->forced_pause_ns += collection->pause_ns;
+        return REDUCE_MORE;
+    }
+    const struct running_totals *missed = cursor_missed(event->cursor);
+    for (size_t i = 0; i < COUNT_OF(collections->by_generation); i++)
+        collections->by_generation[i] += missed->collections[i];
+    collections->forced += missed->forced_collections;
+    collections->forced_pause_ns += missed->forced_pause_ns;
     return REDUCE_MORE;
 }
 

@@ -5,6 +5,8 @@
 
 struct collections {
     uint64_t by_generation[3];
+    uint64_t forced; // by the agent; they are among the full ones
+    uint64_t forced_pause_ns;
 };
 
 struct reducer collections_reducer(struct collections *collections);

@@ -55,10 +55,6 @@ static void add_site(struct diff *diff, const struct diff_site *shown, const str
         struct diff_finding finding = {kind, after != NULL, after ? after : before};
         buffer_append(&diff->findings, &finding, sizeof finding);
         diff->new_findings[kind] += finding.is_new;
-        if (kind == FINDING_GROWTH && finding.is_new)
-            diff->undecided_kinds |=
-                (a && a->findings[FINDING_LEAK] ? 0 : KIND_BIT(FINDING_LEAK)) |
-                (a && a->findings[FINDING_CHURN] ? 0 : KIND_BIT(FINDING_CHURN));
     }
 }
 
@@ -161,9 +157,6 @@ static const char *find_doubt(const struct diff *diff)
     if (diff->b.survey.features & ~diff->a.survey.features & FEATURE_ATTACHED)
         return "B was recorded by attaching, so it lacks the start that A counts. Record both "
                "alike, or give --allow-gaps.";
-    if (diff->rules.finding_kinds & diff->undecided_kinds)
-        return "B has new growth, and too few full collections to tell a leak from churn. Record "
-               "with --gc for at least 3 seconds, or give --allow-gaps.";
     return NULL;
 }
 

@@ -69,8 +69,7 @@ struct diff {
     struct buffer findings;   // struct diff_finding: the new first, and of those the gravest
     size_t new_sites;
     size_t new_findings[FINDING_KINDS];
-    unsigned undecided_kinds; // the KIND_BIT of each that a new growth may yet turn out to be
-    const char *doubt;        // a sentence on why the checks prove nothing, or NULL
+    const char *doubt; // a sentence on why the checks prove nothing, or NULL
     enum diff_verdict verdict;
 };
 

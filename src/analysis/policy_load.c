@@ -18,10 +18,8 @@ extern int ini_max_line __attribute__((weak)); // NOLINT(readability-redundant-d
 struct parser {
     struct text_file file;
     struct policy *policy;
-    struct policy_rule *rule;                // the one being read
-    bool has_live_pattern[POLICY_KEY_COUNT]; // in that rule, if it is a deny
-    struct error deaths[POLICY_KEY_COUNT];   // why its latest dead pattern is dead
-    bool awaits_key; // inih was given a line, and has not yet reported its key
+    struct policy_rule *rule; // the one being read
+    bool awaits_key;          // inih was given a line, and has not yet reported its key
     bool failed;
     struct error *error;
 };
@@ -43,9 +41,6 @@ static bool end_rule(struct parser *parser)
     struct policy_rule *rule = parser->rule;
     if (!rule)
         return true;
-    for (enum policy_key key = 0; key < POLICY_KEY_COUNT; key++)
-        if (rule->verdict == POLICY_DENY && rule->patterns[key] && !parser->has_live_pattern[key])
-            return error_set(parser->error, "%s", parser->deaths[key].message);
     for (enum policy_key key = 0; key < POLICY_KEY_COUNT; key++)
         if (rule->patterns[key])
             return rule->reason.size ||
@@ -82,7 +77,6 @@ static bool begin_rule(struct parser *parser, struct span line)
     rule->verdict = denies ? POLICY_DENY : POLICY_ALLOW;
     *(parser->rule ? &parser->rule->next : &parser->policy->rules) = rule;
     parser->rule = rule;
-    memset(parser->has_live_pattern, 0, sizeof parser->has_live_pattern);
     rule->line = parser->file.line;
     return keep(parser, &rule->heading, "", (struct span){line.data, line.size - rest.size});
 }
@@ -158,17 +152,16 @@ static bool add_glob(struct parser *parser, struct policy_pattern **list, struct
     return keep(parser, &pattern->glob, "", glob);
 }
 
-// A dead pattern beside a live one only gets a note, since the rule still does some of its work.
+// This is a note and no error, because a policy that a release accepted must always load.
 static void review_deny(struct parser *parser, enum policy_key key, struct span value)
 {
     const char *fault = policy_spelling_fault(value);
-    parser->has_live_pattern[key] |= !fault;
     if (!fault)
         return;
-    struct error *death = &parser->deaths[key];
-    (void)text_file_fail(&parser->file, death, "the %s '%.*s' can never match: it %s.",
+    struct error note;
+    (void)text_file_fail(&parser->file, &note, "the %s '%.*s' can never match: it %s.",
                          policy_key_names[key], TEXT_QUOTE(value), fault);
-    buffer_append(&parser->policy->notes, death->message, strlen(death->message) + 1);
+    buffer_append(&parser->policy->notes, note.message, strlen(note.message) + 1);
 }
 
 static bool add_deny(struct parser *parser, enum policy_key key, struct span value)

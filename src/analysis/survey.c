@@ -112,9 +112,12 @@ void survey_note(struct survey *survey, struct process_summary *summary,
     } else if (record->type == RECORD_NOTICE) {
         summary->notices++;
         summary->features &= ~record->notice.features_off;
+        const struct warning *before = survey->last_warning;
         if (record->notice.text.size)
             survey_warn(survey, "Process %" PRIu64 ": %.*s", summary->pid,
                         (int)record->notice.text.size, (const char *)record->notice.text.data);
+        if (survey->last_warning != before)
+            survey->last_warning->is_aside = record->notice.is_aside;
     }
 }
 

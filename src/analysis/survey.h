@@ -28,7 +28,7 @@ struct process_summary {
 struct warning {
     struct warning *next;
     const char *text;
-    bool is_aside; // it tells of a file that was passed over, not of records that are missing
+    bool is_aside; // no record is missing for it, as when a stray file was passed over
 };
 
 // Zeroed memory is an empty survey.

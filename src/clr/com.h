@@ -14,6 +14,8 @@ typedef uint16_t clr_char;
 #define S_FALSE ((hresult)1)
 #define E_NOINTERFACE ((hresult)0x80004002)
 #define E_FAIL ((hresult)0x80004005)
+#define E_INVALIDARG ((hresult)0x80070057)
+#define E_INSUFFICIENT_BUFFER ((hresult)0x8007007A)
 #define E_OUTOFMEMORY ((hresult)0x8007000E)
 #define CLASS_E_CLASSNOTAVAILABLE ((hresult)0x80040111)
 #define CORPROF_E_DATAINCOMPLETE ((hresult)0x80131351)

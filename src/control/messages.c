@@ -24,7 +24,21 @@ static bool fields(struct codec *c, struct message *m)
         codec_number(c, &m->started.pid);
         codec_number(c, &m->started.started_unix_ns);
         codec_bytes(c, &m->started.recording);
-        codec_number(c, &m->started.may_unload);
+        return true;
+    case MESSAGE_LIST:
+        codec_choice(c, &m->scope, EARLIER_SCOPES);
+        return true;
+    case MESSAGE_LISTED:
+        codec_number(c, &m->listed.wants_rundown);
+        codec_bytes(c, &m->listed.missing);
+        return true;
+    case MESSAGE_COLLECT:
+        codec_number(c, &m->patience_ns);
+        return true;
+    case MESSAGE_COLLECTING:
+        codec_number(c, &m->collecting.goes_on);
+        codec_number(c, &m->collecting.wait_ns);
+        codec_number(c, &m->collecting.pause_ns);
         return true;
     case MESSAGE_EARLIER:
         codec_bytes(c, &m->earlier);
@@ -46,7 +60,6 @@ static bool fields(struct codec *c, struct message *m)
         codec_bytes(c, &m->probed.unmatched);
         return true;
     case MESSAGE_UNPROBE:
-    case MESSAGE_COLLECT:
     case MESSAGE_STOP:
     case MESSAGE_DONE:
         return true;

@@ -14,11 +14,15 @@
 #define CONTROL_SOCKET_NAME "control"
 // The one refusal that passes by itself, so a client asks again.
 #define REFUSAL_CLIENT_LEAVING "another client is just leaving. Try again."
+// The EventPipe provider that a rundown's session must name, with RUNDOWN_KEYWORD. It sends no
+// events.
+#define RUNDOWN_PROVIDER "Jitledger-Rundown"
 
 enum {
-    CONTROL_PROTOCOL = 1,
+    CONTROL_PROTOCOL = 2,
     CONTROL_MAX_MESSAGE = 64 * 1024,
     CONTROL_MAX_CLIENTS = 8,
+    RUNDOWN_KEYWORD = 0x4A4C,
 };
 
 enum message_type {
@@ -29,9 +33,10 @@ enum message_type {
     // client that started or joined it stops or disconnects.
     MESSAGE_START = 2,
     MESSAGE_STARTED = 3,
-    // Dynamic methods from a rundown taken after MESSAGE_STARTED. An empty list ends them.
+    // Dynamic methods from a rundown that MESSAGE_LISTED asked for. An empty list ends them.
     MESSAGE_EARLIER = 4,
-    // Forces the full collections that settle which methods are garbage. It can take seconds.
+    // Takes a step in the series of full collections that settle which methods are garbage. Repeat
+    // it for as long as the reply, MESSAGE_COLLECTING, says that the series goes on.
     MESSAGE_COLLECT = 5,
     // When the reply comes, all is written. The agent deletes the files of a recording that a
     // client started once its clients have disconnected.
@@ -44,6 +49,18 @@ enum message_type {
     MESSAGE_PROBED = 10,
     // Ends the client's probes, and writes their final records.
     MESSAGE_UNPROBE = 11,
+    // From the client that started the recording: lists the methods from before the attach.
+    MESSAGE_LIST = 12,
+    MESSAGE_LISTED = 13,
+    MESSAGE_COLLECTING = 14,
+};
+
+// No scope lists what cannot be listed safely.
+enum earlier_scope {
+    EARLIER_QUICK, // as far as that does not hold up the program
+    EARLIER_ALL,
+    EARLIER_NONE,
+    EARLIER_SCOPES
 };
 
 enum agent_state {
@@ -69,12 +86,23 @@ struct message_start {
 };
 
 struct message_started {
-    uint64_t is_joined; // then the features are not those asked for, and no rundown is wanted
+    uint64_t is_joined; // then the features are not those asked for, and no list is wanted
     uint64_t features;
     uint64_t pid; // these two name the process's folder
     uint64_t started_unix_ns;
     struct span recording; // its path within the process, if it has been recording since launch
-    uint64_t may_unload;   // it has had collectible code, so a rundown could crash it
+};
+
+struct message_listed {
+    // Take one now, and end its list with an empty MESSAGE_EARLIER. Unloads wait until then.
+    uint64_t wants_rundown;
+    struct span missing; // otherwise, a sentence for the user, which the recording holds too
+};
+
+struct message_collecting {
+    uint64_t goes_on;
+    uint64_t wait_ns;  // how long the series must still wait for the time that its pauses may take
+    uint64_t pause_ns; // the length of the latest
 };
 
 struct message_probe {
@@ -110,8 +138,12 @@ struct message {
         struct message_probe probe;
         struct message_probed probed;
         struct message_started started;
-        struct span earlier; // a list of earlier_method
-        struct span refusal; // a sentence for the user
+        struct message_listed listed;
+        struct message_collecting collecting;
+        uint64_t scope;       // of MESSAGE_LIST: enum earlier_scope
+        uint64_t patience_ns; // of MESSAGE_COLLECT: how long the whole series may take
+        struct span earlier;  // a list of earlier_method
+        struct span refusal;  // a sentence for the user
     };
 };
 

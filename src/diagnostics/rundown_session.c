@@ -5,9 +5,6 @@
 
 #include <unistd.h>
 
-// A session needs a provider. Nothing has this name, so no live event is turned on.
-#define SILENT_PROVIDER "Jitledger-Silence"
-
 enum {
     // The runtime holds the whole list before it sends any, and takes only the memory that needs.
     BUFFER_MEGABYTES = 256,
@@ -21,7 +18,8 @@ enum {
     CHUNK_BYTES = 64 * 1024,
 };
 
-static void encode_start(enum ipc_command command, struct buffer *request)
+static void encode_start(enum ipc_command command, struct silent_provider provider,
+                         struct buffer *request)
 {
     buffer_append_u32(request, BUFFER_MEGABYTES);
     buffer_append_u32(request, FORMAT_NETTRACE);
@@ -32,18 +30,18 @@ static void encode_start(enum ipc_command command, struct buffer *request)
         buffer_append_u8(request, true); // the full rundown, with IL maps and modules
     }
     buffer_append_u32(request, 1);
-    buffer_append_u64(request, 0); // the provider's keywords
+    buffer_append_u64(request, provider.keywords);
     buffer_append_u32(request, LEVEL_CRITICAL);
-    (void)ipc_append_string(request, SILENT_PROVIDER);
+    (void)ipc_append_string(request, provider.name);
     buffer_append_u32(request, 0); // its arguments
 }
 
 // Returns the connection on which the events will come, or -1. The reply holds the session's id.
 static int start_with(const struct target *target, enum ipc_command command,
-                      struct ipc_reply *reply, struct error *error)
+                      struct silent_provider provider, struct ipc_reply *reply, struct error *error)
 {
     struct buffer request = {0};
-    encode_start(command, &request);
+    encode_start(command, provider, &request);
     int stream = ipc_send(target, command, &request, error);
     buffer_free(&request);
     if (stream < 0)
@@ -76,14 +74,14 @@ static bool drain(const struct target *target, int stream, struct rundown *rundo
     }
 }
 
-bool runtime_list_dynamic_methods(const struct target *target, rundown_visitor *visit,
-                                  void *context, struct error *error)
+bool runtime_list_dynamic_methods(const struct target *target, struct silent_provider provider,
+                                  rundown_visitor *visit, void *context, struct error *error)
 {
     struct ipc_reply reply = {0};
-    int stream = start_with(target, IPC_COLLECT_TRACING_4, &reply, error);
+    int stream = start_with(target, IPC_COLLECT_TRACING_4, provider, &reply, error);
     // .NET 8 lacks that command.
     if (stream < 0 && reply.status)
-        stream = start_with(target, IPC_COLLECT_TRACING_2, &reply, error);
+        stream = start_with(target, IPC_COLLECT_TRACING_2, provider, &reply, error);
     // The answer to this comes only after the list has been read.
     int stop = stream < 0 ? -1 : ipc_send(target, IPC_STOP_TRACING, &reply.payload, error);
 

@@ -32,6 +32,12 @@ struct rundown_method {
 // Returns false to give up.
 typedef bool rundown_visitor(void *context, const struct rundown_method *method);
 
+// A tracing session needs a provider. One that sends nothing keeps every live event off.
+struct silent_provider {
+    const char *name;
+    uint64_t keywords;
+};
+
 // Visits each live dynamic method and IL stub. False, with a reason, if the list is not whole.
-bool runtime_list_dynamic_methods(const struct target *target, rundown_visitor *visit,
-                                  void *context, struct error *error);
+bool runtime_list_dynamic_methods(const struct target *target, struct silent_provider provider,
+                                  rundown_visitor *visit, void *context, struct error *error);

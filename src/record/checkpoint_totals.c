@@ -5,7 +5,7 @@ union numbers {
     uint64_t all[sizeof(struct running_totals) / sizeof(uint64_t)];
 };
 
-_Static_assert(sizeof(struct running_totals) == 59 * sizeof(uint64_t),
+_Static_assert(sizeof(struct running_totals) == 61 * sizeof(uint64_t),
                "The fields travel in their order: add at the end, and describe them in format.md.");
 
 static void add_compilation(struct running_totals *totals, const struct record_compilation *row)
@@ -39,6 +39,8 @@ void running_totals_apply(struct running_totals *totals, const struct record *re
         break;
     case RECORD_COLLECTION:
         totals->collections[record->collection.generation]++;
+        totals->forced_collections += record->collection.pause_ns != 0;
+        totals->forced_pause_ns += record->collection.pause_ns;
         break;
     default:
         break;

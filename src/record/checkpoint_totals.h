@@ -15,6 +15,8 @@ struct running_totals {
     uint64_t collections[3];
     uint64_t module_loads;
     uint64_t module_unloads;
+    uint64_t forced_collections;
+    uint64_t forced_pause_ns;
 };
 
 // Takes any record.

@@ -158,9 +158,13 @@ uint64_t population_filled_ns(const struct population *population)
     int64_t size = 0;
     for (uint64_t i = 0; i < POPULATION_BUCKETS; i++) {
         size += population->growth[i];
-        if (size * 10 >= (int64_t)population_live(population) * 9)
-            return least(((population->first_ns >> shift) + i + 1) << shift,
-                         population->last_made_ns);
+        if (size * 10 < (int64_t)population_live(population) * 9)
+            continue;
+        // What was there before an attach counts as made at 0. A few that join it later, such as
+        // one that was being compiled just then, must not make it all look new.
+        if (i == 0 && population->first_ns == 0)
+            return 0;
+        return least(((population->first_ns >> shift) + i + 1) << shift, population->last_made_ns);
     }
     return population->last_made_ns;
 }

@@ -215,6 +215,7 @@ static bool fields(struct codec *c, struct record *r)
         codec_number(c, &r->collection.time_ns);
         codec_choice(c, &r->collection.generation, 3);
         codec_number(c, &r->collection.induced);
+        codec_number(c, &r->collection.pause_ns);
         return true;
     case RECORD_LOSS:
         loss_fields(c, &r->loss);
@@ -227,6 +228,7 @@ static bool fields(struct codec *c, struct record *r)
         codec_number(c, &r->notice.time_ns);
         codec_number(c, &r->notice.features_off);
         codec_bytes(c, &r->notice.text);
+        codec_number(c, &r->notice.is_aside);
         return true;
     case RECORD_COLLECTED:
         codec_number(c, &r->collected.time_ns);

@@ -245,6 +245,7 @@ struct record_collection {
     uint64_t time_ns;    // of its start
     uint64_t generation; // the oldest collected: 0, 1 or 2
     uint64_t induced;    // 1 if the program or the agent asked for it
+    uint64_t pause_ns;   // how long it stopped the program, if the agent forced it; otherwise 0
 };
 
 // A full collection has ended. One that began before the finalizers had run since the last does not
@@ -292,6 +293,7 @@ struct record_notice {
     uint64_t time_ns;
     uint64_t features_off;
     struct span text;
+    uint64_t is_aside; // the accounts lack nothing for it
 };
 
 // In DROPPED_FILE: processes that started one after the other, and were removed for the size cap.

@@ -209,10 +209,10 @@ def hello(protocol, format):
 @pytest.mark.parametrize(
     "replies, words",
     [
-        ([hello(2, 1)], "jitledger 9.9.9, which speaks protocol 2"),
-        ([hello(1, 99)], "jitledger 9.9.9, which writes format 99"),
-        ([hello(1, 1), message(8, 5, *b"no\x1b[m")], "refused to start recording: no\\"),
-        ([hello(1, 1), message(3)], "could not hand over its folder"),
+        ([hello(1, 1)], "jitledger 9.9.9, which speaks protocol 1"),
+        ([hello(2, 99)], "jitledger 9.9.9, which writes format 99"),
+        ([hello(2, 1), message(8, 5, *b"no\x1b[m")], "refused to start recording: no\\"),
+        ([hello(2, 1), message(3)], "could not hand over its folder"),
         (["ffffffff"], "cannot read"),
     ],
     ids=["protocol", "format", "refusal", "no-folder", "oversized"],

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from support import cli, control, oracle, service, steps
+from support import cli, hazards, oracle, service, steps
 from support.process import expect_exit, finish, wait_until
-from support.service import attached, leftovers, running_steps
+from support.service import attached, leftovers, running_steps, wait_until_idle
 
 
 def rounds(few, many):
@@ -22,17 +22,6 @@ def rounds(few, many):
 def moment(chance):
     """Seconds, spread evenly over the scales at which the stages of an attach pass."""
     return 0.002 * 200 ** chance.random()
-
-
-def wait_until_idle(target):
-    # A kill just after mkdir leaves an empty folder, which looks like one being set up.
-    for folder in target.tmpdir.glob("jitledger-*"):
-        with contextlib.suppress(OSError):
-            folder.rmdir()
-    with contextlib.suppress(AssertionError):
-        wait_until(lambda: len(leftovers(target.tmpdir)) == 2, "only the socket to be left", 30)
-    assert [name for name in leftovers(target.tmpdir) if name != "control"][1:] == []
-    assert control.state(target.tmpdir) == control.IDLE
 
 
 def holdings(pid):
@@ -142,24 +131,22 @@ def test_rounds_while_assemblies_unload(runtime, count):
             before = steps.take(target, "unloaded")
             if report := one_round(target, chance, ending):
                 assert report["totals"]["lost"] == 0
-                others = [text for text in report["warnings"] if "kept unloading" not in text]
-                assert ["before the attach are missing" in text for text in others] == [True]
+                assert "has unloaded assemblies" in cli.only(report["warnings"])
             wait_until(lambda: steps.take(target, "unloaded") > before, "an unload", 30)
         wait_until_idle(target)
         expect_exit(finish(target.process))
 
 
-def test_earlier_methods_beside_a_collectible_assembly_at_rest(runtime):
-    with running_steps(runtime, program="Restless") as target:
-        steps.take(target, "unload", 3_600_000)
-        maps = Path(f"/proc/{target.pid}/maps")
-        wait_until(lambda: "System.Reflection.Emit" in maps.read_text(), "a collectible assembly")
+def test_earlier_methods_beside_a_collectible_assembly_at_rest(any_runtime):
+    with hazards.running(any_runtime) as target:
+        assert target.answers("load")
         with attached(target.pid, "--json") as attachment:
             attachment.interrupt()
         expect_exit(finish(target.process))
-    assert cli.only(cli.named(attachment.methods(), "Restless.Main"))["origin"] == "earlier"
+    for name in ("Hazards.Main", "Hazards.Twice"):
+        assert cli.only(cli.named(attachment.methods(), name))["origin"] == "earlier"
     warnings = attachment.printed_report()["warnings"]
-    assert "ynamic methods from before the attach are missing" in cli.only(warnings)
+    assert "Dynamic methods from before the attach are missing" in cli.only(warnings)
 
 
 @pytest.mark.full
@@ -173,8 +160,8 @@ def test_ceaseless_unloading_costs_nothing_unsaid(runtime):
             attachment.interrupt()
         expect_exit(finish(target.process))
     rows, warnings = attachment.methods(), " ".join(attachment.printed_report()["warnings"])
-    assert "Some methods from before the attach are missing" in warnings
-    assert not cli.named(rows, "restless")[-1]["creator_is_first_use"] or "are off" in warnings
+    assert "Methods from before the attach are missing" in warnings
+    assert not cli.named(rows, "restless")[-1]["creator_is_first_use"]
 
 
 @rounds(3, 60)

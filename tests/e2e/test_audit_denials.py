@@ -108,8 +108,8 @@ def test_note_gives_the_name_that_nearly_matched():
     "line, remedy",
     [("site = Suspicious.cs:23", "site = Type.Method"), ("site = ^Tricks.*$", "wildcards")],
 )
-def test_rule_that_can_never_match_is_refused(line, remedy):
-    message = audit(f"[deny it]\n{line}\n", expect=2).stderr
+def test_rule_that_can_never_match_is_told_of(line, remedy):
+    message = audit(f"[deny it]\n{line}\n", expect=0).stderr
     assert "can never match" in message and remedy in message
 
     result = audit(f"[deny it]\n{line}\nsite = Reports.Scale\n")

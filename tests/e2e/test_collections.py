@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import cli
+from support import cli, segments
 
 BLOCKING_FULL = 4  # that the program asks for
 COLLECTORS = {
@@ -28,3 +28,20 @@ def test_each_collection_counts_once_under_its_oldest_generation(runtime, collec
 
 def test_recording_causes_no_collection(runtime):
     assert cli.record(runtime, "Hello").report()["collections"] == {"gen0": 0, "gen1": 0, "gen2": 0}
+
+
+@pytest.mark.parametrize(
+    "collector", ["concurrent", pytest.param("server", marks=pytest.mark.full)]
+)
+@pytest.mark.mostly_on(10)
+def test_a_background_collection_does_not_count_before_it_ends(any_runtime, collector):
+    env = COLLECTORS[collector] | {"DOTNET_GCgen0size": "400000"}
+    recording = cli.record(any_runtime, "Pauses", ["background"], env=env)
+    facts = recording.facts()
+
+    assert facts["running"] == 1
+    collections = segments.fields_of(recording, segments.COLLECTION)
+    last_start_ns = max(time_ns for time_ns, generation, *_ in collections if generation == 2)
+    ends = [time_ns for time_ns, *_ in segments.fields_of(recording, segments.COLLECTED)]
+    assert ends and max(ends) < last_start_ns
+    assert [finding["kind"] for finding in recording.report()["findings"]] == ["growth"]

@@ -47,11 +47,12 @@ def test_two_lines_of_one_method_stay_apart(runtime, tiered):
     assert [case.site(line)["compilations"] for line in (FIRST, SECOND)] == [500, 500]
 
 
-@pytest.mark.parametrize("others, first", [(0, LEFT), (100_000, None)], ids=["kept", "forgotten"])
+@pytest.mark.parametrize("others, first", [(0, LEFT), (100_000, CALL)], ids=["kept", "forgotten"])
 def test_a_waiting_method_is_not_taken_for_its_namesake(runtime, others, first):
     rows = cli.named(cli.record(runtime, "Creators", ["waiting", others]).methods(), "same")
     assert [true_place(row) for row in rows] == [LEFT, RIGHT]
-    assert [row["creator"] and place(row["creator"]) for row in rows] == [first, RIGHT]
+    assert [place(row["creator"]) for row in rows] == [first, RIGHT]
+    assert [row["creator_is_first_use"] for row in rows] == [first == CALL, False]
 
 
 def test_without_hooks_the_first_use_stands_in_and_says_so(runtime):

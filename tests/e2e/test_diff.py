@@ -170,20 +170,6 @@ def test_rows_dropped_for_the_size_cap_pass_no_check():
     assert result["verdict"] == "incomplete" and "--max-size" in result["warnings"][0]
 
 
-def test_a_leak_that_no_collection_has_tested_passes_no_leak_check():
-    runtime = dotnet.runtime(10)
-    hasty = dotnet.build_variant("Changes", ("i < 3;", "i < 0;"))
-    a, b = recorded(runtime, BASE, hasty), recorded(runtime, LEAKING, hasty)
-    for kind in ("leak", "churn"):
-        result = diff(a, b, "--fail-on", kind, expect=1)
-        assert result["verdict"] == "incomplete" and "--gc" in result["reason"]
-    assert findings(result) == [("new", "growth", "Changes.Leak")]
-    assert diff(a, b, "--fail-on", "leak", "--allow-gaps")["verdict"] == "pass"
-    assert diff(a, b, "--fail-on", "failed")["verdict"] == "pass"
-    assert diff(b, b, "--fail-on", "leak")["verdict"] == "pass"
-    assert diff(recorded(runtime, LEAKING), b, "--fail-on", "leak")["verdict"] == "pass"
-
-
 def test_an_attach_passes_no_budget_that_a_launch_has_set(tmp_path):
     runtime, attached = dotnet.runtime(10), tmp_path / "attached"
     with service.short_tmpdir() as tmpdir, targets.resident(runtime, {"TMPDIR": tmpdir}) as target:

@@ -10,7 +10,7 @@ import stat
 
 import pytest
 
-from support import ROOT, cli, dotnet, secrets, segments
+from support import ROOT, cli, dotnet, secrets, segments, service, targets
 from support.browser import page_of
 from support.cli import named, only
 from support.process import expect_exit, finish, start, wait_until
@@ -59,6 +59,7 @@ LISTED = {*secrets.IN_IL, *secrets.PATTERNS, "static", "argument"}
 ON_REQUEST = {
     "page": secrets.KINDS,
     "markdown": {"pattern"},
+    "sarif": {"pattern"},
     "jsonl": LISTED,
     "sqlite": LISTED,
     "csv": {"pattern"},
@@ -107,6 +108,30 @@ def test_a_recording_without_strings_holds_only_the_command_line(any_runtime, op
     assert harmless["machine_code"]
     regex = json.loads(cli.jitledger("show", recording.path, "Regex1_Scan", "--json").stdout)
     assert regex["machine_code"] is None and "read as 0" in " ".join(regex["notes"])
+
+
+def test_an_attach_without_strings_cuts_the_names_of_earlier_regexes(tmp_path):
+    source = f"""
+        using System.Text.RegularExpressions;
+        var regex = new Regex("{secrets.SECRETS["pattern", "Cyrillic"]}", RegexOptions.Compiled);
+        regex.IsMatch("");
+        System.Console.WriteLine("ready");
+        System.Console.ReadLine();
+        System.GC.KeepAlive(regex);"""
+    runtime, recording = dotnet.runtime(10), cli.Recording(tmp_path / "recording")
+    command = runtime.command(dotnet.build_source("Waiting", source))
+    with service.short_tmpdir() as tmpdir:
+        with targets.started(command, runtime.env | secrets.ENV | {"TMPDIR": tmpdir}) as target:
+            options = ["-o", recording.path, "--duration", "200ms", "--no-strings"]
+            cli.jitledger("attach", target.pid, *options)
+    assert found_in(stored(recording)) == set()
+    assert named(recording.methods(), "Regex1_Scan")
+
+
+@pytest.mark.parametrize("words", [["run", "--", "true"], ["attach", "no-such-process"]])
+def test_whole_assemblies_cannot_be_recorded_without_strings(words, tmp_path):
+    options = ["-o", tmp_path / "recording", "--no-strings", "--assemblies"]
+    assert "Leave out one" in cli.jitledger(words[0], *options, *words[1:], expect=2).stderr
 
 
 def machine_code(page, name):

@@ -20,7 +20,8 @@ from support.targets import AGENT
 HARMLESS = """
     _ITM_deregisterTMCloneTable _ITM_registerTMCloneTable __cxa_finalize __errno_location
     __gmon_start__ __memcpy_chk __memmove_chk __memset_chk __snprintf_chk __stack_chk_fail
-    __vsnprintf_chk clock_gettime dirfd dladdr dlclose dlsym free getenv geteuid getpagesize getpid
+    __vsnprintf_chk clock_gettime dirfd dl_iterate_phdr dladdr dlclose dlsym free getenv geteuid
+    getpagesize getpid
     memchr memcmp memcpy memmem memmove memset pthread_attr_destroy pthread_attr_getstack
     pthread_attr_init pthread_attr_setdetachstate pthread_cond_broadcast pthread_cond_signal
     pthread_cond_timedwait pthread_cond_wait pthread_getspecific pthread_mutex_lock

@@ -111,19 +111,6 @@ def test_empty_recording_and_empty_selection_do_not_pass(tmp_path):
     assert "--since" in gate(whole(), "--since", "1h", expect=1).stderr
 
 
-def test_growth_that_may_be_a_leak_does_not_pass_a_leak_gate():
-    source = """
-        using System; using System.Collections.Generic; using System.Linq.Expressions;
-        var kept = new List<Func<int>>();
-        for (int i = 0; i < 600; i++)
-            kept.Add(Expression.Lambda<Func<int>>(Expression.Constant(1)).Compile());
-    """
-    recording = cli.record(dotnet.runtime(10), dotnet.build_source("Grows", source))
-    assert [finding["kind"] for finding in recording.report()["findings"]] == ["growth"]
-    assert "--gc" in gate(recording, "--fail-on", "leak", expect=1).stderr
-    gate(recording, expect=0)
-
-
 def test_size_cap_passes_unless_the_selection_needs_dropped_rows():
     capped = cli.record(dotnet.runtime(10), "Churn", [2500], ["--max-size", "1m"])
     assert capped.segments()[0].name != "00000001.seg"

@@ -31,7 +31,7 @@ def test_powershell(tmp_path):
     recording = cli.record_command(command, env=env)
 
     assert json.loads(recording.stdout) == {"Count": 2100}
-    rows = check_recording(recording, oracle)
+    rows = check_recording(recording, oracle, asks_for_multicore_jit=True)
     assert any(row["name"] == "CallSite.Target" and row["kind"] == "dynamic" for row in rows)
     assert any(row["name"] == "Basket.Add" and row["kind"] == "method" for row in rows)
 

@@ -138,7 +138,7 @@ def test_without_zydis_machine_code_is_bytes_and_a_note_says_why(dist, tmp_path)
     note = only(set(method["notes"]) - set(decoded["notes"]))
     assert f"{bundled.name} could not be loaded" in note
     assert bundled.name in jitledger("show", SAMPLE, "ReadNote", **hidden).stdout
-    jitledger("report", SAMPLE, "--html", tmp_path / "page.html", **hidden)
+    jitledger("report", SAMPLE, "--html", tmp_path / "page.html", "--with-strings", **hidden)
     assert note in Page(tmp_path / "page.html").everything()
 
 

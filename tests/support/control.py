@@ -8,16 +8,19 @@ from pathlib import Path
 
 from support.process import wait_until
 
-PROTOCOL = 1
+PROTOCOL = 2
 MAX_MESSAGE = 64 * 1024
 MAX_CLIENTS = 8
 HELLO, START, STARTED, EARLIER, COLLECT, STOP, DONE, REFUSED = range(1, 9)
-PROBE, PROBED, UNPROBE = range(9, 12)
+PROBE, PROBED, UNPROBE, LIST, LISTED, COLLECTING = range(9, 15)
+RUNDOWN_PROVIDER = "Jitledger-Rundown", 0x4A4C
 IDLE, RECORDING_FOR_CLIENTS, RECORDING_SINCE_LAUNCH = range(3)
 TIMEOUT = 30
 
 Hello = namedtuple("Hello", "protocol format version pid state is_notification_only")
-Started = namedtuple("Started", "is_joined features pid started_unix_ns recording may_unload")
+Started = namedtuple("Started", "is_joined features pid started_unix_ns recording")
+Listed = namedtuple("Listed", "wants_rundown missing")
+Collecting = namedtuple("Collecting", "goes_on wait_ns pause_ns")
 Done = namedtuple("Done", "")
 Refused = namedtuple("Refused", "reason")
 Probed = namedtuple("Probed", "set matched unmatched")
@@ -25,7 +28,9 @@ Probed = namedtuple("Probed", "set matched unmatched")
 # n is a number, s a counted string.
 _REPLIES = {
     HELLO: (Hello, "nnsnnn"),
-    STARTED: (Started, "nnnnsn"),
+    STARTED: (Started, "nnnns"),
+    LISTED: (Listed, "ns"),
+    COLLECTING: (Collecting, "nnn"),
     DONE: (Done, ""),
     REFUSED: (Refused, "s"),
     PROBED: (Probed, "nns"),

@@ -141,6 +141,13 @@ def program_source(name):
     return (PROGRAMS / f"{name}.cs").read_text(encoding="utf-8")
 
 
+def line_marked(name, mark):
+    """The number of the one line of tests/programs/NAME.cs that ends with `// MARK`."""
+    lines = program_source(name).split("\n")
+    (number,) = [n for n, line in enumerate(lines, 1) if line.endswith(f"// {mark}")]
+    return number
+
+
 def build_program(name, *, library=False):
     """The dll of tests/programs/NAME.cs. One build runs on every runtime."""
     return build_source(name, program_source(name), library=library)

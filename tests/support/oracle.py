@@ -161,7 +161,7 @@ def check_totals(report, rows):
     assert len({row["id"] for row in rows}) == len(rows)
 
 
-def check_recording(recording, oracle):
+def check_recording(recording, oracle, asks_for_multicore_jit=False):
     """Every check that holds for any program that ran with `oracle.quiet_env`. Returns the rows."""
     rows, report = recording.methods(), recording.report()
     assert {process["pid"] for process in report["processes"]} == oracle.pids
@@ -171,7 +171,8 @@ def check_recording(recording, oracle):
         oracle.of(pid).check_count(own)
     check_intervals(rows)
     check_totals(report, rows)
-    assert report["warnings"] == []
+    warnings = ["multicore JIT" in text for text in report["warnings"]]
+    assert warnings == [True] * asks_for_multicore_jit, report["warnings"]
     assert [row for row in rows if not row["name"] or not row["module"]] == []
     return rows
 

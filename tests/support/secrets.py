@@ -16,6 +16,8 @@ IN_IL = {"literal", "broken", "compared"}
 IN_MACHINE_CODE = {"inlined", "static", "ordinary", "utf8"}
 PATTERNS = {"pattern", "generated"}
 KINDS = {*IN_IL, *IN_MACHINE_CODE, *PATTERNS, "argument", "command"}
+# With this, the runtime ends the names of a regex's methods with its pattern.
+ENV = {"DOTNET_SYSTEM_TEXT_REGULAREXPRESSIONS_PATTERNINNAME": "1"}
 
 
 def _invent(kind, script):
@@ -77,6 +79,4 @@ def program():
 def record(runtime, *options):
     args = [f"--Password={SECRETS['command', script]}" for script in ALPHABETS]
     probes = ["--probe", "Secrets.SignIn", "--probe", "Regex1_*", "--slower-than", "1ms"]
-    # With this, the runtime ends the names of a regex's methods with its pattern.
-    env = {"DOTNET_SYSTEM_TEXT_REGULAREXPRESSIONS_PATTERNINNAME": "1"}
-    return cli.record(runtime, program(), args, ["--code", *probes, *options], env)
+    return cli.record(runtime, program(), args, ["--code", *probes, *options], ENV)

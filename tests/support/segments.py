@@ -6,6 +6,7 @@ from support.control import fields
 
 HEADER = b"JITLEDGR\1\0\0\0"
 PROCESS, IMAGE, FUNCTION, STACK, BODY, COMPILATION = range(1, 7)
+COLLECTION, COLLECTED = 10, 14
 MODULE_LOAD, LINE, CHECKPOINT, SLOW_CALL, IMAGE_BYTES, NATIVE_TARGET = 8, 16, 19, 23, 24, 25
 
 # The fields of docs/format.md: n is a number and s is counted. Later fields are numbers.
@@ -62,6 +63,12 @@ def read(data):
         kind = reader.take(1)[0]
         yield kind, Reader(reader.counted()).fields(_LAYOUTS.get(kind, ""))
         reader.take(4)
+
+
+def fields_of(recording, wanted):
+    """The fields of each record of that type."""
+    records = (record for path in recording.segments() for record in read(path.read_bytes()))
+    return [values for kind, values in records if kind == wanted]
 
 
 def tokens(body):

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from support import cli, dotnet
+from support import cli, control, dotnet, oracle
 from support.process import TIMEOUT, expect_exit, finish, read_line, start, wait_until
 
 PATHS = ("/cached", "/churn", "/leak", "/order/1")
@@ -131,9 +131,24 @@ def short_tmpdir():
 
 def leftovers(tmpdir):
     """All that jitledger has in a process's TMPDIR, as names."""
-    return sorted(
-        path.name for top in tmpdir.glob("jitledger-*") for path in [top, *top.rglob("*")]
-    )
+    tops = list(tmpdir.glob("jitledger-*"))
+    # The agent may be deleting them just now, which os.walk puts up with.
+    inside = [
+        name for top in tops for _, folders, files in os.walk(top) for name in folders + files
+    ]
+    return sorted([top.name for top in tops] + inside)
+
+
+def wait_until_idle(target):
+    """Returns when the agent has stopped recording, and keeps nothing but its socket."""
+    # A kill just after mkdir leaves an empty folder, which looks like one being set up.
+    for folder in target.tmpdir.glob("jitledger-*"):
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+    with contextlib.suppress(AssertionError):
+        wait_until(lambda: len(leftovers(target.tmpdir)) == 2, "only the socket to be left", 30)
+    assert [name for name in leftovers(target.tmpdir) if name != "control"][1:] == []
+    assert control.state(target.tmpdir) == control.IDLE
 
 
 @contextlib.contextmanager
@@ -148,6 +163,25 @@ def running(runtime, env=None, prefix=(), program="Service", **start_options):
             url = urlsplit(read_line(process.stdout))
             assert url.hostname == "127.0.0.1", url
             yield Service(process, url.port, Path(env["TMPDIR"] or "/tmp"))
+
+
+@contextlib.contextmanager
+def running_warm(runtime):
+    """Like `running`, for a service whose hot paths are at tier 1, as after days in production.
+
+    The JIT has then inlined the runtime's own methods into each other, by the profile that it took.
+    """
+    perf_map = oracle.Oracle()
+    hot = ("LambdaCompiler::Compile(", "Rules::Leak(", "Rules::Churn(", "Shop::Total(")
+
+    def is_warm():
+        optimised = [entry.text for entry in perf_map.entries() if "[OptimizedTier1]" in entry.text]
+        return all(any(name in text for text in optimised) for name in hot)
+
+    with running(runtime, perf_map.env) as target:
+        with target.load() as load:
+            wait_until(lambda: load.wait_for(20) or is_warm(), "tier 1")
+        yield target
 
 
 @dataclass

@@ -16,7 +16,8 @@ static bool print_method(void *out, const struct rundown_method *method)
 static bool ask(const struct target *target, int count, char **words, struct error *error)
 {
     if (count == 1 && strcmp(words[0], "rundown") == 0)
-        return runtime_list_dynamic_methods(target, print_method, stdout, error);
+        return runtime_list_dynamic_methods(target, (struct silent_provider){"Nobody", 0},
+                                            print_method, stdout, error);
     if (count != 3 || strcmp(words[0], "attach") != 0)
         return error_set(error, "unknown request");
     uint32_t status = 0;

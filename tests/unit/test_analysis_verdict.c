@@ -182,6 +182,17 @@ static void the_methods_of_one_loaded_assembly_are_no_pile(void **state)
     assert_int_equal(judge(&ledger, 2000).kind, FINDING_NONE);
 }
 
+static void earlier_methods_are_no_leak_for_one_that_joins_them_late(void **state)
+{
+    (void)state;
+    struct ledger ledger = {0};
+    for (uint64_t i = 0; i < 2000; i++)
+        APPLY(&ledger, NULL, RECORD_COMPILATION, compilation, .kind = KIND_DYNAMIC, .code_bytes = 9,
+              .origin = ORIGIN_EARLIER, .start_ns = i == 0 ? 50 * NS_PER_MS : 0);
+    APPLY(&ledger, NULL, RECORD_COLLECTED, collected, .time_ns = NS_PER_SECOND, .epoch = 3);
+    assert_int_equal(judge(&ledger, NS_PER_SECOND).kind, FINDING_NONE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +202,7 @@ int main(void)
         cmocka_unit_test(assemblies_that_cannot_unload_need_no_collection),
         cmocka_unit_test(a_straggler_needs_more_and_later_siblings_that_went),
         cmocka_unit_test(the_methods_of_one_loaded_assembly_are_no_pile),
+        cmocka_unit_test(earlier_methods_are_no_leak_for_one_that_joins_them_late),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

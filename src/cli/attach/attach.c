@@ -20,15 +20,21 @@ enum {
     OPTION_ASSEMBLIES,
     OPTION_NO_STRINGS,
     OPTION_NO_HOOKS,
+    OPTION_EARLIER,
 };
 
 #define PUMP_GAP_NS (100 * NS_PER_MS)
+
+// What the command waits for once the recording is over.
+#define CLOSING_COLLECTIONS "forcing full collections, to tell leak from churn; Ctrl-C skips them."
+#define ENDING "waiting for the process to end the recording; Ctrl-C stops waiting."
 
 struct attach_options {
     const char *output;
     uint64_t duration_ns; // UINT64_MAX without a limit
     uint64_t features;
     uint64_t max_bytes;
+    enum earlier_scope earlier;
     struct selection selection;
     bool json;
     bool quiet;
@@ -44,6 +50,10 @@ static void announce(const struct attach_options *options, const struct target *
     text_append_safe(&line, span_of(folder->name));
     if (options->duration_ns != UINT64_MAX)
         buffer_printf(&line, " for %s", units_duration(options->duration_ns).text);
+    if (options->features & FEATURE_FORCED_GC)
+        endings_answer_with(CLOSING_COLLECTIONS);
+    else
+        endings_answer_with(options->quiet ? NULL : ENDING);
     (void)fprintf(stderr, "%s; Ctrl-C ends it\n", buffer_text(&line));
     buffer_free(&line);
 
@@ -71,22 +81,32 @@ static enum attachment_state follow(struct attachment *attachment, uint64_t dura
     }
 }
 
+static void tell_of_long_wait(const struct message_collecting *plan)
+{
+    cli_warn("each collection pauses the program for %s, so they are spaced out. This takes about "
+             "%s more; Ctrl-C skips them.",
+             units_duration(plan->pause_ns).text, units_duration(plan->wait_ns).text);
+}
+
 // False if the recording was cut short by trouble.
 static bool record_to_end(const struct attach_options *options, const struct target *target,
                           struct attachment *attachment, struct warnings *warnings)
 {
     struct error error;
     enum attachment_state state = follow(attachment, options->duration_ns, &error);
+    bool was_answered = endings_have_come == SIGINT;
     endings_forget();
+    endings_answer_with("waiting no longer for the process.");
     if (state == ATTACHMENT_BROKEN)
         warnings_add(warnings, "%s", error.message);
     if (state == ATTACHMENT_PROCESS_ENDED && !options->quiet)
         cli_warn("process %d has ended.", target->pid);
     if (state == ATTACHMENT_LIVE && (options->features & FEATURE_FORCED_GC)) {
-        if (!options->quiet)
-            cli_warn("forcing full collections, to tell leak from churn; Ctrl-C skips them.");
-        // An interruption stays in force, as the agent would answer only after the collections.
-        if (!attachment_collect(attachment, &error))
+        if (!options->quiet && !was_answered)
+            cli_warn(CLOSING_COLLECTIONS);
+        // An interruption stays in force, as the agent may be in the middle of a collection.
+        if (!attachment_collect(attachment, CLOSING_COLLECTIONS_SECONDS,
+                                options->quiet ? NULL : tell_of_long_wait, &error))
             warnings_add(warnings, "leak and churn may not be told apart: %s", error.message);
     }
     bool was_skipped = endings_have_come;
@@ -114,11 +134,13 @@ static int attach_to(const struct attach_options *options, const struct target *
     struct error error;
     struct output_folder folder;
     endings_catch();
+    endings_answer_with("giving up the attach.");
     if (!output_folder_claim(&folder, options->output, OUTPUT_FOLDER_FRESH, &error))
         return cli_fail("%s", error.message);
     struct attachment_request request = {.recording = folder.path,
                                          .features = options->features,
                                          .max_bytes = options->max_bytes,
+                                         .earlier = options->earlier,
                                          .is_interrupted = &endings_have_come};
     struct attachment *attachment = attachment_open(target, &request, &error);
     if (!attachment) {
@@ -134,6 +156,16 @@ static int attach_to(const struct attach_options *options, const struct target *
     warnings_free(&warnings);
     attachment_close(attachment);
     return is_sound ? code : EXIT_TROUBLE;
+}
+
+static bool take_earlier(struct attach_options *options)
+{
+    static const char *const words[EARLIER_SCOPES] = {
+        [EARLIER_QUICK] = "quick", [EARLIER_ALL] = "all", [EARLIER_NONE] = "none"};
+    size_t index = 0;
+    bool is_known = options_choice("--earlier", optarg, words, COUNT_OF(words), &index);
+    options->earlier = (enum earlier_scope)index;
+    return is_known;
 }
 
 static bool take_option(int option, struct attach_options *options)
@@ -163,6 +195,8 @@ static bool take_option(int option, struct attach_options *options)
     case OPTION_NO_HOOKS:
         options->features &= ~(uint64_t)FEATURE_HOOKS;
         return true;
+    case OPTION_EARLIER:
+        return take_earlier(options);
     case OPTION_DURATION:
         return options_duration("--duration", optarg, &options->duration_ns);
     case OPTION_MAX_SIZE:
@@ -182,6 +216,7 @@ static int attach_main(int argc, char **argv)
         {"assemblies", no_argument, NULL, OPTION_ASSEMBLIES},
         {"no-strings", no_argument, NULL, OPTION_NO_STRINGS},
         {"no-hooks", no_argument, NULL, OPTION_NO_HOOKS},
+        {"earlier", required_argument, NULL, OPTION_EARLIER},
         {"mine", required_argument, NULL, OPTION_MINE},
         {"max-size", required_argument, NULL, OPTION_MAX_SIZE},
         {"json", no_argument, NULL, OPTION_JSON},
@@ -202,6 +237,9 @@ static int attach_main(int argc, char **argv)
     if (argc - optind != 1)
         return cli_fail("attach needs one process, by pid or name, as in 'jitledger attach 4121'.\n"
                         "'jitledger ps' lists them.");
+    if (options.features & FEATURE_NO_STRINGS && options.features & FEATURE_ASSEMBLIES)
+        return cli_fail("--assemblies would record the literals that --no-strings keeps out. Leave "
+                        "out one of them.");
     struct target target;
     struct error error;
     int code = target_find(&target, argv[optind], &error) ? attach_to(&options, &target)
@@ -225,7 +263,10 @@ const struct command command_attach = {
         "  -o, --output DIR       a new or empty folder (default: jitledger-DATE-TIME)\n"
         "      --duration T       how long to record, such as 30s or 5m\n"
         "      --gc               force full collections 0.5, 1, 2, 4... seconds in and at\n"
-        "                         the end, to tell a leak from churn; each pauses the program\n"
+        "                         the end, to tell a leak from churn; each pauses the program,\n"
+        "                         and after the first they get a tenth of the time at most\n"
+        "      --earlier WHICH    which methods from before the attach to list: quick (default:\n"
+        "                         as far as that holds up no call for 250 ms), all or none\n"
         "      --code             record the IL and machine code of ordinary methods too\n"
         "      --assemblies       record the bytes of assemblies that are loaded from memory\n"
         "      --no-strings       keep string literals and regex patterns out of the recording\n"

@@ -4,6 +4,7 @@
 #include "analysis/sites.h"
 #include "base/clock.h"
 #include "cli/attach/agent_loading.h"
+#include "cli/attach/attachment_earlier.h"
 #include "cli/attach/attachment_start.h"
 #include "cli/attach/mirror.h"
 
@@ -19,6 +20,8 @@ enum {
     STOP_SECONDS = 60,
 };
 
+#define LONG_WAIT_NS (2 * NS_PER_SECOND)
+
 struct attachment {
     struct target target; // borrows from the caller's, and adds `is_interrupted`
     struct attachment_request request;
@@ -31,6 +34,7 @@ struct attachment {
     bool is_notification_only;
     uint64_t started_unix_ns;
     struct buffer original;
+    struct buffer left_out; // a sentence on the earlier methods that the agent did not list
     struct warnings warnings;
     enum attachment_state state;
     struct error breakage;
@@ -96,8 +100,8 @@ static bool begin(struct attachment *attachment, struct error *error)
                                            &attachment->warnings, error) &&
                open_mirror(attachment, &started, error);
     return open_mirror(attachment, &started, error) &&
-           attachment_send_earlier(client, patience, started.may_unload, &attachment->warnings,
-                                   error);
+           attachment_list_earlier(client, patience, attachment->request.earlier,
+                                   &attachment->left_out, &attachment->warnings, error);
 }
 
 struct attachment *attachment_open(const struct target *target,
@@ -120,6 +124,7 @@ struct attachment *attachment_open(const struct target *target,
     attachment->client.meanwhile = keep_copying;
     attachment->client.context = attachment;
     if (begin(attachment, error)) {
+        (void)buffer_text(&attachment->left_out);
         file_open_through(open_as_target, target);
         return attachment;
     }
@@ -154,18 +159,26 @@ enum attachment_state attachment_pump(struct attachment *attachment, struct erro
     return attachment->state;
 }
 
-static bool ask(struct attachment *attachment, enum message_type type, const char *purpose,
-                unsigned seconds, struct error *error)
+bool attachment_collect(struct attachment *attachment, unsigned seconds,
+                        void (*on_long_wait)(const struct message_collecting *plan),
+                        struct error *error)
 {
+    struct message request = {.type = MESSAGE_COLLECT, .patience_ns = seconds * NS_PER_SECOND};
     struct message reply;
-    patience_begin(&attachment->patience, purpose, seconds);
-    return control_client_ask(&attachment->client, &(struct message){.type = type}, MESSAGE_DONE,
-                              &attachment->patience, &reply, error);
-}
-
-bool attachment_collect(struct attachment *attachment, struct error *error)
-{
-    return ask(attachment, MESSAGE_COLLECT, "collect its garbage", COLLECT_SECONDS, error);
+    patience_begin(&attachment->patience, "collect its garbage", COLLECT_SECONDS);
+    while (control_client_ask(&attachment->client, &request, MESSAGE_COLLECTING,
+                              &attachment->patience, &reply, error)) {
+        if (!reply.collecting.goes_on)
+            return true;
+        if (on_long_wait && reply.collecting.wait_ns > LONG_WAIT_NS) {
+            on_long_wait(&reply.collecting);
+            on_long_wait = NULL;
+        }
+        keep_copying(attachment);
+        if (!patience_pause(&attachment->patience, error))
+            break;
+    }
+    return false;
 }
 
 bool attachment_probe(struct attachment *attachment, const struct message_probe *request,
@@ -216,8 +229,11 @@ static bool store_sources(const struct attachment *attachment, struct error *err
 
 bool attachment_finish(struct attachment *attachment, struct error *error)
 {
+    struct message reply;
+    patience_begin(&attachment->patience, "end the recording", STOP_SECONDS);
     bool is_whole = attachment->state != ATTACHMENT_LIVE ||
-                    ask(attachment, MESSAGE_STOP, "end the recording", STOP_SECONDS, error);
+                    control_client_ask(&attachment->client, &(struct message){.type = MESSAGE_STOP},
+                                       MESSAGE_DONE, &attachment->patience, &reply, error);
     bool is_alive = target_is_alive(&attachment->target);
     is_whole |= !is_alive;
     struct error later;
@@ -238,6 +254,7 @@ void attachment_close(struct attachment *attachment)
     if (attachment->mounts >= 0)
         (void)close(attachment->mounts);
     buffer_free(&attachment->original);
+    buffer_free(&attachment->left_out);
     warnings_free(&attachment->warnings);
     free(attachment);
 }
@@ -257,8 +274,11 @@ const char *attachment_warning(const struct attachment *attachment, size_t index
 {
     if (index < attachment->warnings.count)
         return attachment->warnings.items[index];
-    // The agent notes this one in the recording itself.
-    if (index == attachment->warnings.count && attachment->is_notification_only)
+    // The agent notes the rest in the recording itself.
+    index -= attachment->warnings.count;
+    if (attachment->left_out.size && !attachment->left_out.failed && index-- == 0)
+        return (const char *)attachment->left_out.data;
+    if (index == 0 && attachment->is_notification_only)
         return "another profiler is loaded, so the agent works beside it without its hooks: "
                "creators are first uses, and the tokens in dynamic IL have no names.";
     return NULL;

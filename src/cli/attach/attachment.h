@@ -10,10 +10,15 @@ struct attachment_request {
     const char *recording; // an existing recording folder, which gets the copy
     uint64_t features;     // enum process_feature
     uint64_t max_bytes;    // of the copy
-    bool ignores_hooks;    // says nothing if a recording that it joins differs in them
+    enum earlier_scope earlier;
+    bool ignores_hooks; // says nothing if a recording that it joins differs in them
     // Every wait gives up while this is set. Clear it before attachment_collect and
     // attachment_finish, so that they wait until the next signal. May be NULL.
     const volatile sig_atomic_t *is_interrupted;
+};
+
+enum {
+    CLOSING_COLLECTIONS_SECONDS = 60 // for attachment_collect, at the end of a command
 };
 
 enum attachment_state {
@@ -31,8 +36,11 @@ struct attachment *attachment_open(const struct target *target,
                                    const struct attachment_request *request, struct error *error);
 // Copies what is new, without waiting. Call it about ten times a second.
 enum attachment_state attachment_pump(struct attachment *attachment, struct error *error);
-// Forces the collections that settle leak against churn.
-bool attachment_collect(struct attachment *attachment, struct error *error);
+// Forces the collections that settle leak against churn. Long ones are spaced out, and those that
+// do not fit into `seconds` are left out. `on_long_wait` may be NULL, and is called once at most.
+bool attachment_collect(struct attachment *attachment, unsigned seconds,
+                        void (*on_long_wait)(const struct message_collecting *plan),
+                        struct error *error);
 // Places probes, which last until attachment_finish. The answer's text lasts until the next call.
 bool attachment_probe(struct attachment *attachment, const struct message_probe *request,
                       struct message_probed *answer, struct error *error);

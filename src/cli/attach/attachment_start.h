@@ -14,7 +14,3 @@ bool attachment_start(struct control_client *client, struct patience *patience, 
 // recording holds what the user wants left out.
 bool attachment_compare_features(const struct target *target, uint64_t wanted, uint64_t actual,
                                  struct warnings *warnings, struct error *error);
-// Tells the agent of the dynamic methods that are older than its recording. A list that is not
-// whole is only a warning.
-bool attachment_send_earlier(struct control_client *client, struct patience *patience,
-                             bool may_unload, struct warnings *warnings, struct error *error);

@@ -153,3 +153,12 @@ bool control_client_is_connected(struct control_client *client)
     client->is_hung_up |= poll(&(struct pollfd){client->socket, POLLRDHUP, 0}, 1, 0) > 0;
     return !client->is_hung_up;
 }
+
+struct span control_client_cut(struct span text, size_t most)
+{
+    if (text.size <= most)
+        return text;
+    while (most && (text.data[most] & 0xC0) == 0x80)
+        most--;
+    return (struct span){text.data, most};
+}

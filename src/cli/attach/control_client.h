@@ -4,6 +4,11 @@
 #include "cli/attach/patience.h"
 #include "control/messages.h"
 
+enum {
+    // The agent answers one client at a time, so any request may wait behind another's.
+    ANSWER_SECONDS = 60
+};
+
 struct control_client {
     int socket;     // -1 when closed
     int descriptor; // the latest that came with a reply, or -1; whoever takes it sets it to -1
@@ -26,3 +31,5 @@ bool control_client_ask(struct control_client *client, const struct message *req
                         struct message *reply, struct error *error);
 // Does not wait.
 bool control_client_is_connected(struct control_client *client);
+// At most that many bytes of a text for a message, cut between characters.
+struct span control_client_cut(struct span text, size_t most);

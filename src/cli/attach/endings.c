@@ -1,7 +1,12 @@
 #include "cli/attach/endings.h"
 
+#include <errno.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stddef.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 enum {
     ECHO_MS = 20
@@ -10,10 +15,26 @@ enum {
 volatile sig_atomic_t endings_have_come;
 static void (*on_broken_pipe)(int);
 
+static _Atomic(const char *) answer;
+
+// The answer is written here, because the command may be deep in a wait or in a long read.
 static void note(int signal)
 {
-    (void)signal;
-    endings_have_come = 1;
+    static const char opening[] = "jitledger: interrupted; ";
+    endings_have_come = signal;
+    const char *text = signal == SIGINT ? atomic_exchange(&answer, NULL) : NULL;
+    if (!text)
+        return;
+    int saved = errno;
+    struct iovec parts[] = {
+        {(char *)opening, sizeof opening - 1}, {(char *)text, strlen(text)}, {"\n", 1}};
+    (void)!writev(STDERR_FILENO, parts, 3);
+    errno = saved;
+}
+
+void endings_answer_with(const char *text)
+{
+    answer = text;
 }
 
 static void handle(void (*handler)(int))

@@ -87,8 +87,8 @@ static bool present(struct job *job)
 {
     struct screen screen = screen_open(stdout);
     if (job->options.format == AUDIT_SARIF)
-        audit_sarif(&screen.text, audit_violations(&job->judge),
-                    audit_violation_count(&job->judge));
+        audit_sarif(&screen.text, audit_violations(&job->judge), audit_violation_count(&job->judge),
+                    job->options.with_strings);
     else if (job->options.format == AUDIT_JSON)
         audit_as_json(&job->audit, &job->judge, &screen.text);
     else
@@ -252,6 +252,7 @@ const struct command command_audit = {
         "  --learn -o FILE  write a baseline; with --baseline, one that adds to that\n"
         "  --follow         print each violation as a JSON line while the processes run\n"
         "  --format F       text, json or sarif; --json is short for --format json\n"
+        "  --with-strings   put regex patterns in the SARIF; they may be secret\n"
         "  --allow-gaps KINDS\n"
         "                   pass despite this missing evidence: all, or some of\n"
         "                   lost-records,dropped-segments,damaged,late-attach,no-end,\n"

@@ -11,6 +11,7 @@ enum {
     OPTION_FORMAT,
     OPTION_ALLOW_GAPS,
     OPTION_SAVE_ASSEMBLIES,
+    OPTION_WITH_STRINGS,
 };
 
 static bool add_gaps(const char *list, unsigned *gaps)
@@ -57,6 +58,9 @@ static bool take_option(struct audit_options *options, int option)
     case OPTION_FOLLOW:
         options->follow = true;
         return true;
+    case OPTION_WITH_STRINGS:
+        options->with_strings = true;
+        return true;
     case OPTION_FORMAT:
     case OPTION_JSON:
         if (option == OPTION_FORMAT &&
@@ -102,6 +106,7 @@ bool audit_options_parse(struct audit_options *options, int argc, char **argv)
         {"json", no_argument, NULL, OPTION_JSON},
         {"allow-gaps", required_argument, NULL, OPTION_ALLOW_GAPS},
         {"save-assemblies", required_argument, NULL, OPTION_SAVE_ASSEMBLIES},
+        {"with-strings", no_argument, NULL, OPTION_WITH_STRINGS},
         SELECTION_OPTIONS,
         PROCESS_OPTION,
         {"help", no_argument, NULL, 'h'},

@@ -21,6 +21,7 @@ struct audit_options {
     unsigned allowed_gaps;
     bool learn;
     bool follow;
+    bool with_strings;
     bool help;
 };
 

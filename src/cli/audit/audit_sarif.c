@@ -219,7 +219,8 @@ static json_t *driver(void)
     return tool;
 }
 
-void audit_sarif(struct buffer *out, const struct audit_violation *violations, size_t count)
+void audit_sarif(struct buffer *out, const struct audit_violation *violations, size_t count,
+                 bool with_strings)
 {
     emit_begin();
     json_t *run = object_of("tool", object_of("driver", driver()));
@@ -238,7 +239,8 @@ void audit_sarif(struct buffer *out, const struct audit_violation *violations, s
 
     json_t *results = json_array();
     for (size_t i = 0; i < count; i++) {
-        const struct audit_violation violation = without_patterns(violations[i]);
+        const struct audit_violation violation =
+            with_strings ? violations[i] : without_patterns(violations[i]);
         emit_item(results, result_of(&violation, buffer_text(&root)));
     }
     emit_field(run, "results", results);

@@ -5,4 +5,5 @@
 #include "base/buffer.h"
 
 // Appends one log and a newline, or fails the buffer. Calls emit_begin.
-void audit_sarif(struct buffer *out, const struct audit_violation *violations, size_t count);
+void audit_sarif(struct buffer *out, const struct audit_violation *violations, size_t count,
+                 bool with_strings);

@@ -129,6 +129,10 @@ bool launch_variables_make(struct launch_variables *variables, const struct laun
                            struct error *error)
 {
     *variables = (struct launch_variables){0};
+    if (request->switches & switch_bit(SWITCH_NO_STRINGS) &&
+        request->switches & switch_bit(SWITCH_ASSEMBLIES))
+        return error_set(error, "--assemblies would record the literals that --no-strings keeps "
+                                "out. Leave out one of them.");
     bool beside =
         request->beside_profiler || (request->inherits && settings_have_other_profiler(NULL));
     if (!beside)

@@ -76,15 +76,11 @@ static bool gather_into_page(struct report *report, const struct report_request 
 }
 
 // Why the absence of a finding would prove nothing, or NULL.
-static const char *find_gap(const struct report *report, unsigned fail_on)
+static const char *find_gap(const struct report *report)
 {
     const struct survey *survey = &report->accounts.survey;
     if (survey->gap)
         return survey->gap;
-    if (report->accounts.findings.kinds & KIND_BIT(FINDING_GROWTH) &&
-        fail_on & (KIND_BIT(FINDING_LEAK) | KIND_BIT(FINDING_CHURN)))
-        return "There is growth, and too few full collections to tell a leak from churn. Record "
-               "with --gc for at least 3 seconds.";
     if (report->selection.since_ns <= survey->end_ns)
         return NULL;
     for (const struct process_summary *process = survey->processes; process;
@@ -98,7 +94,7 @@ static bool passes_gate(const struct report *report, unsigned fail_on, bool allo
 {
     if (report->accounts.findings.kinds & fail_on)
         return false;
-    const char *gap = fail_on && !allow_gaps ? find_gap(report, fail_on) : NULL;
+    const char *gap = fail_on && !allow_gaps ? find_gap(report) : NULL;
     if (gap)
         cli_warn("INCOMPLETE: --fail-on cannot pass, because a finding may be missing.\n%s\n"
                  "To judge only what is there, add --allow-gaps.",
@@ -220,7 +216,7 @@ const struct command command_report = {
             "  --allow-gaps     let --fail-on pass although records are missing\n"
             "  --json           one JSON object, with the lists in full\n"
             "  --html FILE      write a page that works offline, instead of the text\n"
-            "  --with-strings   put string literals and regex patterns in that page\n"
+            "  --with-strings   put literals, regex patterns and arguments in that page\n"
             "\n"
             "Examples:\n"
             "  jitledger report rec\n"

@@ -58,6 +58,14 @@ static void describe_attach(struct screen *screen, const struct report *report)
     buffer_append_text(&screen->text, ".\n");
 }
 
+static void describe_pauses(struct screen *screen, const struct collections *collections)
+{
+    buffer_printf(&screen->text,
+                  "%s forced collection%s paused the program for %s, which JIT time leaves out.\n",
+                  units_count(collections->forced).text, units_plural(collections->forced),
+                  units_duration(collections->forced_pause_ns).text);
+}
+
 static bool is_among_busiest(const struct survey *survey, const struct process_summary *process)
 {
     size_t busier = 0;
@@ -100,6 +108,8 @@ void report_header(const struct report *report, struct screen *screen)
     }
     if (survey->features & FEATURE_ATTACHED)
         describe_attach(screen, report);
+    if (report->accounts.collections.forced)
+        describe_pauses(screen, &report->accounts.collections);
     if (survey->detail_from_ns || survey->dropped_processes) {
         long_reads_describe_dropped(survey, &screen->text);
         buffer_append_u8(&screen->text, '\n');

@@ -112,6 +112,16 @@ static json_t *timeline_json(const struct timeline *timeline)
     return object;
 }
 
+static json_t *forced_json(const struct collections *collections)
+{
+    if (!collections->forced)
+        return json_null();
+    json_t *object = json_object();
+    emit_field(object, "count", emit_number(collections->forced));
+    emit_field(object, "pause_ns", emit_number(collections->forced_pause_ns));
+    return object;
+}
+
 static json_t *collections_json(const struct collections *collections)
 {
     json_t *object = json_object();
@@ -196,6 +206,7 @@ json_t *report_json(const struct report *report)
     emit_field(object, "tiers", tiers_json(accounts));
     emit_field(object, "timeline", timeline_json(&accounts->timeline));
     emit_field(object, "collections", collections_json(&accounts->collections));
+    emit_field(object, "forced_collections", forced_json(&accounts->collections));
     emit_field(object, "modules", modules_json(&accounts->modules));
     emit_field(object, "processes", processes_json(&accounts->survey));
     emit_field(object, "dropped_processes", emit_number(accounts->survey.dropped_processes));

@@ -72,13 +72,18 @@ static void open_page(struct view *view)
     view->wrapped_width = view->first_line = 0;
 }
 
+// The screen stands still meanwhile.
+enum {
+    COLLECT_SECONDS = 10
+};
+
 static void collect(struct view *view)
 {
     if (view->watch->state != ATTACHMENT_LIVE)
         return;
     announce(view, "Forcing full collections…");
     struct error error;
-    if (attachment_collect(view->watch->attachment, &error))
+    if (attachment_collect(view->watch->attachment, COLLECT_SECONDS, NULL, &error))
         view->is_paused = false;
     else
         text_append_safe(&view->message, span_of(error.message));

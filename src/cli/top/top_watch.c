@@ -114,7 +114,8 @@ bool watch_finish(struct watch *watch, bool is_seen, struct error *error)
             continue;
     end_is_asked = 0;
     struct error trouble;
-    bool is_settled = !settles || attachment_collect(watch->attachment, &trouble);
+    bool is_settled = !settles || attachment_collect(watch->attachment, CLOSING_COLLECTIONS_SECONDS,
+                                                     NULL, &trouble);
     bool is_finished = attachment_finish(watch->attachment, &trouble);
     if (is_live && !end_is_asked && !(is_settled && is_finished)) {
         watch->state =
