@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 import bench
-from bench import long_run, memory, probe_cost, report, service, shares
-from bench.harness import MAJORS
+from bench import attach_hold, long_run, memory, probe_cost, report, service, shares
+from bench.harness import ALL_MAJORS, MAJORS
 from bench.markdown import Outcome, Section, describe_machine, outcome_rows
 from bench.modes import TRACED, UNTRACED, InvalidRun
 from bench.scenarios import SCENARIOS, Scenario, describe_scenario
@@ -27,10 +27,11 @@ BENCHMARKS: dict[str, Callable[[int, Options], Section]] = {
     "memory": lambda major, options: memory.describe_memory(major, options.rounds),
     "report": lambda _, options: report.describe_report(options.rounds),
     "probe": lambda major, options: probe_cost.describe_probe_cost(major, options.rounds),
+    "attach": lambda major, options: attach_hold.describe_attach_hold(major, options.rounds),
     "long": lambda major, options: long_run.describe_long_run(major, options.lambdas),
     "shares": lambda major, options: shares.describe_shares(major, options.rounds),
 }
-ONLY_WHEN_NAMED = ("long", "shares")
+ONLY_WHEN_NAMED = ("attach", "long", "shares")
 # The choice of runtime does not reach these, so they run once.
 WITHOUT_RUNTIME = ("csc", "report")
 
@@ -45,16 +46,16 @@ def parse_options() -> Options:
         "--runtime",
         nargs="+",
         type=int,
-        choices=MAJORS,
+        choices=ALL_MAJORS,
         default=[max(MAJORS)],
-        help="default: the newest",
+        help="default: %(default)s",
     )
     parser.add_argument(
         "--scenario",
         nargs="+",
         choices=BENCHMARKS,
         default=[name for name in BENCHMARKS if name not in ONLY_WHEN_NAMED],
-        help="default: all but long and shares",
+        help="default: all but attach, long and shares",
     )
     modes = [mode.name for mode in TRACED]
     parser.add_argument("--mode", nargs="+", choices=modes, default=modes, help="default: all")

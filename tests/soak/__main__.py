@@ -1,18 +1,19 @@
 """`make soak`: attach, probes, forced collections and rotation at once, on services under load.
 
-One service is recorded from its launch, and clients join that recording. The other starts without
-the agent, so each visit is a session of its own. The first check that fails ends the soak, and
-leaves its recordings.
+One service is recorded from its launch, and clients join that recording. Two start without the
+agent, so each visit is a session of its own, and one of those unloads plug-ins while another tool
+traces it. The first check that fails ends the soak, and leaves its recordings.
 """
 
 import argparse
+import contextlib
 import shutil
 import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from soak import gauges, rounds
+from soak import gauges, neighbours, rounds
 from soak.traffic import Traffic
 from support import cli, dotnet, oracle, service, variants
 from support.process import wait_until
@@ -23,8 +24,9 @@ KIB, MIB = 1 << 10, 1 << 20
 class Subject:
     """A service, and all that is done to it."""
 
-    def __init__(self, is_launched):
+    def __init__(self, is_launched=False, has_neighbours=False):
         self.is_launched = is_launched
+        self.has_neighbours = has_neighbours
         self.jitledger = variants.jitledger_with("counting_agent")
         self.folder = cli.scratch()
         self.recording = cli.Recording(self.folder / "run")
@@ -32,20 +34,26 @@ class Subject:
         self.heap_counter = self.oracle.folder / "heap"
         self.heap_counter.write_bytes(bytes(8))
         self.readings = []
-        self.pid = self.traffic = None
+        self.pid = self.traffic = self.neighbours = None
 
     def running(self, runtime):
         env = self.oracle.quiet_env | {"DOTNET_PerfMapEnabled": None}
         options = ["-o", self.recording.path, "--gc", "--max-size", rounds.CAP, "--quiet"]
         prefix = [self.jitledger, "run", *options, "--"] if self.is_launched else []
-        return service.running(runtime, env | {"HEAP_COUNTER": self.heap_counter}, prefix)
+        program = neighbours.program() if self.has_neighbours else "Service"
+        return service.running(runtime, env | {"HEAP_COUNTER": self.heap_counter}, prefix, program)
+
+    def surround(self, target):
+        if not self.has_neighbours:
+            return contextlib.nullcontext()
+        return neighbours.Neighbours(target, self.traffic)
 
     def soak(self, runtime, seconds, has_failed):
         sizes = gauges.SizeWatch(self.recording.path, self.folder / "attach")
         with sizes, self.running(runtime) as target:
             self.pid = self.process()["pid"] if self.is_launched else target.pid
             deadline = time.monotonic() + seconds
-            with Traffic(target) as self.traffic:
+            with Traffic(target) as self.traffic, self.surround(target) as self.neighbours:
                 while time.monotonic() < deadline and not has_failed.is_set():
                     rounds.make_round(self, len(self.readings))
                     self.traffic.check()
@@ -58,7 +66,14 @@ class Subject:
             )
             target.quit()
             assert service.leftovers(target.tmpdir) == []
-        return self.summary(sizes.largest) + (self.check_totals() if self.is_launched else [])
+        return self.summary(sizes.largest) + self.check_more()
+
+    def check_more(self):
+        if not self.has_neighbours:
+            return self.check_totals() if self.is_launched else []
+        unloads, traces = self.traffic.served["plugin"], self.neighbours.tracer.sessions
+        assert unloads and traces
+        return [f"{unloads:,} plug-ins unloaded, and {traces:,} traces of another tool ended"]
 
     def process(self):
         return cli.only(self.recording.report()["processes"])
@@ -102,11 +117,15 @@ class Subject:
 def main():
     parser = argparse.ArgumentParser(prog="soak", description=__doc__)
     parser.add_argument("--minutes", type=float, default=20)
-    parser.add_argument("--runtime", type=int, choices=dotnet.MAJORS, default=dotnet.MAJORS[-1])
+    parser.add_argument("--runtime", type=int, choices=dotnet.ALL_MAJORS, default=dotnet.MAJORS[-1])
     options = parser.parse_args()
     cli.scratch_root = tempfile.mkdtemp(prefix="soak-")
     print(f"Soaking .NET {options.runtime} for {options.minutes:g} min in {cli.scratch_root}")
-    subjects = {"Recorded from the launch": Subject(True), "Attached to": Subject(False)}
+    subjects = {
+        "Recorded from the launch": Subject(is_launched=True),
+        "Attached to": Subject(),
+        "Attached to, among plug-ins and another tool": Subject(has_neighbours=True),
+    }
     has_failed = threading.Event()
 
     def soak(subject):

@@ -1,6 +1,7 @@
 """One visit to a loaded service: an attach with forced collections, and a probe within it."""
 
 import json
+import re
 import shutil
 import signal
 import time
@@ -17,6 +18,7 @@ LEAKS = 20
 LEVELS = ([], ["--count"], ["--slower-than", "1ms"])
 # Now and then a visit is long enough for its own recording to reach the cap.
 STAYS = (0, 1, 0, 0, 2, 0, 0, 0, 1, 0, 30)
+LEFT_OUT = re.compile("from before the attach are missing: (the process|listing them could hold)")
 
 
 def sites_of(report):
@@ -24,7 +26,9 @@ def sites_of(report):
 
 
 def check_whole(report):
-    assert (report["totals"]["lost"], report["warnings"]) == (0, []), report["warnings"]
+    # Earlier methods are left out after an unload, and once the service has grown large.
+    warnings = [text for text in report["warnings"] if not LEFT_OUT.search(text)]
+    assert (report["totals"]["lost"], warnings) == (0, []), warnings
 
 
 class Visit:
