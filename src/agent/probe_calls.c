@@ -11,13 +11,21 @@ enum {
     STATE_NOT_STARTED = -1
 };
 
+// The calls that were under way then have waited for the agent, and each is slower than the last.
+static bool was_relieved(const struct probe *probe)
+{
+    return probe->counts_in_place || (probe->has_gone_deep && !probe->level);
+}
+
 static uint64_t end_call(struct probe *probe, uint64_t start_ns, uint64_t end_ns, bool threw)
 {
     uint64_t duration_ns = end_ns > start_ns ? end_ns - start_ns : 1;
     figures_add_end(probe->figures, duration_ns, threw);
     bool may_be_slow =
         duration_ns > atomic_load_explicit(&probe->slow_floor_ns, memory_order_relaxed);
-    return may_be_slow && slow_call_is_wanted(probe, duration_ns) ? duration_ns : 0;
+    return may_be_slow && !was_relieved(probe) && slow_call_is_wanted(probe, duration_ns)
+               ? duration_ns
+               : 0;
 }
 
 // False if the stack needs a look.
