@@ -67,10 +67,11 @@ static bool has_detour_in(const struct module *module, uint32_t token, function_
 {
     struct code_versions code;
     code_list_versions(function, version, &code);
-    for (uint32_t i = 0; i < code.count; i++)
-        if (code.starts[i] && starts_with_detour(module, token, code.starts[i]))
-            return true;
-    return false;
+    bool is_found = false;
+    for (uint32_t i = 0; !is_found && i < code.count; i++)
+        is_found = code.starts[i] && starts_with_detour(module, token, code.starts[i]);
+    code_versions_free(&code);
+    return is_found;
 }
 
 static const struct module *module_with(module_id id, uint32_t token)

@@ -4,6 +4,7 @@
 #include "agent/code.h"
 #include "agent/code_heaps.h"
 #include "agent/compilations.h"
+#include "agent/detours.h"
 #include "agent/flights.h"
 #include "agent/hooks.h"
 #include "agent/inventory.h"
@@ -26,6 +27,7 @@
 
 static bool note_module(UNUSED void *context, struct module *module)
 {
+    detours_note_module(module);
     (void)hooks_note(module);
     return true;
 }

@@ -131,8 +131,6 @@ COM_METHOD(77, clr_get_rejit_ids,
            (struct clr_info *self, function_id function, uint32_t capacity, uint32_t *count,
             rejit_id *versions),
            (self, function, capacity, count, versions))
-COM_METHOD(79, clr_enum_jited_functions2, (struct clr_info *self, struct clr_enumerator **result),
-           (self, result))
 COM_METHOD(82, clr_set_event_mask2, (struct clr_info *self, uint32_t low, uint32_t high),
            (self, low, high))
 COM_METHOD(83, clr_enum_precompiled_inliners,

@@ -171,3 +171,11 @@ def test_later_in_a_runtime_that_tracks_no_inlining(any_runtime):
     assert rows["Hot.Caller"]["calls"] == 5, "it cannot be inlined"
     assert rows["Hot.Callee"]["status"] == "CORPROF_E_REJIT_INLINING_DISABLED"
     assert "DOTNET_ProfApi_RejitOnAttach=0" in rows["Hot.Callee"]["reason"]
+
+
+@pytest.mark.mostly_on(10)
+def test_attaching_to_a_runtime_that_tracks_no_inlining(any_runtime):
+    with probes.staged(any_runtime, env=UNTRACKED) as stage:
+        result = cli.jitledger("attach", stage.pid, "-o", cli.scratch(), expect=2)
+        assert stage.act("Call", 1, 5) == "25"
+    assert "DOTNET_ProfApi_RejitOnAttach=0" in result.stderr

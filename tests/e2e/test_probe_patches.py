@@ -102,3 +102,20 @@ def test_a_patch_that_nobody_renews(any_runtime, is_first):
             assert answers("Call" if is_first else "Patch") == {PATCHED}
             probing.end()
         assert answers("Call") == {PATCHED}
+
+
+def test_a_patch_on_a_hooked_method_outlasts_every_attach(runtime):
+    with staged(runtime) as stage:
+        assert stage.act("Call", "Load") == PLAIN
+        with service.attached(stage.pid, "--quiet") as attachment:
+            assert stage.act("Call", "Load") == PLAIN
+            assert stage.act("Patch", "Load") == PATCHED
+            attachment.interrupt()
+        assert stage.act("Call", "Load") == PATCHED
+
+        with service.attached(stage.pid, "--json") as attachment:
+            assert stage.act("Call", "Load") == PATCHED
+            attachment.interrupt()
+        assert stage.act("Call", "Load") == PATCHED
+        assert stage.act("Unpatch", "Load") == PLAIN
+    assert "another library has patched" in only(attachment.printed_report()["warnings"])

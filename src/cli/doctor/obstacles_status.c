@@ -31,6 +31,8 @@ static const struct refusal {
     {0x80131368, "its runtime is too old for the agent", "Run it on .NET 8 or later."},
     {0x8013136F, "its runtime does not grant an attached profiler the events that the agent needs",
      "Record it from launch, with 'jitledger run' or 'jitledger env'."},
+    {0x8013137C, "it was started with DOTNET_ProfApi_RejitOnAttach=0",
+     "Restart it without that variable, or with 'jitledger run'."},
     {0x80131375, "the agent declined to load", REINSTALL},
     {0x80131379, "a background garbage collection did not end in time", TRY_AGAIN},
     {0x8013135B, "its runtime has not finished starting", SUSPENDED_ADVICE},

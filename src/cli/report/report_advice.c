@@ -125,8 +125,10 @@ void report_advice(const struct site_row *row, struct buffer *out)
         buffer_append_text(out, "Compile the long-lived methods together, such as at start-up, or "
                                 "stop making the short-lived ones between them.");
     else if (row->kind == FINDING_GROWTH)
-        buffer_append_text(out, "Record for at least 3 s with --gc, which forces full "
-                                "collections, to learn which it is.");
+        buffer_append_text(
+            out,
+            "Record for at least 3 s with --gc, which forces full "
+            "collections, to learn which it is. A large heap takes longer: 40 times its pause.");
     else
         buffer_append_text(out, for_verdict(row));
 }

@@ -1,7 +1,9 @@
 // Patches its own methods with Harmony. It prints its pid, and then answers each line of its input:
 // "Patch", "Unpatch" or "Call", a tab, and a method of Prices. Each gives 2, and 1002 when patched.
+// For Prices.Load, the patch goes on the runtime's method that it calls, which the agent hooks.
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using System.Runtime.Loader;
 using HarmonyLib;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
@@ -11,8 +13,9 @@ while (Console.ReadLine()?.Split('\t') is [string verb, string name])
 {
     MethodInfo method = typeof(Prices).GetMethod(name);
     if (method.IsGenericMethod) method = method.MakeGenericMethod(typeof(int));
-    if (verb == "Patch") harmony.Patch(method, postfix: new HarmonyMethod(typeof(Prices).GetMethod("AddFee")));
-    if (verb == "Unpatch") harmony.Unpatch(method, HarmonyPatchType.All);
+    var (target, postfix) = name == "Load" ? (typeof(AssemblyLoadContext).GetMethod("LoadFromAssemblyPath"), "NoteLoad") : (method, "AddFee");
+    if (verb == "Patch") harmony.Patch(target, postfix: new HarmonyMethod(typeof(Prices).GetMethod(postfix)));
+    if (verb == "Unpatch") harmony.Unpatch(target, HarmonyPatchType.All);
     Console.WriteLine(method.CreateDelegate<Func<int, int>>()(1));
 }
 
@@ -27,5 +30,15 @@ public static class Prices
     // Optimised, its whole code is one jump, as a patched method's start is.
     [MethodImpl(NoInlining)] public static int Forwarder(int x) => Plain(x);
 
+    static int fee;
+
+    public static int Load(int x)
+    {
+        fee = 0;
+        AssemblyLoadContext.Default.LoadFromAssemblyPath(typeof(Prices).Assembly.Location);
+        return x * factor + fee;
+    }
+
+    public static void NoteLoad() => fee = 1000;
     public static void AddFee(ref int __result) => __result += 1000;
 }
