@@ -15,7 +15,7 @@ enum {
     // Dynamic methods cannot be counted, so they are charged by the room that they take.
     NS_PER_BYTE = 30,
     NS_PER_METHOD = 5000,
-    NS_PER_METHOD_ON_8 = 20000, // it cannot be asked to leave out the maps from IL to code
+    NS_PER_METHOD_ON_8 = 25000, // it cannot be asked to leave out the maps from IL to code
 };
 
 // Every unload starts in the finalizer of LoaderAllocatorScout, so while that has no code there was

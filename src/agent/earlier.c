@@ -22,7 +22,7 @@
 
 // A rundown holds up the program's first calls. This leaves room under LONGEST_HOLD_MS.
 #define LONGEST_RUNDOWN_NS (200 * NS_PER_MS)
-// On .NET 8 and 9 the list of ordinary methods does so too, for about a millisecond a megabyte.
+// On .NET 8 and 9 the list of ordinary methods does so too, for far less time.
 #define MOST_LISTED_BYTES (UINT64_C(64) * 1024 * 1024)
 
 static bool note_module(UNUSED void *context, struct module *module)

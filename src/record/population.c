@@ -152,19 +152,27 @@ uint64_t population_born_by(const struct population *population, uint64_t epoch)
     return count;
 }
 
+// What was there before an attach counts as made at 0. A few that join it later, such as one that
+// was being compiled just then, must not make it all look new.
+static bool is_mostly_from_before_attach(const struct population *population)
+{
+    uint64_t joined_later = 0;
+    for (size_t i = 1; i < POPULATION_BUCKETS; i++)
+        joined_later += population->growth[i] > 0 ? (uint64_t)population->growth[i] : 0;
+    return population->first_ns == 0 && joined_later * 10 <= population_live(population);
+}
+
 uint64_t population_filled_ns(const struct population *population)
 {
+    if (is_mostly_from_before_attach(population))
+        return 0;
     unsigned shift = shift_of(population);
     int64_t size = 0;
     for (uint64_t i = 0; i < POPULATION_BUCKETS; i++) {
         size += population->growth[i];
-        if (size * 10 < (int64_t)population_live(population) * 9)
-            continue;
-        // What was there before an attach counts as made at 0. A few that join it later, such as
-        // one that was being compiled just then, must not make it all look new.
-        if (i == 0 && population->first_ns == 0)
-            return 0;
-        return least(((population->first_ns >> shift) + i + 1) << shift, population->last_made_ns);
+        if (size * 10 >= (int64_t)population_live(population) * 9)
+            return least(((population->first_ns >> shift) + i + 1) << shift,
+                         population->last_made_ns);
     }
     return population->last_made_ns;
 }
