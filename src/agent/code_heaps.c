@@ -65,7 +65,7 @@ uint64_t code_heaps_bytes(void)
     if (maps < 0)
         return UINT64_MAX;
     char chunk[4096];
-    char line[160]; // enough for the start of the path
+    char line[160] = ""; // enough for the start of the path
     size_t length = 0;
     uint64_t bytes = 0;
     ssize_t size = 0;

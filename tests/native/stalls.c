@@ -1,6 +1,7 @@
 // For LD_PRELOAD. While the file that STALL_WRITES names exists, writes to a recording's segments
 // do not return, as on a disk that hangs. STALL_WORKER does the same to the reads of the agent's
 // worker. A thread that is held says so by appending a byte to that file.
+#undef _FORTIFY_SOURCE // it defines pread in line
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
@@ -24,6 +25,7 @@ static void stall(const char *variable)
         (void)poll(NULL, 0, 5);
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved
 EXPORTED ssize_t pwrite(int descriptor, const void *bytes, size_t size, off_t offset)
 {
     char link[64];
@@ -41,3 +43,4 @@ EXPORTED ssize_t pread(int descriptor, void *bytes, size_t size, off_t offset)
         stall("STALL_WORKER");
     return syscall(SYS_pread64, descriptor, bytes, size, offset);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
