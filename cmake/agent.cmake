@@ -1,6 +1,6 @@
 # The agent lives in other people's processes and containers, so it exports one symbol and needs
 # nothing but glibc 2.23. scripts/check_agent.py verifies both.
-file(GLOB agent_sources CONFIGURE_DEPENDS src/agent/*.c)
+file(GLOB_RECURSE agent_sources CONFIGURE_DEPENDS src/agent/*.c)
 if(NOT agent_sources)
     return()
 endif()
@@ -20,7 +20,7 @@ target_link_options(agent PRIVATE
     LINKER:-z,nodelete
     LINKER:-z,now
     LINKER:-z,defs)
-# src/agent/shortfall.c notices each allocation that fails.
+# src/agent/core/degradation.c notices each allocation that fails.
 target_link_options(agent PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 foreach(target agent ${agent_parts})

@@ -45,7 +45,7 @@ def symbol_faults(library: Path) -> Iterator[str]:
     for version in re.findall(r"Name: (\S+)\s+Flags", inspect("readelf", "-W", "-V", library)):
         if not is_old_enough(version):
             users = " ".join(name for name, _, needed in imports if needed == version)
-            yield f"needs {version} for {users or 'its loader'}; see src/agent/old_glibc.h"
+            yield f"needs {version} for {users or 'its loader'}; see src/os/glibc.h"
 
 
 def loading_faults(library: Path) -> Iterator[str]:

@@ -1,7 +1,7 @@
 // Every command, in the order in which the help lists them.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 
 extern const struct command command_completion;
 

@@ -1,6 +1,6 @@
 #include "base/span.h"
 #include "cli/command_list.h"
-#include "cli/spelling.h"
+#include "cli/common/spelling.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // Trace events, one to a line. Their times are microseconds from the start of the recording.
-#include "analysis/words.h"
+#include "analysis/common/words.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "export/stack_costs.h"
@@ -211,7 +211,7 @@ static void sample_code(struct trace *trace, bool is_last)
     uint64_t since_ns = trace->job->selection.since_ns;
     uint64_t bytes = 0;
     for (struct ledger_entry entry = {0}; ledger_next(&track->ledger, &entry);)
-        bytes += account_live_bytes(entry.account);
+        bytes += creator_stats_live_bytes(entry.stats);
     if (is_last || !track->has_sample || bytes != track->sampled_bytes)
         write_counter(trace, "live generated code",
                       track->changed_ns > since_ns ? track->changed_ns : since_ns, bytes);

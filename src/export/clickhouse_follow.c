@@ -1,6 +1,6 @@
 #include "export/clickhouse_follow.h"
 
-#include "analysis/tail.h"
+#include "analysis/read/tail.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -34,7 +34,7 @@ static bool is_out_of_time(struct follow *follow)
 // False if none of `events` came. With no events it sleeps, and still sees the reader go.
 static bool await_output(struct output *output, short events)
 {
-    struct pollfd watch = {.fd = output->draft.descriptor, .events = events};
+    struct pollfd watch = {.fd = output->file.descriptor, .events = events};
     if (poll(&watch, 1, ROUND_MS) > 0 && watch.revents & (POLLERR | POLLHUP | POLLNVAL))
         output->failure = watch.revents & POLLNVAL ? EBADF : EPIPE;
     return !output->failure && watch.revents & events;
@@ -70,7 +70,7 @@ static void send_batch(struct follow *follow)
         if (!has_room || follow->has_given_up)
             continue;
         struct span piece = next_piece(rest);
-        output->failure = descriptor_write_whole(output->draft.descriptor, piece);
+        output->failure = descriptor_write_whole(output->file.descriptor, piece);
         is_mid_line = piece.data[piece.size - 1] != '\n';
         rest = (struct span){rest.data + piece.size, rest.size - piece.size};
     }

@@ -1,6 +1,6 @@
 #include "export/clickhouse_rows.h"
 
-#include "analysis/words.h"
+#include "analysis/common/words.h"
 #include "base/hash.h"
 #include "base/reader.h"
 #include "export/emit.h"
@@ -173,11 +173,11 @@ static enum reduction take(void *state, const struct event *event)
 {
     struct clickhouse_rows *rows = state;
     const struct record *record = event->record;
-    const struct reducer accounts[] = {totals_reducer(&rows->totals),
-                                       findings_reducer(&rows->findings)};
-    for (size_t i = 0; i < COUNT_OF(accounts); i++)
-        if (accounts[i].types & RECORDS_OF(record->type) &&
-            accounts[i].take(accounts[i].state, event) != REDUCE_MORE)
+    const struct reducer data[] = {totals_reducer(&rows->totals),
+                                   findings_reducer(&rows->findings)};
+    for (size_t i = 0; i < COUNT_OF(data); i++)
+        if (data[i].types & RECORDS_OF(record->type) &&
+            data[i].take(data[i].state, event) != REDUCE_MORE)
             return REDUCE_OUT_OF_MEMORY;
 
     bool is_selected = selection_has_time(&rows->sink->job->selection, event->time_ns);
@@ -194,18 +194,17 @@ static enum reduction take(void *state, const struct event *event)
 
 static void add_finding(json_t *row, const struct site_row *found, bool with_strings)
 {
-    const struct account *account = &found->account;
+    const struct creator_stats *stats = &found->stats;
     add_to_column(row, "findings.kind", json_string(finding_words[found->kind]));
     add_to_column(row, "findings.site", emit_text(found->origin.site.method));
     add_to_column(row, "findings.line", line_json(&found->origin.site));
     add_to_column(row, "findings.generator", emit_text(found->origin.generator_name));
-    add_to_column(row, "findings.compilations", emit_number(account->compilations));
-    add_to_column(row, "findings.jit_ns", emit_number(account->jit_ns));
-    add_to_column(row, "findings.live_methods", emit_number(population_live(&account->methods)));
-    add_to_column(row, "findings.live_assemblies", emit_number(population_live(&account->modules)));
-    add_to_column(row, "findings.live_code_bytes", emit_number(account_live_bytes(account)));
-    add_to_column(row, "findings.pattern",
-                  emit_text(span_of(with_strings ? account->pattern : "")));
+    add_to_column(row, "findings.compilations", emit_number(stats->compilations));
+    add_to_column(row, "findings.jit_ns", emit_number(stats->jit_ns));
+    add_to_column(row, "findings.live_methods", emit_number(population_live(&stats->methods)));
+    add_to_column(row, "findings.live_assemblies", emit_number(population_live(&stats->modules)));
+    add_to_column(row, "findings.live_code_bytes", emit_number(creator_stats_live_bytes(stats)));
+    add_to_column(row, "findings.pattern", emit_text(span_of(with_strings ? stats->pattern : "")));
 }
 
 // Each term only grows as a recording does, and none shrinks when segments are dropped.

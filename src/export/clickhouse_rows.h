@@ -4,8 +4,8 @@
 // one can replace it, whatever was selected, dropped or taken for a site in between.
 #pragma once
 
-#include "analysis/findings.h"
-#include "analysis/totals.h"
+#include "analysis/figures/totals.h"
+#include "analysis/findings/findings.h"
 #include "export/export.h"
 
 #include <jansson.h>

@@ -1,7 +1,7 @@
 // What the formats of `export` share.
 #pragma once
 
-#include "analysis/lifetimes.h"
+#include "analysis/figures/lifetimes.h"
 #include "export/output.h"
 #include "export/withholding.h"
 

@@ -1,6 +1,6 @@
 #include "export/method_json.h"
 
-#include "analysis/words.h"
+#include "analysis/common/words.h"
 #include "export/emit.h"
 #include "record/cost.h"
 #include "record/frames.h"

@@ -1,8 +1,8 @@
 // A compilation, its site and its stacks as JSON, alike in every command and export.
 #pragma once
 
-#include "analysis/pass.h"
-#include "analysis/token_table.h"
+#include "analysis/il/token_table.h"
+#include "analysis/read/pass.h"
 
 #include <jansson.h>
 

@@ -40,24 +40,24 @@ bool output_open(struct output *output, const char *path, unsigned flags, struct
     mode_t mode = flags & OUTPUT_PRIVATE ? 0600 : 0666;
     bool is_appending = flags & OUTPUT_APPENDING;
     *output = (struct output){.name = path};
-    output->failure = is_appending ? 0 : draft_open(&output->draft, path, mode);
+    output->failure = is_appending ? 0 : atomic_file_open(&output->file, path, mode);
     if (is_appending || output->failure == ESPIPE) {
         int how = O_WRONLY | O_CLOEXEC | O_NOCTTY | (is_appending ? O_CREAT | O_APPEND : 0);
         output_open_stream(output, open(path, how, mode), path);
-        output->failure = output->draft.descriptor < 0 ? errno : 0;
-        output->is_appending = is_appending && lseek(output->draft.descriptor, 0, SEEK_END) >= 0;
+        output->failure = output->file.descriptor < 0 ? errno : 0;
+        output->is_appending = is_appending && lseek(output->file.descriptor, 0, SEEK_END) >= 0;
     }
     return !output->failure || explain(output, error);
 }
 
 void output_open_stream(struct output *output, int descriptor, const char *name)
 {
-    *output = (struct output){.name = name, .draft.descriptor = descriptor, .is_stream = true};
+    *output = (struct output){.name = name, .file.descriptor = descriptor, .is_stream = true};
 }
 
 static int write_pending(const struct output *output)
 {
-    int descriptor = output->draft.descriptor;
+    int descriptor = output->file.descriptor;
     off_t size = output->is_appending ? lseek(descriptor, 0, SEEK_END) : -1;
     int failure = descriptor_write_whole(descriptor, buffer_span(&output->pending));
     if (failure && size >= 0)
@@ -82,7 +82,7 @@ bool output_drain(struct output *output)
 bool output_finish(struct output *output, struct error *error)
 {
     if (output_flush(output) && !output->is_stream)
-        output->failure = draft_publish(&output->draft);
+        output->failure = atomic_file_publish(&output->file);
     output_discard(output);
     return !output->failure || explain(output, error);
 }
@@ -91,5 +91,5 @@ void output_discard(struct output *output)
 {
     buffer_free(&output->pending);
     if (!output->is_stream)
-        draft_discard(&output->draft);
+        atomic_file_discard(&output->file);
 }

@@ -1,7 +1,7 @@
 // Where an export or a page goes: a file that appears only when it is whole, or a stream.
 #pragma once
 
-#include "analysis/draft.h"
+#include "analysis/common/atomic_file.h"
 #include "base/buffer.h"
 #include "base/error.h"
 
@@ -11,9 +11,9 @@ enum output_flag {
 };
 
 struct output {
-    struct buffer pending; // writers append to it, and call output_drain between rows
-    const char *name;      // for messages
-    struct draft draft;    // of a stream, only the descriptor
+    struct buffer pending;   // writers append to it, and call output_drain between rows
+    const char *name;        // for messages
+    struct atomic_file file; // of a stream, only the descriptor
     bool is_stream;
     bool is_appending;
     int failure; // the first errno

@@ -18,7 +18,7 @@ static struct {
 
 static int descriptor_of(sqlite3_file *file)
 {
-    return ((struct draft_file *)file)->output->draft.descriptor;
+    return ((struct draft_file *)file)->output->file.descriptor;
 }
 
 static int fail(sqlite3_file *file, int failure)

@@ -1,6 +1,6 @@
 #include "export/stack_costs.h"
 
-#include "analysis/totals.h"
+#include "analysis/figures/totals.h"
 #include "base/hash.h"
 #include "record/checkpoint.h"
 
@@ -20,7 +20,7 @@ struct row {
 };
 
 // The accounts of the process being read.
-struct books {
+struct checkpoint_state {
     struct buffer rows;
     struct map places; // a row's key -> its index, plus one
     struct totals totals;
@@ -32,31 +32,32 @@ struct stack_costs {
     struct export_job *job;
     stack_cost_taker *take;
     void *state;
-    struct books books;
+    struct checkpoint_state books;
     struct buffer frames; // these two describe the row in hand
     struct buffer leaf;
 };
 
-static void books_reset(struct books *books, const struct selection *selection)
+static void books_reset(struct checkpoint_state *books, const struct selection *selection)
 {
     buffer_free(&books->rows);
     map_free(&books->places);
     totals_free(&books->totals);
     ledger_free(&books->ledger);
-    *books = (struct books){.totals.is_partial = selection->since_ns || selection->until_ns};
+    *books =
+        (struct checkpoint_state){.totals.is_partial = selection->since_ns || selection->until_ns};
 }
 
-static size_t books_count(const struct books *books)
+static size_t books_count(const struct checkpoint_state *books)
 {
     return books->rows.size / sizeof(struct row);
 }
 
-static struct row *books_row(const struct books *books, size_t index)
+static struct row *books_row(const struct checkpoint_state *books, size_t index)
 {
     return (struct row *)books->rows.data + index;
 }
 
-static bool books_add(struct books *books, const struct row *part)
+static bool books_add(struct checkpoint_state *books, const struct row *part)
 {
     uint64_t key = hash_key(part->assembly, hash_pair(part->creator, part->product));
     struct map_slot *place = map_insert(&books->places, key);
@@ -109,7 +110,7 @@ static bool add_compilation(struct stack_costs *costs, const struct event *event
 }
 
 // The checkpoint's ledger also holds what was read before the gap.
-static bool adopt_ledger(struct books *books, const struct record_checkpoint *checkpoint)
+static bool adopt_ledger(struct checkpoint_state *books, const struct record_checkpoint *checkpoint)
 {
     books->has_gap = true;
     for (size_t i = 0; i < books_count(books); i++) {
@@ -123,7 +124,7 @@ static bool adopt_ledger(struct books *books, const struct record_checkpoint *ch
 static enum reduction take_record(void *state, const struct event *event)
 {
     struct stack_costs *costs = state;
-    struct books *books = &costs->books;
+    struct checkpoint_state *books = &costs->books;
     const struct record *record = event->record;
     bool is_taken = true;
     if (record->type == RECORD_COMPILATION)
@@ -136,14 +137,14 @@ static enum reduction take_record(void *state, const struct event *event)
 }
 
 // Adds the ledger's creators, and one row for whatever else the totals know of.
-static bool fill_gap(struct books *books)
+static bool fill_gap(struct checkpoint_state *books)
 {
     for (struct ledger_entry entry = {0}; ledger_next(&books->ledger, &entry);) {
-        const struct account *account = entry.account;
+        const struct creator_stats *stats = entry.stats;
         const struct row row = {
             .creator = entry.creator,
-            .weights = {account->compilations, account->jit_ns, account->code_bytes,
-                        account_live_bytes(account)},
+            .weights = {stats->compilations, stats->jit_ns, stats->code_bytes,
+                        creator_stats_live_bytes(stats)},
         };
         if (is_in_ledger(&row) && !books_add(books, &row))
             return false;
@@ -221,7 +222,7 @@ static enum reduction offer(struct stack_costs *costs, const struct event *event
 static enum reduction end_process(void *state, const struct event *event)
 {
     struct stack_costs *costs = state;
-    struct books *books = &costs->books;
+    struct checkpoint_state *books = &costs->books;
     enum reduction result = !books->has_gap || fill_gap(books) ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
     for (size_t i = 0; i < books_count(books) && result == REDUCE_MORE; i++) {
         const struct row *row = books_row(books, i);

@@ -19,8 +19,8 @@ struct site_row shared_site_row(const struct site_row *row, bool with_strings)
     struct site_row shared = *row;
     if (with_strings)
         return shared;
-    if (shared.account.pattern[0])
-        memcpy(shared.account.pattern, stand_in, sizeof stand_in);
+    if (shared.stats.pattern[0])
+        memcpy(shared.stats.pattern, stand_in, sizeof stand_in);
     shared.failed_name = text_before_pattern(shared.failed_name);
     return shared;
 }

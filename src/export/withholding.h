@@ -4,7 +4,7 @@
 // runtime leaves the frames of dynamic methods out of a stack.
 #pragma once
 
-#include "analysis/findings.h"
+#include "analysis/findings/findings.h"
 
 // The event's compilation, without its pattern, also where that ends its name.
 struct record_compilation shared_compilation(const struct event *event, bool with_strings);

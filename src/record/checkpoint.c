@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(struct account) == 1224, "account_fields must list every field.");
+_Static_assert(sizeof(struct creator_stats) == 1224, "account_fields must list every field.");
 
 // Unsigned, and of any width.
 static void narrow_number(struct codec *c, void *field, size_t size)
@@ -73,39 +73,39 @@ static void extreme_fields(struct codec *c, struct extreme *extreme)
     codec_number(c, &extreme->amount);
 }
 
-static void pattern_fields(struct codec *c, struct account *account)
+static void pattern_fields(struct codec *c, struct creator_stats *stats)
 {
-    flag(c, &account->has_other_patterns);
-    struct span text = span_of(account->pattern);
+    flag(c, &stats->has_other_patterns);
+    struct span text = span_of(stats->pattern);
     codec_bytes(c, &text);
-    if (text.size && text.size < sizeof account->pattern)
-        memmove(account->pattern, text.data, text.size);
+    if (text.size && text.size < sizeof stats->pattern)
+        memmove(stats->pattern, text.data, text.size);
 }
 
-static void account_fields(struct codec *c, struct account *account)
+static void creator_stats_fields(struct codec *c, struct creator_stats *stats)
 {
-    codec_number(c, &account->compilations);
-    codec_number(c, &account->jit_ns);
-    codec_number(c, &account->code_bytes);
-    codec_number(c, &account->freed_bytes);
-    codec_number(c, &account->failed);
-    codec_number(c, &account->by_first_use);
-    population_fields(c, &account->methods);
-    codec_number(c, &account->loaded_methods);
-    codec_number(c, &account->hashed_methods);
-    sketch_fields(c, &account->bodies);
-    sketch_fields(c, &account->shapes);
-    population_fields(c, &account->modules);
-    codec_number(c, &account->permanent_modules);
-    codec_number(c, &account->module_names);
-    codec_number(c, &account->newest_unloaded);
-    codec_number(c, &account->example);
-    extreme_fields(c, &account->slowest);
-    extreme_fields(c, &account->largest);
-    codec_number(c, &account->simultaneous);
-    codec_number(c, &account->latest_body);
-    codec_number(c, &account->latest_end_ns);
-    pattern_fields(c, account);
+    codec_number(c, &stats->compilations);
+    codec_number(c, &stats->jit_ns);
+    codec_number(c, &stats->code_bytes);
+    codec_number(c, &stats->freed_bytes);
+    codec_number(c, &stats->failed);
+    codec_number(c, &stats->by_first_use);
+    population_fields(c, &stats->methods);
+    codec_number(c, &stats->loaded_methods);
+    codec_number(c, &stats->hashed_methods);
+    sketch_fields(c, &stats->bodies);
+    sketch_fields(c, &stats->shapes);
+    population_fields(c, &stats->modules);
+    codec_number(c, &stats->permanent_modules);
+    codec_number(c, &stats->module_names);
+    codec_number(c, &stats->newest_unloaded);
+    codec_number(c, &stats->example);
+    extreme_fields(c, &stats->slowest);
+    extreme_fields(c, &stats->largest);
+    codec_number(c, &stats->simultaneous);
+    codec_number(c, &stats->latest_body);
+    codec_number(c, &stats->latest_end_ns);
+    pattern_fields(c, stats);
 }
 
 static void module_fields(struct codec *c, struct live_module *module)
@@ -119,7 +119,7 @@ static void module_fields(struct codec *c, struct live_module *module)
 
 static void head_fields(struct codec *c, struct ledger *ledger)
 {
-    codec_number(c, &ledger->most_accounts);
+    codec_number(c, &ledger->most_creators);
     codec_number(c, &ledger->clock.ended_epoch);
     for (size_t i = 0; i < LEDGER_COLLECTIONS; i++)
         codec_number(c, &ledger->clock.ended_ns[i]);
@@ -141,10 +141,10 @@ void checkpoint_store_ledger(const struct ledger *ledger, struct buffer *out)
     struct ledger head = *ledger;
     head_fields(&codec, &head);
     end_entry(&entry, out);
-    buffer_append_varint(out, ledger->accounts.count);
-    for (const struct map_slot *slot = NULL; (slot = map_next(&ledger->accounts, slot));) {
+    buffer_append_varint(out, ledger->creators.count);
+    for (const struct map_slot *slot = NULL; (slot = map_next(&ledger->creators, slot));) {
         buffer_append_varint(out, slot->key - 1);
-        account_fields(&codec, slot->pointer);
+        creator_stats_fields(&codec, slot->pointer);
         end_entry(&entry, out);
     }
     buffer_append_varint(out, ledger->modules.count);
@@ -176,13 +176,13 @@ bool checkpoint_load_ledger(struct ledger *ledger, struct span stored)
     for (uint64_t left = reader_varint(&in); done && left && !in.failed; left--) {
         uint64_t creator = reader_varint(&in);
         struct codec codec = {.in = reader_of(reader_counted(&in))};
-        struct account account = {0};
-        account_fields(&codec, &account);
+        struct creator_stats stats = {0};
+        creator_stats_fields(&codec, &stats);
         // It is not stored, because only a failure whose row was read can be explained.
-        const struct account *before = map_get(&ledger->accounts, creator + 1);
-        account.first_failed = before ? before->first_failed : 0;
+        const struct creator_stats *before = map_get(&ledger->creators, creator + 1);
+        stats.first_failed = before ? before->first_failed : 0;
         if (!in.failed && !codec.in.failed)
-            done = keep_copy(&loaded.accounts, creator + 1, &account, sizeof account);
+            done = keep_copy(&loaded.creators, creator + 1, &stats, sizeof stats);
     }
     for (uint64_t left = reader_varint(&in); done && left && !in.failed; left--) {
         uint64_t id = reader_varint(&in);

@@ -1,8 +1,8 @@
 // Streams the records of one process across its segments, also while they are being written.
 #pragma once
 
-#include "record/checkpoint_totals.h"
 #include "record/cursor_health.h"
+#include "record/running_totals.h"
 
 struct cursor;
 

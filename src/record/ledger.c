@@ -6,7 +6,7 @@
 
 void ledger_free(struct ledger *ledger)
 {
-    map_free_with_values(&ledger->accounts);
+    map_free_with_values(&ledger->creators);
     map_free_with_values(&ledger->modules);
     *ledger = (struct ledger){0};
 }
@@ -29,27 +29,27 @@ static uint64_t key_of(uint64_t creator)
     return creator == UINT64_MAX ? 1 : creator + 1;
 }
 
-static uint64_t account_key(const struct ledger *ledger, uint64_t creator)
+static uint64_t creator_key(const struct ledger *ledger, uint64_t creator)
 {
-    bool is_folded = ledger_is_full(ledger) && !map_find(&ledger->accounts, key_of(creator));
+    bool is_folded = ledger_is_full(ledger) && !map_find(&ledger->creators, key_of(creator));
     return key_of(is_folded ? 0 : creator);
 }
 
-static inline struct account *open_account(struct ledger *ledger, uint64_t creator)
+static inline struct creator_stats *open_stats(struct ledger *ledger, uint64_t creator)
 {
     if (!ledger->latest || ledger->latest_creator != creator) {
-        ledger->latest =
-            find_or_add(&ledger->accounts, account_key(ledger, creator), sizeof(struct account));
+        ledger->latest = find_or_add(&ledger->creators, creator_key(ledger, creator),
+                                     sizeof(struct creator_stats));
         ledger->latest_creator = creator;
     }
     return ledger->latest;
 }
 
-static inline struct account *find_account(const struct ledger *ledger, uint64_t creator)
+static inline struct creator_stats *find_stats(const struct ledger *ledger, uint64_t creator)
 {
     if (ledger->latest && ledger->latest_creator == creator)
         return ledger->latest;
-    return map_get(&ledger->accounts, account_key(ledger, creator));
+    return map_get(&ledger->creators, creator_key(ledger, creator));
 }
 
 static struct live_module *open_module(struct ledger *ledger, uint64_t id, uint64_t creator,
@@ -61,7 +61,7 @@ static struct live_module *open_module(struct ledger *ledger, uint64_t id, uint6
     return module;
 }
 
-bool ledger_books(const struct record_compilation *compilation)
+bool ledger_counts(const struct record_compilation *compilation)
 {
     if (compilation->origin == ORIGIN_AGENT || compilation->status == STATUS_UNFINISHED)
         return false;
@@ -73,10 +73,10 @@ bool ledger_books(const struct record_compilation *compilation)
 static bool apply_compilation(struct ledger *ledger, const struct record_compilation *compilation,
                               const struct record_image *image)
 {
-    if (!ledger_books(compilation))
+    if (!ledger_counts(compilation))
         return true;
-    struct account *account = open_account(ledger, compilation->creator);
-    if (!account)
+    struct creator_stats *stats = open_stats(ledger, compilation->creator);
+    if (!stats)
         return false;
     bool is_new = compilation->code_bytes && !(compilation->flags & COMPILED_AGAIN);
     uint64_t epoch = compilation->epoch;
@@ -89,10 +89,10 @@ static bool apply_compilation(struct ledger *ledger, const struct record_compila
         module->code_bytes += compilation->code_bytes;
         epoch = module->epoch;
     }
-    account_charge(account, compilation);
+    creator_stats_charge(stats, compilation);
     if (is_new) {
-        account_add_method(account, compilation, epoch);
-        account->loaded_methods +=
+        creator_stats_add_method(stats, compilation, epoch);
+        stats->loaded_methods +=
             compilation->kind == KIND_METHOD && image && !(image->flags & IMAGE_EMITTED);
     }
     return true;
@@ -100,11 +100,11 @@ static bool apply_compilation(struct ledger *ledger, const struct record_compila
 
 static void apply_free(struct ledger *ledger, const struct record_free *freed)
 {
-    struct account *account = find_account(ledger, freed->creator);
-    if (account && freed->kind == KIND_DYNAMIC &&
-        population_remove(&account->methods, 1, freed->epoch, ledger->clock.ended_epoch,
+    struct creator_stats *stats = find_stats(ledger, freed->creator);
+    if (stats && freed->kind == KIND_DYNAMIC &&
+        population_remove(&stats->methods, 1, freed->epoch, ledger->clock.ended_epoch,
                           freed->time_ns))
-        account->freed_bytes += freed->code_bytes;
+        stats->freed_bytes += freed->code_bytes;
 }
 
 static bool apply_load(struct ledger *ledger, const struct record_module_load *load,
@@ -115,8 +115,8 @@ static bool apply_load(struct ledger *ledger, const struct record_module_load *l
     bool is_collectible = image->flags & IMAGE_COLLECTIBLE;
     if (!is_collectible && (image->flags & IMAGE_ON_DISK))
         return true;
-    struct account *account = open_account(ledger, load->creator);
-    if (!account)
+    struct creator_stats *stats = open_stats(ledger, load->creator);
+    if (!stats)
         return false;
     if (is_collectible) {
         struct live_module *module = open_module(ledger, load->id, load->creator, load->epoch);
@@ -124,25 +124,25 @@ static bool apply_load(struct ledger *ledger, const struct record_module_load *l
             return false;
         module->is_counted = true;
     }
-    population_add(&account->modules, load->epoch, load->time_ns);
-    account->permanent_modules += !is_collectible;
-    account->module_names |= UINT64_C(1) << hash_bytes(image->name, 0) % 64;
+    population_add(&stats->modules, load->epoch, load->time_ns);
+    stats->permanent_modules += !is_collectible;
+    stats->module_names |= UINT64_C(1) << hash_bytes(image->name, 0) % 64;
     return true;
 }
 
 static void apply_unload(struct ledger *ledger, const struct record_module_unload *unload)
 {
     struct live_module *module = map_remove(&ledger->modules, unload->id);
-    struct account *account = module ? find_account(ledger, module->creator) : NULL;
-    if (account) {
+    struct creator_stats *stats = module ? find_stats(ledger, module->creator) : NULL;
+    if (stats) {
         uint64_t ended = ledger->clock.ended_epoch;
-        (void)population_remove(&account->methods, module->methods, module->epoch, ended,
+        (void)population_remove(&stats->methods, module->methods, module->epoch, ended,
                                 unload->time_ns);
-        account->freed_bytes += module->code_bytes;
-        if (population_remove(&account->modules, module->is_counted, module->epoch, ended,
+        stats->freed_bytes += module->code_bytes;
+        if (population_remove(&stats->modules, module->is_counted, module->epoch, ended,
                               unload->time_ns) &&
-            unload->id > account->newest_unloaded)
-            account->newest_unloaded = unload->id;
+            unload->id > stats->newest_unloaded)
+            stats->newest_unloaded = unload->id;
     }
     free(module);
 }
@@ -186,19 +186,20 @@ bool ledger_apply(struct ledger *ledger, const struct record *record,
 void ledger_settle(struct ledger *ledger, uint64_t now_ns)
 {
     ledger->clock.now_ns = now_ns;
-    for (struct map_slot *slot = NULL; (slot = map_next(&ledger->accounts, slot));)
-        ((struct account *)slot->pointer)->oldest_live_module = 0;
+    for (struct map_slot *slot = NULL; (slot = map_next(&ledger->creators, slot));)
+        ((struct creator_stats *)slot->pointer)->oldest_live_module = 0;
     for (struct map_slot *slot = NULL; (slot = map_next(&ledger->modules, slot));) {
         const struct live_module *module = slot->pointer;
-        struct account *account = module->is_counted ? find_account(ledger, module->creator) : NULL;
-        if (account && (!account->oldest_live_module || slot->key < account->oldest_live_module))
-            account->oldest_live_module = slot->key;
+        struct creator_stats *stats =
+            module->is_counted ? find_stats(ledger, module->creator) : NULL;
+        if (stats && (!stats->oldest_live_module || slot->key < stats->oldest_live_module))
+            stats->oldest_live_module = slot->key;
     }
 }
 
 bool ledger_next(const struct ledger *ledger, struct ledger_entry *entry)
 {
-    const struct map_slot *slot = map_next(&ledger->accounts, entry->slot);
+    const struct map_slot *slot = map_next(&ledger->creators, entry->slot);
     if (slot)
         *entry = (struct ledger_entry){slot->key - 1, slot->pointer, slot};
     return slot != NULL;

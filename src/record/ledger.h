@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "record/account.h"
+#include "record/creator_stats.h"
 
 enum {
     LEDGER_COLLECTIONS = 4
@@ -30,22 +30,22 @@ struct live_module {
 // Zeroed memory is an empty ledger.
 struct ledger {
     struct ledger_clock clock;
-    struct map accounts;    // by creator, plus one
-    struct map modules;     // the collectible ones that live, by id
-    struct account *latest; // the one last opened, which the next record is likely to need
+    struct map creators;          // by creator, plus one
+    struct map modules;           // the collectible ones that live, by id
+    struct creator_stats *latest; // the one last opened, which the next record is likely to need
     uint64_t latest_creator;
-    uint64_t most_accounts; // past it, new creators count as unknown; 0 for no limit
+    uint64_t most_creators; // past it, new creators count as unknown; 0 for no limit
 };
 
 static inline bool ledger_is_full(const struct ledger *ledger)
 {
-    return ledger->most_accounts && ledger->accounts.count >= ledger->most_accounts;
+    return ledger->most_creators && ledger->creators.count >= ledger->most_creators;
 }
 
 void ledger_free(struct ledger *ledger);
 
 // Whether the compilation is charged to its creator.
-bool ledger_books(const struct record_compilation *compilation);
+bool ledger_counts(const struct record_compilation *compilation);
 // Takes any record. `image` is that of a compilation or a module, or NULL if it is unknown. False
 // when memory runs out: the record is then left out, and the ledger is still sound.
 bool ledger_apply(struct ledger *ledger, const struct record *record,
@@ -55,7 +55,7 @@ void ledger_settle(struct ledger *ledger, uint64_t now_ns);
 
 struct ledger_entry {
     uint64_t creator; // a stack's id; 0 if unknown
-    const struct account *account;
+    const struct creator_stats *stats;
     const struct map_slot *slot;
 };
 

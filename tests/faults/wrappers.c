@@ -18,7 +18,7 @@
     }
 #define WRAP(name, result, error) WRAP_IF(name, true, result, error)
 
-// For the calls that agent/old_glibc.h binds to a version, which is then a part of their names.
+// For the calls that os/glibc.h binds to a version, which is then a part of their names.
 #define WRAP_OLD(name, result, error) \
     WRAP(name, result, error)         \
     __asm__(".symver __wrap_" #name ",__wrap_" #name "@GLIBC_2.2.5");

@@ -1,6 +1,6 @@
 // A text file as a baseline and as a policy. A baseline must mean the same after it is saved.
-#include "analysis/baseline_facts.h"
-#include "analysis/policy.h"
+#include "analysis/audit/baseline_facts.h"
+#include "analysis/audit/policy.h"
 #include "support/fuzz.h"
 
 static void require_same_when_saved(const struct baseline *baseline)

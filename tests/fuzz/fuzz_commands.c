@@ -1,7 +1,7 @@
 // A recording (see support/outline.h) through the commands that read one, as a user runs them.
 // The input's hash picks the command line, so that a recording's mutations meet them all.
 #include "base/hash.h"
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "support/fuzz.h"
 #include "support/outline.h"
 

@@ -1,7 +1,7 @@
 // A file as an assembly in both layouts, and as a single-file program.
-#include "analysis/pdb_search.h"
-#include "analysis/program_files.h"
-#include "analysis/projects.h"
+#include "analysis/source/pdb_search.h"
+#include "analysis/source/program_files.h"
+#include "analysis/source/projects.h"
 #include "cil/check_scope.h"
 #include "metadata/debug_directory.h"
 #include "metadata/lookup.h"

@@ -1,6 +1,6 @@
 // A recording (see support/outline.h) through the cursor, the accounts, and one of the exports.
-#include "analysis/accounts.h"
-#include "analysis/diagnosis.h"
+#include "analysis/il/diagnosis.h"
+#include "analysis/report/report_data.h"
 #include "base/hash.h"
 #include "export/export.h"
 #include "support/fuzz.h"
@@ -67,9 +67,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     for (size_t i = 0; i < recording.process_count; i++)
         read_records(&recording.processes[i]);
-    struct accounts accounts = {0};
-    REQUIRE(accounts_read(&accounts, &recording, &(struct selection){0}, &error));
-    accounts_free(&accounts);
+    struct report_data data = {0};
+    REQUIRE(report_data_read(&data, &recording, &(struct selection){0}, &error));
+    report_data_free(&data);
     export_one(&recording, hash_bytes(input, 0));
     recording_close(&recording);
     return 0;

@@ -35,7 +35,7 @@ def _locate(addresses):
 
 
 def _is_agents(path):
-    return "/src/agent/" in path and not path.endswith("/shortfall.c")
+    return "/src/agent/" in path and not path.endswith("/degradation.c")
 
 
 def _is_user(path):

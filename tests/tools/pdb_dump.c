@@ -1,6 +1,6 @@
 // Prints the sequence points of portable PDBs, in the same form as tests/programs/PdbOracle.cs.
 // Fails if looking up a visible point's offset finds another. Usage: pdb_dump FILE...
-#include "analysis/program_files.h"
+#include "analysis/source/program_files.h"
 #include "metadata/pdb.h"
 
 #include <stdio.h>

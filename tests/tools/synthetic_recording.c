@@ -7,8 +7,8 @@
 //   ordinary  methods with metadata, each with a name of its own
 #include "base/hash.h"
 #include "record/checkpoint.h"
-#include "record/checkpoint_totals.h"
 #include "record/frames.h"
+#include "record/running_totals.h"
 #include "record/writer.h"
 
 #include <inttypes.h>

@@ -1,26 +1,26 @@
 // The recordings hold no stacks, so all that a process makes has one unknown site.
-#include "analysis/accounts.h"
+#include "analysis/report/report_data.h"
 #include "base/clock.h"
 #include "support/synthetic.h"
 
-static struct accounts read_accounts(struct synthetic *made, struct selection selection)
+static struct report_data read_data(struct synthetic *made, struct selection selection)
 {
     synthetic_save(made);
     struct recording recording;
-    struct accounts accounts;
+    struct report_data data;
     struct error error;
     assert_true(recording_open(&recording, made->root, &error));
-    assert_true(accounts_read(&accounts, &recording, &selection, &error));
+    assert_true(report_data_read(&data, &recording, &selection, &error));
     recording_close(&recording);
-    return accounts;
+    return data;
 }
 
-static const struct site_row *only_finding(const struct accounts *accounts, enum finding_kind kind)
+static const struct site_row *only_finding(const struct report_data *data, enum finding_kind kind)
 {
     size_t position = 0;
-    const struct site_row *row = findings_next(&accounts->findings, &position);
+    const struct site_row *row = findings_next(&data->findings, &position);
     assert_non_null(row);
-    assert_null(findings_next(&accounts->findings, &position));
+    assert_null(findings_next(&data->findings, &position));
     assert_int_equal(row->kind, kind);
     return row;
 }
@@ -46,14 +46,14 @@ static void frees_of_what_came_before_the_window_are_left_out(void **state)
         add_free(made, id);
     ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = 3);
 
-    struct accounts accounts = read_accounts(made, (struct selection){.since_ns = 100});
-    const struct site_row *row = only_finding(&accounts, FINDING_LEAK);
+    struct report_data data = read_data(made, (struct selection){.since_ns = 100});
+    const struct site_row *row = only_finding(&data, FINDING_LEAK);
     assert_int_equal(row->verdict.made, 61);
     assert_int_equal(row->verdict.live, 60);
-    accounts_free(&accounts);
-    accounts = read_accounts(made, (struct selection){.until_ns = 999});
-    assert_int_equal(only_finding(&accounts, FINDING_GROWTH)->verdict.live, 160);
-    accounts_free(&accounts);
+    report_data_free(&data);
+    data = read_data(made, (struct selection){.until_ns = 999});
+    assert_int_equal(only_finding(&data, FINDING_GROWTH)->verdict.live, 160);
+    report_data_free(&data);
 }
 
 static void a_failure_is_explained_and_stays_visible_beside_a_leak(void **state)
@@ -65,12 +65,12 @@ static void a_failure_is_explained_and_stays_visible_beside_a_leak(void **state)
     ADD_COMPILATION(made, .id = 51, .status = STATUS_FAILED, .body = 5, .name = span_of("Add"));
     ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = 3);
 
-    struct accounts accounts = read_accounts(made, (struct selection){0});
-    const struct site_row *row = only_finding(&accounts, FINDING_LEAK);
-    assert_int_equal(accounts.findings.kinds, KIND_BIT(FINDING_LEAK) | KIND_BIT(FINDING_FAILED));
+    struct report_data data = read_data(made, (struct selection){0});
+    const struct site_row *row = only_finding(&data, FINDING_LEAK);
+    assert_int_equal(data.findings.kinds, KIND_BIT(FINDING_LEAK) | KIND_BIT(FINDING_FAILED));
     assert_true(span_is(row->failed_name, "Add"));
     assert_int_equal(row->diagnosis.offset, 1);
-    accounts_free(&accounts);
+    report_data_free(&data);
 }
 
 static void sixteen_pages_with_an_old_survivor_each_are_pinned(void **state)
@@ -83,15 +83,15 @@ static void sixteen_pages_with_an_old_survivor_each_are_pinned(void **state)
             add_free(made, id);
     ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = 3);
 
-    struct accounts accounts = read_accounts(made, (struct selection){0});
-    const struct site_row *row = only_finding(&accounts, FINDING_PINNED);
+    struct report_data data = read_data(made, (struct selection){0});
+    const struct site_row *row = only_finding(&data, FINDING_PINNED);
     assert_memory_equal(&row->pinning, (&(struct pinning){16, 16, 160, 48}), sizeof row->pinning);
-    accounts_free(&accounts);
+    report_data_free(&data);
     const struct selection too_few_or_young[] = {{.since_ns = 8}, {.until_ns = 2000}};
     for (size_t i = 0; i < COUNT_OF(too_few_or_young); i++) {
-        accounts = read_accounts(made, too_few_or_young[i]);
-        assert_int_equal(accounts.findings.kinds, KIND_BIT(FINDING_CHURN));
-        accounts_free(&accounts);
+        data = read_data(made, too_few_or_young[i]);
+        assert_int_equal(data.findings.kinds, KIND_BIT(FINDING_CHURN));
+        report_data_free(&data);
     }
 }
 
@@ -109,13 +109,13 @@ static void a_straggler_is_named_with_what_only_it_compiled(void **state)
     ADD(made, RECORD_MODULE_UNLOAD, module_unload, .id = 3);
     ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = 3);
 
-    struct accounts accounts = read_accounts(made, (struct selection){0});
-    const struct site_row *row = only_finding(&accounts, FINDING_LEAK);
+    struct report_data data = read_data(made, (struct selection){0});
+    const struct site_row *row = only_finding(&data, FINDING_LEAK);
     assert_true(span_is(row->oddity.context, "a"));
     assert_int_equal(row->oddity.method_count, 1);
     assert_true(span_is(row->oddity.methods[0], "Subscribe"));
     assert_int_equal(site_row_example(row), 4);
-    accounts_free(&accounts);
+    report_data_free(&data);
 }
 
 static void only_blocking_time_in_the_first_minute_makes_a_start_slow(void **state)
@@ -129,12 +129,12 @@ static void only_blocking_time_in_the_first_minute_makes_a_start_slow(void **sta
         ADD_COMPILATION(made, .id = 3, .jit_ns = NS_PER_SECOND, .flags = COMPILED_IN_BACKGROUND);
         ADD_COMPILATION(made, .id = 4, .jit_ns = NS_PER_SECOND, .start_ns = 60 * NS_PER_SECOND);
     }
-    struct accounts accounts = read_accounts(made, (struct selection){0});
-    const struct site_row *row = only_finding(&accounts, FINDING_SLOW_START);
+    struct report_data data = read_data(made, (struct selection){0});
+    const struct site_row *row = only_finding(&data, FINDING_SLOW_START);
     assert_int_equal(row->process.pid, 2);
     assert_true(span_is(row->slow_start.assemblies[0].name, "Shop"));
     assert_int_equal(row->slow_start.precompilable_ns, 400 * NS_PER_MS);
-    accounts_free(&accounts);
+    report_data_free(&data);
 }
 
 static void findings_rank_by_kind_and_then_by_jit_time(void **state)
@@ -146,12 +146,12 @@ static void findings_rank_by_kind_and_then_by_jit_time(void **state)
         add_methods(made, 1, 50, jit_ns[pid - 1]);
         ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = pid == 1 ? 1 : 3);
     }
-    struct accounts accounts = read_accounts(made, (struct selection){0});
+    struct report_data data = read_data(made, (struct selection){0});
     size_t position = 0;
     for (uint64_t pid = 3; pid > 0; pid--)
-        assert_int_equal(findings_next(&accounts.findings, &position)->process.pid, pid);
-    assert_int_equal(findings_row(&accounts.findings, 0)->process.pid, 1);
-    accounts_free(&accounts);
+        assert_int_equal(findings_next(&data.findings, &position)->process.pid, pid);
+    assert_int_equal(findings_row(&data.findings, 0)->process.pid, 1);
+    report_data_free(&data);
 }
 
 static void memory_samples_are_thinned_and_keep_to_their_process(void **state)
@@ -165,15 +165,15 @@ static void memory_samples_are_thinned_and_keep_to_their_process(void **state)
     add_methods(made, 1, 1, 1);
     ADD(made, RECORD_MEMORY, memory, 5, 7);
 
-    struct accounts accounts = read_accounts(made, (struct selection){0});
-    size_t count = memory_count(&accounts.memory);
-    const struct memory_sample *samples = memory_samples(&accounts.memory);
+    struct report_data data = read_data(made, (struct selection){0});
+    size_t count = memory_count(&data.memory);
+    const struct memory_sample *samples = memory_samples(&data.memory);
     assert_in_range(count, 64, 257);
     assert_int_equal(samples[0].resident_bytes, 1);
     assert_int_equal(samples[count - 2].resident_bytes, 5000);
     assert_int_equal(samples[count - 2].live_code_bytes, 30);
     assert_int_equal(samples[count - 1].live_code_bytes, 10);
-    accounts_free(&accounts);
+    report_data_free(&data);
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-#include "analysis/generators.h"
+#include "analysis/source/generators.h"
 #include "support/synthetic.h"
 
 // Frames are "module!method". The application is "App"; a dynamic method has no module.

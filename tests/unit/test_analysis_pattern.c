@@ -1,4 +1,4 @@
-#include "analysis/pattern.h"
+#include "analysis/common/pattern.h"
 #include "support/synthetic.h"
 
 #include <fnmatch.h>

@@ -1,4 +1,4 @@
-#include "analysis/sites.h"
+#include "analysis/source/sites.h"
 #include "record/frames.h"
 #include "support/synthetic.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/source_name.h"
+#include "analysis/source/source_name.h"
 #include "support/synthetic.h"
 
 #include <stdlib.h>

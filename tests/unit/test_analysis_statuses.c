@@ -1,4 +1,4 @@
-#include "analysis/statuses.h"
+#include "analysis/probes/statuses.h"
 #include "support/synthetic.h"
 
 #include <stdio.h>

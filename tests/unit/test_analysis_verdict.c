@@ -1,4 +1,4 @@
-#include "analysis/verdict.h"
+#include "analysis/findings/verdict.h"
 #include "base/clock.h"
 #include "base/hash.h"
 #include "support/synthetic.h"
@@ -56,7 +56,7 @@ static struct verdict judge(struct ledger *ledger, uint64_t now_ns)
     ledger_settle(ledger, now_ns);
     struct ledger_entry entry = {0};
     assert_true(ledger_next(ledger, &entry));
-    struct verdict verdict = verdict_of(entry.account, &ledger->clock);
+    struct verdict verdict = verdict_of(entry.stats, &ledger->clock);
     ledger_free(ledger);
     return verdict;
 }

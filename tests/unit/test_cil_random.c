@@ -1,5 +1,5 @@
 // Seeded random bodies. Each lies in an allocation of its own size, for the sanitizers.
-#include "analysis/diagnosis.h"
+#include "analysis/il/diagnosis.h"
 #include "base/hash.h"
 #include "cil/check.h"
 #include "cil/identity.h"

@@ -56,7 +56,7 @@ static void a_loaded_ledger_carries_on_like_the_stored_one(void **state)
 {
     (void)state;
     for (uint64_t seed = 1; seed <= 20; seed++) {
-        struct ledger stored = {.most_accounts = seed % 2 ? CREATORS / 2 : 0};
+        struct ledger stored = {.most_creators = seed % 2 ? CREATORS / 2 : 0};
         struct ledger loaded = {0};
         struct buffer bytes = {0};
         apply_at_random(&stored, seed, 100, seed * 100);
@@ -65,7 +65,7 @@ static void a_loaded_ledger_carries_on_like_the_stored_one(void **state)
         apply_at_random(&stored, seed + 99, 100 + seed * 100, 50);
         apply_at_random(&loaded, seed + 99, 100 + seed * 100, 50);
         assert_memory_equal(&stored.clock, &loaded.clock, sizeof stored.clock);
-        assert_same(&stored.accounts, &loaded.accounts, sizeof(struct account));
+        assert_same(&stored.creators, &loaded.creators, sizeof(struct creator_stats));
         assert_same(&stored.modules, &loaded.modules, offsetof(struct live_module, is_counted) + 1);
         ledger_free(&stored);
         ledger_free(&loaded);
@@ -76,7 +76,7 @@ static void a_loaded_ledger_carries_on_like_the_stored_one(void **state)
 static void a_full_ledger_books_new_creators_and_their_frees_as_unknown(void **state)
 {
     (void)state;
-    struct ledger ledger = {.most_accounts = 3};
+    struct ledger ledger = {.most_creators = 3};
     for (uint64_t id = 1; id <= 10; id++) {
         struct record made = {RECORD_COMPILATION,
                               .compilation = {id, KIND_DYNAMIC, .code_bytes = 8, .creator = id}};
@@ -84,9 +84,9 @@ static void a_full_ledger_books_new_creators_and_their_frees_as_unknown(void **s
     }
     struct record freed = {RECORD_FREE, .free = {9, 0, KIND_DYNAMIC, 8, 9}};
     assert_true(ledger_apply(&ledger, &freed, NULL));
-    assert_int_equal(ledger.accounts.count, 4);
+    assert_int_equal(ledger.creators.count, 4);
     for (struct ledger_entry entry = {0}; ledger_next(&ledger, &entry);)
-        assert_int_equal(population_live(&entry.account->methods), entry.creator ? 1 : 6);
+        assert_int_equal(population_live(&entry.stats->methods), entry.creator ? 1 : 6);
 
     struct buffer bytes = {0};
     checkpoint_store_ledger(&ledger, &bytes);
@@ -109,9 +109,9 @@ static void garbled_ledgers_are_safe_to_use(void **state)
         assert_true(checkpoint_load_ledger(&ledger, buffer_span(&bytes)));
         bytes.data[i] = original;
         apply_at_random(&ledger, seed, 5000, 30);
-        struct account sum = {0};
+        struct creator_stats sum = {0};
         for (struct ledger_entry entry = {0}; ledger_next(&ledger, &entry);)
-            account_merge(&sum, entry.account);
+            creator_stats_merge(&sum, entry.stats);
         assert_true(population_is_sound(&sum.methods));
     }
     buffer_free(&bytes);

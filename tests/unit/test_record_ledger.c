@@ -52,12 +52,12 @@ static void merged_populations_equal_one_that_saw_everything(void **state)
     assert_true(ledger_apply(                          \
         ledger, &(struct record){.type = (record_type), .member = {__VA_ARGS__}}, image))
 
-static const struct account *only_account(const struct ledger *ledger)
+static const struct creator_stats *only_stats(const struct ledger *ledger)
 {
     struct ledger_entry entry = {0};
-    assert_int_equal(ledger->accounts.count, 1);
+    assert_int_equal(ledger->creators.count, 1);
     assert_true(ledger_next(ledger, &entry));
-    return entry.account;
+    return entry.stats;
 }
 
 static void only_generated_methods_are_counted_and_each_once(void **state)
@@ -73,17 +73,17 @@ static void only_generated_methods_are_counted_and_each_once(void **state)
           .collectible_module = 4, .code_bytes = 2, .epoch = 1);
     APPLY(&ledger, &emitted, RECORD_COMPILATION, compilation, .creator = 7, .flags = COMPILED_AGAIN,
           .collectible_module = 4, .code_bytes = 4);
-    const struct account *account = only_account(&ledger);
-    assert_int_equal(account->compilations, 2);
-    assert_int_equal(population_live(&account->methods), 1);
-    assert_int_equal(account_live_bytes(account), 6);
+    const struct creator_stats *stats = only_stats(&ledger);
+    assert_int_equal(stats->compilations, 2);
+    assert_int_equal(population_live(&stats->methods), 1);
+    assert_int_equal(creator_stats_live_bytes(stats), 6);
 
     APPLY(&ledger, &emitted, RECORD_MODULE_UNLOAD, module_unload, .id = 4);
     APPLY(&ledger, &emitted, RECORD_MODULE_UNLOAD, module_unload, .id = 3, .creator = 7);
     APPLY(&ledger, NULL, RECORD_FREE, free, .kind = KIND_DYNAMIC, .creator = 7, .code_bytes = 8);
-    assert_int_equal(account->methods.freed, 1);
-    assert_int_equal(account->modules.freed, 1);
-    assert_int_equal(account->freed_bytes, 6);
+    assert_int_equal(stats->methods.freed, 1);
+    assert_int_equal(stats->modules.freed, 1);
+    assert_int_equal(stats->freed_bytes, 6);
     ledger_free(&ledger);
 }
 
@@ -94,12 +94,13 @@ static void a_long_pattern_is_cut_between_characters(void **state)
     buffer_append_text(&pattern, "^");
     for (int i = 0; i < 100; i++)
         buffer_append_text(&pattern, "é");
-    struct account account = {0};
-    account_add_method(&account, &(struct record_compilation){.pattern = buffer_span(&pattern)}, 0);
-    assert_string_equal(account.pattern + 89, "é...");
-    assert_false(account.has_other_patterns);
-    account_add_method(&account, &(struct record_compilation){.pattern = span_of("a")}, 0);
-    assert_true(account.has_other_patterns);
+    struct creator_stats stats = {0};
+    creator_stats_add_method(&stats, &(struct record_compilation){.pattern = buffer_span(&pattern)},
+                             0);
+    assert_string_equal(stats.pattern + 89, "é...");
+    assert_false(stats.has_other_patterns);
+    creator_stats_add_method(&stats, &(struct record_compilation){.pattern = span_of("a")}, 0);
+    assert_true(stats.has_other_patterns);
     buffer_free(&pattern);
 }
 

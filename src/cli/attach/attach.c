@@ -1,14 +1,14 @@
 #include "base/clock.h"
 #include "base/text.h"
-#include "cli/attach/attachment.h"
-#include "cli/attach/endings.h"
-#include "cli/launch/output_folder.h"
-#include "cli/options.h"
+#include "cli/attachment/attachment.h"
+#include "cli/attachment/endings.h"
+#include "cli/common/options.h"
+#include "cli/common/output_folder.h"
+#include "cli/common/warnings.h"
 #include "cli/report/report.h"
-#include "cli/units.h"
-#include "cli/warnings.h"
 #include "control/launch.h"
 #include "record/records.h"
+#include "view/units.h"
 
 #include <poll.h>
 

@@ -1,14 +1,14 @@
-#include "analysis/audit_follower.h"
-#include "analysis/audit_reducer.h"
-#include "analysis/policy_review.h"
+#include "analysis/audit/audit_follower.h"
+#include "analysis/audit/audit_reducer.h"
+#include "analysis/audit/policy_review.h"
 #include "base/text.h"
 #include "cli/audit/audit_assemblies.h"
 #include "cli/audit/audit_forms.h"
 #include "cli/audit/audit_options.h"
 #include "cli/audit/audit_sarif.h"
-#include "cli/long_reads.h"
-#include "cli/options.h"
-#include "cli/units.h"
+#include "cli/common/long_reads.h"
+#include "cli/common/options.h"
+#include "view/units.h"
 
 #include <signal.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 #include "cli/audit/audit_assemblies.h"
 
-#include "analysis/audit_reducer.h"
-#include "analysis/draft.h"
+#include "analysis/audit/audit_reducer.h"
+#include "analysis/common/atomic_file.h"
 #include "base/hash.h"
 
 #include <ctype.h>
@@ -55,7 +55,7 @@ static bool save(struct assembly_saver *saver, struct span name, const char *has
     buffer_printf(&path, "%s/", saver->folder);
     append_file_name(&path, name);
     buffer_printf(&path, "-%s.dll", hash);
-    int failure = path.failed ? ENOMEM : draft_save(buffer_text(&path), 0600, bytes);
+    int failure = path.failed ? ENOMEM : atomic_file_save(buffer_text(&path), 0600, bytes);
     if (failure) {
         saver->has_failed = true;
         (void)error_set(&saver->error,

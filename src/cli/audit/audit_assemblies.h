@@ -1,7 +1,7 @@
 // Saves the assemblies that were loaded from bytes, for a decompiler.
 #pragma once
 
-#include "analysis/audit.h"
+#include "analysis/audit/audit.h"
 
 // Set the folder and zero the rest.
 struct assembly_saver {

@@ -1,8 +1,8 @@
 // An audit as text and as JSON.
 #pragma once
 
-#include "analysis/audit_judge.h"
-#include "cli/screen.h"
+#include "analysis/audit/audit_judge.h"
+#include "cli/common/screen.h"
 
 // The audit is sorted and judged.
 void audit_as_text(const struct audit *audit, const struct audit_judge *judge,

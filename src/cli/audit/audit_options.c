@@ -1,7 +1,7 @@
 #include "cli/audit/audit_options.h"
 
-#include "analysis/audit_gaps.h"
-#include "cli/options.h"
+#include "analysis/audit/audit_gaps.h"
+#include "cli/common/options.h"
 
 enum {
     OPTION_POLICY = OPTION_FIRST_OWN,

@@ -1,7 +1,7 @@
 // What `audit` was asked to do.
 #pragma once
 
-#include "analysis/selection.h"
+#include "analysis/common/selection.h"
 
 enum audit_format {
     AUDIT_TEXT,

@@ -1,7 +1,7 @@
 // An audit's violations as SARIF 2.1.0, for code scanning.
 #pragma once
 
-#include "analysis/audit_fact.h"
+#include "analysis/audit/audit_fact.h"
 #include "base/buffer.h"
 
 // Appends one log and a newline, or fails the buffer. Calls emit_begin.

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/audit/audit_forms.h"
-#include "cli/stack_forms.h"
-#include "cli/units.h"
+#include "cli/common/stack_forms.h"
+#include "view/units.h"
 
 static void print_heading(struct screen *screen, enum style style, const char *text)
 {

@@ -1,6 +1,6 @@
 #include "cli/command_list.h"
+#include "cli/common/options.h"
 #include "cli/completion/candidates.h"
-#include "cli/options.h"
 
 #include <stdio.h>
 

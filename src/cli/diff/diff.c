@@ -1,7 +1,7 @@
+#include "cli/common/long_reads.h"
+#include "cli/common/options.h"
 #include "cli/diff/diff_forms.h"
 #include "cli/diff/diff_options.h"
-#include "cli/long_reads.h"
-#include "cli/options.h"
 
 enum {
     OPTION_BUDGET = OPTION_FIRST_OWN,

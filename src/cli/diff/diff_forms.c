@@ -1,6 +1,6 @@
 #include "cli/diff/diff_forms.h"
 
-#include "cli/stack_forms.h"
+#include "cli/common/stack_forms.h"
 
 const char *const measure_titles[MEASURE_COUNT] = {
     [MEASURE_COMPILATIONS] = "compilations",

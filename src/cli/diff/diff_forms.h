@@ -1,9 +1,9 @@
 // The three forms of a diff, and the words that they share.
 #pragma once
 
-#include "analysis/diff.h"
-#include "cli/screen.h"
-#include "cli/units.h"
+#include "analysis/report/diff.h"
+#include "cli/common/screen.h"
+#include "view/units.h"
 
 void diff_as_text(const struct diff *diff, struct screen *screen);
 void diff_as_markdown(const struct diff *diff, bool with_strings, struct buffer *out);

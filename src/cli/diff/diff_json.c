@@ -1,6 +1,6 @@
+#include "cli/common/stack_forms.h"
 #include "cli/diff/diff_forms.h"
 #include "cli/report/report_wording.h"
-#include "cli/stack_forms.h"
 #include "export/emit.h"
 
 static json_t *cost_json(struct cost cost)

@@ -1,6 +1,6 @@
 #include "cli/diff/diff_options.h"
 
-#include "cli/options.h"
+#include "cli/common/options.h"
 
 #include <strings.h>
 

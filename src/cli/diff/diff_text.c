@@ -1,7 +1,7 @@
 #include "base/text.h"
+#include "cli/common/table.h"
 #include "cli/diff/diff_forms.h"
 #include "cli/report/report_wording.h"
-#include "cli/table.h"
 
 enum {
     ROWS_SHOWN = 20

@@ -1,8 +1,8 @@
 #include "cli/doctor/doctor_setup.h"
 
-#include "cli/launch/agent_path.h"
+#include "cli/common/agent_path.h"
+#include "cli/common/program_file.h"
 #include "cli/launch/launch_variables.h"
-#include "cli/launch/program_file.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 // What the parts of `report --html` share while they fill the page's packs.
 #pragma once
 
-#include "analysis/lifetimes.h"
+#include "analysis/figures/lifetimes.h"
 #include "cli/html/html_pack.h"
 #include "cli/report/report_forms.h"
 

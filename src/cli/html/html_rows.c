@@ -136,7 +136,7 @@ static enum reduction take(void *state, const struct event *event)
     }
     struct shared_body shared;
     bool is_read = shared_body_open(&shared, event, page->with_strings);
-    const struct survey *survey = &page->report->accounts.survey;
+    const struct survey *survey = &page->report->data.survey;
     const struct process_summary *summary = survey_find(survey, event->process);
     struct subject subject = {
         .row = {.event = event, .body = shared.body},

@@ -1,7 +1,7 @@
 // The report's JSON, cut to the page's size and cleared of strings.
 #include "base/hash.h"
+#include "cli/common/options.h"
 #include "cli/html/html_page.h"
-#include "cli/options.h"
 #include "cli/report/report_wording.h"
 #include "export/emit.h"
 #include "export/withholding.h"
@@ -26,7 +26,7 @@ static uint64_t group_key(const struct recorded_process *process, uint64_t site_
 size_t page_group(const struct page *page, const struct event *event)
 {
     const struct record_compilation *compiled = &event->record->compilation;
-    if (!ledger_books(compiled))
+    if (!ledger_counts(compiled))
         return page->site_count + GROUP_ORDINARY;
     const struct origin *origin = sites_origin(event->sites, compiled->creator);
     const struct site_row row = {.has_site = origin != NULL,
@@ -38,7 +38,7 @@ size_t page_group(const struct page *page, const struct event *event)
 
 static bool number_sites(struct page *page)
 {
-    const struct findings *findings = &page->report->accounts.findings;
+    const struct findings *findings = &page->report->data.findings;
     json_t *sites = json_object_get(page->summary, "sites");
     for (size_t i = 0; page->site_count < json_array_size(sites); i++) {
         const struct site_row *row = findings_row(findings, i);
@@ -76,14 +76,14 @@ static bool link_findings(struct page *page)
     json_t *list = json_object_get(page->summary, "findings");
     size_t position = 0;
     for (size_t i = 0; i < json_array_size(list); i++) {
-        const struct site_row *row = findings_next(&page->report->accounts.findings, &position);
+        const struct site_row *row = findings_next(&page->report->data.findings, &position);
         json_t *finding = json_array_get(list, i);
         emit_field(finding, "group", group_json(page, row));
         if (!page->with_strings)
             withhold_pattern(finding, row);
         const uint64_t named[] = {site_row_example(row),
-                                  recording_id(&row->process, row->account.slowest.id),
-                                  recording_id(&row->process, row->account.largest.id)};
+                                  recording_id(&row->process, row->stats.slowest.id),
+                                  recording_id(&row->process, row->stats.largest.id)};
         for (size_t j = 0; j < COUNT_OF(named); j++)
             if (named[j] && !map_insert(&page->examples, named[j]))
                 return false;
@@ -131,7 +131,7 @@ bool page_summarize(struct page *page)
     for (size_t i = 0; !page->with_strings && i < json_array_size(probes); i++)
         withhold_from_probe(json_array_get(probes, i));
     if (!page->with_strings)
-        withhold_arguments(json_object_get(summary, "processes"), &page->report->accounts.survey);
+        withhold_arguments(json_object_get(summary, "processes"), &page->report->data.survey);
 
     json_t *omitted = json_object();
     for (size_t i = 0; i < COUNT_OF(lists); i++)

@@ -6,10 +6,10 @@
 
 bool chart_open(struct chart *chart, const struct page *page)
 {
-    const struct accounts *accounts = &page->report->accounts;
+    const struct report_data *data = &page->report->data;
     uint64_t until_ns = page->report->selection.until_ns;
-    uint64_t start_ns = accounts->timeline.start_ns;
-    uint64_t end_ns = accounts->survey.end_ns;
+    uint64_t start_ns = data->timeline.start_ns;
+    uint64_t end_ns = data->survey.end_ns;
     if (until_ns && until_ns < end_ns)
         end_ns = until_ns;
     *chart = (struct chart){
@@ -17,7 +17,7 @@ bool chart_open(struct chart *chart, const struct page *page)
         .start_ns = start_ns,
         .bucket_ns = (end_ns > start_ns ? end_ns - start_ns : 0) / CHART_BUCKETS + 1,
         .buckets = calloc(CHART_BUCKETS + 1, sizeof *chart->buckets),
-        .totals.is_partial = accounts->totals.is_partial,
+        .totals.is_partial = data->totals.is_partial,
     };
     return chart->buckets != NULL;
 }
@@ -81,7 +81,7 @@ static enum reduction take(void *state, const struct event *event)
 static enum reduction end_process(void *state, const struct event *event)
 {
     struct chart *chart = state;
-    bool is_last = event->time_ns >= chart->page->report->accounts.survey.end_ns;
+    bool is_last = event->time_ns >= chart->page->report->data.survey.end_ns;
     change_live(chart, is_last ? UINT64_MAX : event->time_ns + chart->bucket_ns,
                 -chart->process_live_bytes);
     return REDUCE_MORE;

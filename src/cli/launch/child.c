@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/span.h"
-#include "cli/launch/program_file.h"
+#include "cli/common/program_file.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
-#include "cli/command.h"
-#include "cli/launch/agent_path.h"
+#include "cli/common/agent_path.h"
+#include "cli/common/command.h"
+#include "cli/common/options.h"
+#include "cli/common/output_folder.h"
+#include "cli/common/program_file.h"
 #include "cli/launch/launch_variables.h"
-#include "cli/launch/output_folder.h"
-#include "cli/launch/program_file.h"
-#include "cli/options.h"
 
 #include <getopt.h>
 #include <jansson.h>

@@ -1,7 +1,7 @@
 #include "cli/launch/launch_variables.h"
 
 #include "base/buffer.h"
-#include "cli/launch/runtime_settings.h"
+#include "cli/common/runtime_settings.h"
 #include "control/launch.h"
 
 #include <inttypes.h>

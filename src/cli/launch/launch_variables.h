@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "cli/probe/probe_options.h"
+#include "cli/common/probe_options.h"
 
 enum {
     MOST_LAUNCH_VARIABLES = 24

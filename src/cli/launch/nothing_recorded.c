@@ -1,8 +1,8 @@
 #include "cli/launch/nothing_recorded.h"
 
 #include "base/span.h"
+#include "cli/common/program_file.h"
 #include "cli/launch/launch_variables.h"
-#include "cli/launch/program_file.h"
 #include "diagnostics/proc.h"
 
 #include <errno.h>

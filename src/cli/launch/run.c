@@ -1,11 +1,11 @@
-#include "cli/command.h"
-#include "cli/launch/agent_path.h"
+#include "cli/common/agent_path.h"
+#include "cli/common/command.h"
+#include "cli/common/options.h"
+#include "cli/common/output_folder.h"
 #include "cli/launch/child.h"
 #include "cli/launch/launch_variables.h"
-#include "cli/launch/output_folder.h"
 #include "cli/launch/run_outcome.h"
 #include "cli/launch/trouble.h"
-#include "cli/options.h"
 
 #include <errno.h>
 #include <getopt.h>

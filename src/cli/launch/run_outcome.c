@@ -1,8 +1,8 @@
 #include "cli/launch/run_outcome.h"
-#include "cli/long_reads.h"
+#include "cli/common/long_reads.h"
 
-#include "analysis/sites.h"
-#include "cli/attach/control_folder.h"
+#include "analysis/source/sites.h"
+#include "cli/attachment/control_folder.h"
 #include "cli/launch/launch_variables.h"
 #include "cli/launch/nothing_recorded.h"
 #include "cli/report/report.h"

@@ -1,9 +1,9 @@
 // What `run` prints once the program has ended.
 #pragma once
 
-#include "analysis/selection.h"
+#include "analysis/common/selection.h"
+#include "cli/common/output_folder.h"
 #include "cli/launch/child.h"
-#include "cli/launch/output_folder.h"
 #include "cli/launch/trouble.h"
 
 struct run_outcome {

@@ -17,7 +17,7 @@ enum {
 };
 
 // The processes that met one cause.
-struct tally {
+struct losses {
     size_t processes;
     uint64_t compilations;
     uint64_t other_records;
@@ -136,14 +136,14 @@ static const char *writing_remedy(int cause)
     }
 }
 
-static void describe_cause(const struct trouble_message *first, struct tally tally,
+static void describe_cause(const struct trouble_message *first, struct losses losses,
                            struct warnings *warnings)
 {
     char who[80];
     int length = snprintf(who, sizeof who, "process %" PRIu64, first->pid);
-    if (tally.processes > 1)
+    if (losses.processes > 1)
         (void)snprintf(who + length, sizeof who - (size_t)length, " (and %zu more)",
-                       tally.processes - 1);
+                       losses.processes - 1);
     char version[24] = "an older one";
     if (first->error)
         (void)snprintf(version, sizeof version, ".NET %" PRIu32, first->error);
@@ -152,7 +152,7 @@ static void describe_cause(const struct trouble_message *first, struct tally tal
         warnings_add(warnings,
                      "%s could not write to the recording (%s), and lost at least %" PRIu64
                      " compilations and %" PRIu64 " other records. %s",
-                     who, strerror((int)first->error), tally.compilations, tally.other_records,
+                     who, strerror((int)first->error), losses.compilations, losses.other_records,
                      writing_remedy((int)first->error));
     else if (first->kind == TROUBLE_RUNTIME_TOO_OLD)
         warnings_add(warnings,
@@ -171,18 +171,18 @@ void trouble_describe(const struct trouble *trouble, struct warnings *warnings)
 {
     for (size_t i = 0; i < message_count(trouble); i++) {
         const struct trouble_message *first = message_at(trouble, i);
-        struct tally tally = {0};
+        struct losses losses = {0};
         for (size_t j = 0; j < message_count(trouble); j++) {
             const struct trouble_message *other = message_at(trouble, j);
             if (other->kind != first->kind || other->error != first->error)
                 continue;
             if (j < i)
                 break; // already described
-            tally.processes++;
-            tally.compilations += other->lost_compilations;
-            tally.other_records += other->lost_other_records;
+            losses.processes++;
+            losses.compilations += other->lost_compilations;
+            losses.other_records += other->lost_other_records;
         }
-        if (tally.processes)
-            describe_cause(first, tally, warnings);
+        if (losses.processes)
+            describe_cause(first, losses, warnings);
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "cli/warnings.h"
+#include "cli/common/warnings.h"
 #include "control/launch.h"
 
 struct trouble {

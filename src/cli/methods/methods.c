@@ -1,6 +1,6 @@
-#include "analysis/words.h"
+#include "analysis/common/words.h"
+#include "cli/common/options.h"
 #include "cli/methods/methods_list.h"
-#include "cli/options.h"
 
 enum {
     OPTION_KIND = OPTION_FIRST_OWN,

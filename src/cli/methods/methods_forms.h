@@ -1,7 +1,7 @@
 // A row of `methods` as text.
 #pragma once
 
-#include "cli/screen.h"
+#include "cli/common/screen.h"
 #include "export/method_json.h"
 
 // Rows are printed as they come, so the columns are settled beforehand.

@@ -1,7 +1,7 @@
 // Prints the compilations that a request chooses.
 #pragma once
 
-#include "analysis/selection.h"
+#include "analysis/common/selection.h"
 #include "base/error.h"
 
 enum methods_order {

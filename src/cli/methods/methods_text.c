@@ -1,10 +1,10 @@
-#include "analysis/words.h"
+#include "analysis/common/words.h"
 #include "base/text.h"
+#include "cli/common/stack_forms.h"
+#include "cli/common/table.h"
 #include "cli/methods/methods_forms.h"
-#include "cli/stack_forms.h"
-#include "cli/table.h"
-#include "cli/units.h"
 #include "record/cost.h"
+#include "view/units.h"
 
 #include <inttypes.h>
 

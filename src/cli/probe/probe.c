@@ -1,14 +1,14 @@
 #include "base/clock.h"
 #include "base/text.h"
-#include "cli/attach/attachment.h"
-#include "cli/attach/endings.h"
-#include "cli/options.h"
-#include "cli/probe/probe_options.h"
+#include "cli/attachment/attachment.h"
+#include "cli/attachment/endings.h"
+#include "cli/common/options.h"
+#include "cli/common/probe_options.h"
 #include "cli/probe/probe_progress.h"
 #include "cli/probe/probe_result.h"
 #include "cli/probe/probe_watch.h"
-#include "cli/units.h"
 #include "control/launch.h"
+#include "view/units.h"
 
 #include <poll.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "cli/probe/probe_forms.h"
 
-#include "cli/stack_forms.h"
+#include "cli/common/stack_forms.h"
 
 const struct probe_note probe_notes[PROBE_NOTE_COUNT] = {
     {'*', "Calls may be unseen where a loop that was already running had inlined the method."},

@@ -1,9 +1,9 @@
 // The results of probes, as `probe` and the report print them.
 #pragma once
 
-#include "analysis/probes.h"
-#include "analysis/statuses.h"
-#include "cli/screen.h"
+#include "analysis/probes/probes.h"
+#include "analysis/probes/statuses.h"
+#include "cli/common/screen.h"
 
 #include <jansson.h>
 

@@ -1,5 +1,5 @@
+#include "cli/common/stack_forms.h"
 #include "cli/probe/probe_forms.h"
-#include "cli/stack_forms.h"
 #include "export/emit.h"
 
 static json_t *words_json(const char *text)

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/probe/probe_watch.h"
-#include "cli/units.h"
+#include "view/units.h"
 
 #include <poll.h>
 #include <pthread.h>

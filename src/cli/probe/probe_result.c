@@ -2,10 +2,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "cli/probe/probe_forms.h"
-#include "cli/units.h"
 #include "export/emit.h"
+#include "view/units.h"
 
 void probe_recording_discard(struct output_folder *folder)
 {

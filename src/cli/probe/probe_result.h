@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/span.h"
-#include "cli/launch/output_folder.h"
-#include "cli/warnings.h"
+#include "cli/common/output_folder.h"
+#include "cli/common/warnings.h"
 
 struct probe_result {
     struct output_folder *folder;

@@ -1,8 +1,8 @@
 #include "cli/probe/probe_table.h"
 
 #include "base/text.h"
-#include "cli/table.h"
-#include "cli/units.h"
+#include "cli/common/table.h"
+#include "view/units.h"
 
 #include <inttypes.h>
 

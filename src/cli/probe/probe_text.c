@@ -1,10 +1,10 @@
 // The final text: figures, methods without any and why, the runtime's errors, then slow calls.
 #include "base/hash.h"
 #include "base/text.h"
+#include "cli/common/stack_forms.h"
+#include "cli/common/table.h"
 #include "cli/probe/probe_table.h"
-#include "cli/stack_forms.h"
-#include "cli/table.h"
-#include "cli/units.h"
+#include "view/units.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/probe/probe_forms.h"
-#include "cli/units.h"
+#include "view/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,7 +61,7 @@ bool probe_watch_read(struct probe_watch *watch, struct error *error)
     struct event event = {
         .process = watch->recording.processes, .cursor = watch->cursor, .record = &record};
     while (cursor_poll(watch->cursor, &record))
-        if (pass_feed(&pass, &watch->survey, watch->summary, &event) != REDUCE_MORE)
+        if (pass_offer(&pass, &watch->survey, watch->summary, &event) != REDUCE_MORE)
             return error_out_of_memory(error);
     return true;
 }

@@ -1,7 +1,7 @@
 // Follows one set of probes in a growing recording, and shows it on a terminal.
 #pragma once
 
-#include "analysis/probes.h"
+#include "analysis/probes/probes.h"
 
 // It must not move, and must be closed even after a failure.
 struct probe_watch {

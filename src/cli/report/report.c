@@ -1,9 +1,9 @@
 #include "cli/report/report.h"
 
-#include "cli/destination.h"
+#include "cli/common/destination.h"
+#include "cli/common/long_reads.h"
+#include "cli/common/options.h"
 #include "cli/html/html_report.h"
-#include "cli/long_reads.h"
-#include "cli/options.h"
 #include "cli/report/report_forms.h"
 
 enum {
@@ -21,9 +21,9 @@ static bool gather(struct report *report, const struct report_request *request, 
     struct recording recording;
     if (!recording_open(&recording, report->recording, error) && !may_be_empty)
         return false;
-    struct survey *survey = &report->accounts.survey;
+    struct survey *survey = &report->data.survey;
     bool read = selection_narrow(&report->selection, &recording, error) &&
-                accounts_read(&report->accounts, &recording, &report->selection, error) &&
+                report_data_read(&report->data, &recording, &report->selection, error) &&
                 (may_be_empty || survey_check(survey, &recording, &report->selection, error)) &&
                 (!page || report_as_html(report, &recording, request->with_strings, page, error));
     recording_close(&recording);
@@ -50,7 +50,7 @@ static bool present(const struct report *report, const struct report_request *re
         return error_out_of_memory(error);
     // Warnings come last, where they are seen.
     (void)fflush(out);
-    for (const struct warning *warning = report->accounts.survey.warnings; warning && !json;
+    for (const struct warning *warning = report->data.survey.warnings; warning && !json;
          warning = warning->next)
         cli_warn("%s", warning->text);
     return true;
@@ -78,7 +78,7 @@ static bool gather_into_page(struct report *report, const struct report_request 
 // Why the absence of a finding would prove nothing, or NULL.
 static const char *find_gap(const struct report *report)
 {
-    const struct survey *survey = &report->accounts.survey;
+    const struct survey *survey = &report->data.survey;
     if (survey->gap)
         return survey->gap;
     if (report->selection.since_ns <= survey->end_ns)
@@ -92,7 +92,7 @@ static const char *find_gap(const struct report *report)
 
 static bool passes_gate(const struct report *report, unsigned fail_on, bool allow_gaps)
 {
-    if (report->accounts.findings.kinds & fail_on)
+    if (report->data.findings.kinds & fail_on)
         return false;
     const char *gap = fail_on && !allow_gaps ? find_gap(report) : NULL;
     if (gap)
@@ -109,13 +109,13 @@ static int print_and_judge(const char *recording, const struct report_request *r
     struct error error;
     long_reads_show_progress();
     if (request->html && !gather_into_page(&report, request)) {
-        accounts_free(&report.accounts);
+        report_data_free(&report.data);
         return EXIT_TROUBLE;
     }
     bool done = (request->html || gather(&report, request, NULL, &error)) &&
                 present(&report, request, out, &error);
     bool passes = done && passes_gate(&report, request->fail_on, allow_gaps);
-    accounts_free(&report.accounts);
+    report_data_free(&report.data);
     if (!done)
         return cli_fail("%s", error.message);
     return passes ? EXIT_DONE : EXIT_CHECK_FAILED;

@@ -1,7 +1,7 @@
 // The report, for the commands that end by printing one.
 #pragma once
 
-#include "analysis/selection.h"
+#include "analysis/common/selection.h"
 
 #include <stddef.h>
 #include <stdio.h>

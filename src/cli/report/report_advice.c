@@ -1,5 +1,5 @@
 #include "cli/report/report_wording.h"
-#include "cli/units.h"
+#include "view/units.h"
 
 // What stops a generator from repeating itself, whether its output is kept or freed.
 static const char *remedy_of(enum generator generator)
@@ -56,10 +56,10 @@ static const char *for_assemblies(const struct site_row *row)
 
 static const char *for_methods(const struct site_row *row)
 {
-    const struct account *account = &row->account;
-    uint64_t count = account->hashed_methods;
-    bool bodies_repeat = sketch_distinct(&account->bodies, count) * 2 <= count;
-    bool shapes_repeat = sketch_distinct(&account->shapes, count) * 2 <= count;
+    const struct creator_stats *stats = &row->stats;
+    uint64_t count = stats->hashed_methods;
+    bool bodies_repeat = sketch_distinct(&stats->bodies, count) * 2 <= count;
+    bool shapes_repeat = sketch_distinct(&stats->shapes, count) * 2 <= count;
     bool is_leak = row->verdict.kind == FINDING_LEAK;
     if (!shapes_repeat)
         return "Whatever holds these methods has no bound. Limit it, and let old ones go.";
@@ -89,7 +89,7 @@ static const char *for_verdict(const struct site_row *row)
 static const char *for_failure(const struct site_row *row)
 {
     enum generator generator = row->origin.generator;
-    if (!row->account.first_failed)
+    if (!row->stats.first_failed)
         return "To see why, read the exception that the call threw, or record again with a larger "
                "--max-size.";
     if (!row->diagnosis.found)

@@ -1,5 +1,5 @@
 #include "cli/report/report_wording.h"
-#include "cli/units.h"
+#include "view/units.h"
 
 #include <inttypes.h>
 
@@ -9,30 +9,30 @@ enum {
 
 struct finding_size report_finding_size(const struct site_row *row)
 {
-    const struct account *account = &row->account;
+    const struct creator_stats *stats = &row->stats;
     if (row->kind == FINDING_FAILED)
-        return (struct finding_size){account->failed, 0, "compilations"};
+        return (struct finding_size){stats->failed, 0, "compilations"};
     if (row->kind == FINDING_SLOW_START)
-        return (struct finding_size){account->compilations, account->compilations, "compilations"};
+        return (struct finding_size){stats->compilations, stats->compilations, "compilations"};
     if (row->kind == FINDING_PINNED || row->verdict.subject == SUBJECT_METHODS)
-        return (struct finding_size){account->methods.made, population_live(&account->methods),
+        return (struct finding_size){stats->methods.made, population_live(&stats->methods),
                                      "methods"};
     return (struct finding_size){row->verdict.made, row->verdict.live, "assemblies"};
 }
 
 static void append_made(const struct site_row *row, struct buffer *out)
 {
-    const struct account *account = &row->account;
+    const struct creator_stats *stats = &row->stats;
     uint64_t made = row->verdict.made;
-    uint64_t parts = account->bodies.count; // a regex is compiled into up to three methods
+    uint64_t parts = stats->bodies.count; // a regex is compiled into up to three methods
     if (row->verdict.subject != SUBJECT_METHODS) {
         buffer_printf(out, "%s collectible assemblies loaded", units_count(made).text);
-    } else if (account->pattern[0] && !account->has_other_patterns && parts && parts <= 3) {
-        buffer_printf(out, "the regex %s compiled %s times (%s methods)", account->pattern,
+    } else if (stats->pattern[0] && !stats->has_other_patterns && parts && parts <= 3) {
+        buffer_printf(out, "the regex %s compiled %s times (%s methods)", stats->pattern,
                       units_count(made / parts).text, units_count(made).text);
-    } else if (account->pattern[0]) {
+    } else if (stats->pattern[0]) {
         buffer_printf(out, "%s methods compiled for regexes such as %s", units_count(made).text,
-                      account->pattern);
+                      stats->pattern);
     } else if (row->origin.generator == GENERATOR_EXPRESSION) {
         buffer_printf(out, "%s expression trees compiled", units_count(made).text);
     } else {
@@ -44,12 +44,12 @@ static void append_made(const struct site_row *row, struct buffer *out)
     }
 }
 
-static void append_variety(const struct account *account, struct buffer *out)
+static void append_variety(const struct creator_stats *stats, struct buffer *out)
 {
-    uint64_t count = account->hashed_methods;
-    uint64_t bodies = sketch_distinct(&account->bodies, count);
-    uint64_t shapes = sketch_distinct(&account->shapes, count);
-    if (!count || (account->pattern[0] && !account->has_other_patterns))
+    uint64_t count = stats->hashed_methods;
+    uint64_t bodies = sketch_distinct(&stats->bodies, count);
+    uint64_t shapes = sketch_distinct(&stats->shapes, count);
+    if (!count || (stats->pattern[0] && !stats->has_other_patterns))
         return;
     if (bodies == 1)
         buffer_append_text(out, "; all have one body");
@@ -57,10 +57,10 @@ static void append_variety(const struct account *account, struct buffer *out)
         buffer_append_text(out, "; they differ only in constants");
     else if (bodies * 2 > count && shapes * 2 <= count)
         buffer_printf(out, "; but for constants they have %s%s shapes",
-                      account->shapes.is_estimate ? "about " : "", units_count(shapes).text);
+                      stats->shapes.is_estimate ? "about " : "", units_count(shapes).text);
     else
         buffer_printf(out, "; they have %s%s different bodies",
-                      account->bodies.is_estimate ? "about " : "", units_count(bodies).text);
+                      stats->bodies.is_estimate ? "about " : "", units_count(bodies).text);
 }
 
 static void append_leak(const struct site_row *row, struct buffer *out)
@@ -79,17 +79,17 @@ static void append_leak(const struct site_row *row, struct buffer *out)
                   row->collections > verdict->survivor_age ? "at least " : "",
                   units_count(verdict->survivor_age).text);
     if (verdict->subject == SUBJECT_METHODS)
-        append_variety(&row->account, out);
+        append_variety(&row->stats, out);
 }
 
 static void append_permanent(const struct site_row *row, struct buffer *out)
 {
     buffer_printf(out, "%s assemblies that can never unload", units_count(row->verdict.made).text);
-    if (row->account.methods.made)
+    if (row->stats.methods.made)
         buffer_printf(out, ", with %s compiled methods and %s of JIT",
-                      units_count(row->account.methods.made).text,
-                      units_duration(row->account.jit_ns).text);
-    append_variety(&row->account, out);
+                      units_count(row->stats.methods.made).text,
+                      units_duration(row->stats.jit_ns).text);
+    append_variety(&row->stats, out);
 }
 
 static void append_straggler(const struct site_row *row, struct buffer *out)
@@ -115,36 +115,34 @@ static void append_straggler(const struct site_row *row, struct buffer *out)
 
 static void append_churn(const struct site_row *row, struct buffer *out)
 {
-    const struct account *account = &row->account;
+    const struct creator_stats *stats = &row->stats;
     const struct verdict *verdict = &row->verdict;
     append_made(row, out);
-    buffer_printf(out, ", %s of JIT, %s freed", units_duration(account->jit_ns).text,
+    buffer_printf(out, ", %s of JIT, %s freed", units_duration(stats->jit_ns).text,
                   verdict->live ? units_count(verdict->made - verdict->live).text : "all");
     if (verdict->subject != SUBJECT_METHODS)
         return;
-    append_variety(account, out);
-    if (site_row_can_show(row, account->largest.id) &&
-        site_row_can_show(row, account->slowest.id) &&
-        (account->largest.amount >= NOTABLE_BYTES ||
-         (account->bodies.count > 1 && !account->pattern[0])))
+    append_variety(stats, out);
+    if (site_row_can_show(row, stats->largest.id) && site_row_can_show(row, stats->slowest.id) &&
+        (stats->largest.amount >= NOTABLE_BYTES || (stats->bodies.count > 1 && !stats->pattern[0])))
         buffer_printf(out, "; the largest is id %" PRIu64 " (%s), the slowest id %" PRIu64 " (%s)",
-                      recording_id(&row->process, account->largest.id),
-                      units_bytes(account->largest.amount).text,
-                      recording_id(&row->process, account->slowest.id),
-                      units_duration(account->slowest.amount).text);
-    if (account->simultaneous)
+                      recording_id(&row->process, stats->largest.id),
+                      units_bytes(stats->largest.amount).text,
+                      recording_id(&row->process, stats->slowest.id),
+                      units_duration(stats->slowest.amount).text);
+    if (stats->simultaneous)
         buffer_printf(out, "; %s compiled while another thread compiled the same body",
-                      units_count(account->simultaneous).text);
+                      units_count(stats->simultaneous).text);
 }
 
 static void append_growth(const struct site_row *row, struct buffer *out)
 {
     const struct verdict *verdict = &row->verdict;
     append_made(row, out);
-    buffer_printf(out, ", %s of JIT, %s still live", units_duration(row->account.jit_ns).text,
+    buffer_printf(out, ", %s of JIT, %s still live", units_duration(row->stats.jit_ns).text,
                   verdict->live == verdict->made ? "all" : units_count(verdict->live).text);
     if (verdict->subject == SUBJECT_METHODS)
-        append_variety(&row->account, out);
+        append_variety(&row->stats, out);
     buffer_printf(out, "; %s to tell a leak from churn",
                   row->collections ? "too few full collections have run since"
                                    : "no full collection has run");
@@ -166,8 +164,8 @@ static void append_verdict(const struct site_row *row, struct buffer *out)
 
 static void append_failed(const struct site_row *row, struct buffer *out)
 {
-    uint64_t failed = row->account.failed;
-    if (!row->account.first_failed) {
+    uint64_t failed = row->stats.failed;
+    if (!row->stats.first_failed) {
         buffer_printf(out, "%s compilation%s failed, among the rows that were dropped",
                       units_count(failed).text, units_plural(failed));
         return;
@@ -206,7 +204,7 @@ static void append_slow_start(const struct site_row *row, struct buffer *out)
         buffer_printf(out, ", beside %s in the background",
                       units_duration(slow->cost.jit_ns - slow->cost.blocking_ns).text);
     for (size_t i = 0; i < slow->assembly_count; i++) {
-        const struct tally_row *assembly = &slow->assemblies[i];
+        const struct cost_row *assembly = &slow->assemblies[i];
         buffer_append_text(out, i ? ", " : "; most in ");
         buffer_append_span(out, assembly->name.size ? assembly->name : span_of("(unknown)"));
         buffer_printf(out, " (%s%s)", units_duration(assembly->cost.blocking_ns).text,
@@ -231,7 +229,7 @@ void report_evidence(const struct site_row *row, struct buffer *out)
         else
             append_verdict(row, out);
     }
-    if (row->account.by_first_use * 2 > row->account.compilations)
+    if (row->stats.by_first_use * 2 > row->stats.compilations)
         buffer_append_text(out, ". The site is where they were first used; their creator was not "
                                 "recorded");
 }

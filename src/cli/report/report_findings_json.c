@@ -1,6 +1,6 @@
+#include "cli/common/stack_forms.h"
 #include "cli/report/report_findings.h"
 #include "cli/report/report_wording.h"
-#include "cli/stack_forms.h"
 #include "export/emit.h"
 
 static void add_site(json_t *object, const struct site_row *row)
@@ -29,9 +29,9 @@ static json_t *lesser_kinds_json(const struct site_row *row)
 
 static json_t *finding_json(const struct site_row *row)
 {
-    const struct account *account = &row->account;
+    const struct creator_stats *stats = &row->stats;
     struct finding_size size = report_finding_size(row);
-    uint64_t hashed = account->hashed_methods;
+    uint64_t hashed = stats->hashed_methods;
     uint64_t example = site_row_example(row);
     json_t *object = json_object();
     emit_field(object, "kind", json_string(finding_words[row->kind]));
@@ -42,11 +42,11 @@ static json_t *finding_json(const struct site_row *row)
     emit_field(object, "unit", json_string(size.unit));
     emit_field(object, "evidence", words_json(row, report_evidence));
     emit_field(object, "advice", words_json(row, report_advice));
-    emit_field(object, "jit_ns", emit_number(account->jit_ns));
-    emit_field(object, "live_code_bytes", emit_number(account_live_bytes(account)));
-    emit_field(object, "bodies", emit_number_if(hashed, sketch_distinct(&account->bodies, hashed)));
-    emit_field(object, "shapes", emit_number_if(hashed, sketch_distinct(&account->shapes, hashed)));
-    emit_field(object, "pattern", emit_text_or_null(span_of(account->pattern)));
+    emit_field(object, "jit_ns", emit_number(stats->jit_ns));
+    emit_field(object, "live_code_bytes", emit_number(creator_stats_live_bytes(stats)));
+    emit_field(object, "bodies", emit_number_if(hashed, sketch_distinct(&stats->bodies, hashed)));
+    emit_field(object, "shapes", emit_number_if(hashed, sketch_distinct(&stats->shapes, hashed)));
+    emit_field(object, "pattern", emit_text_or_null(span_of(stats->pattern)));
     emit_field(object, "example", emit_number_if(example, example));
     return object;
 }
@@ -69,11 +69,11 @@ json_t *report_sites_json(const struct findings *findings)
             continue;
         json_t *object = json_object();
         add_site(object, row);
-        emit_field(object, "compilations", emit_number(row->account.compilations));
-        emit_field(object, "live", emit_number(population_live(&row->account.methods)));
-        emit_field(object, "jit_ns", emit_number(row->account.jit_ns));
-        emit_field(object, "code_bytes", emit_number(row->account.code_bytes));
-        emit_field(object, "assemblies", emit_number(row->account.modules.made));
+        emit_field(object, "compilations", emit_number(row->stats.compilations));
+        emit_field(object, "live", emit_number(population_live(&row->stats.methods)));
+        emit_field(object, "jit_ns", emit_number(row->stats.jit_ns));
+        emit_field(object, "code_bytes", emit_number(row->stats.code_bytes));
+        emit_field(object, "assemblies", emit_number(row->stats.modules.made));
         emit_field(object, "verdict",
                    row->kinds ? json_string(finding_words[row->kind]) : json_null());
         emit_item(list, object);

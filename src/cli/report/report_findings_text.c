@@ -1,10 +1,10 @@
 #include "base/text.h"
-#include "cli/options.h"
+#include "cli/common/options.h"
+#include "cli/common/stack_forms.h"
+#include "cli/common/table.h"
 #include "cli/report/report_findings.h"
 #include "cli/report/report_wording.h"
-#include "cli/stack_forms.h"
-#include "cli/table.h"
-#include "cli/units.h"
+#include "view/units.h"
 
 #include <inttypes.h>
 
@@ -86,7 +86,7 @@ static void print_finding(const struct report *report, const struct site_row *ro
     screen_name(screen, title_of(row), WIDEST_METHOD);
     screen_style(screen, STYLE_PLAIN);
     append_line(row, "   ", text);
-    if (report->accounts.survey.process_count > 1)
+    if (report->data.survey.process_count > 1)
         buffer_printf(text, "   pid %" PRIu64, row->process.pid);
     buffer_append_u8(text, '\n');
     print_words(screen, row, report_evidence);
@@ -108,7 +108,7 @@ static void print_finding(const struct report *report, const struct site_row *ro
 
 size_t report_print_findings(const struct report *report, struct screen *screen)
 {
-    const struct findings *findings = &report->accounts.findings;
+    const struct findings *findings = &report->data.findings;
     size_t shown = 0;
     size_t hidden = 0;
     unsigned kinds_shown = 0;
@@ -126,31 +126,31 @@ size_t report_print_findings(const struct report *report, struct screen *screen)
     if (hidden)
         buffer_printf(&screen->text, "\n%s more finding%s; --json lists them all.\n",
                       units_count(hidden).text, units_plural(hidden));
-    if (!shown && report->accounts.survey.processes)
+    if (!shown && report->data.survey.processes)
         buffer_append_text(&screen->text, "\nNo findings.\n");
     return shown;
 }
 
 static void print_site(const struct site_row *row, struct screen *screen)
 {
-    const struct account *account = &row->account;
+    const struct creator_stats *stats = &row->stats;
     struct buffer note = {0};
     append_line(row, " ", &note);
     // A long file name must leave room for the method.
     if (text_width(buffer_span(&note)) > 30)
         buffer_clear(&note);
     table_row(screen, title_of(row), note.size ? buffer_text(&note) : NULL,
-              (const char *[]){units_count(account->compilations).text,
-                               units_duration(account->jit_ns).text,
-                               units_bytes(account->code_bytes).text,
-                               units_bytes(account_live_bytes(account)).text});
+              (const char *[]){units_count(stats->compilations).text,
+                               units_duration(stats->jit_ns).text,
+                               units_bytes(stats->code_bytes).text,
+                               units_bytes(creator_stats_live_bytes(stats)).text});
     screen->text.failed |= note.failed;
     buffer_free(&note);
 }
 
 void report_print_sites(const struct report *report, size_t most, struct screen *screen)
 {
-    const struct findings *findings = &report->accounts.findings;
+    const struct findings *findings = &report->data.findings;
     size_t count = 0;
     for (size_t i = 0; i < findings_row_count(findings); i++)
         count += findings_row(findings, i)->kind != FINDING_SLOW_START;

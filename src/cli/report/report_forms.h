@@ -1,15 +1,15 @@
 // The two forms of the report.
 #pragma once
 
-#include "analysis/accounts.h"
-#include "cli/screen.h"
+#include "analysis/report/report_data.h"
+#include "cli/common/screen.h"
 
 #include <jansson.h>
 
 struct report {
     const char *recording;
     struct selection selection;
-    struct accounts accounts;
+    struct report_data data;
 };
 
 void report_as_text(const struct report *report, struct screen *screen);

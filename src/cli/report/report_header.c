@@ -1,9 +1,9 @@
 #include "cli/report/report_header.h"
 
 #include "base/text.h"
-#include "cli/long_reads.h"
-#include "cli/options.h"
-#include "cli/units.h"
+#include "cli/common/long_reads.h"
+#include "cli/common/options.h"
+#include "view/units.h"
 
 #include <inttypes.h>
 
@@ -49,7 +49,7 @@ static const char *ending(const struct process_summary *process)
 
 static void describe_attach(struct screen *screen, const struct report *report)
 {
-    uint64_t earlier = report->accounts.totals.earlier;
+    uint64_t earlier = report->data.totals.earlier;
     buffer_append_text(&screen->text, "Attached");
     if (earlier)
         buffer_printf(&screen->text,
@@ -97,7 +97,7 @@ static void list_processes(struct screen *screen, const struct survey *survey)
 
 void report_header(const struct report *report, struct screen *screen)
 {
-    const struct survey *survey = &report->accounts.survey;
+    const struct survey *survey = &report->data.survey;
     if (survey->process_count > 1) {
         list_processes(screen, survey);
     } else if (survey->processes) {
@@ -108,8 +108,8 @@ void report_header(const struct report *report, struct screen *screen)
     }
     if (survey->features & FEATURE_ATTACHED)
         describe_attach(screen, report);
-    if (report->accounts.collections.forced)
-        describe_pauses(screen, &report->accounts.collections);
+    if (report->data.collections.forced)
+        describe_pauses(screen, &report->data.collections);
     if (survey->detail_from_ns || survey->dropped_processes) {
         long_reads_describe_dropped(survey, &screen->text);
         buffer_append_u8(&screen->text, '\n');

@@ -1,4 +1,4 @@
-#include "analysis/words.h"
+#include "analysis/common/words.h"
 #include "cli/probe/probe_forms.h"
 #include "cli/report/report_findings.h"
 #include "cli/report/report_memory.h"
@@ -12,9 +12,9 @@ json_t *report_with_cost(json_t *object, struct cost cost)
     return object;
 }
 
-static json_t *totals_json(const struct accounts *accounts)
+static json_t *totals_json(const struct report_data *data)
 {
-    const struct totals *totals = &accounts->totals;
+    const struct totals *totals = &data->totals;
     struct cost sum = totals_sum(totals);
     json_t *object = report_with_cost(json_object(), sum);
     emit_field(object, "live_code_bytes", emit_number(totals_all_live_bytes(totals)));
@@ -26,7 +26,7 @@ static json_t *totals_json(const struct accounts *accounts)
     emit_field(object, "unfinished", emit_number(totals->statuses[STATUS_UNFINISHED]));
     emit_field(object, "discarded", emit_number(totals->discarded));
     emit_field(object, "earlier", emit_number(totals->earlier));
-    emit_field(object, "lost", emit_number(accounts->survey.lost_compilations));
+    emit_field(object, "lost", emit_number(data->survey.lost_compilations));
     return object;
 }
 
@@ -41,7 +41,7 @@ static json_t *kinds_json(const struct totals *totals)
     return kinds;
 }
 
-static json_t *row_json(const struct tally_row *row)
+static json_t *row_json(const struct cost_row *row)
 {
     json_t *object = json_object();
     emit_field(object, "name", emit_text_or_null(row->name));
@@ -50,11 +50,11 @@ static json_t *row_json(const struct tally_row *row)
     return object;
 }
 
-static json_t *assemblies_json(const struct tally *assemblies)
+static json_t *assemblies_json(const struct cost_table *assemblies)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < tally_count(assemblies); i++) {
-        const struct tally_row *row = tally_at(assemblies, i);
+    for (size_t i = 0; i < cost_table_count(assemblies); i++) {
+        const struct cost_row *row = cost_table_at(assemblies, i);
         json_t *object = row_json(row);
         json_t *ready_to_run = json_boolean(row->marks & ASSEMBLY_READY_TO_RUN);
         emit_field(object, "ready_to_run", row->name.size ? ready_to_run : json_null());
@@ -63,11 +63,11 @@ static json_t *assemblies_json(const struct tally *assemblies)
     return list;
 }
 
-static json_t *families_json(const struct tally *families)
+static json_t *families_json(const struct cost_table *families)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < tally_count(families); i++)
-        emit_item(list, row_json(tally_at(families, i)));
+    for (size_t i = 0; i < cost_table_count(families); i++)
+        emit_item(list, row_json(cost_table_at(families, i)));
     return list;
 }
 
@@ -88,15 +88,15 @@ static json_t *methods_json(const struct costliest *costliest)
     return list;
 }
 
-static json_t *tiers_json(const struct accounts *accounts)
+static json_t *tiers_json(const struct report_data *data)
 {
-    if (!(accounts->survey.features & FEATURE_TIERS))
+    if (!(data->survey.features & FEATURE_TIERS))
         return json_null();
     json_t *tiers = json_object();
     for (size_t tier = 0; tier < TIER_COUNT; tier++)
-        if (accounts->tiers.costs[tier].compilations)
+        if (data->tiers.costs[tier].compilations)
             emit_field(tiers, tier_words[tier],
-                       report_with_cost(json_object(), accounts->tiers.costs[tier]));
+                       report_with_cost(json_object(), data->tiers.costs[tier]));
     return tiers;
 }
 
@@ -191,26 +191,26 @@ static json_t *warnings_json(const struct survey *survey)
 
 json_t *report_json(const struct report *report)
 {
-    const struct accounts *accounts = &report->accounts;
+    const struct report_data *data = &report->data;
     json_t *object = json_object();
     emit_field(object, "recording", emit_text(span_of(report->recording)));
-    emit_field(object, "totals", totals_json(accounts));
-    emit_field(object, "findings", report_findings_json(&accounts->findings));
-    emit_field(object, "sites", report_sites_json(&accounts->findings));
-    probes_add_json(&accounts->probes, object);
-    emit_field(object, "memory", report_memory_json(&accounts->memory));
-    emit_field(object, "kinds", kinds_json(&accounts->totals));
-    emit_field(object, "assemblies", assemblies_json(&accounts->assemblies));
-    emit_field(object, "methods", methods_json(&accounts->costliest));
-    emit_field(object, "families", families_json(&accounts->families));
-    emit_field(object, "tiers", tiers_json(accounts));
-    emit_field(object, "timeline", timeline_json(&accounts->timeline));
-    emit_field(object, "collections", collections_json(&accounts->collections));
-    emit_field(object, "forced_collections", forced_json(&accounts->collections));
-    emit_field(object, "modules", modules_json(&accounts->modules));
-    emit_field(object, "processes", processes_json(&accounts->survey));
-    emit_field(object, "dropped_processes", emit_number(accounts->survey.dropped_processes));
-    emit_field(object, "warnings", warnings_json(&accounts->survey));
+    emit_field(object, "totals", totals_json(data));
+    emit_field(object, "findings", report_findings_json(&data->findings));
+    emit_field(object, "sites", report_sites_json(&data->findings));
+    probes_add_json(&data->probes, object);
+    emit_field(object, "memory", report_memory_json(&data->memory));
+    emit_field(object, "kinds", kinds_json(&data->totals));
+    emit_field(object, "assemblies", assemblies_json(&data->assemblies));
+    emit_field(object, "methods", methods_json(&data->costliest));
+    emit_field(object, "families", families_json(&data->families));
+    emit_field(object, "tiers", tiers_json(data));
+    emit_field(object, "timeline", timeline_json(&data->timeline));
+    emit_field(object, "collections", collections_json(&data->collections));
+    emit_field(object, "forced_collections", forced_json(&data->collections));
+    emit_field(object, "modules", modules_json(&data->modules));
+    emit_field(object, "processes", processes_json(&data->survey));
+    emit_field(object, "dropped_processes", emit_number(data->survey.dropped_processes));
+    emit_field(object, "warnings", warnings_json(&data->survey));
     return object;
 }
 

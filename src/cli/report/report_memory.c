@@ -1,7 +1,7 @@
 #include "cli/report/report_memory.h"
 
-#include "cli/units.h"
 #include "export/emit.h"
+#include "view/units.h"
 
 #include <inttypes.h>
 
@@ -14,11 +14,11 @@ struct series {
     const struct memory_sample *last;
 };
 
-static struct series choose_series(const struct accounts *accounts)
+static struct series choose_series(const struct report_data *data)
 {
-    const struct memory_sample *samples = memory_samples(&accounts->memory);
-    size_t count = memory_count(&accounts->memory);
-    const struct site_row *gravest = findings_next(&accounts->findings, &(size_t){0});
+    const struct memory_sample *samples = memory_samples(&data->memory);
+    size_t count = memory_count(&data->memory);
+    const struct site_row *gravest = findings_next(&data->findings, &(size_t){0});
     const struct memory_sample *chosen = samples;
     for (size_t i = 0; i < count; i++) {
         bool is_gravest = gravest && samples[i].ordinal == gravest->process.ordinal;
@@ -69,21 +69,21 @@ static void print_curve(struct screen *screen, const char *name, struct series s
 
 void report_print_memory(const struct report *report, struct screen *screen)
 {
-    const struct accounts *accounts = &report->accounts;
-    if (!memory_count(&accounts->memory))
+    const struct report_data *data = &report->data;
+    if (!memory_count(&data->memory))
         return;
-    struct series series = choose_series(accounts);
+    struct series series = choose_series(data);
     if (series.first == series.last)
         return;
     buffer_append_u8(&screen->text, '\n');
     screen_style(screen, STYLE_STRONG);
     buffer_append_text(&screen->text, "Memory");
     screen_style(screen, STYLE_PLAIN);
-    if (accounts->survey.process_count > 1)
+    if (data->survey.process_count > 1)
         buffer_printf(&screen->text, " of pid %" PRIu64, series.first->pid);
     buffer_printf(&screen->text, " from %s to %s%s\n", units_duration(series.first->time_ns).text,
                   units_duration(series.last->time_ns).text,
-                  accounts->findings.kinds & (KIND_BIT(FINDING_LEAK) | KIND_BIT(FINDING_GROWTH))
+                  data->findings.kinds & (KIND_BIT(FINDING_LEAK) | KIND_BIT(FINDING_GROWTH))
                       ? "; code is only a part of what a leak holds"
                       : "");
     print_curve(screen, "resident", series, resident_of);

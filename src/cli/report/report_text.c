@@ -1,11 +1,11 @@
-#include "analysis/words.h"
-#include "cli/options.h"
+#include "analysis/common/words.h"
+#include "cli/common/options.h"
+#include "cli/common/table.h"
 #include "cli/probe/probe_forms.h"
 #include "cli/report/report_findings.h"
 #include "cli/report/report_header.h"
 #include "cli/report/report_memory.h"
-#include "cli/table.h"
-#include "cli/units.h"
+#include "view/units.h"
 
 enum {
     PROBES_SHOWN = 40,
@@ -35,17 +35,17 @@ static void cost_row(struct screen *screen, struct span name, const char *note, 
                                units_duration(cost.blocking_ns).text});
 }
 
-static void print_exceptions(struct screen *screen, const struct accounts *accounts)
+static void print_exceptions(struct screen *screen, const struct report_data *data)
 {
     const struct {
         uint64_t count;
         const char *what;
         enum style style;
     } exceptions[] = {
-        {accounts->totals.statuses[STATUS_FAILED], "failed", STYLE_ALARM},
-        {accounts->totals.statuses[STATUS_UNFINISHED], "unfinished", STYLE_PLAIN},
-        {accounts->totals.discarded, "discarded by the runtime", STYLE_PLAIN},
-        {accounts->survey.lost_compilations, "lost and not counted", STYLE_ALARM},
+        {data->totals.statuses[STATUS_FAILED], "failed", STYLE_ALARM},
+        {data->totals.statuses[STATUS_UNFINISHED], "unfinished", STYLE_PLAIN},
+        {data->totals.discarded, "discarded by the runtime", STYLE_PLAIN},
+        {data->survey.lost_compilations, "lost and not counted", STYLE_ALARM},
     };
     bool any = false;
     for (size_t i = 0; i < COUNT_OF(exceptions); i++) {
@@ -62,14 +62,14 @@ static void print_exceptions(struct screen *screen, const struct accounts *accou
         buffer_append_text(&screen->text, ".\n");
 }
 
-static void print_totals(struct screen *screen, const struct accounts *accounts)
+static void print_totals(struct screen *screen, const struct report_data *data)
 {
     static const char *const names[KIND_COUNT] = {
         [KIND_METHOD] = "ordinary methods",
         [KIND_DYNAMIC] = "dynamic methods",
         [KIND_STUB] = "IL stubs",
     };
-    const struct totals *totals = &accounts->totals;
+    const struct totals *totals = &data->totals;
     struct cost sum = totals_sum(totals);
     table_heading(screen, "Totals", (const char *[]){"compiled", "JIT", "code", "live"});
     for (enum compilation_kind kind = 0; kind < KIND_COUNT; kind++)
@@ -82,20 +82,20 @@ static void print_totals(struct screen *screen, const struct accounts *accounts)
     else if (sum.jit_ns)
         buffer_append_text(&screen->text,
                            "  All JIT time blocked the program; none was in the background.\n");
-    print_exceptions(screen, accounts);
+    print_exceptions(screen, data);
 }
 
-static void print_tally(struct screen *screen, const char *title, const struct tally *tally,
+static void print_costs(struct screen *screen, const char *title, const struct cost_table *costs,
                         size_t most)
 {
-    size_t count = tally_count(tally);
+    size_t count = cost_table_count(costs);
     if (!count)
         return;
     char heading[80];
     (void)snprintf(heading, sizeof heading, "%s (%zu of %s)", title, most, units_count(count).text);
     cost_heading(screen, count > most ? heading : title);
     for (size_t i = 0; i < count && i < most; i++) {
-        const struct tally_row *row = tally_at(tally, i);
+        const struct cost_row *row = cost_table_at(costs, i);
         cost_row(screen, row->name.size ? row->name : span_of("(unknown)"),
                  row->marks & ASSEMBLY_PRECOMPILABLE ? "(no ReadyToRun code)" : NULL, row->cost);
     }
@@ -153,11 +153,11 @@ static void print_timeline(struct screen *screen, const struct timeline *timelin
     buffer_append_u8(&screen->text, '\n');
 }
 
-static void print_activity(struct screen *screen, const struct accounts *accounts)
+static void print_activity(struct screen *screen, const struct report_data *data)
 {
-    const struct modules *modules = &accounts->modules;
-    const uint64_t *collections = accounts->collections.by_generation;
-    if (!accounts->survey.processes)
+    const struct modules *modules = &data->modules;
+    const uint64_t *collections = data->collections.by_generation;
+    if (!data->survey.processes)
         return;
     buffer_printf(&screen->text,
                   "  %s module%s loaded, %s unloaded. Collections: %s gen0, %s gen1, %s gen2.\n",
@@ -182,42 +182,42 @@ static void print_next_command(struct screen *screen, const struct report *repor
     screen_style(screen, STYLE_STRONG);
     report_append_command(report, "methods", text);
     options_append_selection(text, &report->selection);
-    buffer_printf(text, " %s", telling_options(&report->accounts.totals));
+    buffer_printf(text, " %s", telling_options(&report->data.totals));
     screen_style(screen, STYLE_PLAIN);
     buffer_append_u8(text, '\n');
 }
 
 void report_as_text(const struct report *report, struct screen *screen)
 {
-    const struct accounts *accounts = &report->accounts;
+    const struct report_data *data = &report->data;
     report_header(report, screen);
     size_t findings = report_print_findings(report, screen);
-    probes_print(&accounts->probes, PROBES_SHOWN, screen);
-    print_totals(screen, accounts);
-    if (!totals_sum(&accounts->totals).compilations)
+    probes_print(&data->probes, PROBES_SHOWN, screen);
+    print_totals(screen, data);
+    if (!totals_sum(&data->totals).compilations)
         return;
 
     // The lists give up rows, and then their place, so that all stays near one screen. What was
     // compiled after a warm-up is itself the answer, so --since keeps them.
-    bool has_tiers = accounts->survey.features & FEATURE_TIERS;
+    bool has_tiers = data->survey.features & FEATURE_TIERS;
     bool is_late = report->selection.since_ns;
     bool is_brief = findings && !is_late;
     bool is_crowded =
-        findings_row_count(&accounts->findings) || has_tiers || accounts->survey.process_count > 1;
+        findings_row_count(&data->findings) || has_tiers || data->survey.process_count > 1;
     size_t rows = is_crowded ? FEWER_ROWS_SHOWN : ROWS_SHOWN;
     report_print_sites(report, is_late ? LATE_SITES_SHOWN : FEWER_ROWS_SHOWN, screen);
-    if (!is_brief || (accounts->findings.kinds & KIND_BIT(FINDING_SLOW_START))) {
-        print_tally(screen, "Assemblies", &accounts->assemblies, rows);
-        print_methods(screen, &accounts->costliest, rows);
+    if (!is_brief || (data->findings.kinds & KIND_BIT(FINDING_SLOW_START))) {
+        print_costs(screen, "Assemblies", &data->assemblies, rows);
+        print_methods(screen, &data->costliest, rows);
     }
     if (!is_brief)
-        print_tally(screen, "Families of generated methods", &accounts->families,
+        print_costs(screen, "Families of generated methods", &data->families,
                     is_late ? ROWS_SHOWN : rows);
     if (has_tiers)
-        print_tiers(screen, &accounts->tiers);
+        print_tiers(screen, &data->tiers);
     report_print_memory(report, screen);
     if (!is_brief)
-        print_timeline(screen, &accounts->timeline);
-    print_activity(screen, accounts);
+        print_timeline(screen, &data->timeline);
+    print_activity(screen, data);
     print_next_command(screen, report);
 }

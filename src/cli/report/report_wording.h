@@ -1,7 +1,7 @@
 // A finding in figures and in words. The words may hold unescaped text from the recorded program.
 #pragma once
 
-#include "analysis/findings.h"
+#include "analysis/findings/findings.h"
 
 struct finding_size {
     uint64_t count;

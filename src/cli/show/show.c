@@ -1,5 +1,5 @@
-#include "cli/long_reads.h"
-#include "cli/options.h"
+#include "cli/common/long_reads.h"
+#include "cli/common/options.h"
 #include "cli/show/show_forms.h"
 
 enum {

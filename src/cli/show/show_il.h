@@ -1,7 +1,7 @@
 // The operands and clauses of a recorded body, as text.
 #pragma once
 
-#include "analysis/token_table.h"
+#include "analysis/il/token_table.h"
 #include "cil/body.h"
 #include "cil/decode.h"
 

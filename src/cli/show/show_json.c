@@ -1,6 +1,6 @@
+#include "cli/common/stack_forms.h"
 #include "cli/show/disassembly.h"
 #include "cli/show/show_forms.h"
-#include "cli/stack_forms.h"
 #include "export/emit.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 // than the body, since every use of a token repeats its text.
 #pragma once
 
-#include "analysis/token_table.h"
+#include "analysis/il/token_table.h"
 
 enum {
     SHOW_MOST_LINES = 200000 // in each list

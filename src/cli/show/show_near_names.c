@@ -1,7 +1,7 @@
 #include "cli/show/show_near_names.h"
 
 #include "base/text.h"
-#include "cli/spelling.h"
+#include "cli/common/spelling.h"
 
 enum {
     MOST_NAMES = 4,

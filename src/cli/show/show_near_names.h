@@ -1,7 +1,7 @@
 // Suggestions for a name that matched nothing.
 #pragma once
 
-#include "analysis/pass.h"
+#include "analysis/read/pass.h"
 
 // Appends a few lines with the recording's nearest names, or nothing if none is near.
 void near_names_describe(const char *typed, const struct recording *recording,

@@ -1,10 +1,10 @@
 #include "cli/show/show_search.h"
 
-#include "analysis/pattern.h"
+#include "analysis/common/pattern.h"
 #include "base/text.h"
-#include "cli/options.h"
+#include "cli/common/options.h"
 #include "cli/show/show_near_names.h"
-#include "cli/units.h"
+#include "view/units.h"
 
 #include <errno.h>
 #include <inttypes.h>

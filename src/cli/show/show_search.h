@@ -1,7 +1,7 @@
 // Chooses the one compilation that an id, a name or an address stands for.
 #pragma once
 
-#include "analysis/pass.h"
+#include "analysis/read/pass.h"
 
 enum query_kind {
     QUERY_ID,

@@ -1,7 +1,7 @@
 // Everything that a recording holds about one compilation.
 #pragma once
 
-#include "analysis/diagnosis.h"
+#include "analysis/il/diagnosis.h"
 #include "cli/methods/methods_forms.h"
 #include "cli/show/show_il.h"
 #include "cli/show/show_listed.h"

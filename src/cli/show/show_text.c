@@ -1,8 +1,8 @@
-#include "analysis/words.h"
+#include "analysis/common/words.h"
 #include "base/text.h"
 #include "cli/show/show_forms.h"
-#include "cli/units.h"
 #include "record/cost.h"
+#include "view/units.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "base/text.h"
+#include "cli/common/stack_forms.h"
 #include "cli/show/show_forms.h"
-#include "cli/stack_forms.h"
 
 enum {
     LEAST_FOLDED = 3,

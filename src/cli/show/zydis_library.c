@@ -1,6 +1,6 @@
 #include "cli/show/zydis_library.h"
 
-#include "cli/launch/agent_path.h"
+#include "cli/common/agent_path.h"
 
 #include <dlfcn.h>
 

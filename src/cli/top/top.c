@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "cli/options.h"
+#include "cli/common/options.h"
 #include "cli/report/report_forms.h"
 #include "cli/top/top_forms.h"
 #include "cli/top/top_terminal.h"

@@ -1,7 +1,7 @@
 #include "cli/top/top_header.h"
 
 #include "base/clock.h"
-#include "cli/screen.h"
+#include "cli/common/screen.h"
 #include "cli/top/top_table.h"
 
 #include <inttypes.h>
@@ -22,9 +22,9 @@ void top_header_process(const struct watch *watch, struct buffer *out)
 {
     append_name(out, span_of(watch->target.name), WIDEST_NAME);
     buffer_printf(out, "   pid %d", (int)watch->target.pid);
-    if (watch->follower.feed.summary->runtime.size) {
+    if (watch->follower.reader.summary->runtime.size) {
         buffer_append_text(out, "   .NET ");
-        append_name(out, watch->follower.feed.summary->runtime, WIDEST_RUNTIME);
+        append_name(out, watch->follower.reader.summary->runtime, WIDEST_RUNTIME);
     }
     uint64_t seconds = watch_elapsed_ns(watch) / NS_PER_SECOND;
     buffer_printf(out, "   %" PRIu64 ":%02" PRIu64 ":%02" PRIu64, seconds / 3600, seconds / 60 % 60,

@@ -1,6 +1,6 @@
 #include "cli/top/top_page.h"
 
-#include "analysis/failures.h"
+#include "analysis/findings/failures.h"
 #include "base/text.h"
 #include "cli/report/report_wording.h"
 #include "cli/show/show_forms.h"
@@ -47,7 +47,7 @@ static bool find_newest(const struct follower *follower, struct search *search, 
         .state = search, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
     const struct pass pass = {
         .recording = &follower->recording,
-        .selection = follower->feed.selection,
+        .selection = follower->reader.selection,
         .reducers = &reducer,
         .reducer_count = 1,
     };
@@ -82,11 +82,11 @@ static void print_finding(const struct site_row *row, struct screen *screen)
         print_words(row, report_advice, text);
         return;
     }
-    const struct account *account = &row->account;
+    const struct creator_stats *stats = &row->stats;
     buffer_printf(text, "  No finding. Compilations: %s; live methods: %s; assemblies: %s.\n",
-                  units_count(account->compilations).text,
-                  units_count(population_live(&account->methods)).text,
-                  units_count(account->modules.made).text);
+                  units_count(stats->compilations).text,
+                  units_count(population_live(&stats->methods)).text,
+                  units_count(stats->modules.made).text);
 }
 
 static bool print_method(const struct follower *follower, const struct site_row *row,
@@ -96,13 +96,13 @@ static bool print_method(const struct follower *follower, const struct site_row 
     if (!find_newest(follower, &search, error))
         return false;
     if (!search.match.count)
-        return error_set(error, row->account.compilations
+        return error_set(error, row->stats.compilations
                                     ? "This site's methods are older than the part of the "
                                       "recording that is kept. Look again when it compiles one."
                                     : "None of the methods of this site's assemblies "
                                       "has been compiled.");
     struct subject subject;
-    bool is_open = subject_open(&subject, &search.match, &follower->feed.selection, error);
+    bool is_open = subject_open(&subject, &search.match, &follower->reader.selection, error);
     if (is_open)
         show_as_text(&(struct showing){.subject = &subject}, screen);
     subject_close(&subject);
@@ -115,7 +115,7 @@ void top_page_compose(struct watch *watch, const struct site_row *row, struct bu
     struct screen screen = {.text = *out, .width = SIZE_MAX, .has_colour = true};
     struct error error;
     bool done =
-        !row->account.failed || failures_explain(&follower->findings, &follower->recording, &error);
+        !row->stats.failed || failures_explain(&follower->findings, &follower->recording, &error);
     print_finding(row, &screen);
     buffer_append_u8(&screen.text, '\n');
     if (!done || !print_method(follower, row, &screen, &error))

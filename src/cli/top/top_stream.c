@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "cli/report/report_findings.h"
 #include "cli/top/top_forms.h"
 #include "cli/top/top_header.h"
@@ -85,7 +85,7 @@ static void append_json(const struct watch *watch, struct buffer *out)
     json_t *object = json_object();
     emit_field(object, "pid", emit_number((uint64_t)watch->target.pid));
     emit_field(object, "name", emit_text(span_of(watch->target.name)));
-    emit_field(object, "runtime", emit_text_or_null(follower->feed.summary->runtime));
+    emit_field(object, "runtime", emit_text_or_null(follower->reader.summary->runtime));
     emit_field(object, "ended", json_boolean(watch->state == ATTACHMENT_PROCESS_ENDED));
     emit_field(object, "elapsed_ns", emit_number(watch_elapsed_ns(watch)));
     emit_field(object, "interval_ns", emit_number(review->interval_ns));

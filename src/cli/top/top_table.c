@@ -1,8 +1,8 @@
 #include "cli/top/top_table.h"
 
-#include "analysis/pattern.h"
+#include "analysis/common/pattern.h"
 #include "base/text.h"
-#include "cli/stack_forms.h"
+#include "cli/common/stack_forms.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,15 +62,15 @@ void top_describe_site(const struct site_row *row, struct buffer *out)
 
 static double amount_of(const struct top_entry *entry, enum top_column column)
 {
-    const struct account *account = &entry->row->account;
+    const struct creator_stats *stats = &entry->row->stats;
     const double amounts[TOP_COLUMNS] = {
         [TOP_VERDICT] = FINDING_NONE - entry->row->kind,
         [TOP_RATE] = entry->pace.compilations,
         [TOP_JIT_RATE] = entry->pace.jit_ns,
-        [TOP_JIT] = (double)account->jit_ns,
-        [TOP_COMPILED] = (double)account->compilations,
-        [TOP_LIVE] = (double)population_live(&account->methods),
-        [TOP_LIVE_CODE] = (double)account_live_bytes(account),
+        [TOP_JIT] = (double)stats->jit_ns,
+        [TOP_COMPILED] = (double)stats->compilations,
+        [TOP_LIVE] = (double)population_live(&stats->methods),
+        [TOP_LIVE_CODE] = (double)creator_stats_live_bytes(stats),
     };
     return amounts[column];
 }
@@ -249,15 +249,15 @@ struct figure top_rate(double per_second)
 void top_table_row(const struct top_table *table, const struct top_entry *entry, struct buffer *out)
 {
     const struct site_row *row = entry->row;
-    const struct account *account = &row->account;
+    const struct creator_stats *stats = &row->stats;
     const size_t *widths = table->widths;
     const struct figure figures[TOP_COLUMNS] = {
         [TOP_RATE] = top_rate(entry->pace.compilations),
         [TOP_JIT_RATE] = units_duration((uint64_t)entry->pace.jit_ns),
-        [TOP_JIT] = units_duration(account->jit_ns),
-        [TOP_COMPILED] = count_within(account->compilations, widths[TOP_COMPILED]),
-        [TOP_LIVE] = count_within(population_live(&account->methods), widths[TOP_LIVE]),
-        [TOP_LIVE_CODE] = units_bytes(account_live_bytes(account)),
+        [TOP_JIT] = units_duration(stats->jit_ns),
+        [TOP_COMPILED] = count_within(stats->compilations, widths[TOP_COMPILED]),
+        [TOP_LIVE] = count_within(population_live(&stats->methods), widths[TOP_LIVE]),
+        [TOP_LIVE_CODE] = units_bytes(creator_stats_live_bytes(stats)),
     };
     struct buffer cell = {0};
     for (enum top_column column = 0; column < TOP_COLUMNS; column++) {

@@ -1,8 +1,8 @@
 // The table of `top` as lines of safe text, for a terminal or for a stream.
 #pragma once
 
-#include "analysis/follower.h"
-#include "cli/units.h"
+#include "analysis/report/follower.h"
+#include "view/units.h"
 
 enum top_column {
     TOP_VERDICT,

@@ -1,7 +1,7 @@
 #include "cli/top/top_terminal.h"
 
 #include "base/text.h"
-#include "cli/screen.h"
+#include "cli/common/screen.h"
 
 #include <curses.h>
 #include <langinfo.h>

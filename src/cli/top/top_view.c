@@ -1,6 +1,6 @@
-#include "analysis/progress.h"
+#include "analysis/common/progress.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "cli/top/top_draw.h"
 #include "cli/top/top_forms.h"
 #include "cli/top/top_page.h"

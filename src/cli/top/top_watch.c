@@ -68,10 +68,10 @@ static bool catch_up(struct watch *watch, struct error *error)
     uint64_t now_unix_ns = clock_ns(CLOCK_REALTIME);
     uint64_t before = 0;
     do {
-        before = cursor_health(follower->feed.cursor).records;
+        before = cursor_health(follower->reader.cursor).records;
         if (!watch_pump(watch, error))
             return false;
-    } while (!end_is_asked && cursor_health(follower->feed.cursor).records > before &&
+    } while (!end_is_asked && cursor_health(follower->reader.cursor).records > before &&
              follower_reached_unix_ns(follower) < now_unix_ns);
     return true;
 }
@@ -204,7 +204,7 @@ const char *watch_warning(const struct watch *watch, size_t index)
     for (size_t i = 0; attachment_warning(watch->attachment, i); i++)
         if (index-- == 0)
             return attachment_warning(watch->attachment, i);
-    const struct warning *const lists[] = {watch->follower.feed.survey.warnings,
+    const struct warning *const lists[] = {watch->follower.reader.survey.warnings,
                                            watch->follower.health.warnings};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const struct warning *warning = lists[i]; warning; warning = warning->next)

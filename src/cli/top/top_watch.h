@@ -1,9 +1,9 @@
 // What `top` watches: the attachment, the recording that it fills, and the follower of that.
 #pragma once
 
-#include "analysis/follower.h"
-#include "cli/attach/attachment.h"
-#include "cli/launch/output_folder.h"
+#include "analysis/report/follower.h"
+#include "cli/attachment/attachment.h"
+#include "cli/common/output_folder.h"
 
 struct watch_request {
     const char *target;

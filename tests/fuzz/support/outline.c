@@ -1,6 +1,6 @@
 #include "support/outline.h"
 
-#include "analysis/program_files.h"
+#include "analysis/source/program_files.h"
 #include "base/hash.h"
 #include "record/layout.h"
 #include "record/records.h"

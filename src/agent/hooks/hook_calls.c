@@ -1,0 +1,271 @@
+#include "agent/hooks/hook_calls.h"
+
+#include "agent/core/agent.h"
+#include "agent/core/degradation.h"
+#include "agent/jit/active_jit.h"
+#include "agent/jit/creations.h"
+#include "agent/jit/loaded_bytes.h"
+#include "agent/jit/native_targets.h"
+#include "agent/runtime/collections.h"
+#include "agent/runtime/no_gc_region.h"
+#include "agent/runtime/objects.h"
+#include "agent/stacks/stacks.h"
+#include "cil/body.h"
+
+// In UTF-16 units. Longer text is cut and ends in "...".
+enum {
+    LONGEST_NAME = 128,
+    LONGEST_PATTERN = 1024,
+    LONGEST_LITERAL = 16 * 1024
+};
+
+int on_method_name(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (!thread)
+        return 0;
+    uint8_t storage[LONGEST_NAME * 3 + 4];
+    struct buffer name = buffer_in(storage, sizeof storage);
+    object_append_string(&name, object_at(value), LONGEST_NAME);
+    // The runtime's copy of the name ends at the first zero.
+    struct span text = span_of(buffer_text(&name));
+    thread->new_method_name = creation_name_hash(text);
+    // While a regex is being compiled, the thread may make other methods too, as for reflection.
+    thread->new_method_is_regex = span_starts_with(text, "Regex");
+    buffer_free(&name);
+    return 0;
+}
+
+static struct span new_method_pattern(const struct thread *thread)
+{
+    return thread->new_method_is_regex ? buffer_span(&thread->pattern) : (struct span){0};
+}
+
+int on_method_created(UNUSED intptr_t value)
+{
+    struct thread *thread = thread_if_known();
+    if (!thread) {
+        creations_note_unseen();
+        return 1;
+    }
+    thread->new_method_stack = stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK);
+    return !creation_add_by_name(thread->new_method_name, thread->new_method_stack,
+                                 new_method_pattern(thread));
+}
+
+int on_method_hashed(intptr_t value)
+{
+    struct thread *thread = thread_if_known();
+    if (thread)
+        creation_add((uint32_t)value, thread->new_method_name, thread->new_method_stack,
+                     new_method_pattern(thread));
+    return 0;
+}
+
+int on_regex_pattern(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (thread && !(agent.features & FEATURE_NO_STRINGS)) {
+        buffer_clear(&thread->pattern);
+        object_append_string(&thread->pattern, object_at(value), LONGEST_PATTERN);
+    }
+    return 0;
+}
+
+int on_regex_done(UNUSED intptr_t value)
+{
+    struct thread *thread = thread_if_known();
+    if (thread)
+        buffer_clear(&thread->pattern);
+    return 0;
+}
+
+int on_region_opening(UNUSED intptr_t value)
+{
+    no_gc_region_opening();
+    return 0;
+}
+
+int on_region_opened(UNUSED intptr_t value)
+{
+    no_gc_region_opened();
+    return 0;
+}
+
+int on_multicore_jit(UNUSED intptr_t value)
+{
+    degradation_note(DEGRADATION_MULTICORE_JIT);
+    return 0;
+}
+
+int on_finalizers_done(intptr_t value)
+{
+    (void)value;
+    collections_finalized();
+    return 0;
+}
+
+int on_context_name(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (thread) {
+        buffer_clear(&thread->load_context);
+        object_append_string(&thread->load_context, object_at(value), LONGEST_NAME);
+    }
+    return 0;
+}
+
+int on_assembly_bytes(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (thread)
+        loaded_bytes_note(thread, (uintptr_t)value);
+    return 0;
+}
+
+int on_function_pointer(intptr_t value)
+{
+    if (!value || !session_is_open())
+        return 0;
+    const struct thread *thread = thread_current();
+    native_target_from_pointer(
+        (uintptr_t)value, thread ? stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK) : NULL);
+    return 0;
+}
+
+int on_method_read(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (!thread)
+        return 0;
+    source_free(thread->next_source);
+    thread->next_source = source_new();
+    if (thread->next_source)
+        thread->next_source->object_hash = (uint32_t)value;
+    return 0;
+}
+
+static struct source *source_being_read(void)
+{
+    const struct thread *thread = thread_if_known();
+    return thread ? thread->next_source : NULL;
+}
+
+int on_code(intptr_t value)
+{
+    struct source *source = source_being_read();
+    if (source)
+        source->il_size = object_length(object_at(value));
+    return 0;
+}
+
+int on_max_stack(intptr_t value)
+{
+    struct source *source = source_being_read();
+    if (source)
+        source->max_stack = (uint32_t)value;
+    return 0;
+}
+
+int on_locals(intptr_t value)
+{
+    struct source *source = source_being_read();
+    if (source)
+        buffer_append_span(&source->locals, object_bytes(object_at(value)));
+    return 0;
+}
+
+int on_raw_clauses(intptr_t value)
+{
+    struct source *source = source_being_read();
+    if (source)
+        (void)method_body_clauses(object_bytes(object_at(value)), &source->clauses);
+    return 0;
+}
+
+static struct source *source_in_flight(void)
+{
+    const struct thread *thread = thread_if_known();
+    return thread && thread->jit ? thread->jit->source : NULL;
+}
+
+int on_token(intptr_t value)
+{
+    struct source *source = source_in_flight();
+    if (source) {
+        source->token_in_question = (uint32_t)value;
+        (void)source_resolution(source, source->token_in_question);
+    }
+    return 0;
+}
+
+static struct resolution *resolution_in_question(void)
+{
+    struct source *source = source_in_flight();
+    return source ? source_resolution(source, source->token_in_question) : NULL;
+}
+
+int on_type(intptr_t value)
+{
+    struct resolution *resolution = resolution_in_question();
+    if (resolution)
+        resolution->type = (class_id)value;
+    return 0;
+}
+
+int on_method(intptr_t value)
+{
+    struct resolution *resolution = resolution_in_question();
+    if (resolution)
+        resolution->method = (function_id)value;
+    return 0;
+}
+
+int on_field(intptr_t value)
+{
+    struct resolution *resolution = resolution_in_question();
+    if (resolution)
+        resolution->field = (uintptr_t)value;
+    return 0;
+}
+
+static void keep_data(const uint8_t *object, bool is_string)
+{
+    struct source *source = source_in_flight();
+    struct resolution *resolution = resolution_in_question();
+    if (!source || !resolution || !object || resolution->is_string || resolution->is_signature)
+        return;
+    resolution->is_string = is_string;
+    resolution->is_signature = !is_string;
+    resolution->data_offset = source->data.size;
+    if (is_string)
+        object_append_string(&source->data, object, LONGEST_LITERAL);
+    else
+        buffer_append_span(&source->data, object_bytes(object));
+    resolution->data_size = source->data.size - resolution->data_offset;
+}
+
+int on_string(intptr_t value)
+{
+    keep_data(object_at(value), true);
+    return 0;
+}
+
+int on_signature(intptr_t value)
+{
+    keep_data(object_at(value), false);
+    return 0;
+}
+
+// The JIT may ask for the clauses more than once, and no two are the same.
+int on_clause(intptr_t value)
+{
+    struct source *source = source_in_flight();
+    if (!source)
+        return 0;
+    for (size_t at = 0; at < source->clauses.size; at += sizeof(struct il_clause))
+        if (memcmp(source->clauses.data + at, object_at(value), sizeof(struct il_clause)) == 0)
+            return 0;
+    buffer_append(&source->clauses, object_at(value), sizeof(struct il_clause));
+    return 0;
+}

@@ -1,0 +1,65 @@
+#include "agent/jit/rows.h"
+
+#include "agent/core/agent.h"
+#include "agent/jit/bodies.h"
+#include "agent/journal/journal.h"
+
+static struct record row_of(const struct active_jit *jit)
+{
+    struct record record = {.type = RECORD_COMPILATION, .compilation = jit->row};
+    struct record_compilation *row = &record.compilation;
+    row->name = buffer_span(&jit->name);
+    row->signature = buffer_span(&jit->signature);
+    row->image = definition_id(jit->image);
+    row->jit_stack = definition_id(jit->jit_stack);
+    row->creator = definition_id(jit->creator);
+    if (jit->source)
+        row->pattern = buffer_span(&jit->source->pattern);
+    return record;
+}
+
+static struct journal_needs needs_of(const struct active_jit *jit)
+{
+    return (struct journal_needs){.definitions = {jit->image, jit->jit_stack, jit->creator}};
+}
+
+void row_write(const struct active_jit *jit)
+{
+    struct record record = row_of(jit);
+    struct journal_needs needs = needs_of(jit);
+    if (!jit->is_generated && jit->row.status != STATUS_FAILED &&
+        !(agent.features & FEATURE_ALL_CODE)) {
+        journal_write(&record, &needs);
+        return;
+    }
+    struct body body;
+    if (body_describe(&body, jit)) {
+        record.compilation.body = body.record.body.hash;
+        if (jit->is_generated && !(jit->row.flags & COMPILED_AGAIN))
+            record.compilation.shape = body.shape;
+        if (journal_write_if_body_known(&record, &needs)) {
+            body_free(&body);
+            return;
+        }
+        body_add_code(&body, jit);
+        needs.body = &body.record;
+    }
+    journal_write(&record, &needs);
+    body_free(&body);
+}
+
+void row_write_unfinished(const struct active_jit *jit, uint64_t now)
+{
+    struct record record = row_of(jit);
+    struct journal_needs needs = needs_of(jit);
+    record.compilation.status = STATUS_UNFINISHED;
+    record.compilation.jit_ns = now - jit->row.start_ns;
+    record.compilation.nested_ns = 0;
+    struct body body;
+    if (body_describe_il_only(&body, jit)) {
+        record.compilation.body = body.record.body.hash;
+        needs.body = &body.record;
+    }
+    journal_write(&record, &needs);
+    body_free(&body);
+}

@@ -1,0 +1,285 @@
+#include "agent/jit/tokens.h"
+
+#include "agent/core/agent.h"
+#include "agent/jit/literals.h"
+#include "agent/runtime/module_scope.h"
+#include "agent/runtime/name_cache.h"
+#include "agent/runtime/naming.h"
+#include "base/hash.h"
+#include "cil/body.h"
+#include "cil/decode.h"
+
+// One token while it is being named.
+struct draft {
+    struct body_token token;
+    struct buffer text, signature;
+    uint8_t storage[2][192];
+};
+
+static void draft_begin(struct draft *draft, uint32_t token)
+{
+    draft->token = (struct body_token){.token = token};
+    draft->text = buffer_in(draft->storage[0], sizeof draft->storage[0]);
+    draft->signature = buffer_in(draft->storage[1], sizeof draft->storage[1]);
+}
+
+static void draft_set_effect(struct draft *draft, const struct method_signature *method)
+{
+    bool is_managed = method->kind == SIGNATURE_MANAGED || method->kind == SIGNATURE_VARARG;
+    draft->token.parameters = method->parameter_count;
+    draft->token.flags |= TOKEN_EFFECT_KNOWN | (method->returns_void ? 0U : TOKEN_RETURNS_VALUE) |
+                          (method->has_this && !method->explicit_this ? TOKEN_HAS_THIS : 0U) |
+                          (is_managed ? 0U : TOKEN_UNMANAGED);
+}
+
+static void draft_read_effect(struct draft *draft, struct span blob)
+{
+    struct reader reader = reader_of(blob);
+    struct method_signature method;
+    if (signature_read_method(&reader, &method))
+        draft_set_effect(draft, &method);
+}
+
+uint64_t hash_unnumbered(struct span name, uint64_t seed)
+{
+    size_t start = 0;
+    for (size_t i = 0; i <= name.size; i++) {
+        if (i < name.size && (name.data[i] < '0' || name.data[i] > '9'))
+            continue;
+        if (i > start)
+            seed = hash_key((struct span){name.data + start, i - start}, seed);
+        start = i + 1;
+    }
+    return seed;
+}
+
+static void draft_finish(struct draft *draft, struct token_list *list)
+{
+    struct body_token *token = &draft->token;
+    token->text = buffer_span(&draft->text);
+    token->signature = buffer_span(&draft->signature);
+    uint64_t meaning = hash_key(token->signature, token->kind | (token->flags & TOKEN_UNMANAGED));
+    meaning = token->flags & TOKEN_DYNAMIC ? hash_unnumbered(token->text, meaning)
+                                           : hash_key(token->text, meaning);
+    if (token->flags & TOKEN_OF_INLINEE)
+        list->inlinees_hash = hash_pair(list->inlinees_hash, meaning);
+    if (token->kind == TOKEN_STRING && agent.features & FEATURE_NO_STRINGS) {
+        token->flags |= TOKEN_WITHHELD;
+        token->text = (struct span){0};
+    }
+    token->text = recordable_name(token->text);
+    body_token_append(&list->encoded, token);
+
+    struct map_slot *slot = map_insert(&list->meanings, (uint64_t)token->token + 1);
+    if (slot)
+        slot->number = meaning;
+    list->failed |= !slot || list->encoded.failed || draft->text.failed || draft->signature.failed;
+    buffer_free(&draft->text);
+    buffer_free(&draft->signature);
+}
+
+void token_list_free(struct token_list *list)
+{
+    buffer_free(&list->encoded);
+    map_free(&list->meanings);
+}
+
+uint64_t token_list_meaning(const void *list, uint32_t token)
+{
+    const struct map_slot *slot =
+        map_find(&((const struct token_list *)list)->meanings, (uint64_t)token + 1);
+    return slot ? slot->number : token;
+}
+
+static bool name_callee(struct draft *draft, const struct resolution *resolution)
+{
+    struct function_facts facts =
+        name_function_of(resolution->method, resolution->type, &draft->text, &draft->signature);
+    // A call with variable arguments passes more than the definition declares.
+    if (facts.has_signature && facts.signature.kind != SIGNATURE_VARARG)
+        draft_set_effect(draft, &facts.signature);
+    if (facts.is_dynamic)
+        draft->token.flags |= TOKEN_DYNAMIC;
+    return facts.module != NULL;
+}
+
+static void name_resolution(struct draft *draft, const struct resolution *resolution,
+                            const struct source *source, const struct naming *naming)
+{
+    struct span data = {source->data.data + resolution->data_offset, resolution->data_size};
+    bool is_named = true;
+    if (resolution->method) {
+        draft->token.kind = TOKEN_METHOD;
+        is_named = name_callee(draft, resolution);
+    } else if (resolution->field) {
+        draft->token.kind = TOKEN_FIELD;
+        is_named = name_field_handle(resolution->field, resolution->type, &draft->text);
+    } else if (resolution->type) {
+        draft->token.kind = TOKEN_TYPE;
+        is_named = name_type_handle(resolution->type, &draft->text);
+    } else if (resolution->is_string) {
+        draft->token.kind = TOKEN_STRING;
+        buffer_append_span(&draft->text, data);
+    } else if (resolution->is_signature) {
+        draft->token.kind = TOKEN_SIGNATURE;
+        (void)name_signature(naming, data, &draft->signature);
+    }
+    if (resolution->is_signature)
+        draft_read_effect(draft, data);
+    if (!is_named)
+        draft->token.flags |= TOKEN_UNNAMED;
+}
+
+static bool recall(struct draft *draft, uint64_t key)
+{
+    uint8_t storage[384];
+    struct buffer known = buffer_in(storage, sizeof storage);
+    struct body_token token;
+    bool is_known = name_cache_find(key, &known);
+    struct reader reader = reader_of(buffer_span(&known));
+    is_known = is_known && body_token_next(&reader, &token);
+    if (is_known) {
+        token.token = draft->token.token;
+        draft->token = token;
+        buffer_append_span(&draft->text, token.text);
+        buffer_append_span(&draft->signature, token.signature);
+    }
+    buffer_free(&known);
+    return is_known;
+}
+
+static void remember(const struct draft *draft, uint64_t key)
+{
+    // The handles of dynamic methods are reused without any module unloading.
+    if (draft->token.flags & TOKEN_DYNAMIC || draft->text.failed || draft->signature.failed)
+        return;
+    struct body_token token = draft->token;
+    struct buffer encoded = {0};
+    token.text = buffer_span(&draft->text);
+    token.signature = buffer_span(&draft->signature);
+    body_token_append(&encoded, &token);
+    if (!encoded.failed)
+        name_cache_add(key, buffer_span(&encoded));
+    buffer_free(&encoded);
+}
+
+static void name_or_recall(struct draft *draft, const struct resolution *resolution,
+                           const struct source *source, const struct naming *naming)
+{
+    uintptr_t member = resolution->method | resolution->field;
+    bool is_handle = (member || resolution->type) && !resolution->is_signature;
+    uint64_t key = is_handle ? hash_pair(member, resolution->type) : 0;
+    if (key && recall(draft, key))
+        return;
+    name_resolution(draft, resolution, source, naming);
+    if (key)
+        remember(draft, key);
+}
+
+void tokens_from_source(struct token_list *list, const struct source *source,
+                        const struct naming *naming)
+{
+    const struct resolution *resolutions = (const struct resolution *)source->resolutions.data;
+    list->failed |= source->is_incomplete || source->data.failed;
+    for (size_t i = 0; !list->failed && i < source->resolutions.size / sizeof *resolutions; i++) {
+        struct draft draft;
+        draft_begin(&draft, resolutions[i].token);
+        name_or_recall(&draft, &resolutions[i], source, naming);
+        draft_finish(&draft, list);
+    }
+}
+
+static enum token_kind name_member(struct draft *draft, const struct naming *naming)
+{
+    const struct metadata_scope *scope = naming->scope;
+    uint32_t token = draft->token.token;
+    uint32_t member = token, parent = 0;
+    struct span blob = {0};
+    if (token_table(token) == TABLE_METHOD_SPEC &&
+        !scope->calls->blob(scope, token, &blob, &member))
+        return TOKEN_INVALID;
+    if (!scope->calls->member(scope, member, &draft->text, &parent, &blob) || !blob.size)
+        return TOKEN_INVALID;
+    buffer_clear(&draft->text);
+    if (blob.data[0] == SIGNATURE_FIELD) {
+        (void)name_field(naming, token, &draft->text);
+        return TOKEN_FIELD;
+    }
+    (void)name_method(naming, token, &draft->text, &draft->signature);
+    draft_read_effect(draft, blob);
+    return TOKEN_METHOD;
+}
+
+static enum token_kind name_row(struct draft *draft, const struct naming *naming)
+{
+    const struct metadata_scope *scope = naming->scope;
+    uint32_t token = draft->token.token;
+    uint32_t unused = 0;
+    struct span blob = {0};
+    switch (token_table(token)) {
+    case TABLE_USER_STRING:
+        return scope->calls->literal(scope, token, &draft->text) ? TOKEN_STRING : TOKEN_INVALID;
+    case TABLE_TYPE_DEF:
+    case TABLE_TYPE_REF:
+    case TABLE_TYPE_SPEC:
+        return name_type(naming, token, &draft->text) || !span_is(buffer_span(&draft->text), "?")
+                   ? TOKEN_TYPE
+                   : TOKEN_INVALID;
+    case TABLE_STAND_ALONE_SIG:
+        if (!scope->calls->blob(scope, token, &blob, &unused))
+            return TOKEN_INVALID;
+        (void)name_signature(naming, blob, &draft->signature);
+        draft_read_effect(draft, blob);
+        return TOKEN_SIGNATURE;
+    default:
+        return name_member(draft, naming);
+    }
+}
+
+static void add_from_module(struct token_list *list, const struct module *module, uint32_t token,
+                            bool is_of_inlinee)
+{
+    if (!is_of_inlinee && map_find(&list->meanings, (uint64_t)token + 1))
+        return;
+    struct module_scope scope;
+    struct naming naming = {.scope = module_scope_open(&scope, module, token)};
+    struct draft draft;
+    draft_begin(&draft, token);
+    if (naming.scope)
+        draft.token.kind = name_row(&draft, &naming);
+    if (draft.token.kind == TOKEN_INVALID)
+        buffer_clear(&draft.text);
+    if (is_of_inlinee) {
+        draft.token.token = (token | TOKEN_MAX_ROW) - (uint32_t)list->meanings.count;
+        draft.token.flags |= TOKEN_OF_INLINEE;
+    }
+    list->failed |= !naming.scope;
+    module_scope_close(&scope);
+    draft_finish(&draft, list);
+}
+
+void tokens_from_module(struct token_list *list, const struct module *module, struct span il,
+                        struct span clauses)
+{
+    struct reader reader = reader_of(il);
+    for (struct instruction instruction; instruction_next(&reader, &instruction);)
+        if (opcode_takes_token(instruction.opcode))
+            add_from_module(list, module, (uint32_t)instruction.operand, false);
+    reader = reader_of(clauses);
+    for (struct il_clause clause; il_clause_next(&reader, &clause);)
+        if (clause.kind == CLAUSE_CATCH)
+            add_from_module(list, module, clause.token_or_filter, false);
+}
+
+void tokens_from_inlinee(struct token_list *list, const struct module *module, uint32_t method)
+{
+    struct method_body body;
+    if (!module_method_body(module, method, &body))
+        return;
+    struct reader reader = reader_of(body.code);
+    for (struct instruction instruction; instruction_next(&reader, &instruction);) {
+        unsigned operand = instruction.opcode->operand;
+        if (operand == OPERAND_METHOD || operand == OPERAND_MEMBER || operand == OPERAND_SIGNATURE)
+            add_from_module(list, module, (uint32_t)instruction.operand, true);
+    }
+}

@@ -1,0 +1,21 @@
+// Works out from a method's metadata whether it can be probed, and how. The runtime accepts a
+// request for almost anything, and then silently does nothing for many kinds of method.
+#pragma once
+
+#include "agent/runtime/modules.h"
+#include "record/probe_records.h"
+
+struct probe_plan {
+    enum probe_cause refusal;
+    hresult status; // what the runtime documents for that refusal, if anything
+    enum probe_timing timing;
+    bool can_be_inlined;
+    bool is_non_versionable;
+    bool is_generic;
+    // For TIMING_TASK: the state machine's MoveNext, and its tokens for two of its fields.
+    uint32_t move_next, state_field, builder_field;
+};
+
+// `signature` is as name_method writes it.
+struct probe_plan probe_plan_make(const struct module *module, uint32_t token,
+                                  struct span signature);

@@ -1,0 +1,24 @@
+// Finds the methods of a module that patterns name.
+#pragma once
+
+#include "agent/runtime/modules.h"
+#include "metadata/probe_pattern.h"
+
+struct probe_search {
+    struct probe_pattern patterns[PATTERNS_MAX];
+    bool has_matched[PATTERNS_MAX];
+    size_t count;
+    void (*found)(void *context, const struct module *module, uint32_t token, struct span name,
+                  struct span signature);
+    void *context;
+};
+
+// `lines` has one pattern to a line, and must outlast the search.
+bool probe_search_parse(struct probe_search *search, struct span lines, struct error *error);
+void probe_search_module(struct probe_search *search, const struct module *module);
+// Offers every method's name as a near miss for the pattern.
+void probe_search_near(const struct probe_pattern *pattern, const struct module *module,
+                       struct near_names *near);
+
+// Takes the next line that is not empty.
+bool next_line(struct span *lines, struct span *line);

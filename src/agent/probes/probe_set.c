@@ -1,0 +1,259 @@
+#include "agent/probes/probe_set.h"
+
+#include "agent/core/agent.h"
+#include "agent/journal/journal.h"
+#include "agent/probes/probe_depth.h"
+#include "agent/probes/slow_calls.h"
+#include "agent/runtime/detours.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+// No callback tells when a module counts as loaded, which is just after the agent hears of it.
+#define LOAD_WAIT_NS (100 * NS_PER_MS)
+
+enum {
+    WRITES_AT_A_TIME = 128
+};
+
+struct member {
+    struct member *next;
+    struct probe *probe;
+    struct figure_sums *baseline; // what other sets had counted before
+    uint64_t fingerprint;         // as last written
+    uint64_t loaded_ns;           // 0 unless its inliners are still to be found
+    bool is_user;
+    bool has_figures;
+    bool lacks_memory;
+    bool is_new;
+};
+
+struct probe_set *probe_set_new(uint64_t id, const struct message_probe *request)
+{
+    struct probe_set *set = calloc(1, sizeof *set);
+    if (!set)
+        return NULL;
+    buffer_append_span(&set->patterns, request->patterns);
+    set->id = id;
+    set->request = *request;
+    set->request.patterns = buffer_span(&set->patterns);
+    if (!set->patterns.failed)
+        return set;
+    probe_set_free(set);
+    return NULL;
+}
+
+void probe_set_free(struct probe_set *set)
+{
+    for (struct member *member = set->first; member; member = member->next) {
+        if (member->has_figures && !probe_is_in_use(member->probe))
+            figures_clear(member->probe->figures);
+        free(member->baseline);
+    }
+    map_free_with_values(&set->members);
+    map_free(&set->left_out);
+    buffer_free(&set->patterns);
+    free(set);
+}
+
+static enum probe_level level_of(const struct probe_set *set)
+{
+    if (set->request.only_counts)
+        return LEVEL_COUNT;
+    return set->request.slower_than_ns ? LEVEL_SLOW_CALLS : LEVEL_TIME;
+}
+
+static void place(const struct probe_set *set, struct member *member)
+{
+    struct probe *probe = member->probe;
+    bool has_history = false;
+    if (probe->plan.refusal || set->request.only_lists)
+        return;
+    probe->is_in_new_module = member->is_new;
+    member->is_user = probe_add_user(probe, level_of(set), &has_history);
+    member->baseline = member->is_user && has_history ? malloc(sizeof *member->baseline) : NULL;
+    if (member->baseline)
+        figures_sum(probe->figures, member->baseline);
+    member->has_figures = member->is_user && (member->baseline || !has_history);
+    member->lacks_memory = !member->has_figures;
+    if (level_of(set) == LEVEL_SLOW_CALLS &&
+        !slow_calls_watch(set->id, probe, set->request.slower_than_ns))
+        journal_lose(RECORD_SLOW_CALL, ENOMEM);
+}
+
+bool probe_set_is_full(const struct probe_set *set)
+{
+    return set->members.count >= set->request.limit;
+}
+
+bool probe_set_has_generic(const struct probe_set *set)
+{
+    const struct member *member = set->first;
+    while (member && !member->probe->plan.is_generic)
+        member = member->next;
+    return member != NULL;
+}
+
+// The runtime tells only a profiler that it loaded at start-up what a loading module has inlined.
+static bool misses_first_inliners(const struct member *member)
+{
+    return member->is_new && agent.is_attached && member->probe->plan.can_be_inlined &&
+           member->probe->module->flags & IMAGE_READY_TO_RUN;
+}
+
+void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
+{
+    if (map_find(&set->members, probe->id))
+        return;
+    struct member *member = malloc(sizeof *member);
+    if (!member || !map_put(&set->members, probe->id, member)) {
+        free(member);
+        journal_lose(RECORD_PROBE, ENOMEM);
+        return;
+    }
+    *member = (struct member){.probe = probe, .is_new = is_new, .fingerprint = UINT64_MAX};
+    *(set->last ? &set->last->next : &set->first) = member;
+    set->last = member;
+    if (misses_first_inliners(member)) {
+        member->loaded_ns = agent_now();
+        set->awaits_loads = true;
+    }
+    if (set->is_placed)
+        place(set, member);
+}
+
+void probe_set_follow_loads(struct probe_set *set, uint64_t now)
+{
+    if (!set->awaits_loads)
+        return;
+    set->awaits_loads = false;
+    for (struct member *member = set->first; member; member = member->next) {
+        if (member->loaded_ns && now >= member->loaded_ns + LOAD_WAIT_NS) {
+            member->loaded_ns = 0;
+            probe_request_again(member->probe);
+        }
+        set->awaits_loads |= member->loaded_ns != 0;
+    }
+}
+
+void probe_set_place(struct probe_set *set)
+{
+    set->is_placed = true;
+    set->started_ns = agent_now();
+    set->depth_reverts = depth_reverts();
+    for (struct member *member = set->first; member; member = member->next)
+        place(set, member);
+}
+
+void probe_set_withdraw(struct probe_set *set)
+{
+    for (struct member *member = set->first; member; member = member->next) {
+        if (member->is_user)
+            probe_remove_user(member->probe, level_of(set));
+        member->is_user = false;
+    }
+}
+
+static uint64_t gaps_of(const struct probe_set *set, const struct member *member)
+{
+    const struct probe *probe = member->probe;
+    uint64_t gaps = (probe->retries ? GAP_RETRIED : 0U) | (probe->counts_in_place ? GAP_DEEP : 0U) |
+                    (probe->was_patched ? GAP_PATCHED : 0U);
+    if (probe->plan.is_generic)
+        gaps |=
+            (set->lacks_listing ? GAP_UNLISTED : 0U) |
+            (detour_may_be_hidden(probe->module->runtime_id, probe->token) ? GAP_HIDDEN_PATCH : 0U);
+    if (!probe->plan.can_be_inlined)
+        return gaps;
+    return gaps | (member->is_new ? 0U : GAP_ALREADY_RUNNING) |
+           (misses_first_inliners(member) ? GAP_JUST_LOADED : 0U) |
+           (probe->is_in_generated_code ? GAP_GENERATED_CALLER : 0U) |
+           (set->depth_reverts != depth_reverts() ? GAP_DEEP_CALLER : 0U) |
+           (probe->plan.is_non_versionable ? GAP_PRECOMPILED : 0U);
+}
+
+static void judge(const struct probe_set *set, const struct member *member,
+                  const struct probe_failure *failure, struct record_probe *record)
+{
+    const struct probe *probe = member->probe;
+    bool is_listed = set->request.only_lists;
+    if (probe->plan.refusal) {
+        record->state = PROBE_REFUSED;
+        record->cause = probe->plan.refusal;
+        record->status = (uint32_t)probe->plan.status;
+    } else if (member->lacks_memory || (is_listed && probe->module->flags & IMAGE_EMITTED)) {
+        record->state = PROBE_REFUSED;
+        record->cause = CAUSE_STATUS;
+        record->status = (uint32_t)(is_listed ? CORPROF_E_MODULE_IS_DYNAMIC : E_OUTOFMEMORY);
+    } else if (is_listed) {
+        record->state = PROBE_LISTED;
+    } else if (failure->cause) {
+        bool is_foreseen = failure->cause == CAUSE_REWRITE || failure->cause == CAUSE_PATCHED;
+        record->state = is_foreseen ? PROBE_REFUSED : PROBE_FAILED;
+        record->cause = failure->cause;
+        record->status = (uint32_t)failure->status;
+        record->detail = span_of(failure->detail);
+    } else {
+        record->state = record->calls ? PROBE_APPLIED : PROBE_PENDING;
+    }
+}
+
+static void write_member(const struct probe_set *set, struct member *member, bool always,
+                         bool is_final)
+{
+    const struct probe *probe = member->probe;
+    struct probe_failure failure = probe_failure(probe);
+    uint64_t fingerprint =
+        (member->has_figures ? figures_fingerprint(probe->figures) : 0) + failure.cause;
+    if (!always && fingerprint == member->fingerprint)
+        return;
+    member->fingerprint = fingerprint;
+
+    struct record record = {
+        .type = RECORD_PROBE,
+        .probe =
+            {
+                .set = set->id,
+                .probe = probe->id,
+                .time_ns = agent_now(),
+                .is_final = is_final,
+                .timing = set->request.only_counts || probe->counts_in_place ? TIMING_NONE
+                                                                             : probe->plan.timing,
+                .gaps = gaps_of(set, member),
+                .token = probe->token,
+                .name = probe->name,
+                .signature = probe->signature,
+                .module = probe->assembly,
+            },
+    };
+    if (member->has_figures)
+        figures_report(probe->figures, member->baseline, &record.probe);
+    judge(set, member, &failure, &record.probe);
+    journal_write(&record, NULL);
+}
+
+bool probe_set_write_some(struct probe_set *set, enum probe_writing writing, struct member **last)
+{
+    struct member *member = *last ? (*last)->next : set->first;
+    for (size_t i = 0; member && i < WRITES_AT_A_TIME; i++, member = member->next) {
+        write_member(set, member, writing != WRITE_CHANGES, writing == WRITE_FINAL);
+        if (writing == WRITE_FINAL)
+            slow_calls_finish(set->id, member->probe);
+        *last = member;
+    }
+    return member != NULL;
+}
+
+void probe_set_write_phase(const struct probe_set *set, enum probe_set_phase phase)
+{
+    struct record_probe_set summary = {
+        .set = set->id,
+        .time_ns = agent_now(),
+        .phase = phase,
+        .started_ns = set->started_ns,
+        .slower_than_ns = set->request.slower_than_ns,
+        .left_out = set->left_out.count,
+        .patterns = set->request.patterns,
+    };
+    journal_write(&(struct record){.type = RECORD_PROBE_SET, .probe_set = summary}, NULL);
+}

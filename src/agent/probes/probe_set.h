@@ -1,0 +1,49 @@
+// The probes of one request, and their records. The caller keeps other threads away from a set.
+#pragma once
+
+#include "agent/probes/probe.h"
+#include "base/map.h"
+#include "control/messages.h"
+
+struct probe_set {
+    struct probe_set *next;
+    uint64_t id;
+    struct message_probe request; // its patterns are those below
+    struct buffer patterns;
+    struct map members;          // by probe
+    struct member *first, *last; // in the order in which they came
+    struct map left_out;         // matches past the limit
+    bool is_placed;
+    uint64_t started_ns, placed_ns, next_report_ns;
+    uint64_t depth_reverts; // as it began
+    bool awaits_loads;
+    bool is_for_launch;
+    bool is_ending;
+    bool lacks_listing; // collectible instantiations from before it could not be looked for
+};
+
+struct probe_set *probe_set_new(uint64_t id, const struct message_probe *request);
+void probe_set_free(struct probe_set *set);
+
+bool probe_set_is_full(const struct probe_set *set);
+bool probe_set_has_generic(const struct probe_set *set);
+// `is_new` says that the method's module has only just been loaded.
+void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new);
+// Makes the set a user of its probes, now and as they are added; or no longer one.
+void probe_set_place(struct probe_set *set);
+void probe_set_withdraw(struct probe_set *set);
+
+// Finds the inliners that could not be found while their module was loading.
+void probe_set_follow_loads(struct probe_set *set, uint64_t now);
+
+enum probe_writing {
+    WRITE_CHANGES,
+    WRITE_ALL,
+    WRITE_FINAL
+};
+
+// Writes some of the probes that follow `*last`, or the first ones if that is NULL, and moves it
+// on. False when none is left. Between the calls, other threads may add to the set.
+bool probe_set_write_some(struct probe_set *set, enum probe_writing writing, struct member **last);
+// Follows the probes' records.
+void probe_set_write_phase(const struct probe_set *set, enum probe_set_phase phase);

@@ -1,0 +1,41 @@
+// The pieces of IL that call the functions of probe_calls.h.
+#pragma once
+
+#include "agent/probes/probe_calls.h"
+#include "agent/runtime/emitter.h"
+#include "metadata/signature.h"
+
+enum {
+    MOST_KEPT_ARGUMENTS = 8
+};
+
+// A parameter whose value a slow call keeps.
+struct kept_argument {
+    uint32_t position;
+    enum element_type element;
+    uint32_t local; // holds a copy from the method's start, or else
+    uint32_t field; // of the state machine
+};
+
+struct snippets {
+    struct probe *probe;
+    struct emitter emitter;
+    bool keeps_slow_calls;
+    uint32_t time_local;
+    struct kept_argument arguments[MOST_KEPT_ARGUMENTS];
+    size_t argument_count;
+};
+
+// Lists the probed method's primitive and string parameters, and returns its return type.
+struct span snippets_read_signature(struct snippets *snippets, struct method_signature *signature);
+
+// A call is the probe, two more values that the caller pushes, and then this, which leaves a long.
+void snippet_probe(const struct snippets *snippets, struct buffer *il);
+void snippet_call(const struct snippets *snippets, struct buffer *il, probe_call *function);
+// Calls a function that takes the probe through a real transition, which leaves a long.
+void snippet_transition(const struct snippets *snippets, struct buffer *il,
+                        uint64_t (*function)(struct probe *));
+// Hands over the call whose duration is in `time_local`.
+void snippet_slow_call(const struct snippets *snippets, struct buffer *il, bool threw);
+// Takes the duration that a call left, and hands over the call if it is a slow one.
+void snippet_after_end(const struct snippets *snippets, struct buffer *il, bool threw);

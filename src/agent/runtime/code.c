@@ -1,0 +1,228 @@
+#include "agent/runtime/code.h"
+
+#include "agent/core/agent.h"
+#include "agent/core/lock.h"
+#include "agent/jit/lifetimes.h"
+#include "agent/runtime/modules.h"
+#include "base/hash.h"
+#include "base/map.h"
+
+#include <stdlib.h>
+
+static pthread_mutex_t claims_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct map claim_times;       // by function and address
+static struct map lasting_functions; // by address
+
+void code_list_versions(function_id function, rejit_id version, struct code_versions *versions)
+{
+    uint32_t capacity = COUNT_OF(versions->storage);
+    versions->starts = versions->storage;
+    for (;;) {
+        // If they do not fit, the runtime gives their number and nothing else.
+        hresult status = clr_get_native_code_start_addresses(
+            agent.info, function, version, capacity, &versions->count, versions->starts);
+        if (status >= 0 && versions->count <= capacity)
+            return;
+        bool needs_room = status == E_INSUFFICIENT_BUFFER && versions->count > capacity;
+        capacity = versions->count * 2;
+        code_versions_free(versions);
+        if (!needs_room || !(versions->starts = calloc(capacity, sizeof(uintptr_t))))
+            return;
+    }
+}
+
+void code_versions_free(struct code_versions *versions)
+{
+    if (versions->starts != versions->storage)
+        free(versions->starts);
+    versions->starts = NULL;
+    versions->count = 0;
+}
+
+uint32_t code_count_versions(function_id function, rejit_id version)
+{
+    uint32_t count = 0;
+    hresult status =
+        clr_get_native_code_start_addresses(agent.info, function, version, 0, &count, NULL);
+    return status < 0 ? 0 : count;
+}
+
+uint64_t code_size_at(uintptr_t start)
+{
+    struct clr_code_range ranges[2] = {0}; // hot and cold
+    uint32_t count = 0;
+    if (clr_get_code_info4(agent.info, start, COUNT_OF(ranges), &count, ranges) < 0)
+        return 0;
+    return ranges[0].size + ranges[1].size;
+}
+
+// The first version listed is the original one. Beside others it is old, or ReadyToRun code that
+// nobody claimed, so it is tried last. Returns 0 if every version has been claimed.
+static uintptr_t find_unclaimed(function_id function, const struct code_versions *versions,
+                                uint64_t start_ns)
+{
+    for (uint32_t i = 1; i < versions->count; i++)
+        if (!map_find(&claim_times, hash_pair(function, versions->starts[i])))
+            return versions->starts[i];
+
+    // A claim on an only version from before this compilation began was by code since unloaded.
+    const struct map_slot *claim = map_find(&claim_times, hash_pair(function, versions->starts[0]));
+    bool is_stale = claim && versions->count == 1 && claim->number < start_ns;
+    return !claim || is_stale ? versions->starts[0] : 0;
+}
+
+// A dynamic method has one version, which one question finds. A claim on it would outlive it.
+static void find_dynamic(function_id function, struct record_compilation *row)
+{
+    struct clr_code_range ranges[2] = {0};
+    uint32_t count = 0;
+    if (clr_get_code_info2(agent.info, function, COUNT_OF(ranges), &count, ranges) < 0)
+        return;
+    row->code_bytes = ranges[0].size + ranges[1].size;
+    row->address = row->code_bytes ? ranges[0].start : 0;
+}
+
+static void claim_among(const struct code_versions *versions, function_id function,
+                        rejit_id version, struct record_compilation *row)
+{
+    uintptr_t start = versions->starts[0];
+    // Collectible code has one version too. Only while the earlier methods are being listed does it
+    // need a claim, to keep it out of that list.
+    if (!row->collectible_module || lifetimes_await_earlier()) {
+        lock(&claims_lock);
+        start = find_unclaimed(function, versions, row->start_ns);
+        struct map_slot *claim =
+            start ? map_insert(&claim_times, hash_pair(function, start)) : NULL;
+        if (claim)
+            claim->number = agent_now();
+        bool lasts = row->kind == KIND_METHOD && !row->collectible_module;
+        struct map_slot *owner = lasts ? map_insert(&lasting_functions, start) : NULL;
+        if (owner)
+            owner->number = function;
+        unlock(&claims_lock);
+    }
+    if (!start) {
+        row->flags |= COMPILED_IN_VAIN;
+        return;
+    }
+    if (versions->count > 1 && (version || start != versions->starts[0]))
+        row->flags |= COMPILED_AGAIN;
+    row->code_bytes = code_size_at(start);
+    row->address = row->code_bytes ? start : 0;
+}
+
+void code_claim(function_id function, rejit_id version, struct record_compilation *row)
+{
+    if (row->kind == KIND_DYNAMIC) {
+        find_dynamic(function, row);
+        return;
+    }
+    struct code_versions versions;
+    code_list_versions(function, version, &versions);
+    if (versions.count)
+        claim_among(&versions, function, version, row);
+    code_versions_free(&versions);
+}
+
+void code_claim_earlier(function_id function, uint64_t compiled, struct code_versions *versions)
+{
+    bool is_precompiled = versions->count && modules_contain(versions->starts[0]);
+    uint64_t unclaimed = 0;
+    lock(&claims_lock);
+    for (uint32_t i = 0; i < versions->count; i++) {
+        uint64_t key = hash_pair(function, versions->starts[i]);
+        struct map_slot *claim = map_find(&claim_times, key) ? NULL : map_insert(&claim_times, key);
+        if (claim)
+            claim->number = agent_now();
+        else
+            versions->starts[i] = 0;
+        unclaimed += claim != NULL;
+    }
+    unlock(&claims_lock);
+    // The code of a composite image lies in no module, but it is one more than the JIT made.
+    if (is_precompiled || unclaimed > compiled)
+        versions->starts[0] = 0;
+}
+
+void code_forget_claim(function_id function, uintptr_t start)
+{
+    lock(&claims_lock);
+    (void)map_remove(&claim_times, hash_pair(function, start));
+    unlock(&claims_lock);
+}
+
+void code_forget_claims(void)
+{
+    lock(&claims_lock);
+    map_free(&claim_times);
+    unlock(&claims_lock);
+}
+
+function_id code_function_at(uintptr_t start)
+{
+    lock(&claims_lock);
+    const struct map_slot *owner = map_find(&lasting_functions, start);
+    function_id function = owner ? (function_id)owner->number : 0;
+    unlock(&claims_lock);
+    return function;
+}
+
+static uintptr_t start_of_code_at(uintptr_t ip, bool *is_later_tier)
+{
+    function_id function = 0;
+    rejit_id version = 0;
+    if (clr_get_function_from_ip3(agent.info, ip, &function, &version) != S_OK)
+        return 0;
+    struct code_versions versions;
+    code_list_versions(function, version, &versions);
+    uintptr_t start = 0;
+    for (uint32_t i = 0; !start && i < versions.count; i++) {
+        if (ip >= versions.starts[i] &&
+            ip - versions.starts[i] < code_size_at(versions.starts[i])) {
+            *is_later_tier = i > 0 || (version && versions.count > 1);
+            start = versions.starts[i];
+        }
+    }
+    code_versions_free(&versions);
+    return start;
+}
+
+// Returns how many there are.
+static uint32_t read_mappings(uintptr_t start, struct buffer *storage)
+{
+    uint32_t count = 0;
+    if (clr_get_il_to_native_mapping3(agent.info, start, 0, &count, NULL) < 0)
+        return 0;
+    struct clr_il_mapping *mappings = buffer_extend(storage, count * sizeof *mappings);
+    uint32_t capacity = count;
+    if (!mappings ||
+        clr_get_il_to_native_mapping3(agent.info, start, capacity, &count, mappings) < 0)
+        return 0;
+    return count < capacity ? count : capacity;
+}
+
+uint32_t code_locate(uintptr_t ip, struct stack_frame *frame)
+{
+    uintptr_t call = ip - 1;
+    uintptr_t start = start_of_code_at(call, &frame->recompiled);
+    if (!start)
+        return UINT32_MAX;
+
+    struct buffer storage = {0};
+    uint32_t count = read_mappings(start, &storage);
+    const struct clr_il_mapping *mappings = (const struct clr_il_mapping *)storage.data;
+    const struct clr_il_mapping *nearest = NULL;
+    for (uint32_t i = 0; i < count; i++)
+        if (mappings[i].il_offset < CLR_FIRST_SPECIAL_IL_OFFSET &&
+            mappings[i].native_start <= call - start &&
+            (!nearest || mappings[i].native_start >= nearest->native_start))
+            nearest = &mappings[i];
+    if (nearest)
+        frame->il_offset = nearest->il_offset;
+    uint32_t next = UINT32_MAX;
+    for (uint32_t i = 0; i < count; i++)
+        if (mappings[i].il_offset > frame->il_offset && mappings[i].il_offset < next)
+            next = mappings[i].il_offset;
+    buffer_free(&storage);
+    return next;
+}

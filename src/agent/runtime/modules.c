@@ -1,0 +1,311 @@
+#include "agent/runtime/modules.h"
+
+#include "agent/core/agent.h"
+#include "agent/core/lock.h"
+#include "agent/jit/loaded_bytes.h"
+#include "agent/journal/journal.h"
+#include "agent/runtime/collections.h"
+#include "agent/stacks/stacks.h"
+#include "base/map.h"
+#include "base/utf16.h"
+#include "metadata/debug_directory.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+
+static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct map modules;     // by the runtime's id
+static struct map precompiled; // the size of each ReadyToRun image, by its address; none unloads
+static uint64_t last_id;
+static atomic_uint_fast64_t generation;
+static atomic_bool entry_seen;
+static _Atomic(const struct module *) core_library;
+
+static uint64_t image_flags(uint32_t runtime_flags)
+{
+    uint64_t flags = 0;
+    if (runtime_flags & CLR_MODULE_DYNAMIC)
+        flags |= IMAGE_EMITTED;
+    else if (runtime_flags & CLR_MODULE_DISK)
+        flags |= IMAGE_ON_DISK;
+    if (runtime_flags & CLR_MODULE_COLLECTIBLE)
+        flags |= IMAGE_COLLECTIBLE;
+    if (runtime_flags & CLR_MODULE_READY_TO_RUN)
+        flags |= IMAGE_READY_TO_RUN;
+    return flags;
+}
+
+// `text` is room for PATH_MAX units.
+static bool describe(struct module *module, clr_char *text)
+{
+    const uint8_t *base = NULL;
+    assembly_id assembly = 0;
+    uint32_t flags = 0;
+    uint32_t length = 0;
+    if (clr_get_module_info2(agent.info, module->runtime_id, &base, PATH_MAX, &length, text,
+                             &assembly, &flags) < 0 &&
+        !flags)
+        return false;
+    module->flags = image_flags(flags);
+    module->has_metadata = base && !(module->flags & IMAGE_EMITTED) &&
+                           image_open(&module->metadata, base, IMAGE_SIZE_FROM_HEADERS,
+                                      flags & CLR_MODULE_FLAT_LAYOUT ? IMAGE_FLAT : IMAGE_MAPPED);
+
+    struct buffer path = {0};
+    struct buffer name = {0};
+    struct record record = {.type = RECORD_IMAGE};
+    struct debug_directory debug = debug_directory_read(&module->metadata);
+    if (module->flags & IMAGE_ON_DISK)
+        utf16_to_utf8(&path, text, utf16_length(text, PATH_MAX));
+    if (module->has_metadata) {
+        buffer_append_span(&name, image_assembly_name(&module->metadata));
+        record.image.mvid = image_mvid(&module->metadata);
+        record.image.pdb_id = (struct span){debug.pdb_id, debug.has_pdb ? PDB_ID_SIZE : 0};
+        record.image.pdb_path = debug.pdb_path;
+        // The host loads the program before any other assembly that has an entry point.
+        if (image_entry_point(&module->metadata) && !atomic_exchange(&entry_seen, true))
+            module->flags |= IMAGE_ENTRY;
+    } else if (clr_get_assembly_info(agent.info, assembly, PATH_MAX, &length, text, NULL, NULL) >=
+               0) {
+        utf16_to_utf8(&name, text, utf16_length(text, PATH_MAX));
+    }
+    record.image.flags = module->flags;
+    record.image.name = buffer_span(&name);
+    record.image.path = buffer_span(&path);
+    module->image = definition_intern(&record, NULL, 0);
+    buffer_free(&path);
+    buffer_free(&name);
+    return module->image != NULL;
+}
+
+static void module_free(struct module *module)
+{
+    if (module)
+        definition_release(module->image);
+    free(module);
+}
+
+static struct module *module_new(module_id runtime_id)
+{
+    struct module *module = calloc(1, sizeof *module);
+    clr_char *text = calloc(PATH_MAX, sizeof *text);
+    if (module)
+        module->runtime_id = runtime_id;
+    if (!module || !text || !describe(module, text)) {
+        module_free(module);
+        module = NULL;
+    }
+    free(text);
+    return module;
+}
+
+struct module *module_find(module_id runtime_id)
+{
+    lock(&table_lock);
+    struct module *module = map_get(&modules, runtime_id);
+    unlock(&table_lock);
+    return module;
+}
+
+struct module *module_find_lasting(module_id runtime_id)
+{
+    lock(&table_lock);
+    struct module *module = map_get(&modules, runtime_id);
+    bool lasts = module && !(module->flags & IMAGE_COLLECTIBLE);
+    unlock(&table_lock);
+    return lasts ? module : NULL;
+}
+
+// Once a session. `creator` and `thread` may be NULL.
+static void record_load(struct module *module, struct definition *creator, struct thread *thread,
+                        bool is_earlier)
+{
+    lock(&table_lock);
+    uint64_t session = agent.session;
+    uint64_t epoch = collections_epoch();
+    bool is_news = session && module->stats.session != session;
+    if (is_news)
+        module->stats =
+            (struct module_account){.session = session, .creator = creator, .epoch = epoch};
+    unlock(&table_lock);
+    if (!is_news)
+        return;
+
+    struct record_module_load load = {
+        .id = module->id,
+        .image = module->image->id,
+        .time_ns = is_earlier ? 0 : agent_now(),
+        .creator = definition_id(creator),
+        .epoch = epoch,
+        .is_earlier = is_earlier,
+    };
+    if (thread && (module->flags & (IMAGE_COLLECTIBLE | IMAGE_EMITTED)) == IMAGE_COLLECTIBLE)
+        load.context = buffer_span(&thread->load_context);
+    journal_write(&(struct record){.type = RECORD_MODULE_LOAD, .module_load = load},
+                  &(struct journal_needs){.definitions = {module->image, creator}});
+    if (thread)
+        buffer_clear(&thread->load_context);
+}
+
+void module_announce_as_earlier(struct module *module)
+{
+    record_load(module, NULL, NULL, true);
+}
+
+static bool is_plain_file(const struct module *module)
+{
+    return (module->flags & (IMAGE_ON_DISK | IMAGE_COLLECTIBLE)) == IMAGE_ON_DISK;
+}
+
+struct definition *module_creator(const struct module *module, uint64_t session)
+{
+    if (is_plain_file(module))
+        return NULL;
+    lock(&table_lock);
+    struct definition *creator = module->stats.session == session ? module->stats.creator : NULL;
+    unlock(&table_lock);
+    return creator;
+}
+
+struct definition *module_retain_image(module_id runtime_id)
+{
+    lock(&table_lock);
+    const struct module *module = map_get(&modules, runtime_id);
+    struct definition *image = module ? definition_retain(module->image) : NULL;
+    unlock(&table_lock);
+    return image;
+}
+
+bool modules_contain(uintptr_t address)
+{
+    bool is_inside = false;
+    lock(&table_lock);
+    for (const struct map_slot *slot = NULL; !is_inside && (slot = map_next(&precompiled, slot));)
+        is_inside = address - slot->key < slot->number;
+    unlock(&table_lock);
+    return is_inside;
+}
+
+// Called under the lock.
+static bool add(struct module *module)
+{
+    if (!map_put(&modules, module->runtime_id, module))
+        return false;
+    module->id = ++last_id;
+    if (!core_library && module->has_metadata && !(module->flags & IMAGE_COLLECTIBLE) &&
+        span_is(image_assembly_name(&module->metadata), CORE_LIBRARY))
+        core_library = module;
+    struct span bytes = module->metadata.bytes;
+    struct map_slot *range =
+        module->flags & IMAGE_READY_TO_RUN ? map_insert(&precompiled, (uintptr_t)bytes.data) : NULL;
+    if (range)
+        range->number = bytes.size;
+    return true;
+}
+
+struct module *module_loaded(module_id runtime_id, const struct native_frame *callback)
+{
+    struct module *known = module_find(runtime_id);
+    if (known || !runtime_id)
+        return known;
+
+    struct module *module = module_new(runtime_id);
+    bool is_plain = !module || is_plain_file(module);
+    struct thread *thread = callback && !is_plain && session_is_open() ? thread_current() : NULL;
+    struct definition *creator = thread ? stack_capture(thread, callback, FROM_CALLBACK) : NULL;
+    if (thread && !(module->flags & (IMAGE_ON_DISK | IMAGE_EMITTED)))
+        loaded_bytes_record(module, thread, creator);
+
+    lock(&table_lock);
+    known = map_get(&modules, runtime_id);
+    bool is_added = module && !known && add(module);
+    unlock(&table_lock);
+
+    if (!is_added) {
+        if (!known)
+            journal_lose(RECORD_MODULE_LOAD, ENOMEM);
+        module_free(module);
+        return known;
+    }
+    record_load(module, creator, thread, agent.is_attached && !callback);
+    return module;
+}
+
+struct module *module_get(module_id runtime_id)
+{
+    return module_loaded(runtime_id, NULL);
+}
+
+bool modules_have_collectible(void)
+{
+    bool is_found = false;
+    lock(&table_lock);
+    for (const struct map_slot *slot = NULL; !is_found && (slot = map_next(&modules, slot));)
+        is_found = ((const struct module *)slot->pointer)->flags & IMAGE_COLLECTIBLE;
+    unlock(&table_lock);
+    return is_found;
+}
+
+struct span module_assembly_name(const struct module *module)
+{
+    struct record record;
+    size_t size = 0;
+    return record_decode(module->image->encoded, &record, &size) == DECODED ? record.image.name
+                                                                            : (struct span){0};
+}
+
+bool module_method_body(const struct module *module, uint32_t token, struct method_body *body)
+{
+    const uint8_t *bytes = NULL;
+    uint32_t size = 0;
+    return clr_get_il_function_body(agent.info, module->runtime_id, token, &bytes, &size) == S_OK &&
+           method_body_read((struct span){bytes, size}, body);
+}
+
+void module_add_code(module_id runtime_id, const struct record_compilation *row)
+{
+    lock(&table_lock);
+    struct module *module = map_get(&modules, runtime_id);
+    if (module)
+        module->stats.code_bytes[row->kind] += row->code_bytes;
+    unlock(&table_lock);
+}
+
+void module_unloading(module_id runtime_id)
+{
+    // What the runtime tears down as it exits proves nothing about leaks, and may still be in use.
+    if (agent.shutting_down)
+        return;
+    lock(&table_lock);
+    struct module *module = map_remove(&modules, runtime_id);
+    struct module_account stats = module ? module->stats : (struct module_account){0};
+    generation++;
+    unlock(&table_lock);
+    if (!module)
+        return;
+
+    struct record_module_unload unload = {
+        .id = module->id,
+        .image = module->image->id,
+        .time_ns = agent_now(),
+        .method_bytes = stats.code_bytes[KIND_METHOD],
+        .stub_bytes = stats.code_bytes[KIND_STUB],
+        .creator = definition_id(stats.creator),
+        .epoch = stats.epoch,
+    };
+    if (stats.session && stats.session == agent.session)
+        journal_write(&(struct record){.type = RECORD_MODULE_UNLOAD, .module_unload = unload},
+                      &(struct journal_needs){.definitions = {module->image, stats.creator}});
+    module_free(module);
+}
+
+const struct module *modules_core_library(void)
+{
+    return core_library;
+}
+
+uint64_t modules_generation(void)
+{
+    return generation;
+}

@@ -1,0 +1,213 @@
+#include "agent/runtime/naming.h"
+
+#include "agent/core/agent.h"
+#include "agent/runtime/name_cache.h"
+#include "base/hash.h"
+#include "base/utf16.h"
+
+#include <stdlib.h>
+
+enum {
+    USUAL_NAME_LENGTH = 128
+};
+
+static void read_signature(struct function_facts *facts, struct span blob)
+{
+    struct reader reader = reader_of(blob);
+    facts->has_signature = signature_read_method(&reader, &facts->signature);
+}
+
+static void name_dynamic_function(struct namer *namer, function_id function,
+                                  struct function_facts *facts, struct buffer *name,
+                                  struct buffer *signature)
+{
+    clr_char usual[USUAL_NAME_LENGTH] = {0};
+    module_id module_id = 0;
+    struct span blob = {0};
+    uint32_t blob_size = 0;
+    uint32_t length = 0;
+    hresult status = clr_get_dynamic_function_info(agent.info, function, &module_id, &blob.data,
+                                                   &blob_size, USUAL_NAME_LENGTH, &length, usual);
+    clr_char *text = usual;
+    if (length > USUAL_NAME_LENGTH && (text = calloc(length, sizeof *text)))
+        status = clr_get_dynamic_function_info(agent.info, function, &module_id, &blob.data,
+                                               &blob_size, length, &length, text);
+    if (text && status >= 0) {
+        size_t units = utf16_length(text, length);
+        utf16_to_utf8(name, text, units < NAME_MAX_BYTES ? units : NAME_MAX_BYTES);
+        if (units > NAME_MAX_BYTES)
+            buffer_append_text(name, "...");
+        facts->module = namer_visit(namer, module_id);
+    }
+    if (text != usual)
+        free(text);
+    if (!facts->module || !signature)
+        return;
+
+    blob.size = blob_size;
+    read_signature(facts, blob);
+    uint64_t key = hash_key(blob, facts->module->id);
+    if (name_cache_find(key, signature))
+        return;
+    size_t start = signature->size;
+    struct handle_naming naming;
+    handle_naming_open(&naming, facts->module);
+    if (name_signature(&naming.naming, blob, signature) && !signature->failed)
+        name_cache_add(key, (struct span){signature->data + start, signature->size - start});
+    handle_naming_close(&naming);
+}
+
+static void name_with_signature(const struct naming *naming, struct function_facts *facts,
+                                struct buffer *name, struct buffer *signature)
+{
+    size_t start = name->size;
+    uint32_t parent = 0;
+    struct span blob = {0};
+    if (signature &&
+        naming->scope->calls->member(naming->scope, facts->token, name, &parent, &blob))
+        read_signature(facts, blob);
+    buffer_truncate(name, start);
+    (void)name_method(naming, facts->token, name, signature);
+}
+
+// .NET 8 and 9 do not tell the type of a method that instantiations share. There a function's id
+// points into a chunk of descriptions, which starts with that type.
+static class_id shared_type_of(function_id function)
+{
+    enum {
+        LAST_SILENT_RUNTIME = 9,
+        INDEX_OFFSET = 2,
+        CHUNK_HEADER_SIZE = 24,
+        ALIGNMENT = 8
+    };
+    const uint8_t *description = (const uint8_t *)function; // NOLINT(performance-no-int-to-ptr)
+    class_id type = 0;
+    if (agent.runtime_major <= LAST_SILENT_RUNTIME)
+        memcpy(&type,
+               description - CHUNK_HEADER_SIZE - (size_t)description[INDEX_OFFSET] * ALIGNMENT,
+               sizeof type);
+    return type;
+}
+
+static void name_defined_function(struct namer *namer, function_id function, class_id exact_type,
+                                  struct function_facts *facts, struct buffer *name,
+                                  struct buffer *signature)
+{
+    struct class_arguments of_method = {.count = 0};
+    struct class_arguments of_type = {.count = 0};
+    class_id type = 0;
+    module_id module_id = 0;
+    if (clr_get_function_info2(agent.info, function, 0, &type, &module_id, &facts->token,
+                               USUAL_TYPE_ARGUMENTS, &of_method.count, of_method.types) < 0)
+        return;
+    if (of_method.count == USUAL_TYPE_ARGUMENTS) // see class_arguments_read
+        (void)clr_get_function_info2(agent.info, function, 0, &type, &module_id, &facts->token, 0,
+                                     &of_method.count, NULL);
+    facts->module = namer_visit(namer, module_id);
+    if (!facts->module)
+        return;
+    if (!type)
+        type = shared_type_of(function);
+    type = exact_type ? exact_type : type;
+    // The runtime itself supplies Get, Set, Address and the constructors of an array type.
+    if (!token_row(facts->token)) {
+        facts->token = 0;
+        (void)name_type_handle(type, name);
+        buffer_append_text(name, ".<array method>");
+        return;
+    }
+    (void)class_arguments_read(&of_type, type, NULL, NULL);
+
+    struct module_scope scope;
+    struct naming naming = {.of_type = namer_arguments(namer, &of_type),
+                            .of_method = namer_arguments(namer, &of_method),
+                            .scope = module_scope_open(&scope, facts->module, facts->token)};
+    if (naming.scope)
+        name_with_signature(&naming, facts, name, signature);
+    module_scope_close(&scope);
+    class_arguments_free(&of_type);
+    class_arguments_free(&of_method);
+}
+
+struct function_facts name_function_of(function_id function, class_id type, struct buffer *name,
+                                       struct buffer *signature)
+{
+    struct namer namer = {0};
+    struct function_facts facts = {0};
+    clr_bool is_dynamic = 0;
+    size_t before = name->size;
+    facts.is_dynamic =
+        clr_is_function_dynamic(agent.info, function, &is_dynamic) == S_OK && is_dynamic;
+    if (facts.is_dynamic)
+        name_dynamic_function(&namer, function, &facts, name, signature);
+    else
+        name_defined_function(&namer, function, type, &facts, name, signature);
+    if (name->size == before && !facts.module)
+        buffer_append_text(name, "?");
+    facts.collectible = namer.collectible;
+    return facts;
+}
+
+struct function_facts name_function(function_id function, struct buffer *name,
+                                    struct buffer *signature)
+{
+    return name_function_of(function, 0, name, signature);
+}
+
+// No call describes a field's handle, so this reads the runtime's own structure, and only on the
+// versions where that is known.
+struct field_description {
+    class_id declaring_type;
+    uint32_t row_and_flags;
+};
+
+enum {
+    NEWEST_KNOWN_RUNTIME = 10,
+    PACKED_ROW_MASK = 0x1FFFF
+};
+
+static bool is_field_of(const struct metadata_scope *scope, uint32_t field, uint32_t type)
+{
+    struct buffer name = {0};
+    struct span signature = {0};
+    uint32_t parent = 0;
+    bool exists = scope && scope->calls->member(scope, field, &name, &parent, &signature);
+    buffer_free(&name);
+    return exists && parent == type;
+}
+
+static bool name_field_row(struct naming naming, const struct module *module, uint32_t row,
+                           uint32_t type, struct buffer *out)
+{
+    struct module_scope scope;
+    uint32_t token = token_of(TABLE_FIELD, row);
+    bool is_in_image = module->has_metadata && tables_has(&module->metadata.tables, type);
+    naming.scope = module_scope_open(&scope, module, is_in_image ? type : token);
+    bool is_named = is_field_of(naming.scope, token, type) && name_field(&naming, token, out);
+    module_scope_close(&scope);
+    return is_named;
+}
+
+bool name_field_handle(uintptr_t field, class_id type, struct buffer *out)
+{
+    if (agent.runtime_major > NEWEST_KNOWN_RUNTIME)
+        return false;
+    const struct field_description *description = (const void *)field; // NOLINT(*-int-to-ptr)
+    struct class_arguments arguments = {.count = 0};
+    module_id module_id = 0;
+    uint32_t type_token = 0;
+    if (clr_get_class_id_info2(agent.info, description->declaring_type, &module_id, &type_token,
+                               NULL, 0, &arguments.count, NULL) < 0)
+        return false;
+    const struct module *module = module_get(module_id);
+    (void)class_arguments_read(&arguments, type ? type : description->declaring_type, NULL, NULL);
+    struct naming naming = {.of_type = namer_arguments(&(struct namer){0}, &arguments)};
+
+    // .NET 8 may pack a hash of the name above a small row number.
+    uint32_t row = token_row(description->row_and_flags);
+    bool is_named =
+        module && (name_field_row(naming, module, row, type_token, out) ||
+                   name_field_row(naming, module, row & PACKED_ROW_MASK, type_token, out));
+    class_arguments_free(&arguments);
+    return is_named;
+}

@@ -1,0 +1,25 @@
+// Names for the runtime's functions and fields.
+#pragma once
+
+#include "agent/runtime/type_naming.h"
+#include "metadata/signature.h"
+
+struct function_facts {
+    struct module *module; // NULL if unknown
+    // The module whose unloading frees the function: its own, or that of a type argument.
+    struct module *collectible;
+    uint32_t token;  // 0 if it has no metadata
+    bool is_dynamic; // a DynamicMethod or an IL stub
+    bool has_signature;
+    struct method_signature signature;
+};
+
+// Appends "?" for whatever the runtime does not tell. `signature` may be NULL.
+struct function_facts name_function(function_id function, struct buffer *name,
+                                    struct buffer *signature);
+// `type`, unless 0, is the exact declaring type of a function that instantiations share.
+struct function_facts name_function_of(function_id function, class_id type, struct buffer *name,
+                                       struct buffer *signature);
+
+// `type` is as above.
+bool name_field_handle(uintptr_t field, class_id type, struct buffer *out);

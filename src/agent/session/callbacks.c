@@ -1,0 +1,240 @@
+// Each callback only passes its news on. The runtime puts its arguments in registers and clears
+// its own stack, so a callback declares no more of them than it uses.
+#include "agent/session/callbacks.h"
+
+#include "agent/core/agent.h"
+#include "agent/core/degradation.h"
+#include "agent/hooks/hooks.h"
+#include "agent/jit/active_jit.h"
+#include "agent/jit/compilations.h"
+#include "agent/jit/lifetimes.h"
+#include "agent/jit/loaded_bytes.h"
+#include "agent/jit/tiers.h"
+#include "agent/probes/probing.h"
+#include "agent/probes/rejit.h"
+#include "agent/runtime/collections.h"
+#include "agent/runtime/modules.h"
+#include "agent/runtime/unload_guard.h"
+#include "clr/callback.h"
+#include "control/launch.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#define SELF UNUSED void *self // NOLINT(bugprone-macro-parentheses)
+
+static bool loads_beside;
+
+static hresult ignore(void)
+{
+    return S_OK;
+}
+
+static hresult query_interface(void *self, const struct guid *id, void **result)
+{
+    bool is_ours = guid_equals(id, &IID_UNKNOWN);
+    for (size_t i = 0; i < COUNT_OF(IID_CALLBACKS); i++)
+        is_ours |= guid_equals(id, &IID_CALLBACKS[i]);
+    *result = is_ours ? self : NULL;
+    return is_ours ? S_OK : E_NOINTERFACE;
+}
+
+static hresult load_as_notification_only(SELF, clr_bool *answer)
+{
+    const char *listed = getenv("CORECLR_NOTIFICATION_PROFILERS_64");
+    if (!listed)
+        listed = getenv("CORECLR_NOTIFICATION_PROFILERS");
+    loads_beside |= listed && strcasestr(listed, AGENT_CLASS_ID);
+    *answer = loads_beside;
+    return S_OK;
+}
+
+static hresult initialize(SELF, void *runtime)
+{
+    return agent_launch(runtime, loads_beside);
+}
+
+static hresult initialize_for_attach(SELF, void *runtime)
+{
+    return agent_attach(runtime, loads_beside);
+}
+
+static hresult attach_complete(SELF)
+{
+    agent_attach_complete();
+    return S_OK;
+}
+
+static hresult shut_down(SELF)
+{
+    agent_shut_down();
+    degradations_report();
+    return S_OK;
+}
+
+static hresult module_load_finished(SELF, module_id module, hresult status)
+{
+    const struct module *loaded =
+        status >= 0 ? module_loaded(module, CURRENT_NATIVE_FRAME()) : NULL;
+    if (loaded && hooks_note(loaded) && session_is_open())
+        hooks_place_noted();
+    if (loaded)
+        probing_module_loaded(loaded);
+    return S_OK;
+}
+
+static hresult assembly_unload_started(SELF)
+{
+    unload_guard_wait();
+    return S_OK;
+}
+
+static hresult module_unload_started(SELF, module_id module)
+{
+    module_unloading(module);
+    return S_OK;
+}
+
+static hresult jit_started(SELF, function_id function)
+{
+    compilation_started(function, 0, CURRENT_NATIVE_FRAME());
+    return S_OK;
+}
+
+static hresult rejit_started(SELF, function_id function, rejit_id version)
+{
+    compilation_started(function, version, CURRENT_NATIVE_FRAME());
+    return S_OK;
+}
+
+static hresult dynamic_jit_started(SELF, function_id function, UNUSED clr_bool may_block,
+                                   const uint8_t *il, uint32_t il_size)
+{
+    dynamic_compilation_started(function, (struct span){il, il ? il_size : 0},
+                                CURRENT_NATIVE_FRAME());
+    return S_OK;
+}
+
+static hresult jit_finished(SELF, function_id function, hresult status)
+{
+    compilation_finished(function, 0, status);
+    return S_OK;
+}
+
+static hresult rejit_finished(SELF, function_id function, rejit_id version, hresult status)
+{
+    compilation_finished(function, version, status);
+    return S_OK;
+}
+
+static hresult jit_inlining(SELF, UNUSED function_id caller, function_id callee, clr_bool *allowed)
+{
+    // Beside another profiler, the answer is that one's to give.
+    if (!agent.is_notification_only)
+        *allowed = compilation_may_inline(callee);
+    return S_OK;
+}
+
+static hresult get_rejit_parameters(SELF, module_id module, uint32_t token,
+                                    struct clr_function_control *control)
+{
+    return rejit_give_body(module, token, control);
+}
+
+static hresult rejit_failed(SELF, module_id module, uint32_t token, function_id function,
+                            hresult status)
+{
+    rejit_error(module, token, function, status);
+    return S_OK;
+}
+
+// No collection can start until this returns, so it neither writes nor waits for a write.
+static hresult dynamic_method_unloaded(SELF, function_id function)
+{
+    active_jits_forget(function);
+    source_free(source_take(function));
+    lifetime_end(function);
+    return S_OK;
+}
+
+// The same holds for this one, so a failure that it finds is written by the next.
+static hresult exception_thrown(SELF)
+{
+    struct thread *thread = thread_if_known();
+    if (!thread)
+        return S_OK;
+    // The exception may leave a hooked method without passing its epilogue.
+    loaded_bytes_note(thread, 0);
+    buffer_clear(&thread->pattern);
+    active_jits_note_abandoned(thread, CURRENT_NATIVE_FRAME());
+    return S_OK;
+}
+
+static hresult exception_search_entered(SELF)
+{
+    struct thread *thread = thread_if_known();
+    if (thread)
+        active_jits_fail_abandoned(thread, CURRENT_NATIVE_FRAME());
+    return S_OK;
+}
+
+static hresult garbage_collection_started(SELF, int count, const clr_bool *collected, int reason)
+{
+    // The large and pinned object heaps follow the three generations in the list.
+    uint64_t oldest = 0;
+    for (int generation = 1; generation < count && generation <= 2; generation++)
+        if (collected[generation])
+            oldest = (uint64_t)generation;
+    collection_started(oldest, reason == GC_REASON_INDUCED);
+    return S_OK;
+}
+
+static hresult garbage_collection_finished(SELF)
+{
+    collection_finished();
+    return S_OK;
+}
+
+static hresult event_delivered(SELF, UNUSED uintptr_t provider, uint32_t event_id,
+                               UNUSED uint32_t version, UNUSED uint32_t metadata_size,
+                               UNUSED const uint8_t *metadata, uint32_t size, const uint8_t *data)
+{
+    tiers_event(event_id, (struct span){data, size});
+    return S_OK;
+}
+
+struct com_object *callbacks_object(bool is_asked_beside)
+{
+    static com_function table[CALLBACK_SLOT_COUNT] = {
+        [SLOT_QUERY_INTERFACE] = (com_function)query_interface,
+        [ON_LOAD_AS_NOTIFICATION_ONLY] = (com_function)load_as_notification_only,
+        [ON_INITIALIZE] = (com_function)initialize,
+        [ON_INITIALIZE_FOR_ATTACH] = (com_function)initialize_for_attach,
+        [ON_PROFILER_ATTACH_COMPLETE] = (com_function)attach_complete,
+        [ON_SHUTDOWN] = (com_function)shut_down,
+        [ON_ASSEMBLY_UNLOAD_STARTED] = (com_function)assembly_unload_started,
+        [ON_MODULE_LOAD_FINISHED] = (com_function)module_load_finished,
+        [ON_MODULE_UNLOAD_STARTED] = (com_function)module_unload_started,
+        [ON_JIT_COMPILATION_STARTED] = (com_function)jit_started,
+        [ON_JIT_COMPILATION_FINISHED] = (com_function)jit_finished,
+        [ON_REJIT_COMPILATION_STARTED] = (com_function)rejit_started,
+        [ON_REJIT_COMPILATION_FINISHED] = (com_function)rejit_finished,
+        [ON_DYNAMIC_METHOD_JIT_COMPILATION_STARTED] = (com_function)dynamic_jit_started,
+        [ON_DYNAMIC_METHOD_JIT_COMPILATION_FINISHED] = (com_function)jit_finished,
+        [ON_DYNAMIC_METHOD_UNLOADED] = (com_function)dynamic_method_unloaded,
+        [ON_GET_REJIT_PARAMETERS] = (com_function)get_rejit_parameters,
+        [ON_REJIT_ERROR] = (com_function)rejit_failed,
+        [ON_GARBAGE_COLLECTION_FINISHED] = (com_function)garbage_collection_finished,
+        [ON_JIT_INLINING] = (com_function)jit_inlining,
+        [ON_EXCEPTION_THROWN] = (com_function)exception_thrown,
+        [ON_EXCEPTION_SEARCH_FUNCTION_ENTER] = (com_function)exception_search_entered,
+        [ON_GARBAGE_COLLECTION_STARTED] = (com_function)garbage_collection_started,
+        [ON_EVENT_PIPE_EVENT_DELIVERED] = (com_function)event_delivered,
+    };
+    static struct com_object object = {table};
+    loads_beside = is_asked_beside;
+    for (size_t slot = 0; slot < CALLBACK_SLOT_COUNT; slot++)
+        if (!table[slot])
+            table[slot] = (com_function)ignore;
+    return &object;
+}

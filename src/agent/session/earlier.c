@@ -1,0 +1,162 @@
+#include "agent/session/earlier.h"
+
+#include "agent/core/agent.h"
+#include "agent/hooks/hooks.h"
+#include "agent/jit/active_jit.h"
+#include "agent/jit/compilations.h"
+#include "agent/jit/lifetimes.h"
+#include "agent/jit/literals.h"
+#include "agent/journal/journal.h"
+#include "agent/runtime/code.h"
+#include "agent/runtime/code_heaps.h"
+#include "agent/runtime/detours.h"
+#include "agent/runtime/inventory.h"
+#include "agent/runtime/rundown_guard.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define ALL_MISSING "Methods from before the attach are missing: "
+#define DYNAMIC_MISSING "Dynamic methods from before the attach are missing: "
+#define NEW_CODE_IS_WHOLE " All that is made from now on is recorded."
+
+// A rundown holds up the program's first calls. This leaves room under LONGEST_HOLD_MS.
+#define LONGEST_RUNDOWN_NS (200 * NS_PER_MS)
+// On .NET 8 and 9 the list of ordinary methods does so too, for far less time.
+#define MOST_LISTED_BYTES (UINT64_C(64) * 1024 * 1024)
+
+static bool note_module(UNUSED void *context, struct module *module)
+{
+    detours_note_module(module);
+    (void)hooks_note(module);
+    return true;
+}
+
+void earlier_hook_modules(void)
+{
+    (void)inventory_modules(note_module, NULL);
+    hooks_place_noted();
+    if (!modules_core_library() && agent.features & FEATURE_HOOKS)
+        hooks_give_up("the runtime did not list its modules");
+}
+
+static bool announce_module(UNUSED void *context, struct module *module)
+{
+    module_announce_as_earlier(module);
+    return true;
+}
+
+void earlier_record_modules(void)
+{
+    if (!inventory_modules(announce_module, NULL))
+        journal_notice(0, "Some assemblies from before the attach are missing: the process kept "
+                          "unloading code while they were being listed.");
+}
+
+// False if it is being compiled just now, and must be looked at again.
+static bool record_function(void *count, const struct jitted_function *function)
+{
+    struct code_versions versions;
+    code_list_versions(function->id, function->version, &versions);
+    bool is_at_rest = !active_jits_include(function->id);
+    if (is_at_rest) {
+        *(uint64_t *)count += function->bodies;
+        code_claim_earlier(function->id, function->bodies, &versions);
+    }
+    for (uint32_t i = 0; is_at_rest && i < versions.count; i++)
+        if (versions.starts[i])
+            compilation_record_earlier((struct clr_function){function->id, function->version},
+                                       versions.starts[i], i > 0);
+    code_versions_free(&versions);
+    return is_at_rest;
+}
+
+// Returns a sentence on what is left out, or NULL if the client is to take a rundown for the rest.
+static const char *list_what_is_safe(enum earlier_scope scope)
+{
+    static char too_long[320];
+    if (scope == EARLIER_NONE)
+        return ALL_MISSING "they were not asked for.";
+    if (code_heaps_unload_history() == UNLOADS_SOME)
+        return ALL_MISSING "the process has unloaded assemblies, after which the runtime can "
+                           "crash while it lists its methods." NEW_CODE_IS_WHOLE;
+    uint64_t bytes = scope == EARLIER_ALL ? 0 : code_heaps_bytes();
+    if (bytes > MOST_LISTED_BYTES)
+        return ALL_MISSING "the process may have so much code that listing it would hold it up. "
+                           "'--earlier all' lists them all the same." NEW_CODE_IS_WHOLE;
+
+    uint64_t methods = 0;
+    if (!inventory_functions(record_function, &methods))
+        return "Some methods from before the attach are missing: the process unloaded or kept "
+               "recompiling code while they were being listed." NEW_CODE_IS_WHOLE;
+    uint64_t rundown_ns = code_heaps_rundown_ns(bytes, methods);
+    if (scope != EARLIER_ALL && rundown_ns > LONGEST_RUNDOWN_NS) {
+        (void)snprintf(too_long, sizeof too_long,
+                       DYNAMIC_MISSING "listing them could hold up the program's first calls for "
+                                       "%" PRIu64 " ms. '--earlier all' lists them all the "
+                                       "same." NEW_CODE_IS_WHOLE,
+                       (uint64_t)(rundown_ns / NS_PER_MS));
+        return too_long;
+    }
+    if (!rundown_guard_begin())
+        return DYNAMIC_MISSING "the process may have collectible assemblies, and the runtime can "
+                               "crash if one unloads while it lists them." NEW_CODE_IS_WHOLE;
+    return NULL;
+}
+
+struct message_listed earlier_list(enum earlier_scope scope)
+{
+    const char *missing = list_what_is_safe(scope);
+    if (!missing)
+        return (struct message_listed){.wants_rundown = true};
+    lifetimes_end_earlier();
+    journal_notice(0, missing);
+    return (struct message_listed){.missing = span_of(missing)};
+}
+
+static void add_dynamic(const struct earlier_method *method)
+{
+    struct definition *image = module_retain_image((module_id)method->module);
+    struct record record = {
+        .type = RECORD_COMPILATION,
+        .compilation =
+            {
+                .id = active_jits_new_id(),
+                .kind = span_starts_with(method->name, IL_STUB_PREFIX) ? KIND_STUB : KIND_DYNAMIC,
+                .origin = ORIGIN_EARLIER,
+                .flags = COMPILED_UNTIMED | COMPILED_IL_UNKNOWN,
+                .image = definition_id(image),
+                .address = method->address,
+                .code_bytes = (uint32_t)method->code_bytes,
+                .name = recordable_name(method->name),
+                .signature = method->signature,
+            },
+    };
+    lifetime_begin_earlier((function_id)method->function, &record,
+                           &(struct journal_needs){.definitions = {image}});
+    definition_release(image);
+}
+
+bool earlier_add_dynamic(struct span list)
+{
+    if (!list.size)
+        rundown_guard_end();
+    if (!lifetimes_await_earlier())
+        return false;
+    if (!list.size)
+        lifetimes_end_earlier();
+    struct reader reader = reader_of(list);
+    for (struct earlier_method method; earlier_method_next(&reader, &method);)
+        add_dynamic(&method);
+    return !reader.failed;
+}
+
+void earlier_give_up(void)
+{
+    rundown_guard_end();
+    if (!lifetimes_await_earlier())
+        return;
+    lifetimes_end_earlier();
+    journal_notice(0, "Some methods from before the attach are missing: the client that was "
+                      "listing them ended.");
+}

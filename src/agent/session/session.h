@@ -1,0 +1,24 @@
+// One stretch of recording. An agent that was loaded at launch has one, until the process ends.
+// One that was attached has one for as long as it has clients, and is idle in between: the
+// runtime cannot unload a profiler that has used ReJIT.
+#pragma once
+
+#include "agent/journal/journal.h"
+#include "base/error.h"
+#include "clr/com.h"
+
+struct session_settings {
+    struct journal_settings journal;
+    uint64_t features;
+    uint64_t pid;
+};
+
+// Asks the runtime for the events of an idle agent, or of one that records with these features.
+hresult session_ask_for_events(bool is_recording, uint64_t features);
+
+bool session_start(const struct session_settings *settings, struct error *error);
+void session_stop(void);
+// The process is exiting. Records that still come are written.
+void session_end_with_process(void);
+
+const struct record_process *session_process(void);

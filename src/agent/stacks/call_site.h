@@ -1,0 +1,12 @@
+// Finds the call that a frame is in.
+//
+// The runtime maps machine code to the IL offsets at which the stack is empty. The C# compiler
+// keeps a value on the stack from one statement to the next where it can, so that offset may be
+// lines before the call.
+#pragma once
+
+#include "agent/runtime/modules.h"
+
+// The offset of the one call in [start, end) to a method of the callee's name; otherwise `start`.
+uint32_t call_site_find(const struct module *module, uint32_t method, uint32_t start, uint32_t end,
+                        function_id callee);

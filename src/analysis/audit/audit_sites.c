@@ -1,0 +1,83 @@
+#include "analysis/audit/audit_sites.h"
+
+#include "analysis/source/generators.h"
+#include "record/frames.h"
+
+#define UNKNOWN "(unknown)"
+#define CORE "System.Private.CoreLib"
+
+static struct span or_unknown(struct span text)
+{
+    return text.size ? text : span_of(UNKNOWN);
+}
+
+static bool is_machinery(enum generator generator)
+{
+    return generator == GENERATOR_UNKNOWN || generator == GENERATOR_EMIT ||
+           generator == GENERATOR_EXPRESSION || generator == GENERATOR_REGEX ||
+           generator == GENERATOR_DYNAMIC || generator == GENERATOR_REFLECTION ||
+           generator == GENERATOR_LOADER;
+}
+
+// The frames up to the owner: the nearest that is neither the runtime's machinery nor generated.
+static size_t read_roles(const struct event *event, uint64_t id, const struct source_stack *stack,
+                         struct frame_role *roles)
+{
+    struct reader frames = reader_of(cursor_stack(event->cursor, id)->frames);
+    size_t count = 0;
+    for (struct stack_frame frame;
+         count < stack->count && count < STACK_MOST_FRAMES && stack_frame_next(&frames, &frame);) {
+        const struct source_frame *source = &stack->frames[count];
+        const struct record_function *function = cursor_function(event->cursor, frame.function);
+        const struct record_image *image =
+            function ? cursor_image(event->cursor, function->image) : NULL;
+        struct frame_role *role = &roles[count++];
+        *role = (struct frame_role){.module = source->module, .is_mine = source->is_mine};
+        role->is_generated = !image || !function->token || image->flags & IMAGE_EMITTED;
+        if (!role->is_generated)
+            role->generator = generator_of_method(source->module, function->name);
+        if (role->is_mine || !is_machinery(role->generator))
+            break;
+    }
+    return count;
+}
+
+// Libraries, `dynamic` and reflection cache what they make, so its site is whichever caller came
+// first. What lasts is the module that made it.
+static void coarsen(struct audit_fact *fact, const struct event *event, uint64_t id)
+{
+    const struct source_stack *stack = sites_stack(event->sites, id);
+    struct frame_role roles[STACK_MOST_FRAMES];
+    size_t count = stack ? read_roles(event, id, stack, roles) : 0;
+    if (!count)
+        return;
+    const struct frame_role *owner = &roles[count - 1];
+    struct attribution found = generators_attribute(roles, count);
+    bool is_reflection = found.technique == GENERATOR_REFLECTION;
+    if (owner->is_mine && !is_reflection && found.technique != GENERATOR_DYNAMIC)
+        return;
+    bool has_owner = owner->is_mine || !is_machinery(owner->generator);
+    fact->site = span_of("*");
+    fact->module = has_owner && !is_reflection ? or_unknown(owner->module) : span_of(CORE);
+    fact->generator = is_reflection ? span_of("reflection") : or_unknown(found.generator_name);
+}
+
+bool audit_site_describe(struct audit_group *group, const struct event *event, uint64_t stack)
+{
+    const struct origin *found = sites_origin(event->sites, stack);
+    struct origin origin = found ? *found : (struct origin){0};
+    *group = (struct audit_group){
+        .fact =
+            {
+                .site = or_unknown(origin.site.method),
+                .module = or_unknown(origin.site.module),
+                .generator = or_unknown(origin.generator_name),
+            },
+        .file = origin.site.file,
+        .line = origin.site.line,
+    };
+    group->stable = group->fact;
+    if (found)
+        coarsen(&group->stable, event, stack);
+    return found != NULL;
+}

@@ -1,0 +1,160 @@
+#include "analysis/common/text_file.h"
+
+#include "base/utf16.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <strings.h>
+
+static const char utf8_mark[] = "\xEF\xBB\xBF";
+
+// Returns 0 or an errno. Stops soon after `limit`.
+static int read_whole(struct buffer *out, const char *path, size_t limit)
+{
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return errno;
+    uint8_t block[8192];
+    size_t size = sizeof block;
+    while (size == sizeof block && out->size <= limit && !out->failed) {
+        size = fread(block, 1, sizeof block, stream);
+        buffer_append(out, block, size);
+    }
+    int failure = ferror(stream) ? errno : 0;
+    (void)fclose(stream);
+    return failure;
+}
+
+static void convert_utf16(struct buffer *text)
+{
+    bool is_big_endian = span_starts_with(buffer_span(text), "\xFE\xFF");
+    if (text->size % 2 || !(is_big_endian || span_starts_with(buffer_span(text), "\xFF\xFE")))
+        return;
+    for (size_t at = 0; is_big_endian && at < text->size; at += 2) {
+        uint8_t high = text->data[at];
+        text->data[at] = text->data[at + 1];
+        text->data[at + 1] = high;
+    }
+    struct buffer converted = {0};
+    utf16_to_utf8(&converted, text->data, text->size / 2);
+    buffer_free(text);
+    *text = converted;
+}
+
+bool text_file_open(struct text_file *file, const char *path, const char *noun, size_t max_mib,
+                    struct error *error)
+{
+    *file = (struct text_file){.path = path};
+    int failure = read_whole(&file->text, path, max_mib << 20);
+    if (failure)
+        return error_set(error, "cannot read the %s %s: %s. Check the path and its permissions.",
+                         noun, path, strerror(failure));
+    if (file->text.size > max_mib << 20)
+        return error_set(
+            error,
+            "%s is larger than %zu MiB, the limit for a %s. Check that it is the right file.", path,
+            max_mib, noun);
+    if (!file->text.failed)
+        convert_utf16(&file->text);
+    if (file->text.failed)
+        return error_out_of_memory(error);
+    file->rest = buffer_span(&file->text);
+    if (file->rest.size && memchr(file->rest.data, 0, file->rest.size))
+        return error_set(error,
+                         "the %s %s holds zero bytes, so it is binary or in an unknown encoding. "
+                         "Save it as UTF-8.",
+                         noun, path);
+    return true;
+}
+
+void text_file_close(struct text_file *file)
+{
+    buffer_free(&file->text);
+}
+
+static struct span after(struct span text, size_t size)
+{
+    return (struct span){text.data + size, text.size - size};
+}
+
+// A byte order mark counts as one, because joining two files leaves one in the middle.
+static const char *const blanks[] = {" ", "\t", "\xC2\xA0", utf8_mark};
+
+static size_t leading_blank(struct span text)
+{
+    for (size_t i = 0; i < COUNT_OF(blanks); i++)
+        if (span_starts_with(text, blanks[i]))
+            return strlen(blanks[i]);
+    return 0;
+}
+
+static size_t trailing_blank(struct span text)
+{
+    for (size_t size = 1; size < sizeof utf8_mark && size <= text.size; size++)
+        if (leading_blank(after(text, text.size - size)) == size)
+            return size;
+    return 0;
+}
+
+struct span text_trim(struct span text)
+{
+    while (leading_blank(text))
+        text = after(text, leading_blank(text));
+    while (trailing_blank(text))
+        text.size -= trailing_blank(text);
+    return text;
+}
+
+struct span text_take_word(struct span *rest)
+{
+    struct span word = {rest->data, 0};
+    for (; rest->size && !leading_blank(*rest); word.size++)
+        *rest = after(*rest, 1);
+    *rest = text_trim(*rest);
+    return word;
+}
+
+struct span text_without_comment(struct span text)
+{
+    for (struct span rest = text; rest.size; text_take_word(&rest))
+        if (rest.data[0] == '#' || rest.data[0] == ';')
+            return text_trim((struct span){text.data, text.size - rest.size});
+    return text;
+}
+
+bool text_is_word(struct span text, const char *word)
+{
+    return text.size && text.size == strlen(word) &&
+           strncasecmp((const char *)text.data, word, text.size) == 0;
+}
+
+bool text_file_next(struct text_file *file, struct span *line)
+{
+    while (file->rest.size) {
+        struct span rest = file->rest;
+        size_t size = 0;
+        while (size < rest.size && rest.data[size] != '\r' && rest.data[size] != '\n')
+            size++;
+        *line = text_trim((struct span){rest.data, size});
+        rest = after(rest, size);
+        if (span_starts_with(rest, "\r"))
+            rest = after(rest, 1);
+        if (span_starts_with(rest, "\n"))
+            rest = after(rest, 1);
+        file->rest = rest;
+        file->line++;
+        if (line->size && line->data[0] != '#' && line->data[0] != ';')
+            return true;
+    }
+    return false;
+}
+
+bool text_file_fail(const struct text_file *file, struct error *error, const char *format, ...)
+{
+    char cause[sizeof error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return error_set(error, "%s, line %zu: %s", file->path, file->line, cause);
+}

@@ -1,0 +1,213 @@
+#include "analysis/read/pass.h"
+
+#include "analysis/common/liveness.h"
+#include "analysis/common/progress.h"
+
+enum {
+    RECORD_TYPES = 32
+};
+
+// Fills in the event's time and image. False if the record has no time.
+static bool place(struct event *event)
+{
+    const struct record *record = event->record;
+    uint64_t time_ns = 0;
+    uint64_t image = 0;
+    switch (record->type) {
+    case RECORD_COMPILATION:
+        time_ns = record->compilation.start_ns;
+        image = record->compilation.image;
+        break;
+    case RECORD_MODULE_LOAD:
+        time_ns = record->module_load.time_ns;
+        image = record->module_load.image;
+        break;
+    case RECORD_MODULE_UNLOAD:
+        time_ns = record->module_unload.time_ns;
+        image = record->module_unload.image;
+        break;
+    case RECORD_FREE:
+        time_ns = record->free.time_ns;
+        break;
+    case RECORD_COLLECTION:
+        time_ns = record->collection.time_ns;
+        break;
+    case RECORD_LOSS:
+        time_ns = record->loss.time_ns;
+        break;
+    case RECORD_END:
+        time_ns = record->end.time_ns;
+        break;
+    case RECORD_NOTICE:
+        time_ns = record->notice.time_ns;
+        break;
+    case RECORD_COLLECTED:
+        time_ns = record->collected.time_ns;
+        break;
+    case RECORD_MEMORY:
+        time_ns = record->memory.time_ns;
+        break;
+    case RECORD_CHECKPOINT:
+        time_ns = record->checkpoint.time_ns;
+        break;
+    case RECORD_PROBE:
+        time_ns = record->probe.time_ns;
+        break;
+    case RECORD_PROBE_SET:
+        time_ns = record->probe_set.time_ns;
+        break;
+    case RECORD_REJIT_ERROR:
+        time_ns = record->rejit_error.time_ns;
+        break;
+    case RECORD_SLOW_CALL:
+        time_ns = record->slow_call.time_ns;
+        break;
+    case RECORD_NATIVE_TARGET:
+        time_ns = record->native_target.time_ns;
+        break;
+    case RECORD_IMAGE_BYTES: // it has no time of its own, and counts as made at the start
+        image = record->image_bytes.image;
+        break;
+    default:
+        return false;
+    }
+    event->time_ns = recording_time(event->process, time_ns);
+    if (!event->image || event->image->id != image)
+        event->image = image ? cursor_image(event->cursor, image) : NULL;
+    return true;
+}
+
+// A bit for each reducer that takes the type.
+static uint64_t takers_of(const struct pass *pass, unsigned type)
+{
+    uint64_t takers = 0;
+    for (size_t i = 0; i < pass->reducer_count; i++)
+        if (pass->reducers[i].types & RECORDS_OF(type))
+            takers |= UINT64_C(1) << i;
+    return takers;
+}
+
+static enum reduction offer(const struct reducer *reducers, uint64_t takers,
+                            const struct event *event)
+{
+    enum reduction result = REDUCE_MORE;
+    for (; takers && result == REDUCE_MORE; takers &= takers - 1) {
+        const struct reducer *reducer = &reducers[__builtin_ctzll(takers)];
+        result = reducer->take(reducer->state, event);
+    }
+    return result;
+}
+
+// A checkpoint sums up all that came before it, so all of that must be selected.
+static bool is_selected(const struct selection *selection, const struct event *event)
+{
+    return selection_has_time(selection, event->time_ns) &&
+           (event->record->type != RECORD_CHECKPOINT ||
+            selection->since_ns <= event->process->offset_ns);
+}
+
+static enum reduction reader(const struct pass *pass, uint64_t takers, struct survey *survey,
+                             struct process_summary *summary, struct event *event)
+{
+    const struct record *record = event->record;
+    if (record->type != RECORD_FREE)
+        survey_note(survey, summary, record);
+    if (record->type == RECORD_CHECKPOINT)
+        survey_note_gap(survey, summary, &pass->selection, &record->checkpoint,
+                        cursor_missed(event->cursor));
+    if (!place(event))
+        return REDUCE_MORE;
+    if (event->time_ns > summary->end_ns)
+        summary->end_ns = event->time_ns;
+    if (!is_selected(&pass->selection, event))
+        return REDUCE_MORE;
+    summary->compilations += record->type == RECORD_COMPILATION;
+    return offer(pass->reducers, takers, event);
+}
+
+enum reduction pass_offer(const struct pass *pass, struct survey *survey,
+                          struct process_summary *summary, struct event *event)
+{
+    return reader(pass, takers_of(pass, event->record->type), survey, summary, event);
+}
+
+__attribute__((flatten)) static enum reduction read_process(const struct pass *pass,
+                                                            const struct recorded_process *process,
+                                                            bool with_sites, struct survey *survey,
+                                                            struct progress *progress)
+{
+    struct process_summary *summary = survey_begin_process(survey, process);
+    struct cursor *cursor = summary ? cursor_open(process->folder, pass->bodies) : NULL;
+    struct sites *sites = cursor ? sites_open(process, cursor, &pass->selection) : NULL;
+    if (!sites) {
+        cursor_close(cursor);
+        return REDUCE_OUT_OF_MEMORY;
+    }
+
+    // Asked first, so that all that an ended process wrote is read.
+    summary->was_running = liveness_is_running(process);
+    uint64_t takers[RECORD_TYPES];
+    for (unsigned type = 0; type < RECORD_TYPES; type++)
+        takers[type] = takers_of(pass, type);
+    cursor_hurry(cursor);
+    if (pass->bodies == CURSOR_SKIP_BODIES)
+        cursor_ignore(cursor, RECORDS_OF(RECORD_BODY));
+    struct record record;
+    struct event event = {.process = process, .cursor = cursor, .sites = sites, .record = &record};
+    enum reduction result = REDUCE_MORE;
+    while (result == REDUCE_MORE && cursor_next(cursor, &record)) {
+        progress_advance(progress, cursor);
+        if (with_sites)
+            sites_follow(sites, &record);
+        result = reader(pass, takers[record.type], survey, summary, &event);
+    }
+    if (!summary->was_running && !summary->orderly_exit)
+        summary->was_running = liveness_is_running(process);
+    event = (struct event){process, cursor, sites, .time_ns = summary->end_ns};
+    for (size_t i = 0; i < pass->reducer_count && result == REDUCE_MORE; i++)
+        if (pass->reducers[i].end_process)
+            result = pass->reducers[i].end_process(pass->reducers[i].state, &event);
+    struct cursor_health health = cursor_health(cursor);
+    progress_end_process(progress, cursor);
+    // A later pass may be the first to ask for a site, but only this one's warnings are shown.
+    if (summary->entry.size)
+        sites_read_projects(sites);
+    survey_note_asides(survey, process->pid, &health, sites_trouble(sites));
+    sites_close(sites);
+    cursor_close(cursor);
+    survey_end_process(survey, summary, &health);
+    return health.out_of_memory || survey->out_of_memory ? REDUCE_OUT_OF_MEMORY : result;
+}
+
+static bool run(const struct pass *pass, bool with_sites, struct survey *survey,
+                struct error *error)
+{
+    enum reduction result = REDUCE_MORE;
+    struct progress progress = {.recording = pass->recording};
+    survey_note_recording(survey, pass->recording);
+    for (size_t i = 0; i < pass->recording->process_count && result == REDUCE_MORE; i++) {
+        const struct recorded_process *process = &pass->recording->processes[i];
+        if (selection_has_pid(&pass->selection, process->pid))
+            result = read_process(pass, process, with_sites, survey, &progress);
+    }
+    progress_end(&progress);
+    return result != REDUCE_OUT_OF_MEMORY || error_out_of_memory(error);
+}
+
+bool pass_run(const struct pass *pass, struct survey *survey, struct error *error)
+{
+    return run(pass, false, survey, error);
+}
+
+bool pass_run_with_sites(const struct pass *pass, struct survey *survey, struct error *error)
+{
+    return run(pass, true, survey, error);
+}
+
+bool pass_run_again(const struct pass *pass, struct error *error)
+{
+    struct survey survey = {0};
+    bool done = pass_run(pass, &survey, error);
+    survey_free(&survey);
+    return done;
+}

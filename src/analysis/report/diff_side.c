@@ -1,0 +1,165 @@
+#include "analysis/report/diff_side.h"
+
+#include "analysis/figures/assemblies.h"
+#include "analysis/findings/failures.h"
+#include "base/hash.h"
+
+#include <inttypes.h>
+
+const char *const measure_words[MEASURE_COUNT] = {
+    [MEASURE_COMPILATIONS] = "compilations",
+    [MEASURE_DYNAMIC] = "dynamic",
+    [MEASURE_CODE_BYTES] = "code-bytes",
+    [MEASURE_JIT_TIME] = "jit-time",
+};
+
+// Whether a method gets hot before the process ends, and who wins a race, is down to timing.
+static bool is_repeatable(const struct record_compilation *compilation)
+{
+    // Reflection emits these on a second call, unless a collection emptied its cache in between.
+    if (compilation->kind == KIND_DYNAMIC && span_starts_with(compilation->name, "InvokeStub_"))
+        return false;
+    return compilation->origin == ORIGIN_PROGRAM && compilation->tier != TIER_1_OSR &&
+           !(compilation->flags & (COMPILED_AGAIN | COMPILED_IN_BACKGROUND | COMPILED_IN_VAIN));
+}
+
+static uint64_t key_of(const struct origin *origin)
+{
+    if (!origin)
+        return 1;
+    uint64_t key = hash_key(origin->site.method, 0);
+    return hash_key(origin->generator_name, hash_key(origin->site.module, key)) | 2;
+}
+
+static bool keep(struct diff_side *side, struct span *text)
+{
+    *text = arena_copy(&side->arena, text->size ? *text : span_of(""));
+    return text->data != NULL;
+}
+
+// Finds the site, or adds it. `origin` is NULL for an unknown creator. NULL when memory runs out.
+static struct diff_site *site_of(struct diff_side *side, const struct origin *origin)
+{
+    uint64_t key = key_of(origin);
+    struct diff_site *site = map_get(&side->sites, key);
+    if (!site &&
+        !((site = arena_allocate(&side->arena, sizeof *site)) && map_put(&side->sites, key, site)))
+        return NULL;
+    struct source_frame *frame = &site->origin.site;
+    // Line 0 is unknown, and wraps to the highest.
+    if (!origin || (site->has_site && origin->site.line - 1 >= frame->line - 1))
+        return site;
+    site->has_site = true;
+    site->origin = *origin;
+    bool kept = keep(side, &frame->method) && keep(side, &frame->module) &&
+                keep(side, &frame->file) && keep(side, &site->origin.generator_name);
+    return kept ? site : NULL;
+}
+
+static bool add_compilation(struct diff_side *side, const struct event *event)
+{
+    const struct record_compilation *compilation = &event->record->compilation;
+    struct cost cost = cost_of(compilation);
+    if (!is_repeatable(compilation)) {
+        cost_add(&side->left_out, cost);
+        return true;
+    }
+    side->totals[MEASURE_COMPILATIONS]++;
+    side->totals[MEASURE_DYNAMIC] += compilation->kind == KIND_DYNAMIC;
+    side->totals[MEASURE_CODE_BYTES] += cost.code_bytes;
+    side->totals[MEASURE_JIT_TIME] += cost.jit_ns;
+    if (!assemblies_charge(&side->assemblies, event->image, compilation->kind, cost))
+        return false;
+    // A stub is made for whoever happens to call first.
+    if (compilation->kind == KIND_STUB ||
+        (compilation->kind == KIND_METHOD && !compilation->creator))
+        return true;
+    struct diff_site *site = site_of(side, sites_origin(event->sites, compilation->creator));
+    if (site)
+        cost_add(&site->cost, cost);
+    return site != NULL;
+}
+
+static enum reduction take(void *state, const struct event *event)
+{
+    const struct record *record = event->record;
+    bool taken = record->type == RECORD_COMPILATION
+                     ? add_compilation(state, event)
+                     : !record->module_load.creator ||
+                           site_of(state, sites_origin(event->sites, record->module_load.creator));
+    return taken ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
+}
+
+// A slow start is a matter of time alone, and has no site.
+static bool add_findings(struct diff_side *side)
+{
+    findings_sort(&side->findings);
+    size_t position = 0;
+    for (const struct site_row *row = NULL; (row = findings_next(&side->findings, &position));) {
+        if (row->kind == FINDING_SLOW_START)
+            continue;
+        struct diff_site *site = site_of(side, row->has_site ? &row->origin : NULL);
+        if (!site)
+            return false;
+        for (size_t kind = 0; kind < FINDING_KINDS; kind++)
+            if ((row->kinds & KIND_BIT(kind)) && !site->findings[kind])
+                site->findings[kind] = row;
+    }
+    return true;
+}
+
+// A checkpoint does not tell which of its compilations were repeatable.
+static void note_gaps(struct diff_side *side)
+{
+    struct survey *survey = &side->survey;
+    if (survey->detail_from_ns || survey->dropped_processes)
+        survey_warn(survey,
+                    "The size cap dropped %" PRIu64 " compilations and %" PRIu64
+                    " whole processes, which the figures leave out. Record with a larger "
+                    "--max-size.",
+                    survey->dropped_compilations, survey->dropped_processes);
+    for (const struct warning *warning = survey->warnings; warning; warning = warning->next)
+        side->has_gaps |= !warning->is_aside;
+    // Some gaps have no warning of their own, such as records that stop without an end.
+    if (survey->gap && !side->has_gaps) {
+        survey_warn(survey, "%s", survey->gap);
+        side->has_gaps = true;
+    }
+}
+
+bool diff_side_read(struct diff_side *side, const char *path, const struct selection *selection,
+                    struct error *error)
+{
+    *side = (struct diff_side){.path = path, .findings.selection = *selection};
+    struct recording recording;
+    if (!recording_open(&recording, path, error))
+        return false;
+    const struct reducer reducers[] = {
+        findings_reducer(&side->findings),
+        {side, RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_MODULE_LOAD), take, NULL},
+    };
+    const struct pass pass = {
+        .recording = &recording,
+        .selection = *selection,
+        .reducers = reducers,
+        .reducer_count = COUNT_OF(reducers),
+    };
+    bool read = selection_narrow(selection, &recording, error) &&
+                pass_run(&pass, &side->survey, error) &&
+                survey_check(&side->survey, &recording, selection, error) &&
+                failures_explain(&side->findings, &recording, error);
+    recording_close(&recording);
+    if (!read)
+        return false;
+    note_gaps(side);
+    return (add_findings(side) && !side->survey.out_of_memory) || error_out_of_memory(error);
+}
+
+void diff_side_free(struct diff_side *side)
+{
+    survey_free(&side->survey);
+    findings_free(&side->findings);
+    cost_table_free(&side->assemblies);
+    map_free(&side->sites);
+    arena_free(&side->arena);
+}

@@ -1,0 +1,40 @@
+// One of the two recordings of a diff, in the figures that repeat from run to run.
+#pragma once
+
+#include "analysis/common/cost_table.h"
+#include "analysis/findings/findings.h"
+
+enum measure {
+    MEASURE_COMPILATIONS,
+    MEASURE_DYNAMIC,
+    MEASURE_CODE_BYTES,
+    MEASURE_JIT_TIME,
+    MEASURE_COUNT
+};
+
+extern const char *const measure_words[MEASURE_COUNT];
+
+// What one method made through one generator, on any line and in any process.
+struct diff_site {
+    bool has_site;
+    struct origin origin; // of its lowest line
+    struct cost cost;
+    const struct site_row *findings[FINDING_KINDS]; // of each kind, the costliest; or NULL
+};
+
+struct diff_side {
+    const char *path;
+    struct survey survey;
+    struct findings findings;
+    uint64_t totals[MEASURE_COUNT];
+    struct cost left_out; // later tiers, lost races, and what the program did not ask for
+    struct cost_table assemblies;
+    struct map sites; // struct diff_site, by a key that holds in every recording
+    struct arena arena;
+    bool has_gaps; // the survey's warnings say which
+};
+
+// The caller frees the side whatever happens.
+bool diff_side_read(struct diff_side *side, const char *path, const struct selection *selection,
+                    struct error *error);
+void diff_side_free(struct diff_side *side);

@@ -1,0 +1,34 @@
+// Everything that a report shows.
+#pragma once
+
+#include "analysis/figures/assemblies.h"
+#include "analysis/figures/collections.h"
+#include "analysis/figures/costliest.h"
+#include "analysis/figures/families.h"
+#include "analysis/figures/memory.h"
+#include "analysis/figures/modules.h"
+#include "analysis/figures/tiers.h"
+#include "analysis/figures/timeline.h"
+#include "analysis/figures/totals.h"
+#include "analysis/findings/findings.h"
+#include "analysis/probes/probes.h"
+
+struct report_data {
+    struct survey survey;
+    struct totals totals;
+    struct cost_table assemblies;
+    struct cost_table families;
+    struct costliest costliest;
+    struct tiers tiers;
+    struct timeline timeline;
+    struct modules modules;
+    struct collections collections;
+    struct findings findings;
+    struct memory memory;
+    struct probes probes;
+};
+
+// The caller frees the accounts whatever happens. Fails only for lack of memory.
+bool report_data_read(struct report_data *data, const struct recording *recording,
+                      const struct selection *selection, struct error *error);
+void report_data_free(struct report_data *data);

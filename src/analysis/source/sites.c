@@ -1,0 +1,345 @@
+#include "analysis/source/sites.h"
+
+#include "analysis/common/liveness.h"
+#include "analysis/common/progress.h"
+#include "analysis/source/site_routes.h"
+#include "analysis/source/source_frames.h"
+#include "base/hash.h"
+#include "record/checkpoint.h"
+
+#include <stdlib.h>
+
+// A stack's origin depends on the stacks that were used before it. So that it does not depend on
+// what the caller has asked, a second cursor goes through the records in order, as far as needed;
+// unless the caller hands over each record that it reads.
+struct sites {
+    const struct recorded_process *process;
+    const struct cursor *cursor; // the caller's
+    struct cursor *scout;
+    bool is_following;
+    uint64_t latest_creator; // these two were noted last
+    uint64_t latest_jit_stack;
+    struct cursor *entry_holder;
+    struct buffer program;
+    const struct record_image *entry;
+    struct source_frames frames;
+    struct site_routes routes;
+    struct map origins; // of every stack that the scout saw used; NULL until it is worked out
+    struct map stacks;
+    struct arena arena;
+    struct buffer steps; // these three describe the stack in hand
+    bool steps_are_cut;
+    struct buffer roles;
+    bool out_of_memory;
+};
+
+#define ROWS (RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE))
+
+struct step {
+    const struct source_method *method;
+    struct stack_frame frame;
+};
+
+struct sites *sites_open(const struct recorded_process *process, const struct cursor *cursor,
+                         const struct selection *selection)
+{
+    struct sites *sites = calloc(1, sizeof *sites);
+    if (sites) {
+        sites->process = process;
+        sites->cursor = cursor;
+        sites->frames.selection = selection;
+    }
+    return sites;
+}
+
+void sites_close(struct sites *sites)
+{
+    if (!sites)
+        return;
+    sources_close(sites->frames.sources);
+    source_frames_free(&sites->frames);
+    site_routes_free(&sites->routes);
+    cursor_close(sites->scout);
+    cursor_close(sites->entry_holder);
+    map_free(&sites->origins);
+    map_free(&sites->stacks);
+    arena_free(&sites->arena);
+    buffer_free(&sites->program);
+    buffer_free(&sites->steps);
+    buffer_free(&sites->roles);
+    free(sites);
+}
+
+static struct cursor *open_cursor(const struct recorded_process *process, unsigned ignored)
+{
+    struct cursor *cursor = cursor_open(process->folder, CURSOR_SKIP_BODIES);
+    if (cursor)
+        cursor_ignore(cursor, RECORDS_OF(RECORD_BODY) | ignored);
+    return cursor;
+}
+
+// The first stacks come before the entry assembly does, so it is looked for apart.
+static struct cursor *find_entry(struct sites *sites)
+{
+    struct cursor *cursor = open_cursor(sites->process, ROWS);
+    for (struct record record; cursor && !sites->entry && cursor_poll(cursor, &record);) {
+        if (record.type == RECORD_PROCESS && !sites->program.size)
+            buffer_append_span(&sites->program, record.process.command);
+        if (record.type == RECORD_IMAGE && (record.image.flags & IMAGE_ENTRY))
+            sites->entry = cursor_image(cursor, record.image.id);
+    }
+    return cursor;
+}
+
+static bool prepare(struct sites *sites)
+{
+    if (!sites->entry_holder)
+        sites->entry_holder = find_entry(sites);
+    if (sites->entry_holder && !sites->frames.sources)
+        sites->frames.sources =
+            sources_open(sites->process->folder, sites->entry, buffer_text(&sites->program));
+    return sites->frames.sources != NULL;
+}
+
+// Fills `steps` and `roles`. Returns the number of frames; 0 also when memory runs out.
+static size_t unpack(struct sites *sites, const struct cursor *cursor, uint64_t id)
+{
+    const struct record_stack *stack = cursor_stack(cursor, id);
+    if (!stack || !prepare(sites))
+        return 0;
+    buffer_clear(&sites->steps);
+    buffer_clear(&sites->roles);
+    struct reader reader = reader_of(stack->frames);
+    sites->steps_are_cut = stack->truncated;
+    for (struct step step; reader_left(&reader) && stack_frame_next(&reader, &step.frame);) {
+        if (sites->steps.size == STACK_MOST_FRAMES * sizeof step) {
+            sites->steps_are_cut = true;
+            break;
+        }
+        step.method = source_frames_method(&sites->frames, cursor, step.frame.function);
+        if (!step.method)
+            return 0;
+        buffer_append(&sites->steps, &step, sizeof step);
+        buffer_append(&sites->roles, &step.method->role, sizeof step.method->role);
+    }
+    sites->out_of_memory |= sites->steps.failed || sites->roles.failed;
+    return sites->steps.failed || sites->roles.failed ? 0 : sites->steps.size / sizeof(struct step);
+}
+
+static struct source_frame locate(struct sites *sites, const struct step *step)
+{
+    return source_frames_locate(&sites->frames, step->method, step->frame.il_offset);
+}
+
+static struct route_call call_at(struct sites *sites, const struct step *steps, size_t index)
+{
+    return (struct route_call){
+        .method = steps[index].method->key,
+        .callee = index ? steps[index - 1].method->key : 0,
+        .line = locate(sites, &steps[index]).line,
+        .il_offset = steps[index].frame.il_offset,
+        .recompiled = steps[index].frame.recompiled,
+    };
+}
+
+static void add_routes(struct sites *sites, const struct step *steps, size_t count,
+                       const struct attribution *found, const struct origin *origin)
+{
+    for (size_t i = found->site; i < count; i++) {
+        const struct frame_role *role = &steps[i].method->role;
+        if (origin->site.is_mine ? !role->is_mine : role->is_generated)
+            continue;
+        struct route_call call = call_at(sites, steps, i);
+        bool is_site = i == found->site;
+        // A library's frames can vanish too, and leave only the machinery that it used.
+        if (!site_routes_add(&sites->routes, &call, is_site, found->generator, origin) ||
+            !site_routes_add(&sites->routes, &call, is_site, found->technique, origin))
+            sites->out_of_memory = true;
+    }
+}
+
+static const struct origin *work_out(struct sites *sites, const struct cursor *cursor,
+                                     uint64_t stack, bool is_creator)
+{
+    size_t count = unpack(sites, cursor, stack);
+    if (!count)
+        return NULL;
+    const struct step *steps = (const struct step *)sites->steps.data;
+    struct attribution found =
+        generators_attribute((const struct frame_role *)sites->roles.data, count);
+    struct route_call call = call_at(sites, steps, found.site);
+    const struct origin *earlier =
+        is_creator ? site_routes_follow(&sites->routes, &call, found.generator) : NULL;
+    if (earlier)
+        return earlier;
+
+    struct origin *origin = arena_allocate(&sites->arena, sizeof *origin);
+    if (!origin)
+        return NULL;
+    struct source_frame site = locate(sites, &steps[found.site]);
+    *origin = (struct origin){
+        .site = site,
+        .site_key =
+            site.line ? hash_key(site.file, site.line) : hash_pair(call.method, site.il_offset),
+        .generator = found.generator,
+        .generator_name = found.generator_name,
+    };
+    if (is_creator && !call.recompiled)
+        add_routes(sites, steps, count, &found, origin);
+    return origin;
+}
+
+// The cursor whose records are noted.
+static const struct cursor *guide(const struct sites *sites)
+{
+    return sites->is_following ? sites->cursor : sites->scout;
+}
+
+static void note_use(struct sites *sites, uint64_t stack, bool is_creator)
+{
+    *(is_creator ? &sites->latest_creator : &sites->latest_jit_stack) = stack;
+    if (!stack || map_find(&sites->origins, stack))
+        return;
+    const struct origin *origin = is_creator ? work_out(sites, guide(sites), stack, true) : NULL;
+    sites->out_of_memory |= !map_put(&sites->origins, stack, (void *)origin);
+}
+
+static void note_checkpoint(struct sites *sites, const struct record_checkpoint *checkpoint)
+{
+    struct buffer creators = {0};
+    checkpoint_list_creators(checkpoint->ledger, &creators);
+    sites->routes.has_gap = true;
+    for (struct reader ids = reader_of(buffer_span(&creators)); reader_left(&ids);)
+        note_use(sites, reader_u64(&ids), true);
+    sites->out_of_memory |= creators.failed;
+    buffer_free(&creators);
+}
+
+// True of nearly every record, and quick to tell.
+static bool repeats_latest(const struct sites *sites, const struct record *record)
+{
+    if (record->type == RECORD_FREE)
+        return record->free.creator == sites->latest_creator;
+    const struct record_compilation *row = &record->compilation;
+    return record->type == RECORD_COMPILATION && row->creator == sites->latest_creator &&
+           row->jit_stack == sites->latest_jit_stack && !(row->flags & COMPILED_AGAIN);
+}
+
+static void note_record(struct sites *sites, const struct record *record)
+{
+    if (record->type == RECORD_CHECKPOINT)
+        note_checkpoint(sites, &record->checkpoint);
+    else if (record->type == RECORD_MODULE_LOAD)
+        note_use(sites, record->module_load.creator, true);
+    else if (record->type == RECORD_MODULE_UNLOAD)
+        note_use(sites, record->module_unload.creator, true);
+    else if (record->type == RECORD_FREE)
+        note_use(sites, record->free.creator, true);
+    if (record->type != RECORD_COMPILATION)
+        return;
+    const struct record_compilation *compilation = &record->compilation;
+    note_use(sites, compilation->creator, true);
+    note_use(sites, compilation->jit_stack, false);
+    if (compilation->flags & COMPILED_AGAIN) {
+        const struct record_image *image = cursor_image(guide(sites), compilation->image);
+        sites->out_of_memory |= !site_routes_note_recompiled(
+            &sites->routes, source_method_key(image, compilation->token));
+    }
+}
+
+void sites_follow(struct sites *sites, const struct record *record)
+{
+    sites->is_following = true;
+    if (repeats_latest(sites, record))
+        return;
+    // A scout would not meet these, as cursor_poll holds them back.
+    if (record->type != RECORD_COMPILATION || record->compilation.status != STATUS_UNFINISHED)
+        note_record(sites, record);
+}
+
+static void scout_until_used(struct sites *sites, uint64_t stack)
+{
+    if (!sites->scout)
+        sites->scout = open_cursor(sites->process, 0);
+    sites->out_of_memory |= !sites->scout;
+    struct record record;
+    while (!sites->out_of_memory && !map_find(&sites->origins, stack) &&
+           cursor_poll(sites->scout, &record))
+        note_record(sites, &record);
+}
+
+const struct origin *sites_origin(struct sites *sites, uint64_t stack)
+{
+    const struct origin *origin = map_get(&sites->origins, stack);
+    if (origin)
+        return origin;
+    if (!cursor_stack(sites->cursor, stack) || !prepare(sites))
+        return NULL;
+    if (!sites->is_following)
+        scout_until_used(sites, stack);
+    origin = map_get(&sites->origins, stack);
+    if (!origin)
+        origin = work_out(sites, sites->cursor, stack, false);
+    return !sites->out_of_memory && map_put(&sites->origins, stack, (void *)origin) ? origin : NULL;
+}
+
+const struct source_stack *sites_stack(struct sites *sites, uint64_t stack)
+{
+    struct source_stack *result = map_get(&sites->stacks, stack);
+    if (result)
+        return result;
+    size_t count = unpack(sites, sites->cursor, stack);
+    struct source_frame *frames =
+        count ? arena_allocate(&sites->arena, count * sizeof *frames) : NULL;
+    result = frames ? arena_allocate(&sites->arena, sizeof *result) : NULL;
+    if (!result)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        frames[i] = locate(sites, (const struct step *)sites->steps.data + i);
+    *result = (struct source_stack){frames, count, sites->steps_are_cut};
+    return map_put(&sites->stacks, stack, result) ? result : NULL;
+}
+
+void sites_read_projects(struct sites *sites)
+{
+    if (prepare(sites))
+        sources_read_projects(sites->frames.sources);
+}
+
+const char *sites_trouble(const struct sites *sites)
+{
+    return sites->frames.sources ? sources_trouble(sites->frames.sources) : NULL;
+}
+
+static bool store_process(const struct recorded_process *process, struct progress *progress,
+                          struct error *error)
+{
+    struct selection everything = {0};
+    struct cursor *cursor = open_cursor(process, ROWS);
+    struct sites *sites = cursor ? sites_open(process, cursor, &everything) : NULL;
+    for (struct record record; sites && cursor_poll(cursor, &record);) {
+        progress_advance(progress, cursor);
+        size_t count = record.type == RECORD_STACK ? unpack(sites, cursor, record.stack.id) : 0;
+        for (size_t i = 0; i < count; i++)
+            (void)locate(sites, (const struct step *)sites->steps.data + i);
+    }
+    if (cursor)
+        progress_end_process(progress, cursor);
+    bool is_stored = sites ? !sites->frames.sources || sources_save(sites->frames.sources, error)
+                           : error_out_of_memory(error);
+    sites_close(sites);
+    cursor_close(cursor);
+    return is_stored;
+}
+
+bool sites_store(const struct recording *recording, struct error *error)
+{
+    bool is_stored = true;
+    struct progress progress = {.recording = recording};
+    for (size_t i = 0; i < recording->process_count; i++) {
+        liveness_seal_if_ended(&recording->processes[i]);
+        is_stored &= store_process(&recording->processes[i], &progress, error);
+    }
+    progress_end(&progress);
+    return is_stored;
+}

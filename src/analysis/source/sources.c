@@ -1,0 +1,193 @@
+#include "analysis/source/sources.h"
+
+#include "analysis/common/atomic_file.h"
+#include "analysis/source/pdb_search.h"
+#include "analysis/source/program_files.h"
+#include "analysis/source/projects.h"
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "metadata/pdb.h"
+#include "record/folder.h"
+#include "record/frames.h"
+#include "record/layout.h"
+#include "record/scanner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct sources {
+    const char *folder;
+    const struct record_image *entry;
+    char *executable; // only of a single-file program
+    struct bundle bundle;
+    struct pdb_search search;
+    struct arena arena;
+    struct map lines;       // struct source_line, by function and offset; NULL if there is none
+    struct map files;       // the text of each file's name, by its hash
+    struct map projects;    // by the hash of the name
+    struct buffer contents; // of SOURCES_FILE, with what was learnt since
+    struct buffer trouble;  // why the projects are unknown
+    bool projects_known;
+    bool has_news;
+    bool is_from_later_version;
+};
+
+static const struct source_line *remember_line(struct sources *sources,
+                                               const struct record_line *record)
+{
+    struct map_slot *file = map_insert(&sources->files, hash_key(record->file, record->file.size));
+    if (file && !file->pointer)
+        file->pointer = (void *)arena_copy(&sources->arena, record->file).data;
+    struct source_line *line = arena_allocate(&sources->arena, sizeof *line);
+    if (!file || !file->pointer || !line ||
+        !map_put(&sources->lines, hash_pair(record->function, record->il_offset), line))
+        return NULL;
+    *line = (struct source_line){{file->pointer, record->file.size}, record->line};
+    record_encode(&(struct record){.type = RECORD_LINE, .line = *record}, &sources->contents);
+    return line;
+}
+
+static void remember_project(void *state, struct span assembly)
+{
+    struct sources *sources = state;
+    uint64_t key = hash_key(assembly, 0);
+    if (!map_find(&sources->projects, key) && map_insert(&sources->projects, key))
+        record_encode(&(struct record){.type = RECORD_PROJECT, .project = {assembly}},
+                      &sources->contents);
+}
+
+static void read_stored(struct sources *sources)
+{
+    int file = folder_open_file(sources->folder, SOURCES_FILE);
+    if (file < 0)
+        return;
+    struct scanner scanner = {0};
+    scanner_start(&scanner, file);
+    for (struct record record; scanner_next(&scanner, &record);) {
+        if (record.type == RECORD_LINE && record.line.line && record.line.file.size)
+            (void)remember_line(sources, &record.line);
+        else if (record.type == RECORD_PROJECT)
+            remember_project(sources, record.project.assembly);
+    }
+    sources->projects_known = sources->projects.count > 0;
+    sources->is_from_later_version = scanner.faults.newer_version || scanner.faults.unknown_records;
+    scanner_free(&scanner);
+}
+
+struct sources *sources_open(const char *process_folder, const struct record_image *entry,
+                             const char *command)
+{
+    struct sources *sources = calloc(1, sizeof *sources);
+    if (!sources)
+        return NULL;
+    sources->folder = process_folder;
+    sources->entry = entry;
+    // The assemblies of a single-file program have names for paths.
+    if (entry && span_starts_with(entry->path, "/")) {
+        sources->search.program = entry->path;
+    } else if ((sources->executable = path_of_command(command))) {
+        sources->search.program = span_of(sources->executable);
+        bundle_open(&sources->bundle, sources->search.program);
+    }
+    buffer_append_text(&sources->contents, SEGMENT_MAGIC);
+    buffer_append_u32(&sources->contents, FORMAT_VERSION);
+    read_stored(sources);
+    return sources;
+}
+
+void sources_close(struct sources *sources)
+{
+    if (!sources)
+        return;
+    bundle_close(&sources->bundle);
+    pdb_search_free(&sources->search);
+    arena_free(&sources->arena);
+    map_free(&sources->lines);
+    map_free(&sources->files);
+    map_free(&sources->projects);
+    buffer_free(&sources->contents);
+    buffer_free(&sources->trouble);
+    free(sources->executable);
+    free(sources);
+}
+
+void sources_read_projects(struct sources *sources)
+{
+    if (!sources->projects_known && sources->entry) {
+        sources->projects_known = true;
+        projects_list(sources->entry->path, &sources->bundle, remember_project, sources,
+                      &sources->trouble);
+        size_t entries = map_find(&sources->projects, hash_key(sources->entry->name, 0)) != NULL;
+        sources->has_news |= sources->projects.count > entries;
+    }
+}
+
+bool sources_is_project(struct sources *sources, struct span assembly)
+{
+    sources_read_projects(sources);
+    return (sources->entry && span_equals(assembly, sources->entry->name)) ||
+           map_find(&sources->projects, hash_key(assembly, 0));
+}
+
+const char *sources_trouble(struct sources *sources)
+{
+    return sources->trouble.size ? buffer_text(&sources->trouble) : NULL;
+}
+
+static const struct source_line *look_up(struct sources *sources,
+                                         const struct record_function *function,
+                                         const struct record_image *image, uint32_t il_offset)
+{
+    // Unpacking the framework's assemblies as well would cost much and find nothing.
+    const struct bundle *bundle =
+        sources_is_project(sources, image->name) ? &sources->bundle : NULL;
+    const struct tables *pdb = pdb_search_find(&sources->search, image, bundle);
+    struct sequence_point point;
+    if (!pdb || !pdb_locate(pdb, (uint32_t)function->token, il_offset, &point))
+        return NULL;
+    const struct source_line *line = NULL;
+    struct buffer file = {0};
+    if (pdb_append_document_name(pdb, point.document, &file))
+        line = remember_line(sources, &(struct record_line){function->id, il_offset, point.line,
+                                                            buffer_span(&file)});
+    buffer_free(&file);
+    sources->has_news |= line != NULL;
+    return line;
+}
+
+struct source_line sources_line(struct sources *sources, const struct record_function *function,
+                                const struct record_image *image, uint32_t il_offset)
+{
+    if (!function || !function->token || !image || il_offset == IL_OFFSET_UNKNOWN)
+        return (struct source_line){0};
+    uint64_t key = hash_pair(function->id, il_offset);
+    const struct map_slot *known = map_find(&sources->lines, key);
+    const struct source_line *line =
+        known ? known->pointer : look_up(sources, function, image, il_offset);
+    if (line)
+        return *line;
+    (void)map_insert(&sources->lines, key);
+    return (struct source_line){0};
+}
+
+// Returns 0 or an errno.
+bool sources_save(struct sources *sources, struct error *error)
+{
+    if (!sources->has_news || sources->is_from_later_version)
+        return true;
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/" SOURCES_FILE, sources->folder);
+    int cause = sources->contents.failed || path.failed
+                    ? ENOMEM
+                    : atomic_file_save(buffer_text(&path), 0600, buffer_span(&sources->contents));
+    buffer_free(&path);
+    return !cause ||
+           error_set(error,
+                     "cannot keep source lines in %s: %s.\n"
+                     "The recording shows them only while the program's PDBs stay in place.",
+                     sources->folder, strerror(cause));
+}

@@ -1,0 +1,177 @@
+#include "cli/attachment/agent_loading.h"
+
+#include "cli/attachment/agent_staging.h"
+#include "cli/obstacles/obstacles.h"
+#include "control/launch.h"
+#include "diagnostics/runtime.h"
+#include "diagnostics/runtime_socket.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define STATUS_SLOT_TAKEN UINT32_C(0x8013136A)
+
+enum {
+    TURN_SECONDS = 60,
+    // An agent opens its socket soon after launch, and again within 2 s of its deletion.
+    SOCKET_SECONDS = 3,
+    EXITING_TICKS = 10
+};
+
+// Two commands that loaded a copy each would leave two agents, so they take turns. The lock is on
+// the process's folder in its own /proc, which is the same from inside and outside a container.
+static int open_turn(const struct target *target)
+{
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/%d", target->inner_pid);
+    int turn = target_open_path(target, path, O_RDONLY | O_DIRECTORY);
+    return turn >= 0 ? turn : openat(target->process, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+static bool take_turn(int turn, struct patience *patience, struct error *error)
+{
+    patience_begin(patience, "be released by another jitledger that is attaching", TURN_SECONDS);
+    while (flock(turn, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        if (!patience_pause(patience, error))
+            return false;
+    return true;
+}
+
+// The path from which the target loaded an agent, even if that file is gone by now.
+static bool find_mapped(const struct target *target, char path[PATH_MAX])
+{
+    int descriptor = openat(target->process, "maps", O_RDONLY | O_CLOEXEC);
+    FILE *maps = descriptor < 0 ? NULL : fdopen(descriptor, "r");
+    if (!maps) {
+        if (descriptor >= 0)
+            (void)close(descriptor);
+        return false;
+    }
+    char *line = NULL;
+    const char *name = NULL;
+    for (size_t room = 0; !name && getline(&line, &room, maps) > 0;)
+        name = strstr(line, "/" AGENT_FILE);
+    if (name) {
+        const char *start = strchr(line, '/');
+        (void)snprintf(path, PATH_MAX, "%.*s/" AGENT_FILE, (int)(name - start), start);
+    }
+    free(line);
+    (void)fclose(maps);
+    return name != NULL;
+}
+
+static int await_socket(struct patience *patience, struct control_folder *folder,
+                        struct error *error)
+{
+    patience_begin(patience, "open the agent's control socket", SOCKET_SECONDS);
+    int socket = control_folder_connect(folder, patience->target);
+    while (socket < 0 && patience_pause(patience, error))
+        socket = control_folder_connect(folder, patience->target);
+    return socket;
+}
+
+static bool attach_to_either_slot(const struct target *target, const char *path, uint32_t *status,
+                                  struct error *error)
+{
+    return runtime_attach_profiler(target, AGENT_CLASS_ID, path, status, error) &&
+           (*status != STATUS_SLOT_TAKEN ||
+            runtime_attach_profiler(target, AGENT_BESIDE_CLASS_ID, path, status, error));
+}
+
+static bool load_copy(const struct target *target, struct error *error)
+{
+    control_folder_remove_stale(target);
+    struct agent_staging staging;
+    if (!agent_staging_make(&staging, target, error))
+        return false;
+    uint32_t status = 0;
+    bool is_answered = attach_to_either_slot(target, staging.path, &status, error);
+    agent_staging_remove(&staging, target);
+    return is_answered && (!status || obstacles_explain_status(target, status, error));
+}
+
+// The library stays mapped after an attach that failed, and after it declined at launch. Given the
+// same path, the process's loader hands out that copy again; one that is at work refuses.
+static bool load_again(const struct target *target, const char *path, struct error *error)
+{
+    uint32_t status = 0;
+    if (!attach_to_either_slot(target, path, &status, error))
+        return false;
+    if (status == STATUS_SLOT_TAKEN)
+        return error_set(error,
+                         "process %d has the agent loaded, but no control socket in %s.\n"
+                         "Check that the process can write there, and that the folder has room.",
+                         target->pid, target_temporary_folder(target));
+    return !status || obstacles_explain_status(target, status, error);
+}
+
+// The runtime may still be loading that command's copy, and ours would be a second agent. It takes
+// requests in order, so it has finished when it answers another.
+static void clear_up_after_killed_command(const struct target *target)
+{
+    struct runtime_facts facts;
+    struct error ignored;
+    if (control_folder_remove_abandoned_copies(target))
+        (void)runtime_describe(target, &facts, &ignored);
+}
+
+static int connect_in_turn(struct patience *patience, struct control_folder *folder,
+                           struct error *error)
+{
+    const struct target *target = patience->target;
+    clear_up_after_killed_command(target);
+    char mapped[PATH_MAX];
+    bool is_mapped = find_mapped(target, mapped);
+    int socket = is_mapped ? await_socket(patience, folder, error) : -1;
+    if (socket >= 0)
+        return socket;
+    patience_begin(patience, "load the agent", TURN_SECONDS);
+    if (!patience_holds(patience, error) ||
+        !(is_mapped ? load_again(target, mapped, error) : load_copy(target, error)))
+        return -1;
+    return await_socket(patience, folder, error);
+}
+
+static int connect_or_load(struct patience *patience, struct control_folder *folder,
+                           struct error *error)
+{
+    if (!obstacles_check(patience->target, error))
+        return -1;
+    clear_up_after_killed_command(patience->target);
+    int socket = control_folder_connect(folder, patience->target);
+    if (socket >= 0)
+        return socket;
+    int turn = open_turn(patience->target);
+    if (take_turn(turn, patience, error))
+        socket = connect_in_turn(patience, folder, error);
+    if (turn >= 0)
+        (void)close(turn);
+    return socket;
+}
+
+// A runtime that exits first deletes its socket, and any other diagnosis would then mislead.
+static void blame_exit(const struct target *target, struct error *error)
+{
+    struct runtime_socket found;
+    runtime_socket_find(target, &found);
+    bool may_be_exiting = target->is_dotnet && found.state != RUNTIME_SOCKET_PRESENT &&
+                          found.state != RUNTIME_SOCKET_UNREACHABLE;
+    for (int tick = 0; may_be_exiting && tick < EXITING_TICKS && target_is_alive(target); tick++)
+        (void)poll(NULL, 0, PATIENCE_TICK_MS);
+    if (!target_is_alive(target))
+        error_set(error, "process %d has ended.", target->pid);
+}
+
+int agent_loading_connect(struct patience *patience, struct control_folder *folder,
+                          struct error *error)
+{
+    int socket = connect_or_load(patience, folder, error);
+    if (socket < 0)
+        blame_exit(patience->target, error);
+    return socket;
+}

@@ -1,0 +1,285 @@
+#include "cli/attachment/attachment.h"
+
+#include "analysis/source/program_files.h"
+#include "analysis/source/sites.h"
+#include "base/clock.h"
+#include "cli/attachment/agent_loading.h"
+#include "cli/attachment/attachment_earlier.h"
+#include "cli/attachment/attachment_start.h"
+#include "cli/attachment/mirror.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    COLLECT_SECONDS = 300,
+    PROBE_SECONDS = 300,
+    STOP_SECONDS = 60,
+};
+
+#define LONG_WAIT_NS (2 * NS_PER_SECOND)
+
+struct attachment {
+    struct target target; // borrows from the caller's, and adds `is_interrupted`
+    struct attachment_request request;
+    struct patience patience;
+    struct control_folder folder;
+    struct control_client client;
+    struct mirror *mirror;
+    int mounts; // keeps the target's files in reach after a container has ended
+    bool is_joined;
+    bool is_notification_only;
+    uint64_t started_unix_ns;
+    struct buffer original;
+    struct buffer left_out; // a sentence on the earlier methods that the agent did not list
+    struct warnings warnings;
+    enum attachment_state state;
+    struct error breakage;
+};
+
+// The paths come from the recording, so they may name anything.
+static int open_as_target(const void *context, const char *path)
+{
+    const struct target *target = context;
+    struct stat status;
+    int file = target_open_path(target, path, O_PATH);
+    if (file < 0)
+        return -1;
+    bool is_regular = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+    (void)close(file);
+    return is_regular ? target_open_path(target, path, O_RDONLY | O_NONBLOCK | O_NOCTTY) : -1;
+}
+
+static void keep_copying(void *context)
+{
+    struct attachment *attachment = context;
+    if (attachment->mirror && attachment->state == ATTACHMENT_LIVE &&
+        !mirror_copy(attachment->mirror, MIRROR_SOME, &attachment->breakage))
+        attachment->state = ATTACHMENT_BROKEN;
+}
+
+static bool open_mirror(struct attachment *attachment, const struct message_started *started,
+                        struct error *error)
+{
+    struct mirror_plan plan = {.target = &attachment->target,
+                               .source = attachment->client.descriptor,
+                               .recording = attachment->request.recording,
+                               .pid = started->pid,
+                               .started_unix_ns = started->started_unix_ns,
+                               .max_bytes = attachment->request.max_bytes};
+    attachment->client.descriptor = -1;
+    attachment->mirror = mirror_open(&plan, error);
+    return attachment->mirror && mirror_copy(attachment->mirror, MIRROR_SOME, error);
+}
+
+static bool begin(struct attachment *attachment, struct error *error)
+{
+    struct control_client *client = &attachment->client;
+    struct patience *patience = &attachment->patience;
+    uint64_t wanted = attachment->request.features;
+    struct message_started started;
+    client->socket = agent_loading_connect(patience, &attachment->folder, error);
+    if (client->socket < 0 ||
+        !attachment_greet(client, patience, &attachment->is_notification_only, error) ||
+        !attachment_start(client, patience, wanted, attachment->request.max_bytes, &started, error))
+        return false;
+    attachment->is_joined = started.is_joined;
+    attachment->started_unix_ns = started.started_unix_ns;
+    buffer_append_span(&attachment->original, started.recording);
+    (void)buffer_text(&attachment->original);
+
+    if (attachment->is_notification_only)
+        wanted &= ~(uint64_t)FEATURE_HOOKS;
+    if (attachment->request.ignores_hooks)
+        wanted ^= (wanted ^ started.features) & FEATURE_HOOKS;
+    if (started.is_joined)
+        return attachment_compare_features(&attachment->target, wanted, started.features,
+                                           &attachment->warnings, error) &&
+               open_mirror(attachment, &started, error);
+    return open_mirror(attachment, &started, error) &&
+           attachment_list_earlier(client, patience, attachment->request.earlier,
+                                   &attachment->left_out, &attachment->warnings, error);
+}
+
+struct attachment *attachment_open(const struct target *target,
+                                   const struct attachment_request *request, struct error *error)
+{
+    struct attachment *attachment = malloc(sizeof *attachment);
+    if (!attachment) {
+        (void)error_out_of_memory(error);
+        return NULL;
+    }
+    *attachment = (struct attachment){
+        .target = *target,
+        .request = *request,
+        .patience = {.target = &attachment->target},
+        .folder = {.parent = -1},
+        .client = CONTROL_CLIENT_CLOSED,
+        .mounts = openat(target->process, "ns/mnt", O_RDONLY | O_CLOEXEC),
+    };
+    attachment->target.is_interrupted = request->is_interrupted;
+    attachment->client.meanwhile = keep_copying;
+    attachment->client.context = attachment;
+    if (begin(attachment, error)) {
+        (void)buffer_text(&attachment->left_out);
+        file_open_through(open_as_target, target);
+        return attachment;
+    }
+    mirror_discard(attachment->mirror);
+    attachment->mirror = NULL;
+    attachment_close(attachment);
+    return NULL;
+}
+
+static void note_hang_up(struct attachment *attachment)
+{
+    for (int i = 0; i < DYING_TICKS && target_is_alive(&attachment->target); i++)
+        (void)poll(NULL, 0, PATIENCE_TICK_MS);
+    attachment->state =
+        target_is_alive(&attachment->target) ? ATTACHMENT_BROKEN : ATTACHMENT_PROCESS_ENDED;
+    (void)error_set(&attachment->breakage,
+                    "the agent in process %d hung up, so the recording ends early.\n"
+                    "The program may have closed the agent's socket. Attach again.",
+                    attachment->target.pid);
+}
+
+enum attachment_state attachment_pump(struct attachment *attachment, struct error *error)
+{
+    keep_copying(attachment);
+    // A child that the process forked may hold the socket open after it.
+    if (attachment->state == ATTACHMENT_LIVE &&
+        (!control_client_is_connected(&attachment->client) ||
+         !target_is_alive(&attachment->target)))
+        note_hang_up(attachment);
+    if (attachment->state == ATTACHMENT_BROKEN)
+        *error = attachment->breakage;
+    return attachment->state;
+}
+
+bool attachment_collect(struct attachment *attachment, unsigned seconds,
+                        void (*on_long_wait)(const struct message_collecting *plan),
+                        struct error *error)
+{
+    struct message request = {.type = MESSAGE_COLLECT, .patience_ns = seconds * NS_PER_SECOND};
+    struct message reply;
+    patience_begin(&attachment->patience, "collect its garbage", COLLECT_SECONDS);
+    while (control_client_ask(&attachment->client, &request, MESSAGE_COLLECTING,
+                              &attachment->patience, &reply, error)) {
+        if (!reply.collecting.goes_on)
+            return true;
+        if (on_long_wait && reply.collecting.wait_ns > LONG_WAIT_NS) {
+            on_long_wait(&reply.collecting);
+            on_long_wait = NULL;
+        }
+        keep_copying(attachment);
+        if (!patience_pause(&attachment->patience, error))
+            break;
+    }
+    return false;
+}
+
+bool attachment_probe(struct attachment *attachment, const struct message_probe *request,
+                      struct message_probed *answer, struct error *error)
+{
+    struct message reply;
+    patience_begin(&attachment->patience, "place the probes", PROBE_SECONDS);
+    if (!control_client_ask(&attachment->client,
+                            &(struct message){.type = MESSAGE_PROBE, .probe = *request},
+                            MESSAGE_PROBED, &attachment->patience, &reply, error))
+        return false;
+    *answer = reply.probed;
+    return true;
+}
+
+// What the agent could not know. Its own recording goes on if it has other clients, or was
+// launched.
+static void add_closing_records(struct attachment *attachment, bool is_detached)
+{
+    uint64_t now = clock_ns(CLOCK_REALTIME);
+    uint64_t time_ns = now > attachment->started_unix_ns ? now - attachment->started_unix_ns : 0;
+    for (size_t i = 0; i < attachment->warnings.count; i++)
+        mirror_add(attachment->mirror,
+                   &(struct record){.type = RECORD_NOTICE,
+                                    .notice = {.text = span_of(attachment->warnings.items[i])}});
+    if (is_detached && !mirror_has_end(attachment->mirror))
+        mirror_add(attachment->mirror, &(struct record){.type = RECORD_END, .end = {time_ns, 1}});
+}
+
+// The agent deletes its spool when its last client has gone. If it is dead, that falls to us.
+static void leave(struct attachment *attachment)
+{
+    mirror_close(attachment->mirror);
+    attachment->mirror = NULL;
+    control_client_close(&attachment->client);
+    if (!target_is_alive(&attachment->target))
+        control_folder_remove(&attachment->folder, &attachment->target);
+}
+
+static bool store_sources(const struct attachment *attachment, struct error *error)
+{
+    struct recording recording;
+    bool is_stored = recording_open(&recording, attachment->request.recording, error) &&
+                     sites_store(&recording, error);
+    recording_close(&recording);
+    return is_stored;
+}
+
+bool attachment_finish(struct attachment *attachment, struct error *error)
+{
+    struct message reply;
+    patience_begin(&attachment->patience, "end the recording", STOP_SECONDS);
+    bool is_whole = attachment->state != ATTACHMENT_LIVE ||
+                    control_client_ask(&attachment->client, &(struct message){.type = MESSAGE_STOP},
+                                       MESSAGE_DONE, &attachment->patience, &reply, error);
+    bool is_alive = target_is_alive(&attachment->target);
+    is_whole |= !is_alive;
+    struct error later;
+    is_whole &= mirror_copy(attachment->mirror, is_alive ? MIRROR_ALL : MIRROR_FINAL,
+                            is_whole ? error : &later);
+    add_closing_records(attachment, is_alive);
+    leave(attachment);
+    return store_sources(attachment, is_whole ? error : &later) && is_whole;
+}
+
+void attachment_close(struct attachment *attachment)
+{
+    if (!attachment)
+        return;
+    file_open_through(NULL, NULL);
+    leave(attachment);
+    control_folder_close(&attachment->folder);
+    if (attachment->mounts >= 0)
+        (void)close(attachment->mounts);
+    buffer_free(&attachment->original);
+    buffer_free(&attachment->left_out);
+    warnings_free(&attachment->warnings);
+    free(attachment);
+}
+
+bool attachment_is_joined(const struct attachment *attachment)
+{
+    return attachment->is_joined;
+}
+
+const char *attachment_original(const struct attachment *attachment)
+{
+    const struct buffer *path = &attachment->original;
+    return path->size && !path->failed ? (const char *)path->data : NULL;
+}
+
+const char *attachment_warning(const struct attachment *attachment, size_t index)
+{
+    if (index < attachment->warnings.count)
+        return attachment->warnings.items[index];
+    // The agent notes the rest in the recording itself.
+    index -= attachment->warnings.count;
+    if (attachment->left_out.size && !attachment->left_out.failed && index-- == 0)
+        return (const char *)attachment->left_out.data;
+    if (index == 0 && attachment->is_notification_only)
+        return "another profiler is loaded, so the agent works beside it without its hooks: "
+               "creators are first uses, and the tokens in dynamic IL have no names.";
+    return NULL;
+}

@@ -1,0 +1,98 @@
+#include "cli/attachment/attachment_earlier.h"
+
+#include "diagnostics/runtime.h"
+
+enum {
+    LIST_SECONDS = 120,
+    LONGEST_TEXT = 2048,
+    BATCH_BYTES = CONTROL_MAX_MESSAGE - 4 * LONGEST_TEXT,
+};
+
+struct batch {
+    struct control_client *client;
+    struct patience *patience;
+    struct buffer list;
+    struct error *error;
+    bool has_failed;
+};
+
+static bool send_batch(struct batch *batch)
+{
+    struct message request = {.type = MESSAGE_EARLIER, .earlier = buffer_span(&batch->list)};
+    struct message reply;
+    patience_begin(batch->patience, "take the list of earlier methods", ANSWER_SECONDS);
+    batch->has_failed = batch->list.failed
+                            ? !error_out_of_memory(batch->error)
+                            : !control_client_ask(batch->client, &request, MESSAGE_DONE,
+                                                  batch->patience, &reply, batch->error);
+    buffer_clear(&batch->list);
+    batch->client->meanwhile(batch->client->context);
+    return !batch->has_failed && patience_holds(batch->patience, batch->error);
+}
+
+static bool add_to_batch(void *context, const struct rundown_method *method)
+{
+    struct batch *batch = context;
+    earlier_method_append(&batch->list,
+                          &(struct earlier_method){
+                              .function = method->function,
+                              .module = method->module,
+                              .address = method->address,
+                              .code_bytes = method->code_bytes,
+                              .name = control_client_cut(method->name, LONGEST_TEXT),
+                              .signature = control_client_cut(method->signature, LONGEST_TEXT),
+                          });
+    batch->has_failed = batch->list.size >= BATCH_BYTES && !send_batch(batch);
+    return !batch->has_failed;
+}
+
+// The empty list ends them, even if we give up: the recording may go on for another client.
+static void end_list_without_waiting(struct control_client *client, struct patience *patience)
+{
+    struct message reply;
+    struct error ignored;
+    patience_begin(patience, "end the list", 0);
+    (void)control_client_ask(client, &(struct message){.type = MESSAGE_EARLIER}, MESSAGE_DONE,
+                             patience, &reply, &ignored);
+}
+
+static bool send_rundown(struct control_client *client, struct patience *patience,
+                         struct error *error)
+{
+    struct batch batch = {.client = client, .patience = patience, .error = error};
+    struct silent_provider provider = {RUNDOWN_PROVIDER, RUNDOWN_KEYWORD};
+    struct error reason;
+    bool is_whole =
+        runtime_list_dynamic_methods(patience->target, provider, add_to_batch, &batch, &reason);
+    bool is_sent = !batch.has_failed && (!batch.list.size || send_batch(&batch));
+    if (is_sent)
+        is_sent = send_batch(&batch);
+    else
+        end_list_without_waiting(client, patience);
+    buffer_free(&batch.list);
+    if (is_sent && !is_whole)
+        *error = reason;
+    return is_sent && is_whole;
+}
+
+bool attachment_list_earlier(struct control_client *client, struct patience *patience,
+                             enum earlier_scope scope, struct buffer *left_out,
+                             struct warnings *warnings, struct error *error)
+{
+    struct message reply;
+    struct error reason;
+    patience_begin(patience, "list its methods", LIST_SECONDS);
+    if (!control_client_ask(client, &(struct message){.type = MESSAGE_LIST, .scope = scope},
+                            MESSAGE_LISTED, patience, &reply, &reason)) {
+        end_list_without_waiting(client, patience);
+        warnings_add(warnings, "methods from before the attach may be missing: %s", reason.message);
+    } else if (!reply.listed.wants_rundown) {
+        buffer_append_span(left_out, reply.listed.missing);
+    } else if (!send_rundown(client, patience, &reason)) {
+        warnings_add(warnings, "dynamic methods from before the attach are missing: %s",
+                     reason.message);
+    }
+    // Only an interruption, or a process that has ended, fails the attach.
+    patience_begin(patience, "list its methods", LIST_SECONDS);
+    return patience_holds(patience, error);
+}

@@ -1,0 +1,72 @@
+#include "cli/attachment/endings.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum {
+    ECHO_MS = 20
+};
+
+volatile sig_atomic_t endings_have_come;
+static void (*on_broken_pipe)(int);
+
+static _Atomic(const char *) answer;
+
+// The answer is written here, because the command may be deep in a wait or in a long read.
+static void note(int signal)
+{
+    static const char opening[] = "jitledger: interrupted; ";
+    endings_have_come = signal;
+    const char *text = signal == SIGINT ? atomic_exchange(&answer, NULL) : NULL;
+    if (!text)
+        return;
+    int saved = errno;
+    struct iovec parts[] = {
+        {(char *)opening, sizeof opening - 1}, {(char *)text, strlen(text)}, {"\n", 1}};
+    (void)!writev(STDERR_FILENO, parts, 3);
+    errno = saved;
+}
+
+void endings_answer_with(const char *text)
+{
+    answer = text;
+}
+
+static void handle(void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler};
+    struct sigaction hang_up;
+    (void)sigaction(SIGINT, &action, NULL);
+    (void)sigaction(SIGTERM, &action, NULL);
+    // Under nohup, it is meant to outlast the terminal.
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
+        (void)sigaction(SIGHUP, &action, NULL);
+}
+
+void endings_catch(void)
+{
+    handle(note);
+    // Neither may end us while the process still holds something of ours.
+    (void)signal(SIGXFSZ, SIG_IGN);
+    on_broken_pipe = signal(SIGPIPE, SIG_IGN);
+}
+
+void endings_forget(void)
+{
+    // timeout(1) signals twice, the command and then its group. That is one interruption.
+    if (endings_have_come)
+        while (poll(NULL, 0, ECHO_MS) < 0)
+            continue;
+    endings_have_come = 0;
+}
+
+void endings_release(void)
+{
+    handle(SIG_DFL);
+    (void)signal(SIGPIPE, on_broken_pipe);
+}

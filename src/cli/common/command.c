@@ -1,0 +1,56 @@
+#include "cli/common/command.h"
+
+#include "base/text.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+__attribute__((format(printf, 1, 0))) static void print_message(const char *format,
+                                                                va_list arguments)
+{
+    char storage[2][1024];
+    struct buffer message = buffer_in(storage[0], sizeof storage[0]);
+    struct buffer safe = buffer_in(storage[1], sizeof storage[1]);
+    buffer_vprintf(&message, format, arguments);
+    text_append_safe_lines(&safe, buffer_span(&message));
+    (void)fprintf(stderr, "jitledger: %s\n",
+                  message.failed || safe.failed ? "out of memory." : buffer_text(&safe));
+    buffer_free(&message);
+    buffer_free(&safe);
+}
+
+int cli_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(format, arguments);
+    va_end(arguments);
+    return EXIT_TROUBLE;
+}
+
+void cli_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(format, arguments);
+    va_end(arguments);
+}
+
+int command_help(const struct command *command)
+{
+    (void)fputs(command->help, stdout);
+    return EXIT_DONE;
+}
+
+int command_bad_option(const struct command *command, int result, char **argv)
+{
+    // Inside a cluster of short options, optind has not yet passed the word at fault.
+    const char *word = argv[optind - 1];
+    const char letter[] = {'-', (char)optopt, '\0'};
+    if (optopt > ' ' && optopt <= '~' && strncmp(word, "--", 2) != 0)
+        word = letter;
+    if (result == ':')
+        return cli_fail("%s needs a value. See 'jitledger help %s'.", word, command->name);
+    return cli_fail("%s does not take the option %s. See 'jitledger help %s'.", command->name, word,
+                    command->name);
+}

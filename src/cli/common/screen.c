@@ -1,0 +1,57 @@
+#include "cli/common/screen.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    USUAL_WIDTH = 100,
+    LEAST_WIDTH = 80
+};
+
+struct screen screen_open(FILE *out)
+{
+    struct screen screen = {.out = out, .width = USUAL_WIDTH, .is_terminal = isatty(fileno(out))};
+    if (!screen.is_terminal)
+        return screen;
+    struct winsize size = {0};
+    if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col)
+        screen.width = size.ws_col < LEAST_WIDTH ? LEAST_WIDTH : size.ws_col;
+    const char *no_colour = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    screen.has_colour = !(no_colour && *no_colour) && !(terminal && strcmp(terminal, "dumb") == 0);
+    return screen;
+}
+
+bool screen_close(struct screen *screen)
+{
+    bool whole = !screen->text.failed;
+    if (whole && screen->text.size)
+        (void)fwrite(screen->text.data, 1, screen->text.size, screen->out);
+    buffer_free(&screen->text);
+    return whole;
+}
+
+void screen_style(struct screen *screen, enum style style)
+{
+    static const char *const sequences[] = {
+        [STYLE_PLAIN] = "\033[0m",
+        [STYLE_STRONG] = "\033[1m",
+        [STYLE_FAINT] = "\033[2m",
+        [STYLE_ALARM] = "\033[1;31m",
+    };
+    if (screen->has_colour)
+        buffer_append_text(&screen->text, sequences[style]);
+}
+
+void screen_name(struct screen *screen, struct span name, size_t width)
+{
+    char storage[256];
+    struct buffer safe = buffer_in(storage, sizeof storage);
+    text_append_safe(&safe, name);
+    text_append_shortened(&screen->text, buffer_span(&safe), width);
+    screen->text.failed |= safe.failed;
+    buffer_free(&safe);
+}

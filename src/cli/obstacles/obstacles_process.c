@@ -1,0 +1,203 @@
+// Obstacles in what a process is, and whose.
+#include "cli/common/program_file.h"
+#include "cli/obstacles/obstacles_survey.h"
+#include "diagnostics/runtime.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#if defined(__aarch64__)
+#define OWN_MACHINE EM_AARCH64
+#else
+#define OWN_MACHINE EM_X86_64
+#endif
+
+enum {
+    // For the sockets and the recording, with some left for the program.
+    LEAST_SPARE_DESCRIPTORS = 16,
+    OLDEST_RUNTIME = 8,
+    NEWEST_TESTED_RUNTIME = 10
+};
+
+bool obstacles_survey_access(const struct target *target, struct checks *checks)
+{
+    const char *name = "user";
+    uid_t own = geteuid();
+    if (own != 0 && own != target->uid) {
+        checks_add(checks, name, CHECK_PROBLEM, "it belongs to another user (uid %u)", target->uid);
+        return checks_advise(checks,
+                             "Run jitledger as that user or as root: sudo -u '#%u' jitledger ...",
+                             target->uid);
+    }
+    if (target->root < 0) {
+        checks_add(checks, name, CHECK_PROBLEM, "the kernel denies access to /proc/%d/root",
+                   target->pid);
+        return checks_advise(
+            checks, own == 0 ? "Give jitledger the capability SYS_PTRACE, or run it on the host."
+                             : "Run jitledger as root: the process has privileges or a "
+                               "group that this user's shell lacks.");
+    }
+    if (!target_impersonate(target)) {
+        checks_add(checks, name, CHECK_PROBLEM, "jitledger may not act as its user (uid %u): %s",
+                   target->uid, strerror(errno));
+        return checks_advise(checks, "Run jitledger as that user, or give it the capabilities "
+                                     "SETUID and SETGID.");
+    }
+    target_stop_impersonating(target);
+    return checks_add(checks, name, CHECK_OK,
+                      "it runs as uid %u, which is within this user's reach", target->uid);
+}
+
+// A runtime waits for its monitor before it starts the finalizer thread.
+static bool awaits_monitor(const struct target *target)
+{
+    return (target_variable(target, "DOTNET_DiagnosticPorts") ||
+            target_variable(target, "DOTNET_DefaultDiagnosticPortSuspend")) &&
+           !target_has_thread(target, ".NET Finalizer");
+}
+
+void obstacles_survey_state(const struct target *target, struct checks *checks)
+{
+    const char *name = "state";
+    if (target->state == 'T') {
+        checks_add(checks, name, CHECK_PROBLEM, "it is stopped");
+        checks_advise(checks, "Let it go on: kill -CONT %d", target->pid);
+    } else if (target->state == 't') {
+        checks_add(checks, name, CHECK_PROBLEM, "it is stopped in a debugger");
+        checks_advise(checks, "Let it go on, or detach the debugger.");
+    } else if (target_is_frozen(target)) {
+        checks_add(checks, name, CHECK_PROBLEM, "it is frozen, with its control group");
+        checks_advise(checks, "Thaw it, as with 'docker unpause' or 'systemctl thaw'.");
+    } else if (awaits_monitor(target)) {
+        checks_add(checks, name, CHECK_PROBLEM, "its runtime has not finished starting");
+        checks_advise(checks, SUSPENDED_ADVICE);
+    } else if (target_spare_descriptors(target) < LEAST_SPARE_DESCRIPTORS) {
+        checks_add(checks, name, CHECK_PROBLEM,
+                   "it has nearly or wholly run out of file descriptors");
+        checks_advise(checks, "Raise its limit: prlimit --pid %d --nofile=N", target->pid);
+    } else {
+        checks_add(checks, name, CHECK_OK, "it is running");
+    }
+}
+
+// The kernel lets nobody change a file that is being executed, so this one is safe to map.
+static enum program_kind classify(const struct target *target)
+{
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d/exe", target->process);
+    return program_file_classify(path);
+}
+
+// People often name the script or the launcher in place of the program that it started.
+static pid_t find_dotnet_child(const struct target *target)
+{
+    struct buffer pids = {0};
+    struct error ignored;
+    pid_t found = 0;
+    bool is_listed = target_list_pids(&pids, &ignored);
+    for (size_t i = 0; is_listed && !found && i < pids.size / sizeof(pid_t); i++) {
+        struct target other;
+        if (target_open(&other, ((const pid_t *)pids.data)[i], &ignored) && other.is_dotnet &&
+            other.parent == target->pid)
+            found = other.pid;
+        target_close(&other);
+    }
+    buffer_free(&pids);
+    return found;
+}
+
+static bool explain_no_runtime(const struct target *target, struct checks *checks, const char *name)
+{
+    enum program_kind kind = classify(target);
+    if (kind == PROGRAM_NATIVE_AOT) {
+        checks_add(checks, name, CHECK_PROBLEM, "it is a Native AOT program, which has no JIT");
+        return checks_advise(checks,
+                             "To see what the JIT would do, publish it with -p:PublishAot=false.");
+    }
+    checks_add(checks, name, CHECK_PROBLEM, "it is not a .NET process: '%s' has no runtime loaded",
+               target->name);
+    pid_t child = find_dotnet_child(target);
+    if (child)
+        return checks_advise(checks, "Its child %d is one: name that.", child);
+    return checks_advise(checks, "'jitledger ps' lists the .NET processes. If this one is only "
+                                 "just starting, try again.");
+}
+
+bool obstacles_survey_runtime(const struct target *target, struct checks *checks)
+{
+    const char *name = "runtime";
+    struct runtime_facts facts;
+    if (!target->is_dotnet)
+        return explain_no_runtime(target, checks, name);
+    if (!runtime_read_version(target, &facts))
+        return checks_add(checks, name, CHECK_OK,
+                          "it runs .NET, of a version that its files do not tell");
+    if (facts.major < OLDEST_RUNTIME) {
+        checks_add(checks, name, CHECK_PROBLEM,
+                   "it runs .NET %s, and jitledger needs .NET 8 or later", facts.version);
+        return checks_advise(checks,
+                             "Run it on a newer runtime. With one installed, "
+                             "DOTNET_ROLL_FORWARD=LatestMajor does that without a rebuild.");
+    }
+    if (facts.major > NEWEST_TESTED_RUNTIME) {
+        checks_add(checks, name, CHECK_WARNING,
+                   "it runs .NET %s, which is newer than this jitledger", facts.version);
+        return checks_advise(checks, "Try it outside production first, or update jitledger.");
+    }
+    return checks_add(checks, name, CHECK_OK, "it runs .NET %s", facts.version);
+}
+
+static const char *machine_name(unsigned machine)
+{
+    switch (machine) {
+    case EM_X86_64:
+        return "x64";
+    case EM_386:
+        return "x86";
+    case EM_AARCH64:
+        return "arm64";
+    case EM_ARM:
+        return "arm32";
+    default:
+        return "another processor";
+    }
+}
+
+// Under an emulator the executable is the emulator, so the runtime's own file tells more.
+static unsigned read_machine(const struct target *target)
+{
+    const char *library = target_library(target, "libcoreclr.so");
+    int file = library ? target_open_path(target, library, O_RDONLY) : -1;
+    if (file < 0)
+        file = openat(target->process, "exe", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return OWN_MACHINE;
+    Elf32_Ehdr header; // the field lies at the same place in both classes
+    bool is_read = pread(file, &header, sizeof header, 0) == sizeof header &&
+                   memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+    (void)close(file);
+    return is_read ? header.e_machine : OWN_MACHINE;
+}
+
+void obstacles_survey_platform(const struct target *target, struct checks *checks)
+{
+    const char *name = "platform";
+    unsigned machine = read_machine(target);
+    if (machine != OWN_MACHINE) {
+        checks_add(checks, name, CHECK_PROBLEM, "its architecture is %s, and the agent's is %s",
+                   machine_name(machine), machine_name(OWN_MACHINE));
+        checks_advise(checks, "Publish it for linux-%s, or record it on a machine of its own kind.",
+                      machine_name(OWN_MACHINE));
+    } else if (target_library(target, "ld-musl") || classify(target) == PROGRAM_MUSL) {
+        checks_add(checks, name, CHECK_PROBLEM,
+                   "its libc is musl (Alpine), and the agent needs glibc");
+        checks_advise(checks, "Use a glibc image, such as one of Debian or Ubuntu, and publish for "
+                              "a runtime identifier without 'musl'.");
+    } else {
+        checks_add(checks, name, CHECK_OK, "it is built for %s and glibc, as the agent is",
+                   machine_name(machine));
+    }
+}

@@ -1,0 +1,170 @@
+// Obstacles in the environment that a process was started with.
+#include "cli/common/runtime_settings.h"
+#include "cli/obstacles/obstacles_survey.h"
+#include "control/launch.h"
+#include "diagnostics/proc.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <strings.h>
+#include <unistd.h>
+
+static const char *value_of(const struct target *target, const char *name)
+{
+    const char *value = settings_get(target, name);
+    return value ? value : "";
+}
+
+// The name of a variable, or of the one for this architecture if that is set.
+#define PREVAILING(target, name) \
+    (settings_get(target, name ARCHITECTURE_SUFFIX) ? name ARCHITECTURE_SUFFIX : (name))
+
+bool obstacles_survey_switches(const struct target *target, struct checks *checks)
+{
+    const char *name = "diagnostics";
+    const char *veto = settings_profiler_veto(target);
+    const char *no_socket = settings_socket_veto(target);
+    bool is_loaded = obstacles_find_agent(target) != PRESENCE_NONE;
+    if (veto && !is_loaded) {
+        checks_add(checks, name, CHECK_PROBLEM,
+                   "it was started with %s=0, which turns profilers off", veto);
+        return checks_advise(checks, "Restart it without that variable. " KEEP_PROFILER_ADVICE);
+    }
+    if (no_socket && !is_loaded) {
+        checks_add(checks, name, CHECK_PROBLEM,
+                   "it was started with %s=0, so it has no diagnostics socket", no_socket);
+        return checks_advise(checks,
+                             "Restart it without that variable. Or keep it, and record from "
+                             "launch with 'jitledger run' or 'jitledger env', which need "
+                             "no such socket.");
+    }
+    return checks_add(checks, name, CHECK_OK, "no variable keeps the agent out");
+}
+
+static bool names_our_profiler(const struct target *target)
+{
+    return strcasecmp(value_of(target, PROFILER), AGENT_CLASS_ID) == 0;
+}
+
+const char *obstacles_other_profiler(const struct target *target)
+{
+    const char *path = value_of(target, PREVAILING(target, PROFILER_PATH));
+    return settings_have_other_profiler(target) && *path ? path : NULL;
+}
+
+// A link's name does not show in the process's maps; that of the file behind it does.
+static bool is_mapped(const struct target *target, const char *path)
+{
+    char own_name[32], resolved[PATH_MAX] = "";
+    int file = target_open_path(target, path, O_PATH);
+    if (file >= 0) {
+        (void)snprintf(own_name, sizeof own_name, "/proc/self/fd/%d", file);
+        if (readlink(own_name, resolved, sizeof resolved - 1) > 0)
+            path = resolved;
+        (void)close(file);
+    }
+    return target_library(target, path_file_name(path)) != NULL;
+}
+
+void obstacles_survey_slot(const struct target *target, struct checks *checks)
+{
+    const char *name = "profiler-slot";
+    const char *other = obstacles_other_profiler(target);
+    if (other && is_mapped(target, other)) {
+        checks_add(checks, name, CHECK_WARNING, "another profiler holds the profiler slot: %s",
+                   other);
+        checks_advise(checks, BESIDE_PROFILER_ADVICE);
+    } else {
+        checks_add(checks, name, CHECK_OK, "no other profiler was loaded at launch");
+    }
+}
+
+// The entry for the agent in a list of "PATH={ID};".
+static bool find_listener(const char *list, char path[PATH_MAX], bool *is_closed)
+{
+    const char *end = strcasestr(list, "=" AGENT_CLASS_ID);
+    if (!end)
+        return false;
+    const char *start = end;
+    while (start > list && start[-1] != ';')
+        start--;
+    (void)snprintf(path, PATH_MAX, "%.*s", (int)(end - start), start);
+    *is_closed = strchr(end, ';') != NULL;
+    return true;
+}
+
+#define NOT_LOADED "it was started with jitledger's variables, but is not being recorded: "
+#define RESTART_ADVICE "Restart it with all that 'jitledger env -o DIR' prints."
+
+static bool check_variables(const struct target *target, struct checks *checks, char path[PATH_MAX])
+{
+    const char *name = "launch";
+    bool is_closed = true;
+    bool is_listener =
+        find_listener(value_of(target, PREVAILING(target, LISTENERS)), path, &is_closed);
+    const char *enabler = is_listener ? ENABLE_LISTENERS : ENABLE_PROFILER;
+    if (!is_listener)
+        (void)snprintf(path, PATH_MAX, "%s", value_of(target, PREVAILING(target, PROFILER_PATH)));
+
+    if (!is_listener && !names_our_profiler(target)) {
+        checks_add(checks, name, CHECK_PROBLEM,
+                   NOT_LOADED "CORECLR_PROFILER does not name the agent");
+        return checks_advise(checks, RESTART_ADVICE " If another profiler sets that variable, add "
+                                                    "--beside-profiler.");
+    }
+    if (!settings_is_on(target, enabler))
+        checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s is not 1", enabler);
+    else if (!is_closed && !target->has_agent)
+        checks_add(checks, name, CHECK_PROBLEM,
+                   NOT_LOADED "CORECLR_NOTIFICATION_PROFILERS lacks its last ';'");
+    else if (value_of(target, VARIABLE_DIRECTORY)[0] != '/')
+        checks_add(checks, name, CHECK_PROBLEM,
+                   NOT_LOADED VARIABLE_DIRECTORY " is not an absolute path");
+    else if (strcmp(path_file_name(path), AGENT_FILE) != 0 && !target->has_agent)
+        checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s is '%s', which is not the agent",
+                   is_listener ? "the library listed" : PREVAILING(target, PROFILER_PATH), path);
+    else
+        return true;
+    return checks_advise(checks, RESTART_ADVICE);
+}
+
+static void check_paths(const struct target *target, struct checks *checks, const char *agent)
+{
+    const char *name = "launch";
+    const char *directory = value_of(target, VARIABLE_DIRECTORY);
+    const char *agent_fault = target->has_agent ? NULL : obstacles_library_fault(target, agent);
+    const char *folder_fault = obstacles_folder_fault(target, directory, false);
+    if (agent_fault) {
+        checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "the agent '%s' %s", agent, agent_fault);
+        checks_advise(checks, "Put the agent where the process can read and execute it (in a "
+                              "container, mount it at that path), and restart the process.");
+    } else if (folder_fault) {
+        checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "the recording '%s' %s", directory,
+                   folder_fault);
+        checks_advise(checks,
+                      "Give the process a folder there that it can write to, and restart it.");
+    } else {
+        checks_add(checks, name, CHECK_PROBLEM,
+                   NOT_LOADED "its variables and files look right now");
+        checks_advise(checks, "Mend any other problem listed here. If there is none, the agent or "
+                              "the folder was out of reach at launch: restart the process.");
+    }
+}
+
+void obstacles_survey_launch(const struct target *target, struct checks *checks)
+{
+    const char *name = "launch";
+    const char *directory = value_of(target, VARIABLE_DIRECTORY);
+    bool is_meant = *directory || names_our_profiler(target) ||
+                    strcasestr(value_of(target, PREVAILING(target, LISTENERS)), AGENT_CLASS_ID);
+    const char *veto = settings_profiler_veto(target);
+    char agent[PATH_MAX];
+    if (!is_meant || !target->is_dotnet || obstacles_find_agent(target) == PRESENCE_RECORDING)
+        return;
+    if (veto) {
+        checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s=0 turns profilers off", veto);
+        checks_advise(checks, "Restart it without that variable.");
+    } else if (check_variables(target, checks, agent)) {
+        check_paths(target, checks, agent);
+    }
+}
