@@ -281,10 +281,10 @@ static bool write_chrome(struct export_job *job, struct error *error)
         return false;
 
     struct trace trace = {job, &job->output->pending, .next_summary = job->survey.processes};
-    unsigned types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
-                     RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
-                     RECORDS_OF(RECORD_COLLECTION) | RECORDS_OF(RECORD_COLLECTED) |
-                     RECORDS_OF(RECORD_MEMORY) | RECORDS_OF(RECORD_CHECKPOINT);
+    record_mask types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
+                        RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
+                        RECORDS_OF(RECORD_COLLECTION) | RECORDS_OF(RECORD_COLLECTED) |
+                        RECORDS_OF(RECORD_MEMORY) | RECORDS_OF(RECORD_CHECKPOINT);
     const struct reducer reducer = {&trace, types, take, end_process};
     pass.reducers = &reducer;
     pass.reducer_count = 1;

@@ -279,7 +279,8 @@ static enum reduction end_process(void *state, const struct event *event)
 
 struct reducer clickhouse_rows_reducer(struct clickhouse_rows *rows)
 {
-    unsigned types = totals_reducer(&rows->totals).types | findings_reducer(&rows->findings).types;
+    record_mask types =
+        totals_reducer(&rows->totals).types | findings_reducer(&rows->findings).types;
     return (struct reducer){rows, types, take, end_process};
 }
 

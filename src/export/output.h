@@ -1,9 +1,9 @@
 // Where an export or a page goes: a file that appears only when it is whole, or a stream.
 #pragma once
 
-#include "analysis/common/atomic_file.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "os/atomic_file.h"
 
 enum output_flag {
     OUTPUT_PRIVATE = 1 << 0,   // a new file is for its owner alone

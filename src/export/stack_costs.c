@@ -238,9 +238,9 @@ bool stack_costs_read(struct export_job *job, stack_cost_taker *take, void *stat
 {
     struct stack_costs costs = {.job = job, .take = take, .state = state};
     books_reset(&costs.books, &job->selection);
-    unsigned types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_CHECKPOINT) |
-                     RECORDS_OF(RECORD_FREE) | RECORDS_OF(RECORD_MODULE_LOAD) |
-                     RECORDS_OF(RECORD_MODULE_UNLOAD) | RECORDS_OF(RECORD_COLLECTED);
+    record_mask types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_CHECKPOINT) |
+                        RECORDS_OF(RECORD_FREE) | RECORDS_OF(RECORD_MODULE_LOAD) |
+                        RECORDS_OF(RECORD_MODULE_UNLOAD) | RECORDS_OF(RECORD_COLLECTED);
     const struct reducer reducers[] = {
         totals_reducer(&costs.books.totals),
         {&costs, types, take_record, end_process},

@@ -80,7 +80,7 @@ void cursor_close(struct cursor *cursor)
     free(cursor);
 }
 
-void cursor_ignore(struct cursor *cursor, unsigned types)
+void cursor_ignore(struct cursor *cursor, record_mask types)
 {
     cursor->scanner.unwanted = types;
 }

@@ -16,7 +16,7 @@ struct cursor *cursor_open(const char *process_folder, enum cursor_bodies bodies
 void cursor_close(struct cursor *cursor);
 // From now on, it steps over these types, a union of RECORDS_OF. Without compilations and frees,
 // cursor_missed and the health's `is_cut` mean nothing.
-void cursor_ignore(struct cursor *cursor, unsigned types);
+void cursor_ignore(struct cursor *cursor, record_mask types);
 // Lets it use a second thread on large segments. For a caller that reads on without pausing.
 void cursor_hurry(struct cursor *cursor);
 

@@ -25,7 +25,7 @@ struct readahead {
     struct batch batches[BATCHES];
     pthread_t thread;
     int file;
-    unsigned unwanted;
+    record_mask unwanted;
     uint64_t offset;
 
     pthread_mutex_t lock; // for what follows
@@ -88,7 +88,7 @@ static void *produce(void *state)
     return NULL;
 }
 
-bool readahead_start(struct readahead *ahead, int file, uint64_t offset, unsigned unwanted)
+bool readahead_start(struct readahead *ahead, int file, uint64_t offset, record_mask unwanted)
 {
     ahead->next = ahead->end = NULL;
     ahead->file = file;

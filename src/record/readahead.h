@@ -14,7 +14,7 @@ void readahead_free(struct readahead *ahead);
 
 // Borrows the descriptor until it is stopped, and steps over the `unwanted` types. False if there
 // is no thread to be had.
-bool readahead_start(struct readahead *ahead, int file, uint64_t offset, unsigned unwanted);
+bool readahead_start(struct readahead *ahead, int file, uint64_t offset, record_mask unwanted);
 // False at the end of the run. The record's spans last until the next call.
 bool readahead_next(struct readahead *ahead, struct record *record);
 // Returns the offset that follows the run, if it was read to its end.

@@ -5,7 +5,10 @@
 
 enum {
     CHECKSUM_SIZE = 4,
-    LONGEST_PREFIX = 6
+    LONGEST_PREFIX = 6,
+    // The first release did not name its platform, and ran only on x86-64.
+    FIRST_RELEASE_MACHINE = 62,
+    FIRST_RELEASE_PAGE_BYTES = 4096,
 };
 
 static void compilation_fields(struct codec *c, struct record_compilation *r)
@@ -60,6 +63,12 @@ static void process_fields(struct codec *c, struct record_process *r)
     codec_bytes(c, &r->runtime);
     codec_bytes(c, &r->agent);
     codec_bytes(c, &r->command);
+    codec_number(c, &r->machine);
+    codec_number(c, &r->page_bytes);
+    if (!r->machine)
+        r->machine = FIRST_RELEASE_MACHINE;
+    if (!r->page_bytes)
+        r->page_bytes = FIRST_RELEASE_PAGE_BYTES;
 }
 
 static void image_fields(struct codec *c, struct record_image *r)
@@ -310,7 +319,7 @@ enum record_decoding record_decode(struct span bytes, struct record *record, siz
 }
 
 __attribute__((flatten)) enum record_decoding
-record_decode_unless(unsigned unwanted, struct span bytes, struct record *record, size_t *size)
+record_decode_unless(record_mask unwanted, struct span bytes, struct record *record, size_t *size)
 {
     struct reader frame = reader_of(bytes);
     if (reader_u8(&frame) != RECORD_MARKER)

@@ -54,6 +54,8 @@ struct record_process {
     struct span runtime; // "10.0.12"
     struct span agent;   // the agent's version
     struct span command; // the arguments, each followed by a zero byte
+    uint64_t machine;    // the processor, as ELF's e_machine numbers it
+    uint64_t page_bytes; // the size of a page of memory
 };
 
 enum image_flag {
@@ -355,10 +357,11 @@ enum {
     RECORD_MAX_PAYLOAD = 16 * 1024 * 1024
 };
 
-#define RECORDS_OF(type) (1U << (type))
+// A set of record types: a union of RECORDS_OF.
+typedef uint64_t record_mask;
+#define RECORDS_OF(type) ((record_mask)1 << (type))
 
-// `types` is a union of RECORDS_OF.
-static inline bool record_is_among(const struct record *record, unsigned types)
+static inline bool record_is_among(const struct record *record, record_mask types)
 {
     return record->type < 8 * sizeof types && (types & RECORDS_OF(record->type));
 }
@@ -377,7 +380,7 @@ enum record_decoding {
 // of a sound record. Enumerated fields are within their range.
 enum record_decoding record_decode(struct span bytes, struct record *record, size_t *size);
 // Of a record whose type is `unwanted`, it checks the frame and gives only the type.
-enum record_decoding record_decode_unless(unsigned unwanted, struct span bytes,
+enum record_decoding record_decode_unless(record_mask unwanted, struct span bytes,
                                           struct record *record, size_t *size);
 // Takes the first of a run of records. False at the end, or at one that cannot be read.
 bool record_take(struct span *records, struct record *record);

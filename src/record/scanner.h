@@ -21,8 +21,8 @@ struct scanner {
     int file;
     bool is_open;
     bool past_header;
-    int64_t allowance; // bytes that may yet be checksummed in vain
-    unsigned unwanted; // RECORDS_OF the types that it steps over
+    int64_t allowance;    // bytes that may yet be checksummed in vain
+    record_mask unwanted; // RECORDS_OF the types that it steps over
     struct scan_faults faults;
 };
 

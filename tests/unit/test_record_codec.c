@@ -2,6 +2,8 @@
 #include "record/frames.h"
 #include "support/synthetic.h"
 
+#include <elf.h>
+
 #define BYTES(text)                               \
     {                                             \
         (const uint8_t *)(text), sizeof(text) - 1 \
@@ -13,8 +15,8 @@ struct sample {
 };
 
 static const struct sample samples[] = {
-    {{RECORD_PROCESS, .process = {1, 2, 3, 4, BYTES("a"), BYTES("b"), BYTES("c\0")}},
-     BYTES("\1\2\3\4\1a\1b\2c\0")},
+    {{RECORD_PROCESS, .process = {1, 2, 3, 4, BYTES("a"), BYTES("b"), BYTES("c\0"), 5, 6}},
+     BYTES("\1\2\3\4\1a\1b\2c\0\5\6")},
     {{RECORD_IMAGE,
       .image = {1, 2, BYTES("a"), BYTES("b"), BYTES("c"), BYTES("d"), BYTES("e"), BYTES("h"), 3}},
      BYTES("\1\2\1a\1b\1c\1d\1e\1h\3")},
@@ -132,6 +134,9 @@ static void other_versions_may_add_types_and_fields(void **state)
     assert_int_equal(decode_payload(RECORD_MODULE_LOAD, "\1\2", &record), DECODED);
     assert_int_equal(record.module_load.image, 2);
     assert_int_equal(record.module_load.time_ns, 0);
+    assert_int_equal(decode_payload(RECORD_PROCESS, "\1\2\3\4\1a\1b\1c", &record), DECODED);
+    assert_int_equal(record.process.machine, EM_X86_64);
+    assert_int_equal(record.process.page_bytes, 4096);
 }
 
 static void fields_out_of_range_are_damage(void **state)

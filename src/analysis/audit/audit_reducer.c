@@ -194,8 +194,8 @@ static enum reduction end_process(void *state, const struct event *event)
 
 struct reducer audit_reducer(struct audit_reader *reader)
 {
-    unsigned types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_MODULE_LOAD) |
-                     RECORDS_OF(RECORD_NATIVE_TARGET);
+    record_mask types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_MODULE_LOAD) |
+                        RECORDS_OF(RECORD_NATIVE_TARGET);
     return (struct reducer){reader, types, take, reader->survey ? end_process : NULL};
 }
 

@@ -1,6 +1,6 @@
 #include "analysis/audit/baseline_facts.h"
-#include "analysis/common/atomic_file.h"
 #include "base/buffer.h"
+#include "os/atomic_file.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "analysis/common/liveness.h"
 
-#include "analysis/common/atomic_file.h"
 #include "base/clock.h"
 #include "base/hash.h"
+#include "os/atomic_file.h"
 #include "record/owner.h"
 #include "record/seal.h"
 

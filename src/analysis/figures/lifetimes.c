@@ -43,7 +43,7 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer lifetimes_reducer(struct lifetimes *lifetimes)
 {
-    unsigned types = RECORDS_OF(RECORD_FREE) | RECORDS_OF(RECORD_MODULE_UNLOAD);
+    record_mask types = RECORDS_OF(RECORD_FREE) | RECORDS_OF(RECORD_MODULE_UNLOAD);
     return (struct reducer){.state = lifetimes, .types = types, .take = take};
 }
 

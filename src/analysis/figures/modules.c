@@ -43,8 +43,8 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer modules_reducer(struct modules *modules)
 {
-    unsigned types = RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
-                     RECORDS_OF(RECORD_CHECKPOINT);
+    record_mask types = RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
+                        RECORDS_OF(RECORD_CHECKPOINT);
     return (struct reducer){.state = modules, .types = types, .take = take};
 }
 

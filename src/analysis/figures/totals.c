@@ -103,8 +103,8 @@ static enum reduction take(void *state, const struct event *event)
 
 struct reducer totals_reducer(struct totals *totals)
 {
-    unsigned types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
-                     RECORDS_OF(RECORD_MODULE_UNLOAD) | RECORDS_OF(RECORD_CHECKPOINT);
+    record_mask types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
+                        RECORDS_OF(RECORD_MODULE_UNLOAD) | RECORDS_OF(RECORD_CHECKPOINT);
     return (struct reducer){.state = totals, .types = types, .take = take};
 }
 

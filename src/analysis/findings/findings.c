@@ -237,9 +237,9 @@ static enum reduction end_process(void *state, const struct event *event)
 
 struct reducer findings_reducer(struct findings *findings)
 {
-    unsigned types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
-                     RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
-                     RECORDS_OF(RECORD_COLLECTED) | RECORDS_OF(RECORD_CHECKPOINT);
+    record_mask types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
+                        RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
+                        RECORDS_OF(RECORD_COLLECTED) | RECORDS_OF(RECORD_CHECKPOINT);
     return (struct reducer){findings, types, take, end_process};
 }
 

@@ -26,7 +26,7 @@ enum reduction {
 
 struct reducer {
     void *state;
-    unsigned types; // RECORDS_OF each type that it takes; only records with a time are offered
+    record_mask types; // RECORDS_OF each type that it takes; only records with a time are offered
     enum reduction (*take)(void *state, const struct event *event);
     // Optional. Called after each process's last record, with the time of that and no `record`.
     enum reduction (*end_process)(void *state, const struct event *event);

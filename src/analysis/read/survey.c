@@ -101,6 +101,8 @@ void survey_note(struct survey *survey, struct process_summary *summary,
     } else if (record->type == RECORD_PROCESS && !summary->described) {
         summary->described = true;
         summary->features = record->process.features;
+        summary->machine = record->process.machine;
+        summary->page_bytes = record->process.page_bytes;
         summary->runtime = keep(survey, record->process.runtime);
         summary->command = keep(survey, record->process.command);
     } else if (record->type == RECORD_IMAGE) {

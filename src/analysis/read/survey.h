@@ -16,6 +16,8 @@ struct process_summary {
     uint64_t detail_from_ns; // rows before it were dropped; 0 if none was
     uint64_t notices;        // how many were read
     uint64_t checkpoint_flags;
+    uint64_t machine; // this and the next are as in its process record; 0 until it is `described`
+    uint64_t page_bytes;
     bool described; // its process record was read
     bool orderly_exit;
     bool detached;    // the recording ended, and the process went on

@@ -1,6 +1,5 @@
 #include "analysis/source/sources.h"
 
-#include "analysis/common/atomic_file.h"
 #include "analysis/source/pdb_search.h"
 #include "analysis/source/program_files.h"
 #include "analysis/source/projects.h"
@@ -8,6 +7,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "metadata/pdb.h"
+#include "os/atomic_file.h"
 #include "record/folder.h"
 #include "record/frames.h"
 #include "record/layout.h"

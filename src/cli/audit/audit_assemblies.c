@@ -1,8 +1,8 @@
 #include "cli/audit/audit_assemblies.h"
 
 #include "analysis/audit/audit_reducer.h"
-#include "analysis/common/atomic_file.h"
 #include "base/hash.h"
+#include "os/atomic_file.h"
 
 #include <ctype.h>
 #include <errno.h>

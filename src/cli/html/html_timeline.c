@@ -89,7 +89,7 @@ static enum reduction end_process(void *state, const struct event *event)
 
 struct reducer chart_reducer(struct chart *chart)
 {
-    unsigned types = totals_reducer(&chart->totals).types | RECORDS_OF(RECORD_COLLECTION);
+    record_mask types = totals_reducer(&chart->totals).types | RECORDS_OF(RECORD_COLLECTION);
     return (struct reducer){chart, types, take, end_process};
 }
 

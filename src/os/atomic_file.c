@@ -1,4 +1,4 @@
-#include "analysis/common/atomic_file.h"
+#include "os/atomic_file.h"
 
 #include "base/clock.h"
 
