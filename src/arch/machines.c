@@ -1,0 +1,35 @@
+#include "arch/machines.h"
+
+#include "base/span.h"
+
+#include <elf.h>
+
+static const struct machine {
+    unsigned number;
+    const char *name;
+    const char *variable_suffix;
+} machines[] = {
+    {EM_X86_64, "x64", "_64"},
+    {EM_386, "x86", "_32"},
+    {EM_AARCH64, "arm64", "_ARM64"},
+    {EM_ARM, "arm32", "_ARM32"},
+};
+
+static const struct machine *find(unsigned number)
+{
+    static const struct machine unknown = {EM_NONE, "another processor", ""};
+    for (size_t i = 0; i < COUNT_OF(machines); i++)
+        if (machines[i].number == number)
+            return &machines[i];
+    return &unknown;
+}
+
+const char *machine_name(unsigned machine)
+{
+    return find(machine)->name;
+}
+
+const char *machine_variable_suffix(unsigned machine)
+{
+    return find(machine)->variable_suffix;
+}
