@@ -1,4 +1,5 @@
-// How a process that starts with the agent is told what to do, and how it answers.
+// The environment variables that tell an agent what to do when it is loaded at a process's start,
+// and the datagrams in which it reports trouble. control/switches.h has the on-or-off variables.
 #pragma once
 
 #include <stdint.h>
@@ -19,8 +20,9 @@
 #define VARIABLE_GC "JITLEDGER_GC"
 // "1" records the IL and machine code of every method.
 #define VARIABLE_CODE "JITLEDGER_CODE"
-// "1" keeps string literals and regex patterns out of the recording.
+// "1" records the bytes of assemblies that are loaded from memory.
 #define VARIABLE_ASSEMBLIES "JITLEDGER_ASSEMBLIES"
+// "1" keeps string literals and regex patterns out of the recording.
 #define VARIABLE_NO_STRINGS "JITLEDGER_NO_STRINGS"
 // "1" leaves the runtime's own methods as they are, at the price of true creators and tokens.
 #define VARIABLE_NO_HOOKS "JITLEDGER_NO_HOOKS"
@@ -40,6 +42,10 @@
 // The name of an abstract datagram socket, without its leading zero byte. `run` listens there for
 // trouble that the agent cannot write into the recording.
 #define VARIABLE_TROUBLE_SOCKET "JITLEDGER_TROUBLE_SOCKET"
+
+// The decimal number in an environment variable, or `fallback` if it is unset or holds anything
+// else. Any thread may call it, as long as none changes the environment.
+uint64_t launch_number(const char *variable, uint64_t fallback);
 
 enum trouble_kind {
     TROUBLE_WRITING = 1,         // `error` says why; the counts run from the start of the process
