@@ -79,6 +79,31 @@ struct record_probe {
     struct span detail;
 };
 
+static inline void record_probe_fields(struct codec *c, struct record_probe *r)
+{
+    codec_number(c, &r->set);
+    codec_number(c, &r->probe);
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->is_final);
+    codec_choice(c, &r->state, PROBE_UNKNOWN);
+    codec_number(c, &r->cause);
+    codec_number(c, &r->status);
+    codec_choice(c, &r->timing, TIMING_COUNT);
+    codec_number(c, &r->gaps);
+    codec_number(c, &r->token);
+    codec_number(c, &r->calls);
+    codec_number(c, &r->completed);
+    codec_number(c, &r->throws);
+    codec_number(c, &r->total_ns);
+    codec_number(c, &r->p50_ns);
+    codec_number(c, &r->p99_ns);
+    codec_number(c, &r->max_ns);
+    codec_bytes(c, &r->name);
+    codec_bytes(c, &r->signature);
+    codec_bytes(c, &r->module);
+    codec_bytes(c, &r->detail);
+}
+
 enum probe_set_phase {
     SET_PLACED,
     SET_ENDED,
@@ -100,6 +125,23 @@ struct record_probe_set {
     uint64_t is_removing;
 };
 
+static inline void record_probe_set_fields(struct codec *c, struct record_probe_set *r)
+{
+    codec_number(c, &r->set);
+    codec_number(c, &r->time_ns);
+    codec_choice(c, &r->phase, SET_PHASE_COUNT);
+    codec_number(c, &r->started_ns);
+    codec_number(c, &r->slower_than_ns);
+    codec_number(c, &r->left_out);
+    codec_bytes(c, &r->patterns);
+    // Only a record of progress has the rest.
+    if (c->out && !r->total)
+        return;
+    codec_number(c, &r->done);
+    codec_number(c, &r->total);
+    codec_number(c, &r->is_removing);
+}
+
 // Every ReJITError, and each instantiation that the runtime passes over in silence.
 struct record_rejit_error {
     uint64_t time_ns;
@@ -111,6 +153,18 @@ struct record_rejit_error {
     struct span method;        // likewise
     struct span instantiation; // empty if the error is about the whole method
 };
+
+static inline void record_rejit_error_fields(struct codec *c, struct record_rejit_error *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->probe);
+    codec_number(c, &r->status);
+    codec_number(c, &r->token);
+    codec_number(c, &r->is_foreseen);
+    codec_bytes(c, &r->module);
+    codec_bytes(c, &r->method);
+    codec_bytes(c, &r->instantiation);
+}
 
 enum argument_kind {
     ARGUMENT_NUMBER, // `text` is a JSON number
@@ -127,6 +181,13 @@ struct slow_argument {
     struct span text;
 };
 
+static inline void slow_argument_fields(struct codec *c, struct slow_argument *r)
+{
+    codec_choice(c, &r->kind, ARGUMENT_KIND_COUNT);
+    codec_bytes(c, &r->name);
+    codec_bytes(c, &r->text);
+}
+
 // Written when its set ends.
 struct record_slow_call {
     uint64_t set;
@@ -139,8 +200,14 @@ struct record_slow_call {
     struct span arguments; // slow_argument_fields, one after the other
 };
 
-void probe_fields(struct codec *codec, struct record_probe *record);
-void probe_set_fields(struct codec *codec, struct record_probe_set *record);
-void rejit_error_fields(struct codec *codec, struct record_rejit_error *record);
-void slow_call_fields(struct codec *codec, struct record_slow_call *record);
-void slow_argument_fields(struct codec *codec, struct slow_argument *argument);
+static inline void record_slow_call_fields(struct codec *c, struct record_slow_call *r)
+{
+    codec_number(c, &r->set);
+    codec_number(c, &r->probe);
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->duration_ns);
+    codec_number(c, &r->thread);
+    codec_number(c, &r->threw);
+    codec_number(c, &r->stack);
+    codec_bytes(c, &r->arguments);
+}

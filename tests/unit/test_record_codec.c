@@ -58,6 +58,10 @@ static const struct sample samples[] = {
      BYTES("\2\3\1l\1s\4\1")},
 };
 
+#define COUNT_ROW(...) 0,
+_Static_assert(COUNT_OF(samples) == sizeof((char[]){RECORD_TABLE(COUNT_ROW)}),
+               "Every record type needs a sample.");
+
 static struct buffer frame(uint8_t type, struct span payload)
 {
     struct buffer out = {0};
@@ -90,6 +94,33 @@ static void every_type_round_trips_through_the_specified_bytes(void **state)
         assert_encodes_as(&decoded, &expected);
         buffer_free(&expected);
     }
+}
+
+static void assert_placed(enum record_type type, uint64_t time_ns, uint64_t image)
+{
+    const struct record *record = &samples[type - 1].record;
+    uint64_t found_ns = UINT64_MAX;
+    assert_true(record_time(record, &found_ns));
+    assert_int_equal(found_ns, time_ns);
+    assert_int_equal(record_image_id(record), image);
+}
+
+static void events_have_a_time_and_definitions_have_none(void **state)
+{
+    (void)state;
+    assert_placed(RECORD_COMPILATION, 12, 6);
+    assert_placed(RECORD_MODULE_LOAD, 3, 2);
+    assert_placed(RECORD_FREE, 3, 0);
+    assert_placed(RECORD_IMAGE_BYTES, 0, 1);
+    record_mask timeless = 0;
+    uint64_t time_ns = 0;
+    for (size_t i = 0; i < COUNT_OF(samples); i++)
+        if (!record_time(&samples[i].record, &time_ns))
+            timeless |= RECORDS_OF(samples[i].record.type);
+    assert_int_equal(timeless, RECORDS_OF(RECORD_PROCESS) | RECORDS_OF(RECORD_IMAGE) |
+                                   RECORDS_OF(RECORD_FUNCTION) | RECORDS_OF(RECORD_STACK) |
+                                   RECORDS_OF(RECORD_BODY) | RECORDS_OF(RECORD_LINE) |
+                                   RECORDS_OF(RECORD_PROJECT) | RECORDS_OF(RECORD_DROPPED));
 }
 
 static void every_cut_is_too_short_and_no_flipped_bit_passes(void **state)
@@ -167,6 +198,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_round_trips_through_the_specified_bytes),
+        cmocka_unit_test(events_have_a_time_and_definitions_have_none),
         cmocka_unit_test(every_cut_is_too_short_and_no_flipped_bit_passes),
         cmocka_unit_test(other_versions_may_add_types_and_fields),
         cmocka_unit_test(fields_out_of_range_are_damage),

@@ -1,0 +1,107 @@
+// The records about modules: what they are, and when they are loaded and unloaded.
+// Include "record/records.h", which has the conventions for all records.
+#pragma once
+
+#include "base/codec.h"
+
+enum image_flag {
+    IMAGE_ON_DISK = 1 << 0, // with neither this nor IMAGE_EMITTED, it was loaded from bytes
+    IMAGE_EMITTED = 1 << 1,
+    IMAGE_COLLECTIBLE = 1 << 2,
+    IMAGE_READY_TO_RUN = 1 << 3,
+    IMAGE_ENTRY = 1 << 4, // the assembly that the program started in
+};
+
+// What a module is. Modules that were loaded alike share one image.
+struct record_image {
+    uint64_t id;
+    uint64_t flags;
+    struct span name;     // of the assembly
+    struct span path;     // empty if it has no file
+    struct span mvid;     // empty if emitted
+    struct span pdb_id;   // the 20 bytes that its portable PDB must have; or empty
+    struct span pdb_path; // where the compiler wrote that PDB
+    struct span sha256;   // of the bytes that it was loaded from: 32 bytes, or empty if unknown
+    uint64_t size;        // of those bytes; 0 if unknown
+};
+
+static inline void record_image_fields(struct codec *c, struct record_image *r)
+{
+    codec_number(c, &r->id);
+    codec_number(c, &r->flags);
+    codec_bytes(c, &r->name);
+    codec_bytes(c, &r->path);
+    codec_bytes(c, &r->mvid);
+    codec_bytes(c, &r->pdb_id);
+    codec_bytes(c, &r->pdb_path);
+    codec_bytes(c, &r->sha256);
+    codec_number(c, &r->size);
+}
+
+// A piece of an assembly that was loaded from bytes. The pieces come in order, before the load, and
+// once in a process for each `sha256`. Some may be missing, so check the whole against the hash.
+struct record_image_bytes {
+    uint64_t image;
+    uint64_t offset;
+    struct span bytes;
+};
+
+static inline void record_image_bytes_fields(struct codec *c, struct record_image_bytes *r)
+{
+    codec_number(c, &r->image);
+    codec_number(c, &r->offset);
+    codec_bytes(c, &r->bytes);
+}
+
+struct record_module_load {
+    uint64_t id;
+    uint64_t image;
+    uint64_t time_ns;
+    uint64_t creator;    // the stack that made or loaded it, if emitted, from bytes or collectible
+    uint64_t epoch;      // full collections started before it
+    struct span context; // the name of a collectible module's AssemblyLoadContext
+    uint64_t is_earlier; // it was loaded before the attach, at an unknown time
+};
+
+static inline void record_module_load_fields(struct codec *c, struct record_module_load *r)
+{
+    codec_number(c, &r->id);
+    codec_number(c, &r->image);
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->creator);
+    codec_number(c, &r->epoch);
+    codec_bytes(c, &r->context);
+    codec_number(c, &r->is_earlier);
+}
+
+// Frees the code of every compilation that names this module as its `collectible_module`.
+struct record_module_unload {
+    uint64_t id;
+    uint64_t image;
+    uint64_t time_ns;
+    uint64_t method_bytes; // freed code of KIND_METHOD
+    uint64_t stub_bytes;   // freed code of KIND_STUB
+    uint64_t creator;      // these two repeat the load's
+    uint64_t epoch;
+};
+
+static inline void record_module_unload_fields(struct codec *c, struct record_module_unload *r)
+{
+    codec_number(c, &r->id);
+    codec_number(c, &r->image);
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->method_bytes);
+    codec_number(c, &r->stub_bytes);
+    codec_number(c, &r->creator);
+    codec_number(c, &r->epoch);
+}
+
+// An assembly that the program's deps.json lists as one of its own projects.
+struct record_project {
+    struct span assembly;
+};
+
+static inline void record_project_fields(struct codec *c, struct record_project *r)
+{
+    codec_bytes(c, &r->assembly);
+}

@@ -1,0 +1,137 @@
+// The records about a process as a whole, and about the recording of it.
+// Include "record/records.h", which has the conventions for all records.
+#pragma once
+
+#include "base/codec.h"
+
+enum process_feature {
+    FEATURE_TIERS = 1 << 0,
+    FEATURE_HOOKS = 1 << 1,      // true creators, and the tokens of dynamic methods
+    FEATURE_FORCED_GC = 1 << 2,  // the agent forces full collections
+    FEATURE_ALL_CODE = 1 << 3,   // every method has a body, not only generated ones
+    FEATURE_NO_STRINGS = 1 << 4, // string literals and regex patterns are left out
+    FEATURE_ATTACHED = 1 << 5,   // the process was running before the recording began
+    FEATURE_ASSEMBLIES = 1 << 6, // assemblies loaded from bytes are recorded with those bytes
+};
+
+// What a process record means when it lacks these fields: the first release did not name its
+// platform, and ran only on x86-64.
+enum {
+    FIRST_RELEASE_MACHINE = 62,
+    FIRST_RELEASE_PAGE_BYTES = 4096,
+};
+
+// Opens every segment.
+struct record_process {
+    uint64_t segment;
+    uint64_t pid;
+    uint64_t started_unix_ns;
+    uint64_t features;   // those asked for
+    struct span runtime; // "10.0.12"
+    struct span agent;   // the agent's version
+    struct span command; // the arguments, each followed by a zero byte
+    uint64_t machine;    // the processor, as ELF's e_machine numbers it
+    uint64_t page_bytes; // the size of a page of memory
+};
+
+static inline void record_process_fields(struct codec *c, struct record_process *r)
+{
+    codec_number(c, &r->segment);
+    codec_number(c, &r->pid);
+    codec_number(c, &r->started_unix_ns);
+    codec_number(c, &r->features);
+    codec_bytes(c, &r->runtime);
+    codec_bytes(c, &r->agent);
+    codec_bytes(c, &r->command);
+    codec_number(c, &r->machine);
+    codec_number(c, &r->page_bytes);
+    if (!r->machine)
+        r->machine = FIRST_RELEASE_MACHINE;
+    if (!r->page_bytes)
+        r->page_bytes = FIRST_RELEASE_PAGE_BYTES;
+}
+
+// Counts run from the start of the process, so the largest seen is the whole loss.
+struct record_loss {
+    uint64_t time_ns;
+    uint64_t compilations;
+    uint64_t other_records;
+    uint64_t error; // the latest errno; ENOENT if the folder was deleted
+};
+
+static inline void record_loss_fields(struct codec *c, struct record_loss *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->compilations);
+    codec_number(c, &r->other_records);
+    codec_number(c, &r->error);
+}
+
+// The runtime began an orderly shutdown, and records may follow; or the last client left.
+struct record_end {
+    uint64_t time_ns;
+    uint64_t is_detached;
+};
+
+static inline void record_end_fields(struct codec *c, struct record_end *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->is_detached);
+}
+
+// Something that the agent could not do, as a sentence for the user.
+struct record_notice {
+    uint64_t time_ns;
+    uint64_t features_off;
+    struct span text;
+    uint64_t is_aside; // the accounts lack nothing for it
+};
+
+static inline void record_notice_fields(struct codec *c, struct record_notice *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->features_off);
+    codec_bytes(c, &r->text);
+    codec_number(c, &r->is_aside);
+}
+
+// In DROPPED_FILE: processes that started one after the other, and were removed for the size cap.
+struct record_dropped {
+    uint64_t first_unix_ns;
+    uint64_t processes;
+};
+
+static inline void record_dropped_fields(struct codec *c, struct record_dropped *r)
+{
+    codec_number(c, &r->first_unix_ns);
+    codec_number(c, &r->processes);
+}
+
+enum checkpoint_flag {
+    CHECKPOINT_FOLDED = 1 << 0,     // the ledger is full, and books new creators as unknown
+    CHECKPOINT_INCOMPLETE = 1 << 1, // memory ran out, so all but the totals may lack something
+};
+
+// The sum of all that came before this segment. See checkpoint.h and checkpoint_totals.h.
+struct record_checkpoint {
+    uint64_t time_ns;
+    uint64_t flags;
+    uint64_t highest_id; // of a finished compilation
+    struct span totals;
+    struct span ledger;
+    struct span startup;
+    struct span unfinished; // these two are whole records, one after the other
+    struct span notices;
+};
+
+static inline void record_checkpoint_fields(struct codec *c, struct record_checkpoint *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->flags);
+    codec_number(c, &r->highest_id);
+    codec_bytes(c, &r->totals);
+    codec_bytes(c, &r->ledger);
+    codec_bytes(c, &r->startup);
+    codec_bytes(c, &r->unfinished);
+    codec_bytes(c, &r->notices);
+}
