@@ -1,5 +1,5 @@
 // A text file as a baseline and as a policy. A baseline must mean the same after it is saved.
-#include "analysis/audit/baseline_facts.h"
+#include "analysis/audit/baseline.h"
 #include "analysis/audit/policy.h"
 #include "support/fuzz.h"
 

@@ -1,5 +1,7 @@
 #include "analysis/audit/audit_gaps.h"
 
+#include "analysis/read/survey_health.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 

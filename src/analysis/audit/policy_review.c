@@ -1,6 +1,5 @@
 #include "analysis/audit/policy_review.h"
 
-#include "analysis/audit/policy_rules.h"
 #include "analysis/common/text_file.h"
 
 static const struct audit_fact *find_match(const struct policy_rule *rule,

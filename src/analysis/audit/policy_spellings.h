@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/audit/policy_rules.h"
+#include "base/buffer.h"
 
 // Appends the patterns that a deny's value stands for, itself first, each followed by a zero byte.
 void policy_spellings_list(enum policy_key key, struct span value, struct buffer *out);

@@ -1,235 +1,257 @@
 #include "analysis/probes/probes.h"
 
+#include "analysis/common/liveness.h"
+#include "analysis/probes/statuses.h"
 #include "base/hash.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 
-static bool keep(struct probes *probes, struct span *text)
+enum {
+    MOST_DYNAMIC_METHODS = 200
+};
+
+struct dynamic_search {
+    struct probes *probes;
+    struct map names; // of the rows that were added
+    bool has_more;
+};
+
+bool probes_add_unmatched(struct probes *probes, struct span line)
 {
-    *text = arena_copy(&probes->arena, *text);
-    return text->data != NULL;
+    struct span text = span_take_until(&line, '\t');
+    struct unmatched_pattern **link = &probes->unmatched;
+    for (; *link; link = &(*link)->next)
+        if (span_equals((*link)->text, text))
+            return true;
+    struct unmatched_pattern *added = arena_allocate(&probes->arena, sizeof *added);
+    if (!added)
+        return false;
+    struct error ignored;
+    added->text = arena_copy(&probes->arena, text);
+    if (!added->text.data || !probe_pattern_parse(added->text, &added->pattern, &ignored))
+        return added->text.data != NULL;
+    added->has_agents_names = line.size;
+    while (line.size && added->near.count < NEAR_NAMES_MAX) {
+        struct span name = span_take_until(&line, '\t');
+        if (name.size && name.size < NEAR_NAME_BYTES)
+            memcpy(added->near.names[added->near.count++], name.data, name.size);
+    }
+    *link = added;
+    return true;
 }
 
-size_t probes_count(const struct probes *probes)
+static bool matches_row(const struct probe_pattern *pattern, const struct record_probe *record)
 {
-    return probes->rows.size / sizeof(void *);
+    return probe_pattern_matches_assembly(pattern, record->module) &&
+           (pattern->token ? pattern->token == record->token
+                           : probe_pattern_matches(pattern, record->name, record->signature));
 }
 
-struct probe_row *probes_row(const struct probes *probes, size_t index)
+static void drop_found(struct probes *probes)
 {
-    return ((void **)probes->rows.data)[index];
+    for (struct unmatched_pattern **link = &probes->unmatched; *link;) {
+        if ((*link)->is_found)
+            *link = (*link)->next;
+        else
+            link = &(*link)->next;
+    }
 }
 
-size_t probes_count_in_state(const struct probes *probes, enum probe_state state)
+// One process is enough: under `run`, most patterns are meant for only one of them.
+static bool find_unmatched(struct probes *probes)
 {
-    size_t count = 0;
+    bool is_any_left_out = false;
+    for (const struct probed_set *set = probes->sets; set; set = set->next) {
+        is_any_left_out |= set->record.left_out != 0;
+        for (struct span lines = set->record.patterns; lines.size && !set->is_list;)
+            if (!probes_add_unmatched(probes, span_take_until(&lines, '\n')))
+                return false;
+    }
+    for (struct unmatched_pattern *each = probes->unmatched; each; each = each->next) {
+        // What was left out has no names to tell by.
+        each->is_found = is_any_left_out;
+        for (size_t i = 0; i < probes_count(probes) && !each->is_found; i++)
+            each->is_found = matches_row(&each->pattern, &probes_row(probes, i)->record);
+    }
+    drop_found(probes);
+    return true;
+}
+
+static bool add_dynamic(struct dynamic_search *search, const struct event *event,
+                        const struct record_probe *record)
+{
+    const struct record_compilation *compilation = &event->record->compilation;
+    uint64_t key = hash_pair(event->process->ordinal, hash_key(record->name, 0));
+    if (map_find(&search->names, key))
+        return true;
+    if (search->names.count == MOST_DYNAMIC_METHODS) {
+        search->has_more = true;
+        return true;
+    }
+    struct probe_row *row = probes_add_row(search->probes, record, event->process->pid);
+    if (!row || !map_insert(&search->names, key))
+        return false;
+    const struct origin *origin = sites_origin(event->sites, compilation->creator);
+    row->is_site_first_use = !origin;
+    if (!origin)
+        origin = sites_origin(event->sites, compilation->jit_stack);
+    if (origin)
+        row->site = origin->site;
+    return probes_copy_frame(search->probes, &row->site);
+}
+
+static enum reduction take_compilation(void *state, const struct event *event)
+{
+    struct dynamic_search *search = state;
+    const struct record_compilation *compilation = &event->record->compilation;
+    const struct record_probe record = {
+        .state = PROBE_REFUSED,
+        .cause = CAUSE_STATUS,
+        .status = STATUS_MODULE_IS_DYNAMIC,
+        .name = compilation->name,
+        .signature = compilation->signature,
+        .module = event->image ? event->image->name : span_of(""),
+    };
+    bool is_generated =
+        compilation->kind != KIND_METHOD || (event->image && event->image->flags & IMAGE_EMITTED);
+    for (struct unmatched_pattern *each = search->probes->unmatched; each; each = each->next) {
+        if (is_generated && matches_row(&each->pattern, &record)) {
+            each->is_found = true;
+            if (!add_dynamic(search, event, &record))
+                return REDUCE_OUT_OF_MEMORY;
+        } else if (!each->has_agents_names && !is_generated) {
+            near_names_offer(&each->near, &each->pattern, record.name);
+        }
+    }
+    return REDUCE_MORE;
+}
+
+// The agent searches metadata, and dynamic methods have none.
+static bool find_dynamic(struct probes *probes, const struct recording *recording,
+                         const struct selection *selection, struct survey *survey,
+                         struct error *error)
+{
+    struct dynamic_search search = {.probes = probes};
+    const struct pass pass = {
+        .recording = recording,
+        .selection = *selection,
+        .reducers =
+            &(struct reducer){&search, RECORDS_OF(RECORD_COMPILATION), take_compilation, NULL},
+        .reducer_count = 1,
+    };
+    bool is_done = pass_run_again(&pass, error);
+    map_free(&search.names);
+    drop_found(probes);
+    if (search.has_more)
+        survey_warn(survey,
+                    "more dynamic methods match than the %d that are listed. None can be probed.",
+                    MOST_DYNAMIC_METHODS);
+    return is_done;
+}
+
+// Another client's `probe --list` leaves rows in a recording that it joined.
+static void drop_lists(struct probes *probes)
+{
+    size_t kept = 0;
     for (size_t i = 0; i < probes_count(probes); i++)
-        count += probes_row(probes, i)->record.state == state;
-    return count;
+        if (!probes_row(probes, i)->set->is_list)
+            ((void **)probes->rows.data)[kept++] = probes_row(probes, i);
+    buffer_truncate(&probes->rows, kept * sizeof(void *));
 }
 
-struct probe_row *probes_add_row(struct probes *probes, const struct record_probe *record,
-                                 uint64_t pid)
+// A recording that was joined holds the errors of earlier probes too.
+static void drop_earlier_errors(struct probes *probes)
 {
-    struct probe_row *row = arena_allocate(&probes->arena, sizeof *row);
-    if (!row)
-        return NULL;
-    *row = (struct probe_row){.record = *record, .pid = pid};
-    if (!keep(probes, &row->record.name) || !keep(probes, &row->record.signature) ||
-        !keep(probes, &row->record.module) || !keep(probes, &row->record.detail))
-        return NULL;
-    buffer_append(&probes->rows, (const void *)&row, sizeof(void *));
-    return probes->rows.failed ? NULL : row;
-}
-
-bool probes_copy_frame(struct probes *probes, struct source_frame *frame)
-{
-    return keep(probes, &frame->method) && keep(probes, &frame->module) &&
-           keep(probes, &frame->file);
-}
-
-static uint64_t key_of(const struct event *event, uint64_t set, uint64_t probe)
-{
-    return hash_pair(hash_pair(event->process->ordinal, set), probe);
-}
-
-static struct probed_set *find_set(struct probes *probes, const struct event *event, uint64_t id)
-{
-    struct probed_set *set = map_get(&probes->sets_by_key, key_of(event, id, 0));
-    if (set)
-        return set;
-    set = arena_allocate(&probes->arena, sizeof *set);
-    if (!set || !map_put(&probes->sets_by_key, key_of(event, id, 0), set))
-        return NULL;
-    *set = (struct probed_set){
-        .next = probes->sets, .pid = event->process->pid, .process = event->process};
-    probes->sets = set;
-    return set;
-}
-
-static bool take_set(struct probes *probes, const struct event *event)
-{
-    struct probed_set *set = find_set(probes, event, event->record->probe_set.set);
-    if (!set)
-        return false;
-    set->is_described = true;
-    set->record = event->record->probe_set;
-    set->record.time_ns = event->time_ns;
-    set->record.started_ns = recording_time(event->process, set->record.started_ns);
-    return keep(probes, &set->record.patterns);
-}
-
-static bool take_probe(struct probes *probes, const struct event *event)
-{
-    const struct record_probe *record = &event->record->probe;
-    uint64_t key = key_of(event, record->set, record->probe);
-    struct probe_row *row = map_get(&probes->rows_by_key, key);
-    if (!row) {
-        struct probed_set *set = find_set(probes, event, record->set);
-        row = set ? probes_add_row(probes, record, event->process->pid) : NULL;
-        if (!row || !map_put(&probes->rows_by_key, key, row))
-            return false;
-        set->is_list |= record->state == PROBE_LISTED;
-        row->set = set;
-        row->probe_key = key_of(event, 0, record->probe);
+    uint64_t started_ns = probes->sets ? probes->sets->record.started_ns : UINT64_MAX;
+    for (struct rejit_error **link = &probes->errors; *link;) {
+        if ((*link)->record.time_ns < started_ns)
+            *link = (*link)->next;
+        else
+            link = &(*link)->next;
     }
-    struct record_probe before = row->record;
-    row->record = *record;
-    row->record.time_ns = event->time_ns;
-    row->record.name = before.name;
-    row->record.signature = before.signature;
-    row->record.module = before.module;
-    if (!span_equals(before.detail, record->detail))
-        return keep(probes, &row->record.detail);
-    row->record.detail = before.detail;
-    return true;
 }
 
-static bool copy_stack(struct probes *probes, const struct source_stack *from,
-                       struct source_stack *to)
+// Without a last record, a count of 0 does not mean that the method was never called.
+static void note_deaths(struct probes *probes, const struct survey *survey)
 {
-    if (!from || !from->count)
-        return true;
-    struct source_frame *frames = arena_allocate(&probes->arena, from->count * sizeof *frames);
-    for (size_t i = 0; frames && i < from->count; i++) {
-        frames[i] = from->frames[i];
-        if (!probes_copy_frame(probes, &frames[i]))
-            return false;
+    for (struct probed_set *set = probes->sets; set; set = set->next) {
+        const struct process_summary *summary = survey_find(survey, set->process);
+        set->has_died = summary && !summary->orderly_exit && !summary->detached &&
+                        set->record.phase == SET_PLACED && !liveness_is_running(set->process);
     }
-    *to = (struct source_stack){frames, from->count, from->truncated};
-    return frames != NULL;
+    for (size_t i = 0; i < probes_count(probes); i++) {
+        struct probe_row *row = probes_row(probes, i);
+        if (row->set->has_died && row->record.state == PROBE_PENDING && !row->record.is_final)
+            row->record.state = PROBE_UNKNOWN;
+    }
 }
 
-static bool take_slow_call(struct probes *probes, const struct event *event)
+static void warn_of_sets(const struct probes *probes, const struct selection *selection,
+                         struct survey *survey)
 {
-    const struct record_slow_call *record = &event->record->slow_call;
-    struct probe_row *row =
-        map_get(&probes->rows_by_key, key_of(event, record->set, record->probe));
-    if (!row)
-        return true;
-    struct slow_call *call = arena_allocate(&probes->arena, sizeof *call);
-    if (!call)
+    for (const struct probed_set *set = probes->sets; set; set = set->next) {
+        if (set->has_died)
+            survey_warn(survey,
+                        "process %" PRIu64 " died while it was being probed: it crashed or was "
+                        "killed. The figures are those last written.",
+                        set->pid);
+        if (set->record.left_out)
+            survey_warn(survey,
+                        "process %" PRIu64 ": %" PRIu64
+                        " more methods matched than the limit allows, "
+                        "and were not probed. Narrow the patterns, or raise --limit.",
+                        set->pid, set->record.left_out);
+        if (set->record.phase == SET_EXPIRED)
+            survey_warn(survey,
+                        "process %" PRIu64 ": the probes expired, as jitledger did not end them in "
+                        "time. Their figures cover more than --duration.",
+                        set->pid);
+    }
+    if (selection->since_ns && probes_count(probes))
+        survey_warn(survey,
+                    "the figures of probes count from when they were placed, despite --since.");
+}
+
+static void warn_of_unmatched(const struct unmatched_pattern *unmatched, struct survey *survey)
+{
+    struct buffer hint = {0};
+    const struct near_names *near = &unmatched->near;
+    for (size_t i = 0; i < near->count; i++)
+        buffer_printf(&hint, "%s\n  %s", i ? "" : " The nearest names:", near->names[i]);
+    if (!near->count)
+        buffer_append_text(
+            &hint, " A pattern covers the whole name, Namespace.Type.Method; try '*Name*'.");
+    if (unmatched->pattern.has_parameters || unmatched->pattern.assembly.size)
+        buffer_printf(&hint, "\nIts %s may be what differs.",
+                      unmatched->pattern.has_parameters ? "parameter list" : "assembly");
+    survey_warn(survey, "no method matched '%s'.%s", (const char *)unmatched->text.data,
+                buffer_text(&hint));
+    buffer_free(&hint);
+}
+
+bool probes_conclude(struct probes *probes, const struct recording *recording,
+                     const struct selection *selection, struct survey *survey, struct error *error)
+{
+    if (probes->has_only_set)
+        drop_earlier_errors(probes);
+    else
+        drop_lists(probes);
+    for (size_t i = 0; i < probes_count(probes); i++) {
+        struct probe_row *row = probes_row(probes, i);
+        if (!row->set->is_list)
+            row->failures = map_get(&probes->failures_by_probe, row->probe_key);
+    }
+    if (!selection->until_ns)
+        note_deaths(probes, survey);
+    // A match may lie outside a part of the recording.
+    bool is_partial = selection->since_ns || selection->until_ns || selection->pid;
+    if (!is_partial && !find_unmatched(probes))
+        return error_out_of_memory(error);
+    if (probes->unmatched && !find_dynamic(probes, recording, selection, survey, error))
         return false;
-    call->record = *record;
-    call->record.time_ns = event->time_ns;
-    if (!keep(probes, &call->record.arguments) ||
-        !copy_stack(probes, sites_stack(event->sites, record->stack), &call->stack))
-        return false;
-    struct slow_call **link = &row->slow_calls;
-    while (*link && (*link)->record.duration_ns > record->duration_ns)
-        link = &(*link)->next;
-    call->next = *link;
-    *link = call;
+    probes_sort(probes);
+    warn_of_sets(probes, selection, survey);
+    for (const struct unmatched_pattern *each = probes->unmatched; each; each = each->next)
+        warn_of_unmatched(each, survey);
     return true;
-}
-
-static bool note_failure(struct probes *probes, struct rejit_error *error)
-{
-    if (!error->record.probe || !error->record.instantiation.size)
-        return true;
-    error->next_failure = map_get(&probes->failures_by_probe, error->probe_key);
-    return map_put(&probes->failures_by_probe, error->probe_key, error);
-}
-
-static bool take_error(struct probes *probes, const struct event *event)
-{
-    struct rejit_error *error = arena_allocate(&probes->arena, sizeof *error);
-    if (!error)
-        return false;
-    struct record_rejit_error *record = &error->record;
-    *record = event->record->rejit_error;
-    record->time_ns = event->time_ns;
-    error->pid = event->process->pid;
-    error->probe_key = key_of(event, 0, record->probe);
-    if (!keep(probes, &record->module) || !keep(probes, &record->method) ||
-        !keep(probes, &record->instantiation))
-        return false;
-    *(probes->last_error ? &probes->last_error->next : &probes->errors) = error;
-    probes->last_error = error;
-
-    uint64_t likeness =
-        hash_pair(hash_pair(error->probe_key, record->token << 32 ^ record->status),
-                  hash_pair(hash_key(record->module, 0), hash_key(record->instantiation, 0)));
-    struct rejit_error *first = map_get(&probes->errors_by_likeness, likeness);
-    (first ? first : error)->repeats++;
-    return first ||
-           (map_put(&probes->errors_by_likeness, likeness, error) && note_failure(probes, error));
-}
-
-static enum reduction take(void *state, const struct event *event)
-{
-    struct probes *probes = state;
-    const struct record *record = event->record;
-    bool takes_all = !probes->has_only_set;
-    bool has_memory = true;
-    if (record->type == RECORD_REJIT_ERROR)
-        has_memory = take_error(probes, event);
-    else if (record->type == RECORD_SLOW_CALL)
-        has_memory = take_slow_call(probes, event);
-    else if (record->type == RECORD_PROBE && (takes_all || record->probe.set == probes->only_set))
-        has_memory = take_probe(probes, event);
-    else if (record->type == RECORD_PROBE_SET && !record->probe_set.total &&
-             (takes_all || record->probe_set.set == probes->only_set))
-        has_memory = take_set(probes, event);
-    return has_memory ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
-}
-
-struct reducer probes_reducer(struct probes *probes)
-{
-    return (struct reducer){probes,
-                            RECORDS_OF(RECORD_PROBE) | RECORDS_OF(RECORD_PROBE_SET) |
-                                RECORDS_OF(RECORD_REJIT_ERROR) | RECORDS_OF(RECORD_SLOW_CALL),
-                            take, NULL};
-}
-
-static int compare_rows(const void *left, const void *right)
-{
-    const struct probe_row *a = *(void *const *)left;
-    const struct probe_row *b = *(void *const *)right;
-    if (a->record.total_ns != b->record.total_ns)
-        return a->record.total_ns > b->record.total_ns ? -1 : 1;
-    if (a->record.calls != b->record.calls)
-        return a->record.calls > b->record.calls ? -1 : 1;
-    // Kept text has a terminator.
-    int order = strcmp((const char *)a->record.name.data, (const char *)b->record.name.data);
-    if (!order)
-        order =
-            strcmp((const char *)a->record.signature.data, (const char *)b->record.signature.data);
-    return order ? order : (a->pid > b->pid) - (a->pid < b->pid);
-}
-
-void probes_sort(struct probes *probes)
-{
-    if (probes_count(probes))
-        qsort(probes->rows.data, probes_count(probes), sizeof(void *), compare_rows);
-}
-
-void probes_free(struct probes *probes)
-{
-    buffer_free(&probes->rows);
-    map_free(&probes->rows_by_key);
-    map_free(&probes->sets_by_key);
-    map_free(&probes->errors_by_likeness);
-    map_free(&probes->failures_by_probe);
-    arena_free(&probes->arena);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/common/liveness.h"
 #include "analysis/common/progress.h"
+#include "analysis/read/survey_health.h"
 
 enum {
     RECORD_TYPES = 32

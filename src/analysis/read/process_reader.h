@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/read/pass.h"
+#include "analysis/read/survey_health.h"
 
 // Zeroed memory is safe to close. An open feed must not move.
 struct process_reader {

@@ -67,20 +67,6 @@ void survey_note(struct survey *survey, struct process_summary *summary,
 void survey_note_gap(struct survey *survey, struct process_summary *summary,
                      const struct selection *selection, const struct record_checkpoint *checkpoint,
                      const struct running_totals *missed);
-void survey_end_process(struct survey *survey, struct process_summary *summary,
-                        const struct cursor_health *health);
-
-// Warns of the folders that are not read, and notes the processes that are gone.
-void survey_note_recording(struct survey *survey, const struct recording *recording);
-// Warns of what a reading passes over: stray segments, and `trouble` unless that is NULL. It says
-// each thing once, so a reader that follows a process may call it after every turn.
-void survey_note_asides(struct survey *survey, uint64_t pid, const struct cursor_health *health,
-                        const char *trouble);
-
-// Whether the process's records just stop, and nothing tells if it was killed or they were cut.
-bool survey_lacks_end(const struct process_summary *summary, const struct cursor_health *health);
-// Whether a segment is cut short, and not merely still being written.
-bool survey_is_cut(const struct process_summary *summary, const struct cursor_health *health);
 
 // Adds a sentence, unless it repeats the last one.
 __attribute__((format(printf, 2, 3))) void survey_warn(struct survey *survey, const char *format,

@@ -1,5 +1,5 @@
-// Puts what is wrong with a recording's files into a survey's words.
-#include "analysis/read/survey.h"
+#include "analysis/read/survey_health.h"
+
 #include "record/layout.h"
 
 #include <errno.h>

@@ -1,7 +1,24 @@
 // Reads from a stack which frame is its site, and what generated code for that site.
 #pragma once
 
-#include "analysis/source/sites.h"
+#include "base/span.h"
+
+enum generator {
+    GENERATOR_UNKNOWN,
+    GENERATOR_EMIT, // the application itself, through System.Reflection.Emit
+    GENERATOR_EXPRESSION,
+    GENERATOR_REGEX,
+    GENERATOR_EF_CORE,
+    GENERATOR_DAPPER,
+    GENERATOR_AUTOMAPPER,
+    GENERATOR_JSON,
+    GENERATOR_XML,
+    GENERATOR_CASTLE,
+    GENERATOR_DYNAMIC,
+    GENERATOR_REFLECTION,
+    GENERATOR_LOADER,  // the application itself, loading an assembly
+    GENERATOR_LIBRARY, // any other, named by its assembly
+};
 
 // What the choice needs to know of a frame's method.
 struct frame_role {

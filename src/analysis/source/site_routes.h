@@ -4,7 +4,7 @@
 // offset less exactly. The stacks from before it was optimised show where each call leads.
 #pragma once
 
-#include "analysis/source/sites.h"
+#include "analysis/source/origin.h"
 #include "base/arena.h"
 #include "base/map.h"
 

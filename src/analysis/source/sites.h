@@ -2,53 +2,9 @@
 #pragma once
 
 #include "analysis/common/selection.h"
+#include "analysis/source/origin.h"
 #include "record/cursor.h"
 #include "record/recording.h"
-
-struct source_frame {
-    struct span method; // as in the source: an async method or a lambda has its author's name
-    struct span module;
-    struct span file; // empty if unknown
-    uint64_t line;    // 0 if unknown
-    uint32_t il_offset;
-    bool is_mine;
-};
-
-// Without its folders.
-struct span source_frame_file_name(const struct source_frame *frame);
-// Appends "Cart.cs:22", or nothing if the line is unknown. The result is not yet escaped.
-void source_frame_append_line(const struct source_frame *frame, struct buffer *out);
-
-enum generator {
-    GENERATOR_UNKNOWN,
-    GENERATOR_EMIT, // the application itself, through System.Reflection.Emit
-    GENERATOR_EXPRESSION,
-    GENERATOR_REGEX,
-    GENERATOR_EF_CORE,
-    GENERATOR_DAPPER,
-    GENERATOR_AUTOMAPPER,
-    GENERATOR_JSON,
-    GENERATOR_XML,
-    GENERATOR_CASTLE,
-    GENERATOR_DYNAMIC,
-    GENERATOR_REFLECTION,
-    GENERATOR_LOADER,  // the application itself, loading an assembly
-    GENERATOR_LIBRARY, // any other, named by its assembly
-};
-
-// Who made something.
-struct origin {
-    struct source_frame site;
-    uint64_t site_key; // the same for one source line, in every stack, tier and process
-    enum generator generator;
-    struct span generator_name;
-};
-
-struct source_stack {
-    const struct source_frame *frames; // innermost first
-    size_t count;
-    bool truncated;
-};
 
 struct sites;
 

@@ -4,8 +4,6 @@
 #include "analysis/source/source_name.h"
 #include "base/hash.h"
 
-#include <inttypes.h>
-
 void source_frames_free(struct source_frames *frames)
 {
     map_free(&frames->methods);
@@ -90,21 +88,4 @@ struct source_frame source_frames_locate(struct source_frames *frames,
         .il_offset = il_offset,
         .is_mine = method->role.is_mine,
     };
-}
-
-struct span source_frame_file_name(const struct source_frame *frame)
-{
-    // The PDB may have been written on Windows.
-    size_t start = frame->file.size;
-    while (start && frame->file.data[start - 1] != '/' && frame->file.data[start - 1] != '\\')
-        start--;
-    return start ? (struct span){frame->file.data + start, frame->file.size - start} : frame->file;
-}
-
-void source_frame_append_line(const struct source_frame *frame, struct buffer *out)
-{
-    if (!frame->line || !frame->file.size)
-        return;
-    buffer_append_span(out, source_frame_file_name(frame));
-    buffer_printf(out, ":%" PRIu64, frame->line);
 }

@@ -1,10 +1,12 @@
 // Describes the frames of one process's stacks in terms of its source code.
 #pragma once
 
-#include "analysis/source/generators.h"
+#include "analysis/common/selection.h"
+#include "analysis/source/origin.h"
 #include "analysis/source/sources.h"
 #include "base/arena.h"
 #include "base/map.h"
+#include "record/cursor.h"
 #include "record/frames.h"
 
 struct source_method {
