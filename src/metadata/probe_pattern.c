@@ -37,13 +37,6 @@ static size_t find_closing(struct span text, size_t opening, uint8_t closer)
     return text.size;
 }
 
-static bool matches_whole(struct span glob_text, struct span text)
-{
-    struct glob glob = glob_begin(glob_text);
-    glob_feed(&glob, text);
-    return glob_has_matched(&glob);
-}
-
 static bool parse_token(struct span text, uint32_t *token)
 {
     static const char DIGITS[] = "0123456789abcdef";
@@ -116,16 +109,16 @@ bool probe_pattern_parse(struct span text, struct probe_pattern *pattern, struct
 
 bool probe_pattern_matches_assembly(const struct probe_pattern *pattern, struct span assembly)
 {
-    if (!pattern->assembly.size)
+    struct span glob = pattern->assembly;
+    if (!glob.size || glob_matches(glob, assembly, GLOB_DOTNET_NAME))
         return true;
-    struct glob glob = glob_begin(pattern->assembly);
-    glob_feed(&glob, assembly);
-    if (glob_has_matched(&glob))
-        return true;
-    // Only a typed suffix counts: `*l` must not match every assembly.
-    size_t size = pattern->assembly.size;
-    return size > 4 && matches_whole(span_of(".dll"), slice(pattern->assembly, size - 4, size)) &&
-           matches_whole(slice(pattern->assembly, 0, size - 4), assembly);
+    // The user may have typed the file's name. Adding ".dll" to the assembly's name instead would
+    // make `*l` match every assembly.
+    size_t suffix = strlen(".dll");
+    return glob.size > suffix &&
+           glob_matches(span_of(".dll"), slice(glob, glob.size - suffix, glob.size),
+                        GLOB_DOTNET_NAME) &&
+           glob_matches(slice(glob, 0, glob.size - suffix), assembly, GLOB_DOTNET_NAME);
 }
 
 static bool starts_part(struct span name, size_t at)

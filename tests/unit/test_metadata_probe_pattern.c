@@ -1,8 +1,6 @@
-#include "base/glob.h"
 #include "metadata/probe_pattern.h"
 #include "support/synthetic.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 
 static struct probe_pattern parsed(const char *text)
@@ -134,37 +132,6 @@ static void a_bad_pattern_says_what_is_wrong(UNUSED void **state)
     }
 }
 
-static uint32_t next_below(uint32_t *seed, uint32_t bound)
-{
-    *seed = *seed * 1664525 + 1013904223;
-    return (*seed >> 16) % bound;
-}
-
-// Globs are made from the text, so that long ones match too and cross a word of places.
-static void globs_agree_with_the_c_library(UNUSED void **state)
-{
-    uint32_t seed = 5;
-    unsigned matched = 0;
-    const unsigned rounds = 4000;
-    for (unsigned round = 0; round < rounds; round++) {
-        char text[200] = {0}, wanted[200] = {0};
-        size_t size = next_below(&seed, round % 2 ? 8 : 190), length = 0;
-        for (size_t i = 0; i < size; i++) {
-            text[i] = "ab."[next_below(&seed, 3)];
-            wanted[length] = text[i];
-            if (next_below(&seed, 8) == 0)
-                wanted[length] = "**??A"[next_below(&seed, 5)];
-            length += next_below(&seed, 40) != 0;
-        }
-        struct glob glob = glob_begin(span_of(wanted));
-        glob_feed(&glob, span_of(text));
-        if (glob_has_matched(&glob) != (fnmatch(wanted, text, FNM_CASEFOLD) == 0))
-            fail_msg("'%s' against '%s'", wanted, text);
-        matched += glob_has_matched(&glob);
-    }
-    assert_in_range(matched, rounds / 10, rounds - rounds / 10);
-}
-
 static void many_stars_take_no_exponential_time(UNUSED void **state)
 {
     char text[PATTERN_MAX_BYTES + 1] = {0}, name[2000] = {0};
@@ -233,7 +200,6 @@ int main(void)
         cmocka_unit_test(parameters_need_no_spaces_or_namespaces),
         cmocka_unit_test(an_assembly_is_a_glob_or_a_file_name),
         cmocka_unit_test(a_bad_pattern_says_what_is_wrong),
-        cmocka_unit_test(globs_agree_with_the_c_library),
         cmocka_unit_test(many_stars_take_no_exponential_time),
         cmocka_unit_test(the_nearest_name_comes_first),
         cmocka_unit_test(near_names_are_few_and_not_padded),

@@ -19,12 +19,9 @@ struct span policy_module_name(struct span module)
 
 static bool matches_any(const struct policy_pattern *pattern, struct span name)
 {
-    for (; pattern; pattern = pattern->next) {
-        struct glob glob = glob_begin(pattern->glob);
-        glob_feed(&glob, name);
-        if (glob_has_matched(&glob))
+    for (; pattern; pattern = pattern->next)
+        if (glob_matches(pattern->glob, name, GLOB_DOTNET_NAME))
             return true;
-    }
     return false;
 }
 

@@ -1,9 +1,9 @@
 #include "analysis/common/selection.h"
 
 #include "analysis/common/cost_table.h"
+#include "base/glob.h"
 #include "record/cursor.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 enum {
@@ -21,10 +21,10 @@ static void append_entry(const struct recorded_process *process, struct buffer *
     cursor_close(cursor);
 }
 
-static bool matches(const struct selection *selection, const char *name)
+static bool matches(const struct selection *selection, struct span name)
 {
     for (size_t i = 0; i < selection->process_count; i++)
-        if (fnmatch(selection->processes[i], name, FNM_CASEFOLD) == 0)
+        if (glob_matches(span_of(selection->processes[i]), name, GLOB_SHELL_SETS))
             return true;
     return false;
 }
@@ -56,7 +56,7 @@ bool selection_narrow(const struct selection *selection, struct recording *recor
     for (size_t i = 0; i < recording->process_count; i++) {
         struct buffer name = {0};
         append_entry(&recording->processes[i], &name);
-        bool is_match = name.size && matches(selection, buffer_text(&name));
+        bool is_match = name.size && matches(selection, buffer_span(&name));
         has_match |= is_match;
         has_memory &= !name.failed && (!name.size || cost_table_insert(&seen, buffer_span(&name)));
         // One without a name may be a chosen one that lost its records, and must be warned of.

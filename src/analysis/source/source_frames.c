@@ -1,7 +1,7 @@
 #include "analysis/source/source_frames.h"
 
-#include "analysis/common/pattern.h"
 #include "analysis/source/source_name.h"
+#include "base/glob.h"
 #include "base/hash.h"
 
 void source_frames_free(struct source_frames *frames)
@@ -15,17 +15,10 @@ uint64_t source_method_key(const struct record_image *image, uint64_t token)
     return hash_key(image ? image->name : span_of(""), token);
 }
 
-// A name without a wildcard means that assembly alone, not every one that has it as a part.
-static bool glob_matches(const char *glob, struct span assembly)
-{
-    return (strpbrk(glob, "*?") || strlen(glob) == assembly.size) &&
-           pattern_matches(glob, assembly);
-}
-
 static bool is_mine(struct source_frames *frames, const struct record_image *image)
 {
     for (size_t i = 0; i < frames->selection->mine_count; i++)
-        if (glob_matches(frames->selection->mine[i], image->name))
+        if (glob_matches(span_of(frames->selection->mine[i]), image->name, 0))
             return true;
     return (image->flags & IMAGE_ENTRY) || sources_is_project(frames->sources, image->name);
 }
