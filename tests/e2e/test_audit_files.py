@@ -175,6 +175,19 @@ def test_a_fault_is_named_with_its_line(option, text, line, words):
     assert f"{path}, line {line}: " in message and words in message
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_keeps_every_character_and_its_lines(encoding):
+    reason = "Größe \u20ac \U0001f6ab"
+    text = f"\ufeff[deny all]\r\nsite = *\r\nreason = {reason}\r\n"
+    assert {v["reason"] for v in violations("--policy", saved(text.encode(encoding)))} == {reason}
+    assert "line 4: " in refusal("--policy", saved((text + "calee = *").encode(encoding)))
+    for broken in (
+        text.encode(encoding)[:-1],
+        (text + "\ud800\n").encode(encoding, "surrogatepass"),
+    ):
+        assert "is not valid UTF-16" in " ".join(refusal("--policy", saved(broken)).split())
+
+
 def test_files_that_cannot_be_read(tmp_path):
     assert "No such file" in refusal("--policy", tmp_path / "missing")
     assert "Is a directory" in refusal("--baseline", tmp_path)

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 struct baseline *baseline_new(void)
@@ -18,16 +19,11 @@ void baseline_free(struct baseline *baseline)
     free(baseline);
 }
 
-static uint8_t lower(uint8_t byte)
-{
-    return byte >= 'A' && byte <= 'Z' ? (uint8_t)(byte - 'A' + 'a') : byte;
-}
-
 static int compare_text(struct span a, struct span b)
 {
     for (size_t i = 0; i < a.size && i < b.size; i++)
-        if (lower(a.data[i]) != lower(b.data[i]))
-            return lower(a.data[i]) - lower(b.data[i]);
+        if (tolower(a.data[i]) != tolower(b.data[i]))
+            return tolower(a.data[i]) - tolower(b.data[i]);
     return (a.size > b.size) - (a.size < b.size);
 }
 
@@ -47,7 +43,7 @@ static uint64_t hash_text(struct span text, uint64_t seed)
     for (size_t at = 0; at < text.size;) {
         size_t size = 0;
         while (size < sizeof folded && at < text.size)
-            folded[size++] = lower(text.data[at++]);
+            folded[size++] = (uint8_t)tolower(text.data[at++]);
         seed = hash_bytes((struct span){folded, size}, seed);
     }
     return seed;

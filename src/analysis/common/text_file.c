@@ -1,8 +1,7 @@
 #include "analysis/common/text_file.h"
 
-#include "base/utf16.h"
-
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -25,20 +24,32 @@ static int read_whole(struct buffer *out, const char *path, size_t limit)
     return failure;
 }
 
-static void convert_utf16(struct buffer *text)
+static bool has_utf16_mark(struct span text)
 {
-    bool is_big_endian = span_starts_with(buffer_span(text), "\xFE\xFF");
-    if (text->size % 2 || !(is_big_endian || span_starts_with(buffer_span(text), "\xFF\xFE")))
-        return;
-    for (size_t at = 0; is_big_endian && at < text->size; at += 2) {
-        uint8_t high = text->data[at];
-        text->data[at] = text->data[at + 1];
-        text->data[at + 1] = high;
-    }
-    struct buffer converted = {0};
-    utf16_to_utf8(&converted, text->data, text->size / 2);
+    return span_starts_with(text, "\xFF\xFE") || span_starts_with(text, "\xFE\xFF");
+}
+
+// Returns 0 or an errno. iconv takes the byte order from the mark. glibc loads this converter from
+// its gconv folder, so the call fails on a system without that; musl has the converter built in.
+static int convert_utf16(struct buffer *text)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return ENOTSUP;
+    struct buffer utf8 = {0};
+    char *in = (char *)text->data;
+    size_t in_left = text->size;
+    size_t out_left = text->size / 2 * 3; // a code unit becomes 3 bytes at most
+    char *out = buffer_extend(&utf8, out_left);
+    int failure = out ? 0 : ENOMEM;
+    if (out && iconv(converter, &in, &in_left, &out, &out_left) == (size_t)-1)
+        failure = EILSEQ;
+    (void)iconv_close(converter);
+    if (out)
+        buffer_truncate(&utf8, utf8.size - out_left);
     buffer_free(text);
-    *text = converted;
+    *text = utf8;
+    return failure;
 }
 
 bool text_file_open(struct text_file *file, const char *path, const char *noun, size_t max_mib,
@@ -54,10 +65,15 @@ bool text_file_open(struct text_file *file, const char *path, const char *noun, 
             error,
             "%s is larger than %zu MiB, the limit for a %s. Check that it is the right file.", path,
             max_mib, noun);
-    if (!file->text.failed)
-        convert_utf16(&file->text);
+    if (!file->text.failed && has_utf16_mark(buffer_span(&file->text)))
+        failure = convert_utf16(&file->text);
     if (file->text.failed)
         return error_out_of_memory(error);
+    if (failure)
+        return error_set(error, "the %s %s is marked as UTF-16, but %s. Save it as UTF-8.", noun,
+                         path,
+                         failure == ENOTSUP ? "this system's C library cannot convert that"
+                                            : "is not valid UTF-16");
     file->rest = buffer_span(&file->text);
     if (file->rest.size && memchr(file->rest.data, 0, file->rest.size))
         return error_set(error,
