@@ -1,17 +1,33 @@
 #include "cli/command_list.h"
 
-#include <string.h>
+// A row X(NAME) stands for `const struct command command_NAME`, which that command's file defines.
+// clang-format off
+#define EACH_COMMAND(X) \
+    X(run)              \
+    X(attach)           \
+    X(env)              \
+    X(top)              \
+    X(report)           \
+    X(methods)          \
+    X(show)             \
+    X(probe)            \
+    X(diff)             \
+    X(audit)            \
+    X(export)           \
+    X(ps)               \
+    X(doctor)           \
+    X(completion)
+// clang-format on
 
-const struct command *const command_list[] = {
-    &command_run,     &command_attach, &command_env,    &command_top,        &command_report,
-    &command_methods, &command_show,   &command_probe,  &command_diff,       &command_audit,
-    &command_export,  &command_ps,     &command_doctor, &command_completion, NULL,
-};
+#define DECLARE(name) extern const struct command command_##name;
+#define ADDRESS(name) &command_##name,
 
-const struct command *command_list_find(const char *name)
+EACH_COMMAND(DECLARE)
+
+const struct command *const command_list[] = {EACH_COMMAND(ADDRESS) NULL};
+
+int command_list_run(const struct command *command, int argc, char **argv)
 {
-    for (const struct command *const *each = command_list; *each; each++)
-        if (strcmp((*each)->name, name) == 0)
-            return *each;
-    return NULL;
+    return command->main(&(struct invocation){
+        .command = command, .all_commands = command_list, .argc = argc, .argv = argv});
 }

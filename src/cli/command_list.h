@@ -3,10 +3,8 @@
 
 #include "cli/common/command.h"
 
-extern const struct command command_completion;
-
 // Ends with NULL.
 extern const struct command *const command_list[];
 
-// NULL if there is none of that name.
-const struct command *command_list_find(const char *name);
+// Runs a command, and returns its exit code. argv[0] is the command's name.
+int command_list_run(const struct command *command, int argc, char **argv);

@@ -1,3 +1,4 @@
+// The entry point: picks the command that the first word names, or prints the overview.
 #include "base/span.h"
 #include "cli/command_list.h"
 #include "cli/common/spelling.h"
@@ -68,10 +69,10 @@ static int dispatch(int argc, char **argv)
         return EXIT_DONE;
     }
     const char *name = argv[help ? 2 : 1];
-    const struct command *command = command_list_find(name);
+    const struct command *command = command_find(command_list, name);
     if (!command)
         return fail_unknown(name);
-    return help ? command_help(command) : command->main(argc - 1, argv + 1);
+    return help ? command_print_help(command) : command_list_run(command, argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv)

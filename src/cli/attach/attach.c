@@ -1,31 +1,22 @@
+// The `attach` command: records a running process until the duration passes, the user interrupts or
+// the process ends, and then prints the report.
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/attachment/attachment.h"
 #include "cli/attachment/endings.h"
 #include "cli/common/options.h"
 #include "cli/common/output_folder.h"
+#include "cli/common/recording_options.h"
 #include "cli/common/warnings.h"
 #include "cli/report/report.h"
 #include "control/launch.h"
-#include "record/records.h"
 #include "view/units.h"
 
 #include <poll.h>
 
-enum {
-    OPTION_DURATION = OPTION_FIRST_OWN,
-    OPTION_MAX_SIZE,
-    OPTION_GC,
-    OPTION_CODE,
-    OPTION_ASSEMBLIES,
-    OPTION_NO_STRINGS,
-    OPTION_NO_HOOKS,
-    OPTION_EARLIER,
-};
-
 #define PUMP_GAP_NS (100 * NS_PER_MS)
 
-// What the command waits for once the recording is over.
+// These tell the user what the command is waiting for, once the recording is over.
 #define CLOSING_COLLECTIONS "forcing full collections, to tell leak from churn; Ctrl-C skips them."
 #define ENDING "waiting for the process to end the recording; Ctrl-C stops waiting."
 
@@ -88,7 +79,7 @@ static void tell_of_long_wait(const struct message_collecting *plan)
              units_duration(plan->pause_ns).text, units_duration(plan->wait_ns).text);
 }
 
-// False if the recording was cut short by trouble.
+// Returns false if an error cut the recording short.
 static bool record_to_end(const struct attach_options *options, const struct target *target,
                           struct attachment *attachment, struct warnings *warnings)
 {
@@ -104,7 +95,8 @@ static bool record_to_end(const struct attach_options *options, const struct tar
     if (state == ATTACHMENT_LIVE && (options->features & FEATURE_FORCED_GC)) {
         if (!options->quiet && !was_answered)
             cli_warn(CLOSING_COLLECTIONS);
-        // An interruption stays in force, as the agent may be in the middle of a collection.
+        // If the user interrupts this, the interruption is not forgotten, and so also skips the
+        // wait in attachment_finish. The agent may be in the middle of a long collection.
         if (!attachment_collect(attachment, CLOSING_COLLECTIONS_SECONDS,
                                 options->quiet ? NULL : tell_of_long_wait, &error))
             warnings_add(warnings, "leak and churn may not be told apart: %s", error.message);
@@ -158,92 +150,46 @@ static int attach_to(const struct attach_options *options, const struct target *
     return is_sound ? code : EXIT_TROUBLE;
 }
 
-static bool take_earlier(struct attach_options *options)
-{
-    static const char *const words[EARLIER_SCOPES] = {
-        [EARLIER_QUICK] = "quick", [EARLIER_ALL] = "all", [EARLIER_NONE] = "none"};
-    size_t index = 0;
-    bool is_known = options_choice("--earlier", optarg, words, COUNT_OF(words), &index);
-    options->earlier = (enum earlier_scope)index;
-    return is_known;
-}
+static const char *const earlier_words[EARLIER_SCOPES] = {
+    [EARLIER_QUICK] = "quick", [EARLIER_ALL] = "all", [EARLIER_NONE] = "none"};
 
-static bool take_option(int option, struct attach_options *options)
-{
-    switch (option) {
-    case 'o':
-        options->output = optarg;
-        return true;
-    case 'q':
-        options->quiet = true;
-        return true;
-    case OPTION_JSON:
-        options->json = true;
-        return true;
-    case OPTION_GC:
-        options->features |= FEATURE_FORCED_GC;
-        return true;
-    case OPTION_CODE:
-        options->features |= FEATURE_ALL_CODE;
-        return true;
-    case OPTION_ASSEMBLIES:
-        options->features |= FEATURE_ASSEMBLIES;
-        return true;
-    case OPTION_NO_STRINGS:
-        options->features |= FEATURE_NO_STRINGS;
-        return true;
-    case OPTION_NO_HOOKS:
-        options->features &= ~(uint64_t)FEATURE_HOOKS;
-        return true;
-    case OPTION_EARLIER:
-        return take_earlier(options);
-    case OPTION_DURATION:
-        return options_duration("--duration", optarg, &options->duration_ns);
-    case OPTION_MAX_SIZE:
-        return options_max_size(optarg, &options->max_bytes);
-    default:
-        return options_select(option, optarg, &options->selection);
-    }
-}
+static const struct option_row option_table[] = {
+    NEW_FOLDER_OPTION(struct attach_options, output),
+    {"--duration", "T", TAKE_DURATION(struct attach_options, duration_ns),
+     .help = "how long to record, such as 30s or 5m"},
+    {"--gc", TAKE_SWITCH(struct attach_options, features),
+     .help = "force full collections 0.5, 1, 2, 4... seconds in and at\n"
+             "the end, to tell a leak from churn; each pauses the program,\n"
+             "and after the first they get a tenth of the time at most"},
+    {"--earlier", "WHICH", TAKE_CHOICE(struct attach_options, earlier),
+     .choices = CHOICES(earlier_words),
+     .help = "which methods from before the attach to list: quick (default:\n"
+             "as far as that holds up no call for 250 ms), all or none"},
+    ATTACH_SWITCH_OPTIONS(struct attach_options, features),
+    MAX_SIZE_OPTION(struct attach_options, max_bytes),
+    MINE_OPTION(struct attach_options, selection),
+    {"--json", TAKE_FLAG(struct attach_options, json),
+     .help = "print the report as a line of JSON"},
+    QUIET_OPTION(struct attach_options, quiet),
+    {0},
+};
 
-static int attach_main(int argc, char **argv)
+static int attach_main(struct invocation *call)
 {
-    static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"duration", required_argument, NULL, OPTION_DURATION},
-        {"gc", no_argument, NULL, OPTION_GC},
-        {"code", no_argument, NULL, OPTION_CODE},
-        {"assemblies", no_argument, NULL, OPTION_ASSEMBLIES},
-        {"no-strings", no_argument, NULL, OPTION_NO_STRINGS},
-        {"no-hooks", no_argument, NULL, OPTION_NO_HOOKS},
-        {"earlier", required_argument, NULL, OPTION_EARLIER},
-        {"mine", required_argument, NULL, OPTION_MINE},
-        {"max-size", required_argument, NULL, OPTION_MAX_SIZE},
-        {"json", no_argument, NULL, OPTION_JSON},
-        {"quiet", no_argument, NULL, 'q'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
     struct attach_options options = {
-        .duration_ns = UINT64_MAX, .features = FEATURE_HOOKS, .max_bytes = DEFAULT_MAX_BYTES};
-    for (int option = 0; (option = getopt_long(argc, argv, ":o:qh", known, NULL)) != -1;) {
-        if (option == 'h')
-            return command_help(&command_attach);
-        if (option == '?' || option == ':')
-            return command_bad_option(&command_attach, option, argv);
-        if (!take_option(option, &options))
-            return EXIT_TROUBLE;
-    }
-    if (argc - optind != 1)
+        .duration_ns = UINT64_MAX, .features = DEFAULT_FEATURES, .max_bytes = DEFAULT_MAX_BYTES};
+    if (!command_parse(call, &options))
+        return call->exit_code;
+    if (call->argument_count != 1)
         return cli_fail("attach needs one process, by pid or name, as in 'jitledger attach 4121'.\n"
                         "'jitledger ps' lists them.");
-    if (options.features & FEATURE_NO_STRINGS && options.features & FEATURE_ASSEMBLIES)
-        return cli_fail("--assemblies would record the literals that --no-strings keeps out. Leave "
-                        "out one of them.");
+    const char *conflict = switches_find_conflict(options.features);
+    if (conflict)
+        return cli_fail("%s", conflict);
     struct target target;
     struct error error;
-    int code = target_find(&target, argv[optind], &error) ? attach_to(&options, &target)
-                                                          : cli_fail("%s", error.message);
+    int code = target_find(&target, call->arguments[0], &error) ? attach_to(&options, &target)
+                                                                : cli_fail("%s", error.message);
     target_close(&target);
     return code;
 }
@@ -251,33 +197,16 @@ static int attach_main(int argc, char **argv)
 const struct command command_attach = {
     .name = "attach",
     .summary = "Record a running process, then print the report",
-    .help =
-        "Usage: jitledger attach TARGET [-o DIR] [--duration T] [OPTIONS]\n"
-        "\n"
+    .main = attach_main,
+    .options = option_table,
+    .arguments = {CLI_ARGUMENT_PROCESS},
+    .usage = "TARGET [-o DIR] [--duration T] [OPTIONS]",
+    .description =
         "Records what the JIT compiles in a running process, and what it had compiled\n"
         "before. Ends after --duration, on Ctrl-C, or with the process; then prints the\n"
         "report. TARGET is a pid or a name from 'jitledger ps'. Run it as the process's\n"
-        "user, or as root. The agent stays in the process afterwards, idle.\n"
-        "\n"
-        "Options:\n"
-        "  -o, --output DIR       a new or empty folder (default: jitledger-DATE-TIME)\n"
-        "      --duration T       how long to record, such as 30s or 5m\n"
-        "      --gc               force full collections 0.5, 1, 2, 4... seconds in and at\n"
-        "                         the end, to tell a leak from churn; each pauses the program,\n"
-        "                         and after the first they get a tenth of the time at most\n"
-        "      --earlier WHICH    which methods from before the attach to list: quick (default:\n"
-        "                         as far as that holds up no call for 250 ms), all or none\n"
-        "      --code             record the IL and machine code of ordinary methods too\n"
-        "      --assemblies       record the bytes of assemblies that are loaded from memory\n"
-        "      --no-strings       keep string literals and regex patterns out of the recording\n"
-        "      --no-hooks         change none of the runtime's methods; costs true "
-        "creators\n" MAX_SIZE_HELP
-        "      --mine GLOB        count these assemblies as your own code; repeatable\n"
-        "      --json             print the report as a line of JSON\n"
-        "  -q, --quiet            print no report, only warnings\n"
-        "\n"
-        "Examples:\n"
-        "  jitledger attach Shop --duration 30s --gc\n"
-        "  jitledger attach 4121 -o rec --max-size 200M\n",
-    .main = attach_main,
+        "user, or as root. The agent stays in the process afterwards, idle.\n",
+    .layout = LAYOUT_WIDE,
+    .examples = "  jitledger attach Shop --duration 30s --gc\n"
+                "  jitledger attach 4121 -o rec --max-size 200M\n",
 };

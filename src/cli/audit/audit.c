@@ -1,3 +1,5 @@
+// The `audit` command: reads or follows recordings, judges their generated code by a policy and a
+// baseline, and prints the violations or learns a new baseline.
 #include "analysis/audit/audit_follower.h"
 #include "analysis/audit/audit_reducer.h"
 #include "analysis/audit/policy_review.h"
@@ -7,7 +9,6 @@
 #include "cli/audit/audit_options.h"
 #include "cli/audit/audit_sarif.h"
 #include "cli/common/long_reads.h"
-#include "cli/common/options.h"
 #include "view/units.h"
 
 #include <signal.h>
@@ -42,8 +43,8 @@ static bool prepare(struct job *job)
     return !job->saver.folder || assembly_saver_open(&job->saver, &job->error);
 }
 
-// The other warnings are of missing records, which the audit states as gaps. Prints those that come
-// after `printed`, or all if that is NULL.
+// Prints the warnings that are not about missing records, since the audit states those as gaps. It
+// starts after the warning `printed`, or at the first if that is NULL.
 static void print_asides(const struct survey *survey, const struct warning *printed)
 {
     for (const struct warning *warning = printed ? printed->next : survey->warnings; warning;
@@ -96,7 +97,7 @@ static bool present(struct job *job)
     return screen_close(&screen) || error_out_of_memory(&job->error);
 }
 
-// For the outputs that have no place for them.
+// SARIF, JSON lines and baselines have no place for allowed gaps, so these go to standard error.
 static void state_allowed_gaps(const struct job *job)
 {
     for (unsigned kind = 0; kind < GAP_KIND_COUNT; kind++)
@@ -104,8 +105,8 @@ static void state_allowed_gaps(const struct job *job)
             cli_warn("allowed gap, %s", job->audit.gaps.details[kind]);
 }
 
-// Returns how many violations no baseline could accept. It names the others too, so that nobody
-// accepts them unawares.
+// Prints every violation, so that nobody accepts one into a baseline unawares. Returns how many of
+// them no baseline could accept.
 static size_t review_for_learning(const struct job *job)
 {
     size_t obstacles = 0;
@@ -143,7 +144,7 @@ static int learn(struct job *job)
     return EXIT_DONE;
 }
 
-static bool print_news(struct job *job)
+static bool print_new_violations(struct job *job)
 {
     size_t printed = audit_violation_count(&job->judge);
     if (!audit_judge_update(&job->judge, &job->audit))
@@ -174,7 +175,7 @@ static bool follow(struct job *job)
     bool done = true;
     for (bool is_stopped = false; done;) {
         const struct warning *printed = survey.last_warning;
-        done = audit_follower_read(&follower, &job->error) && print_news(job);
+        done = audit_follower_read(&follower, &job->error) && print_new_violations(job);
         print_asides(&survey, printed);
         if (is_stopped || (follower.processes.count && !follower.running))
             break;
@@ -220,13 +221,11 @@ static int run_job(struct job *job)
     return audit_violation_count(&job->judge) ? EXIT_CHECK_FAILED : EXIT_DONE;
 }
 
-static int audit_main(int argc, char **argv)
+static int audit_main(struct invocation *call)
 {
     struct job job = {0};
-    if (!audit_options_parse(&job.options, argc, argv))
-        return EXIT_TROUBLE;
-    if (job.options.help)
-        return command_help(&command_audit);
+    if (!audit_options_parse(&job.options, call))
+        return call->exit_code;
     int code = run_job(&job);
     assembly_saver_close(&job.saver);
     audit_judge_free(&job.judge);
@@ -239,31 +238,17 @@ static int audit_main(int argc, char **argv)
 const struct command command_audit = {
     .name = "audit",
     .summary = "List the code that came from no file, and check it against rules",
-    .help =
-        "Usage: jitledger audit REC... [OPTIONS]\n"
-        "\n"
+    .main = audit_main,
+    .options = audit_option_table,
+    .arguments = {CLI_ARGUMENT_RECORDING},
+    .repeats_last_argument = true,
+    .usage = "REC... [OPTIONS]",
+    .description =
         "Lists dynamic methods, emitted assemblies, assemblies loaded from bytes and\n"
         "interop stubs by site, with what they call. Exits with 1 if any breaks a rule,\n"
-        "or if the recording lacks evidence.\n"
-        "\n"
-        "Options:\n"
-        "  --policy FILE    allow or deny by site, generator, callee, module and hash\n"
-        "  --baseline FILE  accept what it holds, and fail on anything new\n"
-        "  --learn -o FILE  write a baseline; with --baseline, one that adds to that\n"
-        "  --follow         print each violation as a JSON line while the processes run\n"
-        "  --format F       text, json or sarif; --json is short for --format json\n"
-        "  --with-strings   put regex patterns in the SARIF; they may be secret\n"
-        "  --allow-gaps KINDS\n"
-        "                   pass despite this missing evidence: all, or some of\n"
-        "                   lost-records,dropped-segments,damaged,late-attach,no-end,\n"
-        "                   unresolved-tokens,missing-hooks,unknown-bytes,unknown-creator\n"
-        "  --save-assemblies DIR\n"
-        "                   save those loaded from bytes; record with --assemblies\n" SELECTION_HELP
-            PROCESS_HELP "\n"
-        "Examples:\n"
-        "  jitledger audit rec\n"
-        "  jitledger audit rec1 rec2 --learn -o audit.baseline\n"
-        "  jitledger audit rec --baseline audit.baseline --format sarif > audit.sarif\n"
-        "  jitledger audit /var/tmp/rec --baseline audit.baseline --follow\n",
-    .main = audit_main,
+        "or if the recording lacks evidence.\n",
+    .examples = "  jitledger audit rec\n"
+                "  jitledger audit rec1 rec2 --learn -o audit.baseline\n"
+                "  jitledger audit rec --baseline audit.baseline --format sarif > audit.sarif\n"
+                "  jitledger audit /var/tmp/rec --baseline audit.baseline --follow\n",
 };

@@ -3,78 +3,59 @@
 #include "analysis/audit/audit_gaps.h"
 #include "cli/common/options.h"
 
-enum {
-    OPTION_POLICY = OPTION_FIRST_OWN,
-    OPTION_BASELINE,
-    OPTION_LEARN,
-    OPTION_FOLLOW,
-    OPTION_FORMAT,
-    OPTION_ALLOW_GAPS,
-    OPTION_SAVE_ASSEMBLIES,
-    OPTION_WITH_STRINGS,
+static const char *const format_words[] = {
+    [AUDIT_TEXT] = "text", [AUDIT_JSON] = "json", [AUDIT_SARIF] = "sarif"};
+
+// The kinds of gap, and after them "all".
+static const char *gap_choice(size_t index)
+{
+    if (index < GAP_KIND_COUNT)
+        return gap_words[index];
+    return index == GAP_KIND_COUNT ? "all" : NULL;
+}
+
+static bool take_gaps(const struct option_use *use)
+{
+    unsigned *gaps = use->field;
+    if (!option_take_choice_bits(use))
+        return false;
+    if (*gaps & GAP_BIT(GAP_KIND_COUNT))
+        *gaps = GAP_BIT(GAP_KIND_COUNT) - 1;
+    return true;
+}
+
+// Paths may be given only once: to drop one of two policies silently would let an audit pass that
+// should fail.
+const struct option_row audit_option_table[] = {
+    {"--policy", "FILE", TAKE_TEXT_ONCE(struct audit_options, policy),
+     .help = "allow or deny by site, generator, callee, module and hash"},
+    {"--baseline", "FILE", TAKE_TEXT_ONCE(struct audit_options, baseline),
+     .help = "accept what it holds, and fail on anything new"},
+    {"--learn", TAKE_FLAG(struct audit_options, learn), .listing = LISTED_WITH_NEXT},
+    {"--output", "FILE", 'o', TAKE_TEXT_ONCE(struct audit_options, output),
+     .listing = LISTED_BY_LETTER,
+     .help = "write a baseline; with --baseline, one that adds to that"},
+    {"--follow", TAKE_FLAG(struct audit_options, follow),
+     .help = "print each violation as a JSON line while the processes run"},
+    {"--format", "F", TAKE_CHOICE(struct audit_options, format), .choices = CHOICES(format_words),
+     .help = "text, json or sarif; --json is short for --format json"},
+    {"--json", TAKE_CONSTANT(struct audit_options, format, AUDIT_JSON), .listing = UNLISTED},
+    {"--with-strings", TAKE_FLAG(struct audit_options, with_strings),
+     .help = "put regex patterns in the SARIF; they may be secret"},
+    {"--allow-gaps", "KINDS", .take = take_gaps,
+     .offset = FIELD(struct audit_options, allowed_gaps, unsigned),
+     .choices = CHOICES_FROM(gap_choice), .choice_form = CHOICE_IN_LIST,
+     .help = "pass despite this missing evidence: all, or some of\n"
+             "lost-records,dropped-segments,damaged,late-attach,no-end,\n"
+             "unresolved-tokens,missing-hooks,unknown-bytes,unknown-creator"},
+    {"--save-assemblies", "DIR", TAKE_TEXT_ONCE(struct audit_options, assemblies_folder),
+     .help = "save those loaded from bytes; record with --assemblies"},
+    SELECTION_OPTIONS(struct audit_options, selection),
+    PROCESS_OPTION(struct audit_options, selection),
+    {0},
 };
 
-static bool add_gaps(const char *list, unsigned *gaps)
-{
-    const char *words[GAP_KIND_COUNT + 1] = {[GAP_KIND_COUNT] = "all"};
-    memcpy((void *)words, (const void *)gap_words, sizeof gap_words);
-    while (list) {
-        struct word word = options_take_word(&list);
-        size_t kind = 0;
-        if (!options_choice("--allow-gaps", word.text, words, COUNT_OF(words), &kind))
-            return false;
-        *gaps |= kind == GAP_KIND_COUNT ? GAP_BIT(GAP_KIND_COUNT) - 1 : GAP_BIT(kind);
-    }
-    return true;
-}
-
-// To drop one of two policies silently would let an audit pass that should fail.
-static bool set_once(const char **value, const char *option)
-{
-    if (*value) {
-        (void)cli_fail("%s is given twice. Give it once.", option);
-        return false;
-    }
-    *value = optarg;
-    return true;
-}
-
-static bool take_option(struct audit_options *options, int option)
-{
-    static const char *const formats[] = {"text", "json", "sarif"};
-    size_t format = AUDIT_JSON;
-    switch (option) {
-    case OPTION_POLICY:
-        return set_once(&options->policy, "--policy");
-    case OPTION_BASELINE:
-        return set_once(&options->baseline, "--baseline");
-    case 'o':
-        return set_once(&options->output, "-o");
-    case OPTION_SAVE_ASSEMBLIES:
-        return set_once(&options->assemblies_folder, "--save-assemblies");
-    case OPTION_LEARN:
-        options->learn = true;
-        return true;
-    case OPTION_FOLLOW:
-        options->follow = true;
-        return true;
-    case OPTION_WITH_STRINGS:
-        options->with_strings = true;
-        return true;
-    case OPTION_FORMAT:
-    case OPTION_JSON:
-        if (option == OPTION_FORMAT &&
-            !options_choice("--format", optarg, formats, COUNT_OF(formats), &format))
-            return false;
-        options->format = (enum audit_format)format;
-        return true;
-    case OPTION_ALLOW_GAPS:
-        return add_gaps(optarg, &options->allowed_gaps);
-    default:
-        return options_select(option, optarg, &options->selection);
-    }
-}
-
+// Returns a sentence for the user, or NULL if the options go together.
 static const char *find_conflict(const struct audit_options *options)
 {
     if (!options->recording_count)
@@ -94,39 +75,14 @@ static const char *find_conflict(const struct audit_options *options)
     return NULL;
 }
 
-bool audit_options_parse(struct audit_options *options, int argc, char **argv)
+bool audit_options_parse(struct audit_options *options, struct invocation *call)
 {
-    static const struct option table[] = {
-        {"policy", required_argument, NULL, OPTION_POLICY},
-        {"baseline", required_argument, NULL, OPTION_BASELINE},
-        {"learn", no_argument, NULL, OPTION_LEARN},
-        {"output", required_argument, NULL, 'o'},
-        {"follow", no_argument, NULL, OPTION_FOLLOW},
-        {"format", required_argument, NULL, OPTION_FORMAT},
-        {"json", no_argument, NULL, OPTION_JSON},
-        {"allow-gaps", required_argument, NULL, OPTION_ALLOW_GAPS},
-        {"save-assemblies", required_argument, NULL, OPTION_SAVE_ASSEMBLIES},
-        {"with-strings", no_argument, NULL, OPTION_WITH_STRINGS},
-        SELECTION_OPTIONS,
-        PROCESS_OPTION,
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    for (int option = 0; (option = getopt_long(argc, argv, ":ho:", table, NULL)) != -1;) {
-        options->help = option == 'h';
-        if (options->help)
-            return true;
-        if (option == '?' || option == ':') {
-            (void)command_bad_option(&command_audit, option, argv);
-            return false;
-        }
-        if (!take_option(options, option))
-            return false;
-    }
-    options->recordings = argv + optind;
-    options->recording_count = (size_t)(argc - optind);
+    if (!command_parse(call, options))
+        return false;
+    options->recordings = call->arguments;
+    options->recording_count = call->argument_count;
     const char *conflict = find_conflict(options);
     if (conflict)
-        (void)cli_fail("%s", conflict);
+        call->exit_code = cli_fail("%s", conflict);
     return !conflict;
 }

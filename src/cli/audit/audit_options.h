@@ -1,7 +1,8 @@
-// What `audit` was asked to do.
+// The options of `audit`, and the check that they go together. Their strings point into argv.
 #pragma once
 
 #include "analysis/common/selection.h"
+#include "cli/common/command.h"
 
 enum audit_format {
     AUDIT_TEXT,
@@ -22,8 +23,9 @@ struct audit_options {
     bool learn;
     bool follow;
     bool with_strings;
-    bool help;
 };
 
-// Fills zeroed options. On failure it has printed why.
-bool audit_options_parse(struct audit_options *options, int argc, char **argv);
+extern const struct option_row audit_option_table[];
+
+// Fills zeroed options. Returns false if the command must end at once with call->exit_code.
+bool audit_options_parse(struct audit_options *options, struct invocation *call);

@@ -1,65 +1,71 @@
 #include "cli/common/probe_options.h"
 
-#include "cli/common/options.h"
+#include "cli/common/message.h"
+#include "cli/common/option_values.h"
 #include "control/launch.h"
 
-static bool refuse(const char *message)
-{
-    cli_warn("%s", message);
-    return false;
-}
-
-static bool add_pattern(struct probe_options *options, const char *text)
+bool probe_options_add_pattern(struct probe_options *options, const char *text)
 {
     struct error error;
     struct probe_pattern pattern;
     if (!probe_pattern_parse(span_of(text), &pattern, &error))
-        return refuse(error.message);
-    if (options->pattern_count == PATTERNS_MAX) {
-        cli_warn("more than %d patterns were given. Join some with '*'.", PATTERNS_MAX);
-        return false;
-    }
+        return cli_refuse("%s", error.message);
+    if (options->pattern_count == PATTERNS_MAX)
+        return cli_refuse("more than %d patterns were given. Join some with '*'.", PATTERNS_MAX);
     char *end = options->patterns + strlen(options->patterns);
     if (options->pattern_count++)
         *end++ = '\n';
-    // Tabs part the fields of the agent's answer.
+    // The agent's answer repeats a pattern in a line of tab-separated fields, so tabs are dropped.
     for (; *text; text++)
         if (*text != '\t' && *text != '\r')
             *end++ = *text;
     return true;
 }
 
-bool probe_options_take(struct probe_options *options, int option, const char *text)
+static bool take_pattern(const struct option_use *use)
 {
-    switch (option) {
-    case OPTION_PROBE:
-        return add_pattern(options, text);
-    case OPTION_PROBE_COUNT:
-        options->only_counts = true;
-        return true;
-    case OPTION_PROBE_SLOWER_THAN:
-        if (!options_duration("--slower-than", text, &options->slower_than_ns))
-            return false;
-        // To the agent, 0 means that no calls are kept.
-        options->slower_than_ns += !options->slower_than_ns;
-        return true;
-    default:
-        return options_number("--limit", text, 1, &options->limit);
-    }
+    return probe_options_add_pattern(use->field, use->text);
 }
+
+static bool take_slower_than(const struct option_use *use)
+{
+    struct probe_options *options = use->field;
+    if (!option_read_duration(use, &options->slower_than_ns))
+        return false;
+    // The user's 0 asks for every call, but to the agent 0 means that no calls are kept.
+    if (!options->slower_than_ns)
+        options->slower_than_ns = 1;
+    return true;
+}
+
+const struct option_row probe_pattern_option[] = {
+    {"--probe", "PATTERN", .take = take_pattern,
+     .help = "count and time these methods from the start; repeatable;\n"
+             "'jitledger help probe' explains patterns"},
+    {0},
+};
+
+const struct option_row probe_setting_options[] = {
+    {"--count", TAKE_FLAG(struct probe_options, only_counts),
+     .help = "probes only count, which costs less"},
+    {"--slower-than", "T", .take = take_slower_than,
+     .help = "keep the slowest calls past T, with arguments and stacks"},
+    {"--limit", "N", TAKE_NUMBER(struct probe_options, limit),
+     .help = "probe up to N methods (default 200)"},
+    {0},
+};
 
 bool probe_options_check(const struct probe_options *options)
 {
-    if (options->limit > LARGEST_PROBE_LIMIT) {
-        cli_warn("--limit can be at most %d. Probe the methods in several turns.",
-                 LARGEST_PROBE_LIMIT);
-        return false;
-    }
+    if (options->limit > LARGEST_PROBE_LIMIT)
+        return cli_refuse("--limit can be at most %d. Probe the methods in several turns.",
+                          LARGEST_PROBE_LIMIT);
     if (options->only_counts && options->slower_than_ns)
-        return refuse(
+        return cli_refuse(
             "--count times nothing, so it cannot go with --slower-than. Give one of them.");
     if (!options->pattern_count &&
         (options->only_counts || options->slower_than_ns || options->limit))
-        return refuse("--count, --slower-than and --limit are for probes. Add --probe PATTERN.");
+        return cli_refuse(
+            "--count, --slower-than and --limit are for probes. Add --probe PATTERN.");
     return true;
 }

@@ -1,33 +1,9 @@
-// The options of probes, which `probe`, `run` and `env` share. Each function that fails has
-// printed why.
+// The options of probes, which `probe`, `run` and `env` share. They are used like those of
+// cli/common/options.h, but patterns are copied. A function that fails has printed why.
 #pragma once
 
+#include "cli/common/option_table.h"
 #include "metadata/probe_pattern.h"
-
-enum probe_option {
-    OPTION_PROBE = 600,
-    OPTION_PROBE_COUNT,
-    OPTION_PROBE_SLOWER_THAN,
-    OPTION_PROBE_LIMIT,
-};
-
-// clang-format off
-#define PROBE_OPTIONS                                                   \
-    {"count", no_argument, NULL, OPTION_PROBE_COUNT},                   \
-    {"slower-than", required_argument, NULL, OPTION_PROBE_SLOWER_THAN}, \
-    {"limit", required_argument, NULL, OPTION_PROBE_LIMIT}
-
-#define PROBE_HELP                                                                             \
-    "      --count            probes only count, which costs less\n"                           \
-    "      --slower-than T    keep the slowest calls past T, with arguments and stacks\n"      \
-    "      --limit N          probe up to N methods (default 200)\n"
-
-#define LAUNCH_PROBE_OPTIONS {"probe", required_argument, NULL, OPTION_PROBE}, PROBE_OPTIONS
-
-#define LAUNCH_PROBE_HELP                                                                      \
-    "      --probe PATTERN    count and time these methods from the start; repeatable;\n"      \
-    "                         'jitledger help probe' explains patterns\n" PROBE_HELP
-// clang-format on
 
 // Zeroed memory asks for no probes.
 struct probe_options {
@@ -38,11 +14,17 @@ struct probe_options {
     uint64_t limit; // 0 for the default
 };
 
-static inline bool is_probe_option(int option)
-{
-    return option >= OPTION_PROBE && option <= OPTION_PROBE_LIMIT;
-}
+// clang-format off
+// --probe, for the commands that do not take patterns as their arguments.
+#define PROBE_PATTERN_OPTION(type, member) \
+    {.include = probe_pattern_option, .offset = FIELD(type, member, struct probe_options)}
+// --count, --slower-than and --limit.
+#define PROBE_OPTIONS(type, member) \
+    {.include = probe_setting_options, .offset = FIELD(type, member, struct probe_options)}
+// clang-format on
 
-bool probe_options_take(struct probe_options *options, int option, const char *text);
-// After the last option.
+extern const struct option_row probe_pattern_option[], probe_setting_options[];
+
+bool probe_options_add_pattern(struct probe_options *options, const char *text);
+// Checks that the options go together. Call it after the last option and pattern.
 bool probe_options_check(const struct probe_options *options);

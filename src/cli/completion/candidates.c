@@ -1,37 +1,9 @@
 #include "cli/completion/candidates.h"
 
 #include "base/text.h"
-#include "cli/command_list.h"
-#include "cli/completion/help_syntax.h"
 #include "diagnostics/target.h"
 
 #include <stdio.h>
-
-struct choices {
-    const char *command, *option;
-    const char *words;
-    bool is_list; // several may be joined with commas
-};
-
-// The help words these freely. A test holds them to what the commands accept.
-static const struct choices all_choices[] = {
-    {"env", "--format", "shell dockerfile systemd", false},
-    {"report", "--fail-on", "leak failed pinned churn growth slow-start", true},
-    {"methods", "--kind", "method dynamic stub", false},
-    {"methods", "--status", "ok failed unfinished", false},
-    {"methods", "--sort", "time bytes start", false},
-    {"attach", "--earlier", "quick all none", false},
-    {"diff", "--budget", "compilations= dynamic= code-bytes= jit-time=", false},
-    {"diff", "--fail-on", "new-site leak failed pinned churn growth", true},
-    {"diff", "--format", "text json markdown", false},
-    {"audit", "--format", "text json sarif", false},
-    {"audit", "--allow-gaps",
-     "all lost-records dropped-segments damaged late-attach unresolved-tokens missing-hooks "
-     "unknown-bytes unknown-creator no-end",
-     true},
-    {"export", "--format", "jsonl csv sqlite pprof folded chrome perfmap clickhouse", false},
-    {"export", "--weight", "count time bytes live-bytes", false},
-};
 
 // The word that is being typed.
 struct typed {
@@ -53,16 +25,20 @@ static void offer(struct typed typed, struct span word, struct span meaning)
     buffer_free(&line);
 }
 
-static void offer_each(struct typed typed, const char *words)
+static void offer_choices(struct typed typed, const struct choices *choices, const char *suffix)
 {
-    for (struct span rest = span_of(words); rest.size;)
-        offer(typed, span_take_until(&rest, ' '), span_of(""));
+    for (size_t i = 0; choices_at(choices, i); i++) {
+        struct buffer word = {0};
+        buffer_printf(&word, "%s%s", choices_at(choices, i), suffix);
+        offer(typed, buffer_span(&word), span_of(""));
+        buffer_free(&word);
+    }
 }
 
-static void offer_commands(struct typed typed)
+static void offer_commands(const struct command *const *commands, struct typed typed)
 {
-    for (const struct command *const *each = command_list; *each; each++)
-        offer(typed, span_of((*each)->name), span_of((*each)->summary));
+    for (; *commands; commands++)
+        offer(typed, span_of((*commands)->name), span_of((*commands)->summary));
 }
 
 // A process chooses its own name, so only a name that no shell would act on is offered as a word.
@@ -91,100 +67,119 @@ static void offer_targets(struct typed typed)
     buffer_free(&pids);
 }
 
-static void offer_options(const struct command *command, struct typed typed)
+// An option's meaning is its help up to the first line break or semicolon.
+static void offer_options(const struct option_list *options, struct typed typed)
 {
-    struct help_options options = help_options_of(command->help);
-    for (struct help_option option; help_options_next(&options, &option);) {
-        struct span meaning = span_take_until(&option.meaning, ';');
-        offer(typed, option.short_name, meaning);
-        offer(typed, option.long_name, meaning);
+    for (size_t i = 0; i < options->count; i++) {
+        const struct option_row *row = &options->rows[i];
+        if (row->listing == UNLISTED)
+            continue;
+        struct buffer help = {0};
+        option_list_append_meaning(options, i, &help);
+        const char *text = buffer_text(&help);
+        struct span meaning = {(const uint8_t *)text, strcspn(text, ";\n")};
+        if (row->letter)
+            offer(typed, span_of((const char[]){'-', row->letter, '\0'}), meaning);
+        if (row->listing != LISTED_BY_LETTER)
+            offer(typed, span_of(row->name), meaning);
+        buffer_free(&help);
     }
     offer(typed, span_of("--help"), span_of("explain this command"));
 }
 
-static void offer_values(const struct command *command, const struct help_option *option,
-                         struct typed typed)
+static void offer_values(const struct option_row *option, struct typed typed)
 {
-    if (span_is(option->value, "DIR"))
+    if (strcmp(option->value, "DIR") == 0)
         (void)puts("folders");
-    if (span_is(option->value, "FILE"))
+    if (strcmp(option->value, "FILE") == 0)
         (void)puts("files");
-    for (size_t i = 0; i < COUNT_OF(all_choices); i++) {
-        const struct choices *choices = &all_choices[i];
-        if (strcmp(choices->command, command->name) != 0 ||
-            !span_is(option->long_name, choices->option))
-            continue;
-        const char *comma = choices->is_list ? strrchr(typed.text, ',') : NULL;
-        if (comma)
-            typed.kept = (size_t)(comma + 1 - typed.text);
-        offer_each(typed, choices->words);
-    }
+    const char *comma = option->choice_form == CHOICE_IN_LIST ? strrchr(typed.text, ',') : NULL;
+    if (comma)
+        typed.kept = (size_t)(comma + 1 - typed.text);
+    offer_choices(typed, &option->choices, option->choice_form == CHOICE_AS_KEY ? "=" : "");
 }
 
-static void offer_argument(struct span argument, struct typed typed)
+static enum cli_argument argument_at(const struct command *command, size_t index)
 {
-    if (span_starts_with(argument, "REC"))
+    size_t count = 0;
+    while (count < MOST_ARGUMENT_KINDS && command->arguments[count] != CLI_ARGUMENT_NONE)
+        count++;
+    if (index < count)
+        return command->arguments[index];
+    return count && command->repeats_last_argument ? command->arguments[count - 1]
+                                                   : CLI_ARGUMENT_NONE;
+}
+
+static void offer_argument(const struct command *command, enum cli_argument kind,
+                           struct typed typed)
+{
+    if (kind == CLI_ARGUMENT_RECORDING)
         (void)puts("folders");
-    else if (span_is(argument, "TARGET"))
+    else if (kind == CLI_ARGUMENT_PROCESS)
         offer_targets(typed);
-    else if (span_is(argument, "SHELL"))
-        offer_each(typed, "bash zsh fish");
+    else if (kind == CLI_ARGUMENT_CHOICE)
+        offer_choices(typed, &command->argument_choices, "");
 }
 
-static bool find_option_with_value(const struct command *command, struct span name,
-                                   struct help_option *option)
+static const struct option_row *find_option_with_value(const struct option_list *options,
+                                                       struct span name)
 {
-    struct help_options options = help_options_of(command->help);
-    while (help_options_next(&options, option))
-        if (span_equals(name, option->short_name) || span_equals(name, option->long_name))
-            return option->value.size > 0;
-    return false;
+    const struct option_row *option = option_list_find(options, name);
+    return option && option->value ? option : NULL;
+}
+
+// The word starts with a dash, so it is an option's name or else "--name=value".
+static void offer_for_dashed_word(const struct option_list *options, const char *text)
+{
+    struct span name = {(const uint8_t *)text, strcspn(text, "=")};
+    const struct option_row *option = find_option_with_value(options, name);
+    if (!text[name.size])
+        offer_options(options, (struct typed){text, 0});
+    else if (option)
+        offer_values(option, (struct typed){text, name.size + 1});
 }
 
 static void offer_for_command(const struct command *command, char *const *words, size_t last)
 {
     struct typed typed = {words[last], 0};
-    struct help_option option;
+    struct option_list options;
+    option_list_make(&options, command->options);
     size_t arguments = 0;
     bool takes_options = true;
     for (size_t i = 1; i <= last; i++) {
-        struct span argument = help_argument(command->help, arguments);
+        const struct option_row *option = find_option_with_value(&options, span_of(words[i]));
         if (!takes_options || words[i][0] != '-') {
-            if (span_is(argument, "COMMAND")) {
+            enum cli_argument kind = argument_at(command, arguments++);
+            if (kind == CLI_ARGUMENT_PROGRAM) {
                 (void)printf("command %zu\n", i + 1);
                 return;
             }
-            if (i == last && !argument.size && takes_options)
-                offer_options(command, typed);
+            if (i == last && kind == CLI_ARGUMENT_NONE && takes_options)
+                offer_options(&options, typed);
             else if (i == last)
-                offer_argument(argument, typed);
-            arguments++;
+                offer_argument(command, kind, typed);
         } else if (i == last) {
-            struct span rest = span_of(typed.text), name = span_take_until(&rest, '=');
-            if (!typed.text[name.size])
-                offer_options(command, typed);
-            else if (find_option_with_value(command, name, &option))
-                offer_values(command, &option, (struct typed){typed.text, name.size + 1});
+            offer_for_dashed_word(&options, typed.text);
         } else if (strcmp(words[i], "--") == 0) {
             takes_options = false;
-        } else if (find_option_with_value(command, span_of(words[i]), &option) && ++i == last) {
-            offer_values(command, &option, typed);
+        } else if (option && ++i == last) {
+            offer_values(option, typed);
         }
     }
 }
 
-void candidates_print(char *const *words, size_t count)
+void candidates_print(const struct command *const *commands, char *const *words, size_t count)
 {
     struct typed typed = {words[count - 1], 0};
-    const struct command *command = command_list_find(words[0]);
+    const struct command *command = command_find(commands, words[0]);
     if (count == 1 && typed.text[0] == '-') {
         offer(typed, span_of("--help"), span_of("list the commands"));
         offer(typed, span_of("--version"), span_of("print the version"));
     } else if (count == 1) {
-        offer_commands(typed);
+        offer_commands(commands, typed);
         offer(typed, span_of("help"), span_of("Explain a command"));
     } else if (count == 2 && strcmp(words[0], "help") == 0) {
-        offer_commands(typed);
+        offer_commands(commands, typed);
     } else if (command) {
         offer_for_command(command, words, count - 1);
     }

@@ -1,5 +1,6 @@
-#include "cli/command_list.h"
-#include "cli/common/options.h"
+// The `completion` command: prints a shell's completion script, and answers that script's
+// questions.
+#include "cli/common/command.h"
 #include "cli/completion/candidates.h"
 
 #include <stdio.h>
@@ -7,26 +8,23 @@
 // cmake/completions.cmake makes these from packaging/completions.
 extern const char completion_bash[], completion_zsh[], completion_fish[];
 
-static int completion_main(int argc, char **argv)
+static const char *const shells[] = {"bash", "zsh", "fish"};
+static const char *const scripts[] = {completion_bash, completion_zsh, completion_fish};
+
+static int completion_main(struct invocation *call)
 {
-    static const struct option known[] = {{"help", no_argument, NULL, 'h'}, {0}};
-    static const char *const shells[] = {"bash", "zsh", "fish"};
-    static const char *const scripts[] = {completion_bash, completion_zsh, completion_fish};
-    // The scripts call back like this at each press of Tab.
-    if (argc > 2 && strcmp(argv[1], "--words") == 0) {
-        candidates_print(argv + 2, (size_t)argc - 2);
+    // At each press of Tab, the scripts run `jitledger completion --words WORD...`.
+    if (call->argc > 2 && strcmp(call->argv[1], "--words") == 0) {
+        candidates_print(call->all_commands, call->argv + 2, (size_t)call->argc - 2);
         return EXIT_DONE;
     }
-    int option = getopt_long(argc, argv, ":h", known, NULL);
-    if (option == 'h')
-        return command_help(&command_completion);
-    if (option != -1)
-        return command_bad_option(&command_completion, option, argv);
-    if (argc - optind != 1)
+    if (!command_parse(call, NULL))
+        return call->exit_code;
+    if (call->argument_count != 1)
         return cli_fail("completion needs one shell: bash, zsh or fish. "
                         "See 'jitledger help completion'.");
-    size_t shell = 0;
-    if (!options_choice("completion", argv[optind], shells, COUNT_OF(shells), &shell))
+    unsigned shell = 0;
+    if (!choices_find(&call->command->argument_choices, "completion", call->arguments[0], &shell))
         return EXIT_TROUBLE;
     (void)fputs(scripts[shell], stdout);
     return EXIT_DONE;
@@ -35,15 +33,15 @@ static int completion_main(int argc, char **argv)
 const struct command command_completion = {
     .name = "completion",
     .summary = "Print the script with which a shell completes these commands",
-    .help = "Usage: jitledger completion SHELL\n"
-            "\n"
-            "Prints the completion script for SHELL, which is bash, zsh or fish. It completes\n"
-            "commands, options and their values, recordings, and running .NET processes.\n"
-            "The .deb and 'make install' put these scripts in place themselves.\n"
-            "\n"
-            "Examples:\n"
-            "  eval \"$(jitledger completion bash)\"     in ~/.bashrc\n"
-            "  eval \"$(jitledger completion zsh)\"      in ~/.zshrc, after compinit\n"
-            "  jitledger completion fish | source      in ~/.config/fish/config.fish\n",
     .main = completion_main,
+    .arguments = {CLI_ARGUMENT_CHOICE},
+    .argument_choices = CHOICES(shells),
+    .usage = "SHELL",
+    .description =
+        "Prints the completion script for SHELL, which is bash, zsh or fish. It completes\n"
+        "commands, options and their values, recordings, and running .NET processes.\n"
+        "The .deb and 'make install' put these scripts in place themselves.\n",
+    .examples = "  eval \"$(jitledger completion bash)\"     in ~/.bashrc\n"
+                "  eval \"$(jitledger completion zsh)\"      in ~/.zshrc, after compinit\n"
+                "  jitledger completion fish | source      in ~/.config/fish/config.fish\n",
 };

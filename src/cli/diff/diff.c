@@ -1,15 +1,8 @@
+// The `diff` command: compares two recordings, prints the result, and exits with its verdict.
 #include "cli/common/long_reads.h"
 #include "cli/common/options.h"
 #include "cli/diff/diff_forms.h"
 #include "cli/diff/diff_options.h"
-
-enum {
-    OPTION_BUDGET = OPTION_FIRST_OWN,
-    OPTION_FAIL_ON,
-    OPTION_FORMAT,
-    OPTION_ALLOW_GAPS,
-    OPTION_WITH_STRINGS
-};
 
 enum format {
     FORMAT_TEXT,
@@ -17,10 +10,13 @@ enum format {
     FORMAT_MARKDOWN
 };
 
+static const char *const format_words[] = {
+    [FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_MARKDOWN] = "markdown"};
+
 struct request {
     struct selection selection;
     struct diff_rules rules;
-    size_t format;
+    enum format format;
     bool with_strings;
 };
 
@@ -37,7 +33,7 @@ static bool present(const struct diff *diff, const struct request *request, stru
         diff_append_warnings(diff, &warnings);
     }
     bool whole = screen_close(&screen) && !warnings.failed;
-    // Warnings come last, where they are seen.
+    // Warnings follow the diff, so that it does not scroll them out of sight.
     (void)fflush(stdout);
     for (struct span rest = buffer_span(&warnings); whole && rest.size;)
         cli_warn("%s", (const char *)span_take_until(&rest, 0).data);
@@ -61,86 +57,43 @@ static int compare(const char *a, const char *b, const struct request *request)
     return fails ? EXIT_CHECK_FAILED : EXIT_DONE;
 }
 
-static bool take_option(int option, struct request *request)
-{
-    static const char *const formats[] = {"text", "json", "markdown"};
-    switch (option) {
-    case OPTION_BUDGET:
-        return diff_option_budget(optarg, &request->rules);
-    case OPTION_FAIL_ON:
-        return diff_option_fail_on(optarg, &request->rules);
-    case OPTION_FORMAT:
-        return options_choice("--format", optarg, formats, COUNT_OF(formats), &request->format);
-    case OPTION_JSON:
-        request->format = FORMAT_JSON;
-        return true;
-    case OPTION_ALLOW_GAPS:
-        request->rules.allows_gaps = true;
-        return true;
-    case OPTION_WITH_STRINGS:
-        request->with_strings = true;
-        return true;
-    default:
-        return options_select(option, optarg, &request->selection);
-    }
-}
+static const struct option_row option_table[] = {
+    {.include = diff_rule_options, .offset = FIELD(struct request, rules, struct diff_rules)},
+    PROCESS_OPTION(struct request, selection),
+    MINE_OPTION(struct request, selection),
+    {"--format", "FORMAT", TAKE_CHOICE(struct request, format), .choices = CHOICES(format_words),
+     .help = "text, json or markdown, which suits a pull request"},
+    {"--json", TAKE_CONSTANT(struct request, format, FORMAT_JSON),
+     .help = "the same as --format json"},
+    {"--with-strings", TAKE_FLAG(struct request, with_strings),
+     .help = "put regex patterns in the Markdown; they may be secret"},
+    {0},
+};
 
-static int diff_main(int argc, char **argv)
+static int diff_main(struct invocation *call)
 {
-    static const struct option options[] = {
-        {"budget", required_argument, NULL, OPTION_BUDGET},
-        {"fail-on", required_argument, NULL, OPTION_FAIL_ON},
-        {"allow-gaps", no_argument, NULL, OPTION_ALLOW_GAPS},
-        PROCESS_OPTION,
-        {"mine", required_argument, NULL, OPTION_MINE},
-        {"format", required_argument, NULL, OPTION_FORMAT},
-        {"json", no_argument, NULL, OPTION_JSON},
-        {"with-strings", no_argument, NULL, OPTION_WITH_STRINGS},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
     struct request request = {0};
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        if (option == 'h')
-            return command_help(&command_diff);
-        if (option == '?' || option == ':')
-            return command_bad_option(&command_diff, option, argv);
-        if (!take_option(option, &request))
-            return EXIT_TROUBLE;
-    }
-    if (argc - optind != 2)
-        return cli_fail("diff needs two recordings, the earlier one first, and was given %d.\n"
+    if (!command_parse(call, &request))
+        return call->exit_code;
+    if (call->argument_count != 2)
+        return cli_fail("diff needs two recordings, the earlier one first, and was given %zu.\n"
                         "For example: jitledger diff rec-main rec",
-                        argc - optind);
-    return compare(argv[optind], argv[optind + 1], &request);
+                        call->argument_count);
+    return compare(call->arguments[0], call->arguments[1], &request);
 }
 
 const struct command command_diff = {
     .name = "diff",
     .summary = "Show what changed between two recordings, and hold it to budgets",
-    .help = "Usage: jitledger diff REC_A REC_B [OPTIONS]\n"
-            "\n"
-            "Shows the sites and findings that came and went from A to B, and the changes in\n"
-            "compilations, code bytes and JIT time. It counts each method's first compilation\n"
-            "only: later tiers vary from run to run.\n"
-            "\n"
-            "Options:\n"
-            "  --budget NAME=LIMIT\n"
-            "                   exit with 1 past the limit; repeatable. NAME is compilations,\n"
-            "                   dynamic, code-bytes or jit-time. LIMIT is a growth (+10%, +50,\n"
-            "                   +1M, +300ms) or, without the plus, the most that B may have\n"
-            "  --fail-on KINDS  exit with 1 if B has one of these where A has not:\n"
-            "                   new-site,leak,failed,pinned,churn,growth\n"
-            "  --allow-gaps     let the checks pass although the recordings could hide a "
-            "breach\n" PROCESS_HELP
-            "  --mine GLOB      count these assemblies as your own code; repeatable\n"
-            "  --format FORMAT  text, json or markdown, which suits a pull request\n"
-            "  --json           the same as --format json\n"
-            "  --with-strings   put regex patterns in the Markdown; they may be secret\n"
-            "\n"
-            "Examples:\n"
-            "  jitledger diff rec-main rec\n"
-            "  jitledger diff rec-main rec --fail-on leak,churn --budget compilations=+10%\n"
-            "  jitledger diff rec-main rec --process testhost --format markdown\n",
     .main = diff_main,
+    .options = option_table,
+    .arguments = {CLI_ARGUMENT_RECORDING, CLI_ARGUMENT_RECORDING},
+    .usage = "REC_A REC_B [OPTIONS]",
+    .description =
+        "Shows the sites and findings that came and went from A to B, and the changes in\n"
+        "compilations, code bytes and JIT time. It counts each method's first compilation\n"
+        "only: later tiers vary from run to run.\n",
+    .examples = "  jitledger diff rec-main rec\n"
+                "  jitledger diff rec-main rec --fail-on leak,churn --budget compilations=+10%\n"
+                "  jitledger diff rec-main rec --process testhost --format markdown\n",
 };

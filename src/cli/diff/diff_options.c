@@ -1,117 +1,85 @@
 #include "cli/diff/diff_options.h"
 
-#include "cli/common/options.h"
+#include "analysis/report/diff.h"
+#include "cli/common/message.h"
+#include "cli/common/option_values.h"
+#include "cli/common/quantity.h"
 
 #include <strings.h>
 
-#define DIGITS "0123456789"
-#define IN(measure) (1U << (measure))
-#define COUNTS (IN(MEASURE_COMPILATIONS) | IN(MEASURE_DYNAMIC))
-#define BYTES IN(MEASURE_CODE_BYTES)
-#define TIMES IN(MEASURE_JIT_TIME)
+#define NEW_SITE "new-site"
 
-// Sizes count in thousands, as they are printed.
-static const struct unit {
-    const char *name;
-    uint64_t size;
-    unsigned measures;
-} units[] = {
-    {"%", 10000, COUNTS | BYTES | TIMES},
-    {"", 1, COUNTS | BYTES},
-    {"k", 1000, COUNTS | BYTES},
-    {"M", 1000000, COUNTS | BYTES},
-    {"G", 1000000000, BYTES},
-    {"B", 1, BYTES},
-    {"KB", 1000, BYTES},
-    {"MB", 1000000, BYTES},
-    {"GB", 1000000000, BYTES},
-    {"KiB", 1 << 10, BYTES},
-    {"MiB", 1 << 20, BYTES},
-    {"GiB", 1 << 30, BYTES},
-    {"us", 1000, TIMES},
-    {"ms", NS_PER_MS, TIMES},
-    {"s", NS_PER_SECOND, TIMES},
-    {"min", 60 * NS_PER_SECOND, TIMES},
+static const struct {
+    enum quantity_kind kind;
+    const char *examples;
+} limits[MEASURE_COUNT] = {
+    [MEASURE_COMPILATIONS] = {QUANTITY_COUNT, "+10%, +500 or 20000"},
+    [MEASURE_DYNAMIC] = {QUANTITY_COUNT, "+10%, +50 or 1000"},
+    [MEASURE_CODE_BYTES] = {QUANTITY_CODE_SIZE, "+10%, +500K or 20M"},
+    [MEASURE_JIT_TIME] = {QUANTITY_DURATION, "+20%, +300ms or 5s"},
 };
 
-static const char *const examples[MEASURE_COUNT] = {
-    [MEASURE_COMPILATIONS] = "+10%, +500 or 20000",
-    [MEASURE_DYNAMIC] = "+10%, +50 or 1000",
-    [MEASURE_CODE_BYTES] = "+10%, +500K or 20M",
-    [MEASURE_JIT_TIME] = "+20%, +300ms or 5s",
-};
-
-// In whole numbers, so that a figure just at its limit passes.
-static bool parse_limit(const char *text, struct budget *budget)
+// Fills the budget's form and amount from its text. A percentage limits growth even without a plus.
+static bool parse_limit(struct budget *budget)
 {
-    budget->form = *text == '+' ? BUDGET_GROWTH : BUDGET_CEILING;
-    text += *text == '+';
-    size_t whole_digits = strspn(text, DIGITS);
-    const char *fraction = text + whole_digits + (text[whole_digits] == '.');
-    size_t fraction_digits = strspn(fraction, DIGITS);
-    struct word name = options_word(fraction + fraction_digits, strlen(fraction + fraction_digits));
-
-    uint64_t size = 0;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if ((units[i].measures & IN(budget->measure)) && strcasecmp(name.text, units[i].name) == 0)
-            size = units[i].size;
-    if (!size || whole_digits + fraction_digits == 0 || (size == 1 && fraction_digits))
-        return false;
-    if (name.text[0] == '%')
+    bool has_plus = *budget->text == '+';
+    const char *amount = budget->text + has_plus;
+    if (quantity_parse(amount, QUANTITY_PERCENT, &budget->amount)) {
         budget->form = BUDGET_SHARE;
-
-    uint64_t part = 0;
-    for (size_t i = fraction_digits; i > 0; i--)
-        part = (part + (uint64_t)(fraction[i - 1] - '0') * size) / 10;
-    uint64_t whole = 0;
-    for (size_t i = 0; i < whole_digits; i++)
-        if (__builtin_mul_overflow(whole, 10, &whole) ||
-            __builtin_add_overflow(whole, text[i] - '0', &whole))
-            return false;
-    return !__builtin_mul_overflow(whole, size, &whole) &&
-           !__builtin_add_overflow(whole, part, &budget->amount);
+        return true;
+    }
+    budget->form = has_plus ? BUDGET_GROWTH : BUDGET_CEILING;
+    return quantity_parse(amount, limits[budget->measure].kind, &budget->amount);
 }
 
-bool diff_option_budget(const char *text, struct diff_rules *rules)
+static bool take_budget(const struct option_use *use)
 {
-    const char *equals = strchr(text, '=');
-    if (!equals) {
-        (void)cli_fail("--budget takes NAME=LIMIT, such as compilations=+10%%, not '%s'.", text);
-        return false;
-    }
-    if (rules->budget_count == DIFF_MAX_BUDGETS) {
-        (void)cli_fail("--budget can be given %d times at most.", DIFF_MAX_BUDGETS);
-        return false;
-    }
-    size_t measure = 0;
-    struct word name = options_word(text, (size_t)(equals - text));
-    if (!options_choice("--budget", name.text, measure_words, MEASURE_COUNT, &measure))
+    struct diff_rules *rules = use->field;
+    const char *equals = strchr(use->text, '=');
+    if (!equals)
+        return cli_refuse("--budget takes NAME=LIMIT, such as compilations=+10%%, not '%s'.",
+                          use->text);
+    if (rules->budget_count == DIFF_MAX_BUDGETS)
+        return cli_refuse("--budget can be given %d times at most.", DIFF_MAX_BUDGETS);
+    unsigned measure = 0;
+    struct word name = word_trim(use->text, (size_t)(equals - use->text));
+    if (!option_read_choice(use, name.text, &measure))
         return false;
     struct budget *budget = &rules->budgets[rules->budget_count++];
     budget->measure = (enum measure)measure;
     budget->text = equals + 1 + strspn(equals + 1, " ");
-    if (parse_limit(budget->text, budget))
-        return true;
-    (void)cli_fail("--budget %s takes a limit such as %s, not '%s'.\n"
-                   "With a plus it limits the growth, and without one the total.",
-                   measure_words[measure], examples[measure], budget->text);
-    return false;
+    return parse_limit(budget) ||
+           cli_refuse("--budget %s takes a limit such as %s, not '%s'.\n"
+                      "With a plus it limits the growth, and without one the total.",
+                      measure_words[measure], limits[measure].examples, budget->text);
 }
 
-bool diff_option_fail_on(const char *list, struct diff_rules *rules)
+// A slow start depends on timing, which diff judges only by a budget. So its place among the kinds
+// of finding goes to "new-site".
+static const char *fail_on_word(size_t kind)
 {
-    // A new site takes the place of a slow start, which is a matter of time.
-    const char *words[FINDING_KINDS];
+    if (kind >= FINDING_KINDS)
+        return NULL;
+    return kind == FINDING_SLOW_START ? NEW_SITE : finding_words[kind];
+}
+
+static void append_fail_on_words(struct buffer *out)
+{
+    buffer_append_text(out, NEW_SITE);
     for (size_t kind = 0; kind < FINDING_KINDS; kind++)
-        words[kind] = kind == FINDING_SLOW_START ? "new-site" : finding_words[kind];
-    while (list) {
-        struct word word = options_take_word(&list);
-        size_t kind = 0;
-        if (strcasecmp(word.text, finding_words[FINDING_SLOW_START]) == 0) {
-            (void)cli_fail("diff judges times only by a budget. Use --budget jit-time=+20%%.");
-            return false;
-        }
-        if (!options_choice("--fail-on", word.text, words, FINDING_KINDS, &kind))
+        if (kind != FINDING_SLOW_START)
+            buffer_printf(out, ",%s", finding_words[kind]);
+}
+
+static bool take_fail_on(const struct option_use *use)
+{
+    struct diff_rules *rules = use->field;
+    for (const char *list = use->text; list;) {
+        struct word word = word_take(&list);
+        unsigned kind = 0;
+        if (strcasecmp(word.text, finding_words[FINDING_SLOW_START]) == 0)
+            return cli_refuse("diff judges times only by a budget. Use --budget jit-time=+20%%.");
+        if (!option_read_choice(use, word.text, &kind))
             return false;
         if (kind == FINDING_SLOW_START)
             rules->fails_on_new_site = true;
@@ -120,3 +88,17 @@ bool diff_option_fail_on(const char *list, struct diff_rules *rules)
     }
     return true;
 }
+
+const struct option_row diff_rule_options[] = {
+    {"--budget", "NAME=LIMIT", .take = take_budget, .choices = CHOICES(measure_words),
+     .choice_form = CHOICE_AS_KEY,
+     .help = "exit with 1 past the limit; repeatable. NAME is compilations,\n"
+             "dynamic, code-bytes or jit-time. LIMIT is a growth (+10%, +50,\n"
+             "+1M, +300ms) or, without the plus, the most that B may have"},
+    {"--fail-on", "KINDS", .take = take_fail_on, .choices = CHOICES_FROM(fail_on_word),
+     .choice_form = CHOICE_IN_LIST, .help = "exit with 1 if B has one of these where A has not:\n",
+     .append_help = append_fail_on_words},
+    {"--allow-gaps", TAKE_FLAG(struct diff_rules, allows_gaps),
+     .help = "let the checks pass although the recordings could hide a breach"},
+    {0},
+};

@@ -1,8 +1,7 @@
-// The values of diff's options. Each function that fails has printed why.
+// The options that make `diff` a check: --budget, --fail-on and --allow-gaps.
 #pragma once
 
-#include "analysis/report/diff.h"
+#include "cli/common/option_table.h"
 
-// `text` must outlast the result.
-bool diff_option_budget(const char *text, struct diff_rules *rules);
-bool diff_option_fail_on(const char *list, struct diff_rules *rules);
+// These rows fill a struct diff_rules, whose budgets then point into argv.
+extern const struct option_row diff_rule_options[];

@@ -1,12 +1,12 @@
+// The `doctor` command: runs the checks of a process or of the installation, and prints them.
 #include "base/text.h"
 #include "cli/common/command.h"
+#include "cli/common/option_values.h"
 #include "cli/common/screen.h"
 #include "cli/doctor/doctor_setup.h"
 #include "diagnostics/runtime.h"
 #include "diagnostics/runtime_socket.h"
 #include "export/emit.h"
-
-#include <getopt.h>
 
 enum {
     STATUS_WIDTH = 9,
@@ -17,7 +17,7 @@ enum {
 static const char *const status_names[] = {
     [CHECK_OK] = "ok", [CHECK_WARNING] = "warning", [CHECK_PROBLEM] = "problem"};
 
-// The one check that contacts the process.
+// This is the only check that contacts the process.
 static void check_answer(const struct target *target, struct checks *checks)
 {
     const char *name = "answer";
@@ -43,7 +43,8 @@ static void check_target(const struct target *target, struct checks *checks)
     obstacles_survey_launch(target, checks);
 }
 
-// On a terminal, breaks lines between words. The cursor is at the indent.
+// On a terminal, breaks lines between words. The caller has already filled the first INDENT
+// columns.
 static void print_paragraph(struct screen *screen, const char *text)
 {
     struct buffer safe = {0};
@@ -83,7 +84,7 @@ static void print_check(struct screen *screen, const struct check *check)
     }
 }
 
-// The verdict comes first, then what needs attention.
+// Prints the verdict, and then the checks from the gravest down.
 static void print_text(struct screen *screen, const struct target *target,
                        const struct checks *checks)
 {
@@ -124,7 +125,7 @@ static void print_json(struct screen *screen, const struct checks *checks)
     emit_line(&screen->text, object);
 }
 
-// `target` is NULL for the setup.
+// With a NULL target, it checks the installation and the environment instead.
 static int diagnose(const struct target *target, bool json)
 {
     struct checks checks = {0};
@@ -142,26 +143,28 @@ static int diagnose(const struct target *target, bool json)
     return checks_first_problem(&checks) ? EXIT_CHECK_FAILED : EXIT_DONE;
 }
 
-static int doctor_main(int argc, char **argv)
+struct doctor_options {
+    bool json;
+};
+
+static const struct option_row option_table[] = {
+    {"--json", TAKE_FLAG(struct doctor_options, json), .help = "one object, with every check"},
+    {0},
+};
+
+static int doctor_main(struct invocation *call)
 {
-    static const struct option known[] = {
-        {"json", no_argument, NULL, 'j'}, {"help", no_argument, NULL, 'h'}, {0}};
-    bool json = false;
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
-        if (option == 'h')
-            return command_help(&command_doctor);
-        if (option != 'j')
-            return command_bad_option(&command_doctor, option, argv);
-        json = true;
-    }
-    if (optind == argc)
-        return diagnose(NULL, json);
-    if (optind + 1 < argc)
-        return cli_fail("doctor takes one process, and '%s' is a second.", argv[optind + 1]);
+    struct doctor_options options = {0};
+    if (!command_parse(call, &options))
+        return call->exit_code;
+    if (call->argument_count == 0)
+        return diagnose(NULL, options.json);
+    if (call->argument_count > 1)
+        return cli_fail("doctor takes one process, and '%s' is a second.", call->arguments[1]);
     struct target target;
     struct error error;
-    int code = target_find(&target, argv[optind], &error) ? diagnose(&target, json)
-                                                          : cli_fail("%s", error.message);
+    int code = target_find(&target, call->arguments[0], &error) ? diagnose(&target, options.json)
+                                                                : cli_fail("%s", error.message);
     target_close(&target);
     return code;
 }
@@ -169,17 +172,15 @@ static int doctor_main(int argc, char **argv)
 const struct command command_doctor = {
     .name = "doctor",
     .summary = "Say what would stop a recording, and how to mend it",
-    .help = "Usage: jitledger doctor [TARGET] [--json]\n"
-            "\n"
-            "Checks whether the process TARGET, a pid or a name, can be recorded. It loads\n"
-            "nothing into it and changes nothing. Without TARGET, checks the installation and\n"
-            "this environment for 'jitledger run'. Exits with 1 if something is in the way.\n"
-            "\n"
-            "Options:\n"
-            "      --json             one object, with every check\n"
-            "\n"
-            "Examples:\n"
-            "  jitledger doctor\n"
-            "  sudo jitledger doctor Shop\n",
     .main = doctor_main,
+    .options = option_table,
+    .arguments = {CLI_ARGUMENT_PROCESS},
+    .usage = "[TARGET] [--json]",
+    .description =
+        "Checks whether the process TARGET, a pid or a name, can be recorded. It loads\n"
+        "nothing into it and changes nothing. Without TARGET, checks the installation and\n"
+        "this environment for 'jitledger run'. Exits with 1 if something is in the way.\n",
+    .layout = LAYOUT_WIDE,
+    .examples = "  jitledger doctor\n"
+                "  sudo jitledger doctor Shop\n",
 };

@@ -1,12 +1,13 @@
+// The `ps` command: lists the .NET processes, and what would stop an attach to each.
 #include "base/text.h"
 #include "cli/common/command.h"
+#include "cli/common/option_values.h"
 #include "cli/common/screen.h"
 #include "cli/obstacles/obstacles_survey.h"
 #include "diagnostics/proc.h"
 #include "diagnostics/runtime.h"
 #include "export/emit.h"
 
-#include <getopt.h>
 #include <pwd.h>
 #include <unistd.h>
 
@@ -87,7 +88,7 @@ static void print_json(struct screen *screen, const struct row *row)
     emit_line(&screen->text, object);
 }
 
-// Returns whether it can be attached.
+// Returns whether the process can be attached.
 static bool print_process(struct screen *screen, const struct target *target, bool json)
 {
     static const char *const presences[] = {
@@ -143,38 +144,37 @@ static int list_processes(bool json)
     return screen_close(&screen) ? EXIT_DONE : cli_fail("out of memory.");
 }
 
-static int ps_main(int argc, char **argv)
+struct ps_options {
+    bool json;
+};
+
+static const struct option_row option_table[] = {
+    {"--json", TAKE_FLAG(struct ps_options, json), .help = "one object per line"},
+    {0},
+};
+
+static int ps_main(struct invocation *call)
 {
-    static const struct option known[] = {
-        {"json", no_argument, NULL, 'j'}, {"help", no_argument, NULL, 'h'}, {0}};
-    bool json = false;
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
-        if (option == 'h')
-            return command_help(&command_ps);
-        if (option != 'j')
-            return command_bad_option(&command_ps, option, argv);
-        json = true;
-    }
-    if (optind < argc)
+    struct ps_options options = {0};
+    if (!command_parse(call, &options))
+        return call->exit_code;
+    if (call->argument_count > 0)
         return cli_fail("ps does not take '%s'. For one process, use 'jitledger doctor TARGET'.",
-                        argv[optind]);
-    return list_processes(json);
+                        call->arguments[0]);
+    return list_processes(options.json);
 }
 
 const struct command command_ps = {
     .name = "ps",
     .summary = "List the .NET processes, and whether each can be attached",
-    .help = "Usage: jitledger ps [--json]\n"
-            "\n"
-            "Lists the .NET processes that are in sight, those in containers too, with their\n"
-            "runtime, the state of the agent, and what would stop an attach. It only reads\n"
-            "/proc and the file system: no process is contacted.\n"
-            "\n"
-            "Options:\n"
-            "      --json             one object per line\n"
-            "\n"
-            "Examples:\n"
-            "  sudo jitledger ps\n"
-            "  jitledger ps --json | jq 'select(.attachable).pid'\n",
     .main = ps_main,
+    .options = option_table,
+    .usage = "[--json]",
+    .description =
+        "Lists the .NET processes that are in sight, those in containers too, with their\n"
+        "runtime, the state of the agent, and what would stop an attach. It only reads\n"
+        "/proc and the file system: no process is contacted.\n",
+    .layout = LAYOUT_WIDE,
+    .examples = "  sudo jitledger ps\n"
+                "  jitledger ps --json | jq 'select(.attachable).pid'\n",
 };

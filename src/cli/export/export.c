@@ -1,3 +1,5 @@
+// The `export` command: checks that the options suit the format, opens the output, and runs the
+// format's writer from src/export.
 #include "export/export.h"
 
 #include "analysis/common/progress.h"
@@ -10,11 +12,6 @@
 #include <unistd.h>
 
 enum {
-    OPTION_FORMAT = OPTION_FIRST_OWN,
-    OPTION_WITH_STRINGS,
-    OPTION_WEIGHT,
-    OPTION_LABEL,
-    OPTION_FOLLOW,
     LABEL_MAX_BYTES = 256
 };
 
@@ -37,28 +34,31 @@ static void note_stop(UNUSED int number)
     asked_to_stop = 1;
 }
 
-static bool choose_format(struct request *request)
+static const char *format_name(size_t index)
 {
-    const char *names[COUNT_OF(formats)];
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        names[i] = formats[i]->name;
-    size_t index = 0;
-    bool known = options_choice("--format", optarg, names, COUNT_OF(names), &index);
+    return index < COUNT_OF(formats) ? formats[index]->name : NULL;
+}
+
+static bool take_format(const struct option_use *use)
+{
+    struct request *request = use->field;
+    unsigned index = 0;
+    if (!option_read_choice(use, use->text, &index))
+        return false;
     request->format = formats[index];
-    return known;
+    return true;
 }
 
-static bool choose_weight(struct request *request)
+static const char *const weight_words[WEIGHT_KINDS] = {"count", "time", "bytes", "live-bytes"};
+
+static bool take_weight(const struct option_use *use)
 {
-    static const char *const words[WEIGHT_KINDS] = {"count", "time", "bytes", "live-bytes"};
-    size_t index = 0;
-    bool known = options_choice("--weight", optarg, words, WEIGHT_KINDS, &index);
-    request->job.weight = (enum export_weight)index;
+    struct request *request = use->field;
     request->has_weight = true;
-    return known;
+    return option_read_choice(use, use->text, &request->job.weight);
 }
 
-static bool is_plain(struct span text)
+static bool is_printable(struct span text)
 {
     struct buffer safe = {0};
     text_append_safe(&safe, text);
@@ -67,54 +67,58 @@ static bool is_plain(struct span text)
     return is_same;
 }
 
-static bool add_label(struct export_job *job, const char *text)
+static bool take_label(const struct option_use *use)
 {
+    struct export_job *job = &((struct request *)use->field)->job;
+    const char *text = use->text;
     struct export_label label = {.value = span_of(text)};
     label.name = span_take_until(&label.value, '=');
     size_t name_size = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_");
-    if (!name_size || text[name_size] != '=' || !label.value.size || !is_plain(label.value))
-        return !cli_fail("--label takes NAME=VALUE, such as service=orders, not '%s'.\n"
-                         "A name is made of a-z, 0-9 and _. A value is printable, and not empty.",
-                         text);
+    if (!name_size || text[name_size] != '=' || !label.value.size || !is_printable(label.value))
+        return cli_refuse("--label takes NAME=VALUE, such as service=orders, not '%s'.\n"
+                          "A name is made of a-z, 0-9 and _. A value is printable, and not empty.",
+                          text);
     if (strlen(text) > LABEL_MAX_BYTES || job->label_count == EXPORT_MAX_LABELS)
-        return !cli_fail("there can be %d labels of %d bytes each. Give fewer, or shorter ones.",
-                         EXPORT_MAX_LABELS, LABEL_MAX_BYTES);
+        return cli_refuse("there can be %d labels of %d bytes each. Give fewer, or shorter ones.",
+                          EXPORT_MAX_LABELS, LABEL_MAX_BYTES);
     for (size_t i = 0; i < job->label_count; i++)
         if (span_equals(job->labels[i].name, label.name))
-            return !cli_fail("the label '%.*s' is given twice. Keep one.", (int)name_size, text);
+            return cli_refuse("the label '%.*s' is given twice. Keep one.", (int)name_size, text);
     job->labels[job->label_count++] = label;
     return true;
 }
 
-static bool take_option(int option, struct request *request)
+static const struct option_row option_table[] = {
+    {"--format", "F", .take = take_format, .choices = CHOICES_FROM(format_name),
+     .help = "one of the above"},
+    {"--output", "FILE", 'o', TAKE_TEXT(struct request, path),
+     .help = "where to write (default: standard output)"},
+    SELECTION_OPTIONS(struct request, job.selection),
+    PROCESS_OPTION(struct request, job.selection),
+    {"--with-strings", TAKE_FLAG(struct request, job.with_strings),
+     .help = "include string literals and regex patterns; they may be secret"},
+    {"--weight", "W", .take = take_weight, .choices = CHOICES(weight_words),
+     .help = "for folded: count (default), time, bytes or live-bytes"},
+    {"--label", "K=V", .take = take_label,
+     .help = "for clickhouse: mark each row, as service=orders; repeatable"},
+    {"--follow", TAKE_FLAG(struct request, job.follow),
+     .help = "for clickhouse: go on as the recording grows, until interrupted;\n"
+             "rows are then added to the end of FILE"},
+    {0},
+};
+
+static int fail_without_format(void)
 {
-    switch (option) {
-    case 'o':
-        request->path = optarg;
-        return true;
-    case OPTION_FORMAT:
-        return choose_format(request);
-    case OPTION_WITH_STRINGS:
-        request->job.with_strings = true;
-        return true;
-    case OPTION_WEIGHT:
-        return choose_weight(request);
-    case OPTION_LABEL:
-        return add_label(&request->job, optarg);
-    case OPTION_FOLLOW:
-        request->job.follow = true;
-        return true;
-    default:
-        return options_select(option, optarg, &request->job.selection);
-    }
+    struct buffer names = {0};
+    choices_append(&names, &(struct choices)CHOICES_FROM(format_name), ", ", " or ");
+    int code = cli_fail("--format is missing. It takes %s.", buffer_text(&names));
+    buffer_free(&names);
+    return code;
 }
 
-// Says what is wrong with the options as a whole, or gives NULL.
-static const char *find_misfit(const struct request *request)
+// Returns a sentence for the user, or NULL if the options go together.
+static const char *find_conflict(const struct request *request)
 {
-    if (!request->format)
-        return "--format is missing. It takes jsonl, csv, sqlite, pprof, folded, chrome, perfmap "
-               "or clickhouse.";
     unsigned traits = request->format->traits;
     if (request->has_weight && !(traits & EXPORT_TAKES_WEIGHT))
         return "--weight is only for --format folded; the others hold every measure. Leave it out.";
@@ -127,7 +131,8 @@ static const char *find_misfit(const struct request *request)
     return NULL;
 }
 
-static bool suits(const struct request *request, const struct output *output, struct error *error)
+static bool check_output(const struct request *request, const struct output *output,
+                         struct error *error)
 {
     const struct export_format *format = request->format;
     if (output->is_stream && format->traits & EXPORT_NEEDS_FILE)
@@ -168,7 +173,7 @@ static int export_recording(struct request *request, struct recording *recording
         long_reads_show_progress();
     }
     struct error error;
-    bool is_whole = suits(request, job->output, &error) &&
+    bool is_whole = check_output(request, job->output, &error) &&
                     selection_narrow(&job->selection, recording, &error) &&
                     request->format->write(job, &error);
     bool done = destination_close(is_whole, &error);
@@ -179,35 +184,19 @@ static int export_recording(struct request *request, struct recording *recording
     return done ? EXIT_DONE : EXIT_TROUBLE;
 }
 
-static int export_main(int argc, char **argv)
+static int export_main(struct invocation *call)
 {
-    static const struct option options[] = {
-        {"format", required_argument, NULL, OPTION_FORMAT},
-        {"output", required_argument, NULL, 'o'},
-        SELECTION_OPTIONS,
-        PROCESS_OPTION,
-        {"with-strings", no_argument, NULL, OPTION_WITH_STRINGS},
-        {"weight", required_argument, NULL, OPTION_WEIGHT},
-        {"label", required_argument, NULL, OPTION_LABEL},
-        {"follow", no_argument, NULL, OPTION_FOLLOW},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
     struct request request = {0};
-    for (int option = 0; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
-        if (option == 'h')
-            return command_help(&command_export);
-        if (option == '?' || option == ':')
-            return command_bad_option(&command_export, option, argv);
-        if (!take_option(option, &request))
-            return EXIT_TROUBLE;
-    }
-    const char *path = options_recording(&command_export, argc, argv);
+    if (!command_parse(call, &request))
+        return call->exit_code;
+    const char *path = options_recording(call);
     if (!path)
         return EXIT_TROUBLE;
-    const char *misfit = find_misfit(&request);
-    if (misfit)
-        return cli_fail("%s", misfit);
+    if (!request.format)
+        return fail_without_format();
+    const char *conflict = find_conflict(&request);
+    if (conflict)
+        return cli_fail("%s", conflict);
     struct recording recording;
     struct error error;
     if (!recording_open(&recording, path, &error))
@@ -220,9 +209,11 @@ static int export_main(int argc, char **argv)
 const struct command command_export = {
     .name = "export",
     .summary = "Write a recording in a format that other tools read",
-    .help =
-        "Usage: jitledger export REC --format F [-o FILE] [OPTIONS]\n"
-        "\n"
+    .main = export_main,
+    .options = option_table,
+    .arguments = {CLI_ARGUMENT_RECORDING},
+    .usage = "REC --format F [-o FILE] [OPTIONS]",
+    .description =
         "Writes the recording REC for another tool. FILE appears only when it is whole.\n"
         "\n"
         "Formats:\n"
@@ -233,21 +224,8 @@ const struct command command_export = {
         "  folded           folded creator stacks, for flame graph tools\n"
         "  chrome           trace events, for Perfetto and speedscope\n"
         "  perfmap          symbols for Linux perf, with generated methods named by site\n"
-        "  clickhouse       rows for a fleet's table\n"
-        "\n"
-        "Options:\n"
-        "  --format F       one of the above\n"
-        "  -o, --output FILE\n"
-        "                   where to write (default: standard output)\n" SELECTION_HELP PROCESS_HELP
-        "  --with-strings   include string literals and regex patterns; they may be secret\n"
-        "  --weight W       for folded: count (default), time, bytes or live-bytes\n"
-        "  --label K=V      for clickhouse: mark each row, as service=orders; repeatable\n"
-        "  --follow         for clickhouse: go on as the recording grows, until interrupted;\n"
-        "                   rows are then added to the end of FILE\n"
-        "\n"
-        "Examples:\n"
-        "  jitledger export rec --format csv -o methods.csv\n"
-        "  jitledger export rec --format pprof -o jit.pb.gz\n"
-        "  jitledger export rec --format perfmap --pid 4242 -o /tmp/perf-4242.map\n",
-    .main = export_main,
+        "  clickhouse       rows for a fleet's table\n",
+    .examples = "  jitledger export rec --format csv -o methods.csv\n"
+                "  jitledger export rec --format pprof -o jit.pb.gz\n"
+                "  jitledger export rec --format perfmap --pid 4242 -o /tmp/perf-4242.map\n",
 };

@@ -1,11 +1,12 @@
+// The `env` command: prints the variables that load the agent, for a shell, a Dockerfile or
+// systemd.
 #include "cli/common/agent_path.h"
 #include "cli/common/command.h"
-#include "cli/common/options.h"
 #include "cli/common/output_folder.h"
 #include "cli/common/program_file.h"
+#include "cli/common/recording_options.h"
 #include "cli/launch/launch_variables.h"
 
-#include <getopt.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <strings.h>
@@ -13,7 +14,7 @@
 struct format {
     const char *name;
     bool inherits;  // its variables are for a process that starts from this environment
-    bool any_bytes; // else only UTF-8
+    bool any_bytes; // it can hold text that is not UTF-8
     bool one_line;  // it has no way to write a line break
     void (*print)(const struct launch_variables *variables);
 };
@@ -38,7 +39,7 @@ static void print_dockerfile(const struct launch_variables *variables)
     }
 }
 
-// In Environment=, '%' starts a specifier and '$' means nothing.
+// In systemd's Environment=, '%' starts a specifier and must be doubled, but '$' needs no escape.
 static void print_systemd(const struct launch_variables *variables)
 {
     for (size_t i = 0; i < variables->count; i++) {
@@ -66,12 +67,18 @@ static void print_json(const struct launch_variables *variables)
     json_decref(object);
 }
 
+// JSON comes last. It has an option of its own, so it is not offered as a value of --format.
 static const struct format formats[] = {
     {.name = "shell", .inherits = true, .any_bytes = true, .print = print_shell},
     {.name = "dockerfile", .one_line = true, .print = print_dockerfile},
     {.name = "systemd", .print = print_systemd},
     {.name = "json", .inherits = true, .print = print_json},
 };
+
+static const char *offered_format(size_t index)
+{
+    return index < COUNT_OF(formats) - 1 ? formats[index].name : NULL;
+}
 
 static const struct format *format_find(const char *name)
 {
@@ -137,89 +144,69 @@ static int print_variables(const char *output, const struct format *format,
     return EXIT_DONE;
 }
 
-static int env_main(int argc, char **argv)
+struct env_options {
+    const char *output;
+    const char *format;
+    bool json;
+    struct probe_options probes;
+    struct launch_request launch;
+};
+
+static const struct option_row option_table[] = {
+    {"--output", "DIR", 'o', TAKE_TEXT(struct env_options, output),
+     .help = "a new or empty folder, or a recording"},
+    {"--format", "F", TAKE_TEXT(struct env_options, format),
+     .choices = CHOICES_FROM(offered_format), .help = "shell (default), dockerfile or systemd"},
+    {"--json", TAKE_FLAG(struct env_options, json), .help = "one object of names and values"},
+    {"--beside-profiler", TAKE_FLAG(struct env_options, launch.beside_profiler),
+     .help = "the service has another profiler, which must stay"},
+    LAUNCH_SWITCH_OPTIONS(struct env_options, launch.features),
+    PROBE_PATTERN_OPTION(struct env_options, probes),
+    PROBE_OPTIONS(struct env_options, probes),
+    MAX_SIZE_OPTION(struct env_options, launch.max_bytes),
+    {0},
+};
+
+static int env_main(struct invocation *call)
 {
-    static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"format", required_argument, NULL, 'f'},
-        {"json", no_argument, NULL, 'j'},
-        LAUNCH_SWITCH_OPTIONS,
-        LAUNCH_PROBE_OPTIONS,
-        {"max-size", required_argument, NULL, 's'},
-        {"beside-profiler", no_argument, NULL, 'b'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    const char *output = NULL;
-    const char *format_name = NULL;
-    bool json = false;
-    struct probe_options probes = {0};
-    struct launch_request request = {.probes = &probes};
-    for (int option = 0; (option = getopt_long(argc, argv, ":o:h", known, NULL)) != -1;) {
-        switch (option) {
-        case 'o':
-            output = optarg;
-            break;
-        case 'f':
-            format_name = optarg;
-            break;
-        case 's':
-            if (!options_max_size(optarg, &request.max_bytes))
-                return EXIT_TROUBLE;
-            break;
-        case 'j':
-            json = true;
-            break;
-        case 'b':
-            request.beside_profiler = true;
-            break;
-        case 'h':
-            return command_help(&command_env);
-        default:
-            if (is_probe_option(option) && !probe_options_take(&probes, option, optarg))
-                return EXIT_TROUBLE;
-            if (!is_probe_option(option) && !launch_switch_take(option, &request.switches))
-                return command_bad_option(&command_env, option, argv);
-        }
-    }
-    if (optind < argc)
+    struct env_options options = {
+        .launch = {.features = DEFAULT_FEATURES, .probes = &options.probes}};
+    if (!command_parse(call, &options))
+        return call->exit_code;
+    if (call->argument_count > 0)
         return cli_fail("env does not take '%s'. Name the folder with -o DIR; to run a command, "
                         "use 'jitledger run'.",
-                        argv[optind]);
-    if (!output)
+                        call->arguments[0]);
+    if (!options.output)
         return cli_fail("env needs the folder to record into, as in 'jitledger env -o DIR'.");
-    if (json && format_name)
+    if (options.json && options.format)
         return cli_fail("--json and --format exclude each other. Give one of them.");
-    if (!format_name)
-        format_name = json ? "json" : "shell";
-    const struct format *format = format_find(format_name);
+    if (!options.format)
+        options.format = options.json ? "json" : "shell";
+    const struct format *format = format_find(options.format);
     if (!format)
-        return cli_fail("'%s' is not a format. Use shell, dockerfile or systemd.", format_name);
-    if (format->one_line && probes.pattern_count > 1)
+        return cli_fail("'%s' is not a format. Use shell, dockerfile or systemd.", options.format);
+    if (format->one_line && options.probes.pattern_count > 1)
         return cli_fail(
             "the %s format can hold only one --probe. Cover the methods with one pattern.",
             format->name);
-    return probe_options_check(&probes) ? print_variables(output, format, request) : EXIT_TROUBLE;
+    if (!probe_options_check(&options.probes))
+        return EXIT_TROUBLE;
+    return print_variables(options.output, format, options.launch);
 }
 
 const struct command command_env = {
     .name = "env",
     .summary = "Print the variables that make a service record itself",
-    .help = "Usage: jitledger env -o DIR [OPTIONS]\n"
-            "\n"
-            "Makes the recording DIR, unless it is one already, and prints the variables with\n"
-            "which every .NET process adds itself to it. The service's user must be able to\n"
-            "write to DIR and to read the agent.\n"
-            "\n"
-            "Options:\n"
-            "  -o, --output DIR       a new or empty folder, or a recording\n"
-            "      --format F         shell (default), dockerfile or systemd\n"
-            "      --json             one object of names and values\n"
-            "      --beside-profiler  the service has another profiler, which must "
-            "stay\n" LAUNCH_SWITCH_HELP LAUNCH_PROBE_HELP MAX_SIZE_HELP "\n"
-            "Examples:\n"
-            "  (eval \"$(jitledger env -o rec)\"; dotnet App.dll); jitledger report rec\n"
-            "  jitledger env -o /var/lib/shop/rec --format systemd\n"
-            "  jitledger env -o /tmp/rec --format dockerfile >> Dockerfile\n",
     .main = env_main,
+    .options = option_table,
+    .usage = "-o DIR [OPTIONS]",
+    .description =
+        "Makes the recording DIR, unless it is one already, and prints the variables with\n"
+        "which every .NET process adds itself to it. The service's user must be able to\n"
+        "write to DIR and to read the agent.\n",
+    .layout = LAYOUT_WIDE,
+    .examples = "  (eval \"$(jitledger env -o rec)\"; dotnet App.dll); jitledger report rec\n"
+                "  jitledger env -o /var/lib/shop/rec --format systemd\n"
+                "  jitledger env -o /tmp/rec --format dockerfile >> Dockerfile\n",
 };

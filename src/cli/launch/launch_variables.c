@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "cli/common/runtime_settings.h"
 #include "control/launch.h"
+#include "control/switches.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,7 +19,8 @@ static void add(struct launch_variables *variables, const char *name, const char
     variables->items[variables->count++] = (struct launch_variable){name, value};
 }
 
-// An option that is off must not come back from an outer run.
+// A NULL value means that the option is off. Its variable is then cleared, if it was inherited from
+// an outer `jitledger run`.
 static void add_option(struct launch_variables *variables, const struct launch_request *request,
                        const char *name, const char *value)
 {
@@ -36,7 +38,7 @@ static void add_as_main_profiler(struct launch_variables *variables,
         add(variables, PROFILER_PATH ARCHITECTURE_SUFFIX, request->agent);
 }
 
-// Without its last ';', .NET 9 and 10 silently skip an entry.
+// Every entry gets a closing ';', because .NET 9 and 10 silently skip an entry without one.
 static void append_other_listeners(struct buffer *out, const char *list)
 {
     while (*list) {
@@ -49,7 +51,8 @@ static void append_other_listeners(struct buffer *out, const char *list)
     }
 }
 
-// Keeps the notification profilers of others, drops that of an outer run, and may add ours.
+// Rewrites the list of notification profilers. It keeps those of other tools, drops the agent of an
+// outer `jitledger run`, and with `join` adds our agent.
 static bool add_listeners(struct launch_variables *variables, const struct launch_request *request,
                           bool join, struct error *error)
 {
@@ -75,39 +78,20 @@ static bool add_listeners(struct launch_variables *variables, const struct launc
     buffer_free(&list);
     if (!complete)
         return error_out_of_memory(error);
-    // The agent learns from the plain one how it was loaded.
+    // The variable without a suffix is always set, because the agent learns from it how it was
+    // loaded.
     add(variables, LISTENERS, value);
     if (specific)
         add(variables, name, value);
     return true;
 }
 
-static unsigned switch_bit(int option)
-{
-    return 1U << (option - SWITCH_TIERS);
-}
-
-bool launch_switch_take(int option, unsigned *switches)
-{
-    if (option < SWITCH_TIERS || option >= SWITCH_END)
-        return false;
-    *switches |= switch_bit(option);
-    return true;
-}
-
 static void add_switches(struct launch_variables *variables, const struct launch_request *request)
 {
-    static const struct {
-        enum launch_switch option;
-        const char *variable;
-    } switches[] = {
-        {SWITCH_TIERS, VARIABLE_TIERS},       {SWITCH_GC, VARIABLE_GC},
-        {SWITCH_CODE, VARIABLE_CODE},         {SWITCH_NO_STRINGS, VARIABLE_NO_STRINGS},
-        {SWITCH_NO_HOOKS, VARIABLE_NO_HOOKS}, {SWITCH_ASSEMBLIES, VARIABLE_ASSEMBLIES},
-    };
-    for (size_t i = 0; i < COUNT_OF(switches); i++)
-        add_option(variables, request, switches[i].variable,
-                   request->switches & switch_bit((int)switches[i].option) ? "1" : NULL);
+    const struct recording_switch *each = NULL;
+    for (size_t i = 0; (each = switches_at(i)); i++)
+        add_option(variables, request, each->variable,
+                   switch_is_on(each, request->features) ? "1" : NULL);
 }
 
 static void add_probes(struct launch_variables *variables, const struct launch_request *request)
@@ -129,10 +113,9 @@ bool launch_variables_make(struct launch_variables *variables, const struct laun
                            struct error *error)
 {
     *variables = (struct launch_variables){0};
-    if (request->switches & switch_bit(SWITCH_NO_STRINGS) &&
-        request->switches & switch_bit(SWITCH_ASSEMBLIES))
-        return error_set(error, "--assemblies would record the literals that --no-strings keeps "
-                                "out. Leave out one of them.");
+    const char *conflict = switches_find_conflict(request->features);
+    if (conflict)
+        return error_set(error, "%s", conflict);
     bool beside =
         request->beside_profiler || (request->inherits && settings_have_other_profiler(NULL));
     if (!beside)

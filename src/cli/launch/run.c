@@ -1,17 +1,18 @@
+// The `run` command: starts a program with the agent's variables set, waits for it, and prints the
+// report.
 #include "cli/common/agent_path.h"
-#include "cli/common/command.h"
 #include "cli/common/options.h"
 #include "cli/common/output_folder.h"
+#include "cli/common/recording_options.h"
 #include "cli/launch/child.h"
 #include "cli/launch/launch_variables.h"
 #include "cli/launch/run_outcome.h"
 #include "cli/launch/trouble.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <poll.h>
 
-// As in the shell.
+// A shell gives these exit codes in the same cases.
 enum {
     EXIT_CANNOT_EXECUTE = 126,
     EXIT_NOT_FOUND = 127
@@ -19,7 +20,7 @@ enum {
 
 struct run_options {
     const char *output;
-    unsigned switches;
+    uint64_t features;
     uint64_t max_bytes;
     struct selection selection;
     struct probe_options probes;
@@ -83,7 +84,7 @@ static int record(const struct run_options *options)
     struct launch_request request = {.agent = agent,
                                      .directory = folder.path,
                                      .trouble_socket = trouble.socket >= 0 ? trouble.name : NULL,
-                                     .switches = options->switches,
+                                     .features = options->features,
                                      .max_bytes = options->max_bytes,
                                      .probes = &options->probes,
                                      .inherits = true};
@@ -98,79 +99,46 @@ static int record(const struct run_options *options)
     return code;
 }
 
-static int run_main(int argc, char **argv)
+static const struct option_row option_table[] = {
+    NEW_FOLDER_OPTION(struct run_options, output),
+    LAUNCH_SWITCH_OPTIONS(struct run_options, features),
+    PROBE_PATTERN_OPTION(struct run_options, probes),
+    PROBE_OPTIONS(struct run_options, probes),
+    MAX_SIZE_OPTION(struct run_options, max_bytes),
+    MINE_OPTION(struct run_options, selection),
+    {"--json", TAKE_FLAG(struct run_options, json),
+     .help = "print the report as a line of JSON, the last on standard error"},
+    QUIET_OPTION(struct run_options, quiet),
+    {0},
+};
+
+static int run_main(struct invocation *call)
 {
-    static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        LAUNCH_SWITCH_OPTIONS,
-        LAUNCH_PROBE_OPTIONS,
-        {"mine", required_argument, NULL, OPTION_MINE},
-        {"max-size", required_argument, NULL, 's'},
-        {"json", no_argument, NULL, 'j'},
-        {"quiet", no_argument, NULL, 'q'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    struct run_options options = {0};
-    // '+' stops at the command, whose options are its own.
-    for (int option = 0; (option = getopt_long(argc, argv, "+:o:qh", known, NULL)) != -1;) {
-        switch (option) {
-        case 'o':
-            options.output = optarg;
-            break;
-        case OPTION_MINE:
-            if (!options_select(option, optarg, &options.selection))
-                return EXIT_TROUBLE;
-            break;
-        case 's':
-            if (!options_max_size(optarg, &options.max_bytes))
-                return EXIT_TROUBLE;
-            break;
-        case 'j':
-            options.json = true;
-            break;
-        case 'q':
-            options.quiet = true;
-            break;
-        case 'h':
-            return command_help(&command_run);
-        default:
-            if (is_probe_option(option) && !probe_options_take(&options.probes, option, optarg))
-                return EXIT_TROUBLE;
-            if (!is_probe_option(option) && !launch_switch_take(option, &options.switches))
-                return command_bad_option(&command_run, option, argv);
-        }
-    }
-    if (optind == argc)
+    struct run_options options = {.features = DEFAULT_FEATURES};
+    if (!command_parse(call, &options))
+        return call->exit_code;
+    if (call->argument_count == 0)
         return cli_fail("run needs a command to record, as in 'jitledger run -- dotnet App.dll'.");
-    options.command = argv + optind;
+    options.command = call->arguments;
     return probe_options_check(&options.probes) ? record(&options) : EXIT_TROUBLE;
 }
 
 const struct command command_run = {
     .name = "run",
     .summary = "Record a program and its .NET children, then print the report",
-    .help =
-        "Usage: jitledger run [-o DIR] [OPTIONS] -- COMMAND...\n"
-        "\n"
-        "Runs COMMAND, records what the JIT compiles in it and in its .NET children, and\n"
-        "prints the report on standard error. Input, output and signals are the program's.\n"
-        "\n"
-        "Options:\n"
-        "  -o, --output DIR       a new or empty folder (default: "
-        "jitledger-DATE-TIME)\n" LAUNCH_SWITCH_HELP LAUNCH_PROBE_HELP MAX_SIZE_HELP
-        "      --mine GLOB        count these assemblies as your own code; repeatable\n"
-        "      --json             print the report as a line of JSON, the last on standard error\n"
-        "  -q, --quiet            print no report, only warnings\n"
-        "\n"
-        "The exit code is the program's, or 128 + N if signal N ended it. If it never\n"
-        "started: 127 (not found), 126 (not executable) or 2 (usage, folder or agent).\n"
-        "\n"
-        "Examples:\n"
-        "  jitledger run -- dotnet App.dll\n"
-        "  jitledger run --gc -- dotnet App.dll\n"
-        "  jitledger run --probe 'Shop.*' -- dotnet Shop.dll\n"
-        "  jitledger run -o rec --tiers -- ./Service --port 8080\n"
-        "  jitledger run -o rec --quiet -- dotnet test\n",
     .main = run_main,
+    .options = option_table,
+    .arguments = {CLI_ARGUMENT_PROGRAM},
+    .usage = "[-o DIR] [OPTIONS] -- COMMAND...",
+    .description =
+        "Runs COMMAND, records what the JIT compiles in it and in its .NET children, and\n"
+        "prints the report on standard error. Input, output and signals are the program's.\n",
+    .layout = LAYOUT_WIDE,
+    .notes = "The exit code is the program's, or 128 + N if signal N ended it. If it never\n"
+             "started: 127 (not found), 126 (not executable) or 2 (usage, folder or agent).\n",
+    .examples = "  jitledger run -- dotnet App.dll\n"
+                "  jitledger run --gc -- dotnet App.dll\n"
+                "  jitledger run --probe 'Shop.*' -- dotnet Shop.dll\n"
+                "  jitledger run -o rec --tiers -- ./Service --port 8080\n"
+                "  jitledger run -o rec --quiet -- dotnet test\n",
 };

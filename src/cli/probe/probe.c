@@ -1,9 +1,12 @@
+// The `probe` command: attaches to a process, places probes, follows them for a time, removes them,
+// and prints the result.
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/attachment/attachment.h"
 #include "cli/attachment/endings.h"
-#include "cli/common/options.h"
+#include "cli/common/command.h"
 #include "cli/common/probe_options.h"
+#include "cli/common/recording_options.h"
 #include "cli/probe/probe_progress.h"
 #include "cli/probe/probe_result.h"
 #include "cli/probe/probe_watch.h"
@@ -15,18 +18,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    OPTION_DURATION = OPTION_FIRST_OWN,
-    OPTION_LIST,
-    OPTION_NO_STRINGS,
-};
-
 #define DEFAULT_DURATION_NS (30 * NS_PER_SECOND)
-// The agent ends the probes itself this much later, in case we have been stopped.
+// The agent ends the probes itself this long after the duration, in case jitledger is suspended.
 #define EXPIRY_MARGIN_NS (5 * NS_PER_SECOND)
 #define PUMP_GAP_NS (100 * NS_PER_MS)
 #define DRAW_GAP_NS (500 * NS_PER_MS)
-// Copying a long recording that was joined must not hold up the announcement.
+// The probes are announced after this long at the latest. Copying a long recording that was joined
+// could otherwise hold the announcement up.
 #define LONGEST_SILENCE_NS NS_PER_SECOND
 
 struct probing {
@@ -103,7 +101,8 @@ static void announce(const struct probing *probing, const struct probes *probes)
 static enum attachment_state follow(struct probing *probing, struct probe_watch *watch,
                                     struct error *error)
 {
-    // The first probes count while the others are placed, but the last must have their time too.
+    // The first probes already count while the others are placed, so the time spent placing is part
+    // of the duration. It may use up only half, which leaves time for the probes placed last.
     uint64_t half_ns = probing->duration_ns / 2;
     uint64_t begun_ns = clock_ns(CLOCK_MONOTONIC);
     uint64_t credit_ns = probing->placing_ns < half_ns ? probing->placing_ns : half_ns;
@@ -132,7 +131,7 @@ static enum attachment_state follow(struct probing *probing, struct probe_watch 
     }
 }
 
-// False if the probes were cut short by trouble.
+// Returns false if an error cut the probes short.
 static bool probe_to_end(struct probing *probing)
 {
     struct error error;
@@ -149,7 +148,7 @@ static bool probe_to_end(struct probing *probing)
         warnings_add(&probing->warnings, "%s", error.message);
     if (state == ATTACHMENT_PROCESS_ENDED)
         cli_warn("process %d has ended.", probing->target.pid);
-    // This removes the probes too.
+    // Finishing the attachment also removes the probes.
     struct probe_progress *progress = probe_progress_start(probing->folder.path);
     bool is_finished = attachment_finish(probing->attachment, &error);
     probe_progress_stop(progress);
@@ -158,7 +157,8 @@ static bool probe_to_end(struct probing *probing)
     return state != ATTACHMENT_BROKEN;
 }
 
-// A list leaves nothing behind, so it needs no right to write to the current folder.
+// --list keeps no recording, so it uses a temporary folder and works where the current folder is
+// not writable.
 static bool claim_folder(struct probing *probing, struct error *error)
 {
     char scratch[PATH_MAX];
@@ -207,54 +207,38 @@ static int probe_target(struct probing *probing)
     return is_sound ? code : EXIT_TROUBLE;
 }
 
-static bool take_option(int option, struct probing *probing)
-{
-    if (is_probe_option(option))
-        return probe_options_take(&probing->probes, option, optarg);
-    if (option == OPTION_DURATION)
-        return options_duration("--duration", optarg, &probing->duration_ns);
-    if (option == 'o')
-        probing->output = optarg;
-    probing->only_lists |= option == OPTION_LIST;
-    probing->no_strings |= option == OPTION_NO_STRINGS;
-    probing->json |= option == OPTION_JSON;
-    return true;
-}
+static const struct option_row option_table[] = {
+    {"--duration", "T", TAKE_DURATION(struct probing, duration_ns),
+     .help = "how long to probe (default 30s); Ctrl-C ends it sooner"},
+    {"--list", TAKE_FLAG(struct probing, only_lists),
+     .help = "show the matches, and probe nothing"},
+    PROBE_OPTIONS(struct probing, probes),
+    {"--no-strings", TAKE_FLAG(struct probing, no_strings),
+     .help = "keep string arguments and literals out of the recording"},
+    NEW_FOLDER_OPTION(struct probing, output),
+    {"--json", TAKE_FLAG(struct probing, json), .help = "print the result as a line of JSON"},
+    {0},
+};
 
-static int probe_main(int argc, char **argv)
+static int probe_main(struct invocation *call)
 {
-    static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"duration", required_argument, NULL, OPTION_DURATION},
-        PROBE_OPTIONS,
-        {"list", no_argument, NULL, OPTION_LIST},
-        {"no-strings", no_argument, NULL, OPTION_NO_STRINGS},
-        {"json", no_argument, NULL, OPTION_JSON},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
     struct probing probing = {.duration_ns = DEFAULT_DURATION_NS};
-    for (int option = 0; (option = getopt_long(argc, argv, ":o:h", known, NULL)) != -1;) {
-        if (option == 'h')
-            return command_help(&command_probe);
-        if (option == '?' || option == ':')
-            return command_bad_option(&command_probe, option, argv);
-        if (!take_option(option, &probing))
-            return EXIT_TROUBLE;
-    }
-    if (argc - optind < 2)
+    if (!command_parse(call, &probing))
+        return call->exit_code;
+    if (call->argument_count < 2)
         return cli_fail(
             "probe needs a process and a pattern, as in: jitledger probe 4121 'Shop.*'\n"
             "'jitledger ps' lists the processes.");
-    for (int i = optind + 1; i < argc; i++)
-        if (!probe_options_take(&probing.probes, OPTION_PROBE, argv[i]))
+    for (size_t i = 1; i < call->argument_count; i++)
+        if (!probe_options_add_pattern(&probing.probes, call->arguments[i]))
             return EXIT_TROUBLE;
     if (!probe_options_check(&probing.probes))
         return EXIT_TROUBLE;
 
     struct error error;
-    int code = target_find(&probing.target, argv[optind], &error) ? probe_target(&probing)
-                                                                  : cli_fail("%s", error.message);
+    int code = target_find(&probing.target, call->arguments[0], &error)
+                   ? probe_target(&probing)
+                   : cli_fail("%s", error.message);
     target_close(&probing.target);
     buffer_free(&probing.unmatched);
     warnings_free(&probing.warnings);
@@ -264,28 +248,22 @@ static int probe_main(int argc, char **argv)
 const struct command command_probe = {
     .name = "probe",
     .summary = "Count and time methods of a running process",
-    .help = "Usage: jitledger probe TARGET PATTERN... [--duration T] [OPTIONS]\n"
-            "\n"
-            "Counts and times the calls of methods in a running process, then removes the\n"
-            "probes. Says of every other match why it could not be probed. TARGET is a pid\n"
-            "or a name from 'jitledger ps'.\n"
-            "\n"
-            "PATTERN is [Assembly!]Namespace.Type.Method[(int, string)], with * and ?, in any\n"
-            "letter case. It must cover the whole name. Quote it, or the shell will expand it.\n"
-            "\n"
-            "Options:\n"
-            "      --duration T       how long to probe (default 30s); Ctrl-C ends it sooner\n"
-            "      --list             show the matches, and probe nothing\n" PROBE_HELP
-            "      --no-strings       keep string arguments and literals out of the recording\n"
-            "  -o, --output DIR       a new or empty folder (default: jitledger-DATE-TIME)\n"
-            "      --json             print the result as a line of JSON\n"
-            "\n"
-            "Exits with 1 if nothing matched, or no probe could be placed, and with 2 if the\n"
-            "process died meanwhile.\n"
-            "\n"
-            "Examples:\n"
-            "  jitledger probe 4121 'Shop.*' --duration 10s\n"
-            "  jitledger probe Shop '*.Checkout' --slower-than 50ms\n"
-            "  jitledger probe Shop 'Shop!*Cart*' --list\n",
     .main = probe_main,
+    .options = option_table,
+    .arguments = {CLI_ARGUMENT_PROCESS, CLI_ARGUMENT_TEXT},
+    .repeats_last_argument = true,
+    .usage = "TARGET PATTERN... [--duration T] [OPTIONS]",
+    .description =
+        "Counts and times the calls of methods in a running process, then removes the\n"
+        "probes. Says of every other match why it could not be probed. TARGET is a pid\n"
+        "or a name from 'jitledger ps'.\n"
+        "\n"
+        "PATTERN is [Assembly!]Namespace.Type.Method[(int, string)], with * and ?, in any\n"
+        "letter case. It must cover the whole name. Quote it, or the shell will expand it.\n",
+    .layout = LAYOUT_WIDE,
+    .notes = "Exits with 1 if nothing matched, or no probe could be placed, and with 2 if the\n"
+             "process died meanwhile.\n",
+    .examples = "  jitledger probe 4121 'Shop.*' --duration 10s\n"
+                "  jitledger probe Shop '*.Checkout' --slower-than 50ms\n"
+                "  jitledger probe Shop 'Shop!*Cart*' --list\n",
 };

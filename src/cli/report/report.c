@@ -6,13 +6,6 @@
 #include "cli/html/html_report.h"
 #include "cli/report/report_forms.h"
 
-enum {
-    OPTION_FAIL_ON = OPTION_FIRST_OWN,
-    OPTION_ALLOW_GAPS,
-    OPTION_HTML,
-    OPTION_WITH_STRINGS
-};
-
 static bool gather(struct report *report, const struct report_request *request, struct buffer *page,
                    struct error *error)
 {
@@ -48,7 +41,7 @@ static bool present(const struct report *report, const struct report_request *re
         report_as_text(report, &screen);
     if (!screen_close(&screen))
         return error_out_of_memory(error);
-    // Warnings come last, where they are seen.
+    // Warnings follow the report, so that it does not scroll them out of sight.
     (void)fflush(out);
     for (const struct warning *warning = report->data.survey.warnings; warning && !json;
          warning = warning->next)
@@ -61,7 +54,7 @@ static bool is_standard_output(const char *path)
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
-// Prints why it fails.
+// Reads the recording and writes the HTML page. On failure it has printed why.
 static bool gather_into_page(struct report *report, const struct report_request *request)
 {
     struct error error;
@@ -75,7 +68,7 @@ static bool gather_into_page(struct report *report, const struct report_request 
     return true;
 }
 
-// Why the absence of a finding would prove nothing, or NULL.
+// Returns a sentence on why the recording could hide a finding, or NULL if it could not.
 static const char *find_gap(const struct report *report)
 {
     const struct survey *survey = &report->data.survey;
@@ -102,8 +95,7 @@ static bool passes_gate(const struct report *report, unsigned fail_on, bool allo
     return !gap;
 }
 
-static int print_and_judge(const char *recording, const struct report_request *request,
-                           bool allow_gaps, FILE *out)
+int report_print(const char *recording, const struct report_request *request, FILE *out)
 {
     struct report report = {.recording = recording, .selection = request->selection};
     struct error error;
@@ -114,47 +106,15 @@ static int print_and_judge(const char *recording, const struct report_request *r
     }
     bool done = (request->html || gather(&report, request, NULL, &error)) &&
                 present(&report, request, out, &error);
-    bool passes = done && passes_gate(&report, request->fail_on, allow_gaps);
+    bool passes = done && passes_gate(&report, request->fail_on, request->allows_gaps);
     report_data_free(&report.data);
     if (!done)
         return cli_fail("%s", error.message);
     return passes ? EXIT_DONE : EXIT_CHECK_FAILED;
 }
 
-int report_print(const char *recording, const struct report_request *request, FILE *out)
-{
-    return print_and_judge(recording, request, false, out);
-}
-
-static bool add_kinds(const char *list, unsigned *kinds)
-{
-    while (list) {
-        struct word word = options_take_word(&list);
-        size_t kind = 0;
-        if (!options_choice("--fail-on", word.text, finding_words, FINDING_KINDS, &kind))
-            return false;
-        *kinds |= KIND_BIT(kind);
-    }
-    return true;
-}
-
-static bool take_option(int option, struct report_request *request)
-{
-    if (option == OPTION_FAIL_ON)
-        return add_kinds(optarg, &request->fail_on);
-    if (option == OPTION_JSON)
-        request->json = true;
-    else if (option == OPTION_HTML)
-        request->html = optarg;
-    else if (option == OPTION_WITH_STRINGS)
-        request->with_strings = true;
-    else
-        return options_select(option, optarg, &request->selection);
-    return true;
-}
-
-// NULL if the options go together.
-static const char *conflict_in(const struct report_request *request)
+// Returns a sentence for the user, or NULL if the options go together.
+static const char *find_conflict(const struct report_request *request)
 {
     const char *html = request->html;
     if (!html)
@@ -168,62 +128,56 @@ static const char *conflict_in(const struct report_request *request)
     return NULL;
 }
 
-static int report_main(int argc, char **argv)
+static void append_fail_on_help(struct buffer *out)
 {
-    static const struct option options[] = {
-        SELECTION_OPTIONS,
-        PROCESS_OPTION,
-        {"fail-on", required_argument, NULL, OPTION_FAIL_ON},
-        {"allow-gaps", no_argument, NULL, OPTION_ALLOW_GAPS},
-        {"json", no_argument, NULL, OPTION_JSON},
-        {"html", required_argument, NULL, OPTION_HTML},
-        {"with-strings", no_argument, NULL, OPTION_WITH_STRINGS},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
+    choices_append(out, &(struct choices)CHOICES(finding_words), ",", ",");
+    buffer_append_text(out, "\nor if records are missing, which could hide one");
+}
+
+static const struct option_row option_table[] = {
+    SELECTION_OPTIONS(struct report_request, selection),
+    PROCESS_OPTION(struct report_request, selection),
+    {"--fail-on", "KINDS", TAKE_CHOICE_BITS(struct report_request, fail_on),
+     .choices = CHOICES(finding_words), .choice_form = CHOICE_IN_LIST,
+     .help = "exit with 1 if there is a finding of one of these kinds:\n",
+     .append_help = append_fail_on_help},
+    {"--allow-gaps", TAKE_FLAG(struct report_request, allows_gaps),
+     .help = "let --fail-on pass although records are missing"},
+    {"--json", TAKE_FLAG(struct report_request, json),
+     .help = "one JSON object, with the lists in full"},
+    {"--html", "FILE", TAKE_TEXT(struct report_request, html),
+     .help = "write a page that works offline, instead of the text"},
+    {"--with-strings", TAKE_FLAG(struct report_request, with_strings),
+     .help = "put literals, regex patterns and arguments in that page"},
+    {0},
+};
+
+static int report_main(struct invocation *call)
+{
     struct report_request request = {0};
-    bool allow_gaps = false;
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        if (option == 'h')
-            return command_help(&command_report);
-        if (option == '?' || option == ':')
-            return command_bad_option(&command_report, option, argv);
-        if (option == OPTION_ALLOW_GAPS)
-            allow_gaps = true;
-        else if (!take_option(option, &request))
-            return EXIT_TROUBLE;
-    }
-    const char *conflict = conflict_in(&request);
+    if (!command_parse(call, &request))
+        return call->exit_code;
+    const char *conflict = find_conflict(&request);
     if (conflict)
         return cli_fail("%s", conflict);
-    const char *recording = options_recording(&command_report, argc, argv);
-    return recording ? print_and_judge(recording, &request, allow_gaps, stdout) : EXIT_TROUBLE;
+    const char *recording = options_recording(call);
+    return recording ? report_print(recording, &request, stdout) : EXIT_TROUBLE;
 }
 
 const struct command command_report = {
     .name = "report",
     .summary = "Show leaks, churn and other findings, and where JIT time went",
-    .help = "Usage: jitledger report REC [OPTIONS]\n"
-            "\n"
-            "Shows the findings, each with its source line, evidence and remedy, and then\n"
-            "where JIT time, code bytes and memory went.\n"
-            "REC is a recording's folder. It may still be being written.\n"
-            "\n"
-            "Options:\n" SELECTION_HELP PROCESS_HELP
-            "  --fail-on KINDS  exit with 1 if there is a finding of one of these kinds:\n"
-            "                   leak,failed,pinned,churn,growth,slow-start\n"
-            "                   or if records are missing, which could hide one\n"
-            "  --allow-gaps     let --fail-on pass although records are missing\n"
-            "  --json           one JSON object, with the lists in full\n"
-            "  --html FILE      write a page that works offline, instead of the text\n"
-            "  --with-strings   put literals, regex patterns and arguments in that page\n"
-            "\n"
-            "Examples:\n"
-            "  jitledger report rec\n"
-            "  jitledger report rec --until 5s      start-up alone\n"
-            "  jitledger report rec --since 30s     what was compiled after warm-up\n"
-            "  jitledger report rec --fail-on leak,churn\n"
-            "  jitledger report rec --html report.html\n"
-            "  jitledger report rec --json | jq .totals\n",
     .main = report_main,
+    .options = option_table,
+    .arguments = {CLI_ARGUMENT_RECORDING},
+    .usage = "REC [OPTIONS]",
+    .description = "Shows the findings, each with its source line, evidence and remedy, and then\n"
+                   "where JIT time, code bytes and memory went.\n"
+                   "REC is a recording's folder. It may still be being written.\n",
+    .examples = "  jitledger report rec\n"
+                "  jitledger report rec --until 5s      start-up alone\n"
+                "  jitledger report rec --since 30s     what was compiled after warm-up\n"
+                "  jitledger report rec --fail-on leak,churn\n"
+                "  jitledger report rec --html report.html\n"
+                "  jitledger report rec --json | jq .totals\n",
 };

@@ -1,10 +1,7 @@
+// The `show` command: finds one compilation in a recording, and prints it as text or JSON.
 #include "cli/common/long_reads.h"
 #include "cli/common/options.h"
 #include "cli/show/show_forms.h"
-
-enum {
-    OPTION_FULL = OPTION_FIRST_OWN
-};
 
 struct show_request {
     struct query query;
@@ -64,58 +61,44 @@ static int show(const char *path, const struct show_request *request)
     return done ? EXIT_DONE : cli_fail("%s", error.message);
 }
 
-static int show_main(int argc, char **argv)
+static const struct option_row option_table[] = {
+    {"--full", TAKE_FLAG(struct show_request, full), .help = "print every frame of the stacks"},
+    SELECTION_OPTIONS(struct show_request, selection),
+    {"--json", TAKE_FLAG(struct show_request, json), .help = "one JSON object"},
+    {0},
+};
+
+static int show_main(struct invocation *call)
 {
-    static const struct option options[] = {
-        {"full", no_argument, NULL, OPTION_FULL},
-        SELECTION_OPTIONS,
-        {"json", no_argument, NULL, OPTION_JSON},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
     struct show_request request = {0};
-    for (int option = 0; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        if (option == 'h')
-            return command_help(&command_show);
-        if (option == '?' || option == ':')
-            return command_bad_option(&command_show, option, argv);
-        if (option == OPTION_FULL)
-            request.full = true;
-        else if (option == OPTION_JSON)
-            request.json = true;
-        else if (!options_select(option, optarg, &request.selection))
-            return EXIT_TROUBLE;
-    }
-    if (argc - optind < 2)
+    if (!command_parse(call, &request))
+        return call->exit_code;
+    if (call->argument_count < 2)
         return cli_fail("show needs a recording, and a method's id, name or address.\n"
                         "For example: jitledger show rec 412");
-    if (argc - optind > 2)
+    if (call->argument_count > 2)
         return cli_fail("show prints one method, but '%s' follows '%s'.\n"
                         "Put quotes around a pattern, or a name with spaces.",
-                        argv[optind + 2], argv[optind + 1]);
+                        call->arguments[2], call->arguments[1]);
     struct error error;
-    if (!query_parse(argv[optind + 1], &request.query, &error))
+    if (!query_parse(call->arguments[1], &request.query, &error))
         return cli_fail("%s", error.message);
-    return show(argv[optind], &request);
+    return show(call->arguments[0], &request);
 }
 
 const struct command command_show = {
     .name = "show",
     .summary = "Print one method: its creator, IL, callees and machine code",
-    .help = "Usage: jitledger show REC ID|NAME|0xADDRESS [OPTIONS]\n"
-            "\n"
-            "Prints one compilation of the recording REC, and why it failed if it did. ID is\n"
-            "from 'report' or 'methods', NAME may have * and ?, and ADDRESS is any in the code.\n"
-            "Of several matches it takes the closest name, and then the newest.\n"
-            "\n"
-            "Options:\n"
-            "  --full           print every frame of the stacks\n" SELECTION_HELP
-            "  --json           one JSON object\n"
-            "\n"
-            "Examples:\n"
-            "  jitledger show rec 412\n"
-            "  jitledger show rec 'lambda_method*' --full\n"
-            "  jitledger show rec 0x7f3a1c2045d0 --until 12s\n"
-            "  jitledger show rec 412 --json | jq .calls\n",
     .main = show_main,
+    .options = option_table,
+    .arguments = {CLI_ARGUMENT_RECORDING, CLI_ARGUMENT_TEXT},
+    .usage = "REC ID|NAME|0xADDRESS [OPTIONS]",
+    .description =
+        "Prints one compilation of the recording REC, and why it failed if it did. ID is\n"
+        "from 'report' or 'methods', NAME may have * and ?, and ADDRESS is any in the code.\n"
+        "Of several matches it takes the closest name, and then the newest.\n",
+    .examples = "  jitledger show rec 412\n"
+                "  jitledger show rec 'lambda_method*' --full\n"
+                "  jitledger show rec 0x7f3a1c2045d0 --until 12s\n"
+                "  jitledger show rec 412 --json | jq .calls\n",
 };

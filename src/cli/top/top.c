@@ -1,3 +1,4 @@
+// The `top` command: attaches to a process, and shows its sites in a live view or as a stream.
 #include "base/clock.h"
 #include "cli/common/options.h"
 #include "cli/report/report_forms.h"
@@ -10,10 +11,9 @@
 #define LEAST_INTERVAL_NS (100 * NS_PER_MS)
 #define LONGEST_INTERVAL_NS (24 * (3600 * NS_PER_SECOND))
 
-enum {
-    OPTION_INTERVAL = OPTION_FIRST_OWN,
-    OPTION_DURATION,
-    OPTION_GC
+struct top_options {
+    struct watch_request watch;
+    bool json;
 };
 
 static bool present(struct watch *watch, bool json, struct error *error)
@@ -54,91 +54,70 @@ static int top(const struct watch_request *request, bool json)
     return code;
 }
 
-static bool take_time(int option, const char *text, struct watch_request *request)
+static bool take_interval(const struct option_use *use)
 {
-    if (option == OPTION_DURATION) {
-        if (!options_duration("--duration", text, &request->duration_ns))
-            return false;
-        if (!request->duration_ns)
-            (void)cli_fail("--duration must be more than 0. Without it, top runs until you quit.");
-        return request->duration_ns != 0;
-    }
-    if (!options_duration("--interval", text, &request->interval_ns))
+    uint64_t *ns = &((struct top_options *)use->field)->watch.interval_ns;
+    if (!option_read_duration(use, ns))
         return false;
-    if (request->interval_ns >= LEAST_INTERVAL_NS && request->interval_ns <= LONGEST_INTERVAL_NS)
-        return true;
-    (void)cli_fail("--interval takes a time from 100ms to 24h, not '%s'.", text);
-    return false;
+    return (*ns >= LEAST_INTERVAL_NS && *ns <= LONGEST_INTERVAL_NS) ||
+           cli_refuse("--interval takes a time from 100ms to 24h, not '%s'.", use->text);
 }
 
-static int top_main(int argc, char **argv)
+static bool take_duration(const struct option_use *use)
 {
-    static const struct option options[] = {
-        {"interval", required_argument, NULL, OPTION_INTERVAL},
-        {"duration", required_argument, NULL, OPTION_DURATION},
-        {"gc", no_argument, NULL, OPTION_GC},
-        {"output", required_argument, NULL, 'o'},
-        {"mine", required_argument, NULL, OPTION_MINE},
-        {"json", no_argument, NULL, OPTION_JSON},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    struct watch_request request = {.interval_ns = NS_PER_SECOND};
-    bool json = false;
-    for (int option = 0; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
-        if (option == 'h')
-            return command_help(&command_top);
-        if (option == '?' || option == ':')
-            return command_bad_option(&command_top, option, argv);
-        if (option == OPTION_JSON)
-            json = true;
-        else if (option == OPTION_GC)
-            request.forces_collections = true;
-        else if (option == 'o')
-            request.output = optarg;
-        else if (option == OPTION_MINE ? !options_select(option, optarg, &request.selection)
-                                       : !take_time(option, optarg, &request))
-            return EXIT_TROUBLE;
-    }
-    if (optind == argc)
+    uint64_t *ns = &((struct top_options *)use->field)->watch.duration_ns;
+    if (!option_read_duration(use, ns))
+        return false;
+    return *ns ||
+           cli_refuse("--duration must be more than 0. Without it, top runs until you quit.");
+}
+
+static const struct option_row option_table[] = {
+    {"--interval", "T", .take = take_interval, .help = "time between updates; 1s by default"},
+    {"--duration", "T", .take = take_duration, .help = "stop after that time"},
+    {"--gc", TAKE_FLAG(struct top_options, watch.forces_collections),
+     .help = "force full collections, which tell a leak from churn"},
+    {"--output", "DIR", 'o', TAKE_TEXT(struct top_options, watch.output),
+     .listing = LISTED_BY_LETTER, .help = "keep the recording there, for 'report' and 'show'"},
+    MINE_OPTION(struct top_options, watch.selection),
+    {"--json", TAKE_FLAG(struct top_options, json), .help = "one JSON object at every interval"},
+    {0},
+};
+
+static int top_main(struct invocation *call)
+{
+    struct top_options options = {.watch.interval_ns = NS_PER_SECOND};
+    if (!command_parse(call, &options))
+        return call->exit_code;
+    if (call->argument_count == 0)
         return cli_fail("top needs a process, by its id or name. 'jitledger ps' lists them.");
-    if (argc - optind > 1)
-        return cli_fail("top watches one process, but '%s' follows '%s'.", argv[optind + 1],
-                        argv[optind]);
-    request.target = argv[optind];
-    return top(&request, json);
+    if (call->argument_count > 1)
+        return cli_fail("top watches one process, but '%s' follows '%s'.", call->arguments[1],
+                        call->arguments[0]);
+    options.watch.target = call->arguments[0];
+    return top(&options.watch, options.json);
 }
 
 const struct command command_top = {
     .name = "top",
     .summary = "Watch which lines of a running process generate code",
-    .help = "Usage: jitledger top TARGET [OPTIONS]\n"
-            "\n"
-            "Shows a live table of the sites that generate code in a running process, with\n"
-            "their rates and verdicts. TARGET is a pid or a name from 'jitledger ps'. When\n"
-            "not on a terminal, it prints a table at every interval.\n"
-            "\n"
-            "Options:\n"
-            "  --interval T     time between updates; 1s by default\n"
-            "  --duration T     stop after that time\n"
-            "  --gc             force full collections, which tell a leak from churn\n"
-            "  -o DIR           keep the recording there, for 'report' and 'show'\n"
-            "  --mine GLOB      count these assemblies as your own code; repeatable\n"
-            "  --json           one JSON object at every interval\n"
-            "\n"
-            "Keys:\n"
-            "  j k PgUp PgDn    move, as the arrows do\n"
-            "  Enter            the site's finding, stack and IL; Esc goes back\n"
-            "  s, r             sort by the next column; reverse the order\n"
-            "  v n c t l        sort by verdict, name, compile rate, JIT time, live methods\n"
-            "  /                filter; Esc clears it\n"
-            "  Space            pause the table, but not the recording\n"
-            "  g                force full collections now\n"
-            "  q                quit\n"
-            "\n"
-            "Examples:\n"
-            "  jitledger top Shop\n"
-            "  jitledger top 4121 --gc -o rec\n"
-            "  jitledger top Shop --interval 10s --json | jq .totals\n",
     .main = top_main,
+    .options = option_table,
+    .arguments = {CLI_ARGUMENT_PROCESS},
+    .usage = "TARGET [OPTIONS]",
+    .description = "Shows a live table of the sites that generate code in a running process, with\n"
+                   "their rates and verdicts. TARGET is a pid or a name from 'jitledger ps'. When\n"
+                   "not on a terminal, it prints a table at every interval.\n",
+    .notes = "Keys:\n"
+             "  j k PgUp PgDn    move, as the arrows do\n"
+             "  Enter            the site's finding, stack and IL; Esc goes back\n"
+             "  s, r             sort by the next column; reverse the order\n"
+             "  v n c t l        sort by verdict, name, compile rate, JIT time, live methods\n"
+             "  /                filter; Esc clears it\n"
+             "  Space            pause the table, but not the recording\n"
+             "  g                force full collections now\n"
+             "  q                quit\n",
+    .examples = "  jitledger top Shop\n"
+                "  jitledger top 4121 --gc -o rec\n"
+                "  jitledger top Shop --interval 10s --json | jq .totals\n",
 };
