@@ -4,74 +4,13 @@
 #include "analysis/common/progress.h"
 #include "analysis/read/survey_health.h"
 
-enum {
-    RECORD_TYPES = 32
-};
-
 // Fills in the event's time and image. False if the record has no time.
 static bool place(struct event *event)
 {
-    const struct record *record = event->record;
     uint64_t time_ns = 0;
-    uint64_t image = 0;
-    switch (record->type) {
-    case RECORD_COMPILATION:
-        time_ns = record->compilation.start_ns;
-        image = record->compilation.image;
-        break;
-    case RECORD_MODULE_LOAD:
-        time_ns = record->module_load.time_ns;
-        image = record->module_load.image;
-        break;
-    case RECORD_MODULE_UNLOAD:
-        time_ns = record->module_unload.time_ns;
-        image = record->module_unload.image;
-        break;
-    case RECORD_FREE:
-        time_ns = record->free.time_ns;
-        break;
-    case RECORD_COLLECTION:
-        time_ns = record->collection.time_ns;
-        break;
-    case RECORD_LOSS:
-        time_ns = record->loss.time_ns;
-        break;
-    case RECORD_END:
-        time_ns = record->end.time_ns;
-        break;
-    case RECORD_NOTICE:
-        time_ns = record->notice.time_ns;
-        break;
-    case RECORD_COLLECTED:
-        time_ns = record->collected.time_ns;
-        break;
-    case RECORD_MEMORY:
-        time_ns = record->memory.time_ns;
-        break;
-    case RECORD_CHECKPOINT:
-        time_ns = record->checkpoint.time_ns;
-        break;
-    case RECORD_PROBE:
-        time_ns = record->probe.time_ns;
-        break;
-    case RECORD_PROBE_SET:
-        time_ns = record->probe_set.time_ns;
-        break;
-    case RECORD_REJIT_ERROR:
-        time_ns = record->rejit_error.time_ns;
-        break;
-    case RECORD_SLOW_CALL:
-        time_ns = record->slow_call.time_ns;
-        break;
-    case RECORD_NATIVE_TARGET:
-        time_ns = record->native_target.time_ns;
-        break;
-    case RECORD_IMAGE_BYTES: // it has no time of its own, and counts as made at the start
-        image = record->image_bytes.image;
-        break;
-    default:
+    if (!record_time(event->record, &time_ns))
         return false;
-    }
+    uint64_t image = record_image_id(event->record);
     event->time_ns = recording_time(event->process, time_ns);
     if (!event->image || event->image->id != image)
         event->image = image ? cursor_image(event->cursor, image) : NULL;
@@ -147,8 +86,8 @@ __attribute__((flatten)) static enum reduction read_process(const struct pass *p
 
     // Asked first, so that all that an ended process wrote is read.
     summary->was_running = liveness_is_running(process);
-    uint64_t takers[RECORD_TYPES];
-    for (unsigned type = 0; type < RECORD_TYPES; type++)
+    uint64_t takers[RECORD_TYPE_LIMIT];
+    for (unsigned type = 0; type < RECORD_TYPE_LIMIT; type++)
         takers[type] = takers_of(pass, type);
     cursor_hurry(cursor);
     if (pass->bodies == CURSOR_SKIP_BODIES)

@@ -70,7 +70,7 @@ void sites_close(struct sites *sites)
     free(sites);
 }
 
-static struct cursor *open_cursor(const struct recorded_process *process, unsigned ignored)
+static struct cursor *open_cursor(const struct recorded_process *process, record_mask ignored)
 {
     struct cursor *cursor = cursor_open(process->folder, CURSOR_SKIP_BODIES);
     if (cursor)
