@@ -19,13 +19,14 @@ static struct span trim(struct span text)
     return text;
 }
 
-// These two return the size of the text if there is no such byte.
+// Returns the offset of the first such byte, or the size of the text if there is none.
 static size_t find(struct span text, uint8_t byte)
 {
     const uint8_t *found = text.size ? memchr(text.data, byte, text.size) : NULL;
     return found ? (size_t)(found - text.data) : text.size;
 }
 
+// Returns the offset of the bracket that closes the one at `opening`, or the size of the text.
 static size_t find_closing(struct span text, size_t opening, uint8_t closer)
 {
     size_t depth = 0;
@@ -49,7 +50,7 @@ static bool parse_token(struct span text, uint32_t *token)
     return *token != 0;
 }
 
-// Returns what is wrong, or NULL.
+// Splits the text into the parts of the pattern. Returns what is wrong with the text, or NULL.
 static const char *split(struct span text, struct probe_pattern *pattern)
 {
     size_t opening = find(text, '(');
@@ -57,7 +58,7 @@ static const char *split(struct span text, struct probe_pattern *pattern)
         size_t closing = find_closing(text, opening, ')');
         if (closing == text.size)
             return "its parameter list has no ')'";
-        // A return type, as our own lists show it, may follow.
+        // A return type may follow, so that a signature can be pasted as jitledger prints it.
         struct span rest = trim(slice(text, closing + 1, text.size));
         if (rest.size && rest.data[0] != ':')
             return "something follows its parameter list";
@@ -121,6 +122,7 @@ bool probe_pattern_matches_assembly(const struct probe_pattern *pattern, struct 
            glob_matches(slice(glob, 0, glob.size - suffix), assembly, GLOB_DOTNET_NAME);
 }
 
+// Whether `at` is the start of the name, or follows a dot.
 static bool starts_part(struct span name, size_t at)
 {
     while (at && glob_is_blank(name.data[at - 1]))
@@ -136,7 +138,7 @@ bool name_is_generated(struct span name)
     return false;
 }
 
-// Each list of generic arguments may be left out.
+// Feeds a name so that the pattern may leave out each list of generic arguments.
 static void feed_name(struct glob *glob, struct span name)
 {
     for (size_t at = 0; at < name.size && glob_is_alive(glob);) {
@@ -151,6 +153,7 @@ static void feed_name(struct glob *glob, struct span name)
     }
 }
 
+// Lambdas and other compiler-made methods match only a pattern that asks for such names.
 static bool is_hidden(const struct probe_pattern *pattern, struct span name)
 {
     return name_is_generated(name) && !name_is_generated(pattern->name);
@@ -164,7 +167,7 @@ bool probe_pattern_may_match_type(const struct probe_pattern *pattern, struct sp
     return glob_is_alive(&glob) && !is_hidden(pattern, type);
 }
 
-// Any leading parts of a dotted name may be left out.
+// Feeds a type's name so that the pattern may leave out any of its leading parts.
 static void feed_dotted(struct glob *glob, struct span type)
 {
     const struct glob before = *glob;
@@ -185,6 +188,7 @@ static const char *full_name_of_keyword(struct span word)
     return span_is(word, "decimal") ? "System.Decimal" : NULL;
 }
 
+// Feeds a parameter's type. For a keyword such as `int`, the pattern may also say `System.Int32`.
 static void feed_type(struct glob *glob, struct span type)
 {
     struct glob spelled_out = *glob;

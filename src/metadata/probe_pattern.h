@@ -1,5 +1,8 @@
-// Says which methods to probe: `[Assembly!]Namespace.Type.Method[(int, string)]`, with `*` and `?`,
-// or `Assembly!0x06000123` for one metadata token.
+// A probe pattern says which methods to probe. It is `[Assembly!]Namespace.Type.Method[(int,
+// string)]` with the wildcards `*` and `?`, or `Assembly!0x06000123` for one metadata token.
+//
+// The agent and the CLI both use this. Nothing here allocates or keeps state, so any thread may
+// call it.
 #pragma once
 
 #include "base/buffer.h"
@@ -10,9 +13,9 @@ enum {
     PATTERNS_MAX = 32
 };
 
-// The spans point into the text.
+// The spans point into the text that was parsed, which must outlive the pattern.
 struct probe_pattern {
-    struct span assembly; // empty for any
+    struct span assembly; // empty if any assembly will do
     struct span name;
     struct span parameters;
     bool has_parameters;
@@ -22,13 +25,15 @@ struct probe_pattern {
 bool probe_pattern_parse(struct span text, struct probe_pattern *pattern, struct error *error);
 
 bool probe_pattern_matches_assembly(const struct probe_pattern *pattern, struct span assembly);
-// A cheap test that spares naming the methods of most types. `type` is as name_type writes it,
-// but with no C# keywords: "System.Int32", "Shop.Cart<T>.Line".
+// Whether any method of the type could match. This cheap test saves naming the methods of most
+// types. `type` is as name_type writes it, but without C# keywords: "System.Int32",
+// "Shop.Cart<T>.Line".
 bool probe_pattern_may_match_type(const struct probe_pattern *pattern, struct span type);
-// `name` and `signature` are as name_method writes them.
+// `name` and `signature` are as name_method writes them. This does not test the assembly, and is
+// false for a pattern that is a token.
 bool probe_pattern_matches(const struct probe_pattern *pattern, struct span name,
                            struct span signature);
-// Whether a part of the name starts with `<`, as the compiler's own do.
+// Whether a part of the name starts with `<`, as in the names that the compiler makes up.
 bool name_is_generated(struct span name);
 
 enum {
@@ -36,13 +41,14 @@ enum {
     NEAR_NAME_BYTES = 256
 };
 
-// The names that come closest to a pattern that matched nothing. Zeroed memory has none.
+// The names that come closest to a pattern that matched nothing. A zeroed struct is an empty list.
 struct near_names {
     char names[NEAR_NAMES_MAX][NEAR_NAME_BYTES]; // the best first
     unsigned distances[NEAR_NAMES_MAX];
     size_t count;
 };
 
-// Called for every method of the process, so it must be quick.
+// Keeps a copy of the name if it is among the closest so far. This runs for every method of the
+// process, so it must be quick.
 void near_names_offer(struct near_names *near, const struct probe_pattern *pattern,
                       struct span name);

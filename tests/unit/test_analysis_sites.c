@@ -9,7 +9,7 @@ enum {
     HELPER,
     LOOP,
     EARLY,        // made before the entry assembly was loaded
-    NEVER_USED,   // makes the search for its first use run to the end
+    NEVER_USED,   // no record uses it, so the search for its first use reads to the end
     FIRST_TIER,   // Init, Helper, Loop
     INLINED,      // Init, Loop
     AFTER_A_LOOP, // Init, and a later statement of Loop

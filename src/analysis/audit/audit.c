@@ -34,7 +34,7 @@ struct audit_fact audit_entry_stable(const struct audit_entry *entry)
     return fact;
 }
 
-static void keep(struct audit *audit, struct span *text)
+static void keep_copy(struct audit *audit, struct span *text)
 {
     *text = arena_copy(&audit->arena, *text);
     audit->out_of_memory |= !text->data;
@@ -42,11 +42,12 @@ static void keep(struct audit *audit, struct span *text)
 
 static void keep_site(struct audit *audit, struct audit_fact *fact)
 {
-    keep(audit, &fact->site);
-    keep(audit, &fact->module);
-    keep(audit, &fact->generator);
+    keep_copy(audit, &fact->site);
+    keep_copy(audit, &fact->module);
+    keep_copy(audit, &fact->generator);
 }
 
+// Allocates an item, and adds it to both the map and the list. Returns NULL when memory runs out.
 static void *allocate_listed(struct audit *audit, struct map *map, uint64_t key,
                              struct buffer *list, size_t size)
 {
@@ -70,7 +71,7 @@ struct audit_group *audit_group_add(struct audit *audit, const struct audit_grou
     group->key = key;
     keep_site(audit, &group->fact);
     keep_site(audit, &group->stable);
-    keep(audit, &group->file);
+    keep_copy(audit, &group->file);
     return audit->out_of_memory ? NULL : group;
 }
 
@@ -93,10 +94,10 @@ struct audit_entry *audit_entry_add(struct audit *audit, struct audit_group *gro
     entry->group = group;
     entry->next = group->entries;
     group->entries = entry;
-    keep(audit, &entry->fact.subject);
-    keep(audit, &entry->fact.sha256);
-    keep(audit, &entry->method);
-    keep(audit, &entry->detail);
+    keep_copy(audit, &entry->fact.subject);
+    keep_copy(audit, &entry->fact.sha256);
+    keep_copy(audit, &entry->method);
+    keep_copy(audit, &entry->detail);
     return audit->out_of_memory ? NULL : entry;
 }
 
@@ -137,6 +138,7 @@ void audit_sort(struct audit *audit)
         qsort(audit->entries.data, audit_entry_count(audit), sizeof(void *), by_entry);
     for (size_t i = 0; i < audit_group_count(audit); i++)
         audit_group_at(audit, i)->entries = NULL;
+    // Going backwards and adding at the front leaves each group's list in sorted order.
     for (size_t i = audit_entry_count(audit); i--;) {
         struct audit_entry *entry = audit_entry_at(audit, i);
         struct audit_group *group = map_get(&audit->groups_by_key, entry->group->key);

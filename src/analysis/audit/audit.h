@@ -1,4 +1,8 @@
-// The inventory of code that came from no file: the distinct facts of one or more recordings.
+// An audit is the inventory of code that came from no file: the distinct facts (see audit_fact.h)
+// of one or more recordings, grouped by site. audit_reducer fills it, and audit_judge judges it.
+//
+// The audit owns its groups, its entries and their texts, which keep their addresses until
+// audit_free. A failed allocation sets `out_of_memory`.
 #pragma once
 
 #include "analysis/audit/audit_fact.h"
@@ -8,10 +12,11 @@
 
 #define RULE_NONE RULE_COUNT
 
-// A site and a generator.
+// All that one generator made for one site.
 struct audit_group {
-    struct audit_fact fact;   // of kind FACT_GENERATES, with the site as it was seen
-    struct audit_fact stable; // the same, as a baseline knows it
+    struct audit_fact fact; // of kind FACT_GENERATES, with the site as it was seen
+    // The same fact in the form that is alike in every run, for baselines.
+    struct audit_fact stable;
     struct span file;
     uint64_t line;
     uint64_t key;
@@ -22,46 +27,50 @@ struct audit_group {
     struct audit_entry *entries;
 };
 
+// One distinct fact of a group, and how often it was seen.
 struct audit_entry {
     struct audit_entry *next; // in its group
     const struct audit_group *group;
     struct audit_fact fact;
-    enum audit_rule rule; // the built-in one that flags it, or RULE_NONE
-    struct span method;   // the first generated method that showed it
+    enum audit_rule rule; // the built-in rule that flags the fact, or RULE_NONE
+    struct span method;   // the first generated method that showed the fact
     struct span detail;   // the subject as it was first seen
-    uint64_t size;        // of FACT_BYTES
+    uint64_t size;        // for FACT_BYTES, the size of the assembly
     uint64_t count;
-    // A declared P/Invoke. Whether and where it gets a stub is up to the runtime, so no baseline
-    // holds it.
+    // The fact is a declared P/Invoke. The runtime decides whether and where that gets a stub,
+    // which differs between runs, so baselines leave it out.
     bool is_incidental;
 };
 
-// Zeroed memory is an empty audit.
+// A zeroed struct is an empty audit.
 struct audit {
     struct buffer groups;  // pointers
-    struct buffer entries; // pointers, in the order of finding
+    struct buffer entries; // pointers, in the order in which they were found
     struct audit_gaps gaps;
     struct map groups_by_key;
     struct map entries_by_key;
-    struct map bodies;          // group and body -> where its entries start in `body_entries`
-    struct buffer body_entries; // runs of pointers, each ended by NULL
+    // A cache for audit_calls.c, so that each distinct body is decoded once. It maps a group and a
+    // body to the index in `body_entries` at which the body's callees start.
+    struct map bodies;
+    struct buffer body_entries; // lists of pointers to entries, each ended by NULL
     struct arena arena;
     bool out_of_memory;
 };
 
 void audit_free(struct audit *audit);
 
-// These two find or add, copy the texts, and give NULL when memory runs out.
+// Finds the group, or adds a copy of `wanted`. Returns NULL when memory runs out.
 struct audit_group *audit_group_add(struct audit *audit, const struct audit_group *wanted);
-// Takes the kind, subject and hash from `wanted->fact`, and leaves the count alone.
+// Finds the entry in the group, or adds a copy of `wanted`. Of `wanted->fact`, only the kind,
+// subject and hash are used. The caller raises the count. Returns NULL when memory runs out.
 struct audit_entry *audit_entry_add(struct audit *audit, struct audit_group *group,
                                     const struct audit_entry *wanted);
 
-// Orders the groups and each one's entries by name.
+// Sorts the groups, and the entries of each group, by name.
 void audit_sort(struct audit *audit);
 
 uint64_t audit_fact_key(const struct audit_fact *fact);
-// The entry's fact as a baseline knows it.
+// Returns the entry's fact with the stable form of its site, as a baseline holds it.
 struct audit_fact audit_entry_stable(const struct audit_entry *entry);
 
 static inline size_t audit_group_count(const struct audit *audit)

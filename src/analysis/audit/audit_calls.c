@@ -10,17 +10,19 @@
 enum {
     OP_LDFTN = 0x106,
     OP_LDVIRTFTN = 0x107,
-    // A program may make any number of distinct bodies, so they are forgotten now and then.
+    // A program may make any number of distinct bodies, so the cache is emptied when it has this
+    // many.
     MOST_BODIES_REMEMBERED = 1 << 15,
 };
 
+// The state while one body is read.
 struct reading {
     struct audit *audit;
     const struct audit_method *method;
-    struct buffer tokens;
-    struct map token_indexes;
-    struct map listed; // the entries that this body has already
-    bool is_complete;
+    struct buffer tokens;     // struct body_token
+    struct map token_indexes; // into `tokens`, by token + 1
+    struct map listed;        // a set of the entries that this body has added so far
+    bool is_complete;         // every call that can run has a known target
 };
 
 static void index_tokens(struct reading *reading)
@@ -60,7 +62,8 @@ static void add_call(struct reading *reading, struct span callee, struct span de
 
 static void add_callee(struct reading *reading, const struct body_token *token)
 {
-    // It has a row and a site of its own, and any text as its name.
+    // A dynamic method is audited by itself, at its own site. Its name may be any text, so it is
+    // left out here.
     if (token->flags & TOKEN_DYNAMIC) {
         add_call(reading, span_of("(dynamic method)"), span_of("(dynamic method)"), RULE_NONE);
         return;
@@ -78,6 +81,8 @@ static void add_indirect_call(struct reading *reading, const struct body_token *
                               unsigned previous_code)
 {
     bool is_unmanaged = signature->flags & TOKEN_UNMANAGED;
+    // A managed calli right after ldftn or ldvirtftn calls the method that was just named, and that
+    // method is already listed as a callee.
     if (!is_unmanaged && (previous_code == OP_LDFTN || previous_code == OP_LDVIRTFTN))
         return;
     struct span name = span_of(is_unmanaged ? "(calli unmanaged)" : "(calli)");
@@ -93,8 +98,9 @@ static bool is_named(const struct body_token *token)
 static void read_instructions(struct reading *reading)
 {
     const struct record_body *body = reading->method->body;
-    // The JIT asks for every token in code that can run, so one that is not listed is in dead code.
-    // That cannot be so before the first branch.
+    // The body lists the tokens that the JIT asked for, and the JIT asks for every token in code
+    // that can run. So an unlisted token is in dead code, and does no harm. But no code is dead
+    // before the first branch, so an unlisted token there means that evidence is missing.
     bool must_be_listed = true;
     unsigned previous_code = 0;
     struct reader il = reader_of(body->il);
@@ -114,7 +120,8 @@ static void read_instructions(struct reading *reading)
         else if (operand == OPERAND_METHOD || token->kind == TOKEN_METHOD)
             reading->is_complete = false;
     }
-    // The JIT steps over bytes that no path reaches, and what follows them may well run.
+    // Decoding stopped at bytes that are not IL. The JIT skips such bytes if no path reaches them,
+    // so the code after them may still run, and its calls are unknown.
     if (il.failed)
         reading->is_complete = false;
 }

@@ -1,25 +1,28 @@
-// The unit that an audit judges, and what it says of one.
+// A fact is the unit that an audit judges: one thing that a site does, such as calling a method
+// from generated code. A violation is a fact that breaks a rule.
+//
+// Both are plain values, whose spans are borrowed from whoever made them.
 #pragma once
 
 #include "base/span.h"
 
 enum fact_kind {
-    FACT_GENERATES, // the site makes code at all
+    FACT_GENERATES, // the site generates code
     FACT_CALLS,     // that code calls `subject`
     FACT_BYTES,     // the site loads the assembly `subject` from bytes
     FACT_NATIVE,    // the site reaches native code: `subject` is "library!symbol", or "pointer"
     FACT_KIND_COUNT
 };
 
-// The same in every run: it holds no line, address or numbering. The texts come from the recorded
-// program and may hold any byte. Only `subject` and `sha256` are ever empty.
+// A fact is the same in every run, so it holds no line, address or counter. Its texts come from the
+// recorded program, and may hold any byte. Only `subject` and `sha256` are ever empty.
 struct audit_fact {
     enum fact_kind kind;
     struct span site;      // "Tricks.ReadThroughEmit"; "*" for anywhere in the module
     struct span module;    // the site's assembly
     struct span generator; // as `report` names it
     struct span subject;   // empty for FACT_GENERATES; a callee has no signature
-    struct span sha256;    // of FACT_BYTES: 64 lower-case hex digits; empty if unknown
+    struct span sha256;    // for FACT_BYTES, 64 lower-case hex digits; empty if unknown
 };
 
 enum audit_rule {
@@ -48,9 +51,9 @@ extern const struct audit_rule_text audit_rule_texts[RULE_COUNT];
 struct audit_violation {
     enum audit_rule rule;
     struct audit_fact fact; // all empty for RULE_MISSING_EVIDENCE
-    struct span method;     // a generated method that shows it; may be empty
-    struct span detail;     // the callee, assembly, native target or gap, for a reader
-    struct span reason;     // the policy's, or else the rule's meaning
+    struct span method;     // a generated method that shows the fact; may be empty
+    struct span detail;     // the callee, assembly, native target or gap, in words for the user
+    struct span reason;     // the policy's reason, or else the rule's meaning
     struct span file;       // of the site; empty if unknown
     uint64_t line;          // 0 if unknown
     uint64_t count;

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    // For a moment, a process that is starting or changing segments holds no lock.
+    // A process that is starting or changing segments briefly seems not to run. So it counts as
+    // ended only when it has seemed so in this many reads in a row.
     QUIET_READS_TO_END = 5
 };
 
@@ -16,7 +17,7 @@ struct followed {
     struct process_reader reader;
     struct audit_reader facts;
     unsigned quiet_reads;
-    bool is_watched;
+    bool is_watched; // the follower saw the process start or run
 };
 
 static void followed_free(struct followed *followed)
@@ -42,7 +43,8 @@ static struct followed *followed_new(struct audit_follower *follower,
     return NULL;
 }
 
-// A process that has ended keeps its slot, without a pointer.
+// Opens a reader for each process that is new. A process that has ended stays in the map with a
+// NULL pointer, so that it is not taken for a new one.
 static bool adopt_new_processes(struct audit_follower *follower, struct error *error)
 {
     struct recording recording;
@@ -77,7 +79,8 @@ static bool followed_read(struct audit_follower *follower, struct followed *foll
     if (follower->extra)
         reducers[1] = *follower->extra;
     struct process_reader *reader = &followed->reader;
-    // Asked first, so that all that an ended process wrote is read.
+    // Ask before reading. If the process has ended by now, the reading is sure to see all that it
+    // wrote.
     followed->quiet_reads = liveness_is_running(&reader->process) ? 0 : followed->quiet_reads + 1;
     followed->is_watched |= !followed->quiet_reads;
     reader->summary->was_running = !has_ended(followed);

@@ -3,7 +3,7 @@
 void audit_judge_free(struct audit_judge *judge)
 {
     buffer_free(&judge->violations);
-    map_free(&judge->news);
+    map_free(&judge->reported_as_new);
 }
 
 static void add_violation(struct audit_judge *judge, const struct audit_entry *entry,
@@ -22,9 +22,10 @@ static void add_violation(struct audit_judge *judge, const struct audit_entry *e
     buffer_append(&judge->violations, &violation, sizeof violation);
 }
 
-// All that a new site calls is new, which one violation says well enough.
-static void add_news(struct audit_judge *judge, const struct audit_entry *entry,
-                     enum baseline_match match)
+// Reports a fact that the baseline lacks, once. Every callee of a new site is new too, so such a
+// site gets one violation, and not one for each callee.
+static void report_as_new(struct audit_judge *judge, const struct audit_entry *entry,
+                          enum baseline_match match)
 {
     struct audit_fact fact = audit_entry_stable(entry);
     enum audit_rule rule = RULE_NEW_CALLEE;
@@ -35,14 +36,15 @@ static void add_news(struct audit_judge *judge, const struct audit_entry *entry,
         fact = entry->group->stable;
     }
     uint64_t key = audit_fact_key(&fact);
-    if (map_find(&judge->news, key))
+    if (map_find(&judge->reported_as_new, key))
         return;
-    judge->violations.failed |= !map_insert(&judge->news, key);
+    judge->violations.failed |= !map_insert(&judge->reported_as_new, key);
     add_violation(judge, entry, rule, (struct span){0});
 }
 
-// Reflection makes an invoker on a method's second call, unless a collection came between. So a
-// harmless one says nothing new: the call was always made.
+// Reflection generates an invoker at a method's second call, unless a garbage collection came
+// between the two. So an invoker comes and goes between runs while the call itself is always made,
+// and one that breaks no rule is not reported as new.
 static bool is_harmless_invoker(const struct audit_entry *entry)
 {
     return entry->rule == RULE_NONE && span_is(entry->group->stable.generator, "reflection") &&
@@ -65,7 +67,7 @@ static void judge_entry(struct audit_judge *judge, const struct audit_entry *ent
     if (entry->rule != RULE_NONE)
         add_violation(judge, entry, entry->rule, (struct span){0});
     if (judge->baseline && !is_harmless_invoker(entry))
-        add_news(judge, entry, match);
+        report_as_new(judge, entry, match);
 }
 
 bool audit_judge_update(struct audit_judge *judge, const struct audit *audit)

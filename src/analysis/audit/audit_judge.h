@@ -1,28 +1,32 @@
-// Decides which of an audit's facts and gaps are violations.
+// Decides which of an audit's facts and gaps are violations, given a policy and a baseline.
+//
+// The judge borrows the policy and the baseline. Its violations point into the audit and the
+// policy, so both must outlive it.
 #pragma once
 
 #include "analysis/audit/audit.h"
 #include "analysis/audit/baseline.h"
 #include "analysis/audit/policy.h"
 
-// Set the first three and zero the rest.
+// Set `policy`, `baseline` and `allowed_gaps`, and zero the rest.
 struct audit_judge {
     const struct policy *policy;     // may be NULL
     const struct baseline *baseline; // may be NULL
-    unsigned allowed_gaps;           // GAP_BITs
-    struct buffer violations;        // they point into the audit and the policy
+    unsigned allowed_gaps;           // a GAP_BIT for each kind
+    struct buffer violations;        // struct audit_violation
     size_t entries_judged;
     unsigned gaps_judged;
-    struct map news; // what the baseline lacks and a violation already says
+    struct map reported_as_new; // a set of the keys of facts that the baseline lacks
 };
 
 void audit_judge_free(struct audit_judge *judge);
 
-// Adds the violations among what the audit has gained since the last call. False when memory runs
-// out.
+// Judges what the audit has gained since the last call, and appends the violations. Returns false
+// when memory runs out.
 bool audit_judge_update(struct audit_judge *judge, const struct audit *audit);
 
-// Adds all that a baseline can hold. False when memory runs out.
+// Adds to the baseline every fact of the audit that a baseline can hold. Returns false when memory
+// runs out.
 bool audit_learn(const struct audit *audit, struct baseline *baseline);
 
 static inline size_t audit_violation_count(const struct audit_judge *judge)

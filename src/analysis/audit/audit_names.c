@@ -8,7 +8,8 @@ enum {
     GUID_DIGITS = 32
 };
 
-// The length of the GUID or longer hash that starts the text, with or without separators; or 0.
+// Returns the length of the GUID or longer hash that starts the text, or 0. Its digits may be
+// separated by single hyphens or underscores.
 static size_t guid_length(const uint8_t *text, size_t size)
 {
     size_t digits = 0, length = 0;
@@ -23,7 +24,7 @@ static size_t guid_length(const uint8_t *text, size_t size)
     return digits >= GUID_DIGITS ? length : 0;
 }
 
-// Where the name of the declaring type ends: at the dot before the member.
+// Returns the offset at which the declaring type's name ends, which is the dot before the member.
 static size_t type_end(struct span name)
 {
     size_t end = name.size;
@@ -34,7 +35,8 @@ static size_t type_end(struct span name)
     return end;
 }
 
-// Either it ends the type's name, as in Proxy12, or it follows a separator there, as in Proxy_1_A.
+// Whether the digits from `start` to `end` are a counter. A counter either ends the type's name, as
+// in Proxy12, or follows a separator within that name, as in Proxy_1_A.
 static bool is_counter(struct span name, size_t start, size_t end, size_t end_of_type)
 {
     return end == end_of_type || (end < end_of_type && start && name.data[start - 1] &&
@@ -47,7 +49,7 @@ void audit_name_append_stable(struct buffer *out, struct span name, bool is_emit
     struct buffer plain = buffer_in(storage, sizeof storage);
     source_name_append(&plain, name);
     name = buffer_span(&plain);
-    // Int32 and SHA256 are no counters.
+    // The numbers in the framework's own names, such as Int32 and SHA256, are not counters.
     bool is_framework = span_starts_with(name, "System.") && !memchr(name.data, '<', name.size);
     size_t end_of_type = type_end(name);
     for (size_t i = 0; i < name.size;) {

@@ -1,8 +1,10 @@
-// Names of callees that are the same in every run.
+// Makes the name of a callee stable, which means the same in every run, so that a baseline can hold
+// it.
 #pragma once
 
 #include "base/buffer.h"
 
-// Leaves out type arguments, and puts '#' for GUIDs and for the counters that emitted and
-// compiler-made types carry. `is_emitted` says that any number in the name may be a counter.
+// Appends the name without type arguments, and with '#' in place of GUIDs and of the counters in
+// the names of emitted and compiler-made types. With `is_emitted`, every number counts as a
+// counter.
 void audit_name_append_stable(struct buffer *out, struct span name, bool is_emitted);

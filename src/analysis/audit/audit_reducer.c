@@ -7,7 +7,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-// The runtime makes this empty assembly for whoever first needs a home for a dynamic method.
+// The runtime makes this empty assembly to host dynamic methods that have no owner. Its creator is
+// whoever needed it first, so it is not audited.
 #define ANONYMOUS_HOST "Anonymously Hosted DynamicMethods Assembly"
 #define SHORTENED(name) (int)((name).size < 120 ? (name).size : 120), (const char *)(name).data
 
@@ -19,7 +20,8 @@ struct span audit_image_hash(const struct record_image *image, char text[SHA256_
     return span_of(text);
 }
 
-// Stubs have no generator of their own: they are the runtime's.
+// Returns the group of the stack's site. With `is_interop`, the generator is "interop", because the
+// runtime makes stubs itself, whichever library is on the stack.
 static struct audit_group *group_of(struct audit_reader *reader, const struct event *event,
                                     uint64_t stack, bool is_interop)
 {
@@ -28,7 +30,7 @@ static struct audit_group *group_of(struct audit_reader *reader, const struct ev
     if (group)
         return group;
     struct audit_group wanted;
-    (void)audit_site_describe(&wanted, event, stack);
+    audit_site_describe(&wanted, event, stack);
     if (is_interop)
         wanted.fact.generator = wanted.stable.generator = span_of("interop");
     group = audit_group_add(reader->audit, &wanted);
@@ -43,7 +45,7 @@ static void count_fact(struct audit *audit, struct audit_group *group, struct au
         entry->count++;
 }
 
-// Notes that the stack made `what`, and returns its group.
+// Notes that the stack generated `what`. Returns the stack's group, or NULL when memory runs out.
 static struct audit_group *note_made(struct audit_reader *reader, const struct event *event,
                                      uint64_t stack, bool is_interop, struct span what)
 {
@@ -64,6 +66,7 @@ static void take_compilation(struct audit_reader *reader, const struct event *ev
 {
     const struct record_compilation *row = &event->record->compilation;
     const struct record_image *image = event->image;
+    // Skip what the agent caused, recompilations, and ordinary methods that came from a file.
     if (row->origin == ORIGIN_AGENT || row->flags & COMPILED_AGAIN ||
         (row->kind == KIND_METHOD && (image ? image->flags & IMAGE_ON_DISK : !row->creator)))
         return;

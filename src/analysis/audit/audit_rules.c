@@ -8,7 +8,7 @@ enum match {
     WITH_PATH // only if the first parameter is a string
 };
 
-// The first row whose prefix fits counts, so exceptions come before their rule.
+// The first row whose prefix matches decides, so an exception must come before its rule.
 static const struct {
     const char *prefix;
     enum audit_rule rule;

@@ -1,9 +1,10 @@
-// The built-in rules about what generated code calls.
+// The audit's built-in rules about what generated code calls, such as "starts a process".
 #pragma once
 
 #include "analysis/audit/audit.h"
 #include "base/buffer.h"
 
-// `callee` is a stable name. Where only an overload that takes a path is flagged, "(string)" is
-// appended to it, so that accepting the other overloads does not accept that one.
+// Returns the rule that flags a call, or RULE_NONE. `callee` is a stable name (see audit_names.h).
+// If a rule flags only the overloads that take a path, "(string)" is appended to `callee` for
+// those, so that accepting the other overloads does not accept them too.
 enum audit_rule audit_rule_for_callee(struct buffer *callee, struct span signature);

@@ -19,7 +19,9 @@ static bool is_machinery(enum generator generator)
            generator == GENERATOR_LOADER;
 }
 
-// The frames up to the owner: the nearest that is neither the runtime's machinery nor generated.
+// Fills in `roles` from the innermost frame up to and including the owner, and returns how many
+// there are. The owner is the first frame that is neither the runtime's machinery nor generated
+// code.
 static size_t read_roles(const struct event *event, uint64_t id, const struct source_stack *stack,
                          struct frame_role *roles)
 {
@@ -42,9 +44,10 @@ static size_t read_roles(const struct event *event, uint64_t id, const struct so
     return count;
 }
 
-// Libraries, `dynamic` and reflection cache what they make, so its site is whichever caller came
-// first. What lasts is the module that made it.
-static void coarsen(struct audit_fact *fact, const struct event *event, uint64_t id)
+// Libraries, `dynamic` and reflection cache what they generate, so its site is whichever caller
+// came first, and that differs between runs. For such code, the stable site is "*" in the module
+// that generated it.
+static void make_stable(struct audit_fact *fact, const struct event *event, uint64_t id)
 {
     const struct source_stack *stack = sites_stack(event->sites, id);
     struct frame_role roles[STACK_MOST_FRAMES];
@@ -62,7 +65,7 @@ static void coarsen(struct audit_fact *fact, const struct event *event, uint64_t
     fact->generator = is_reflection ? span_of("reflection") : or_unknown(found.generator_name);
 }
 
-bool audit_site_describe(struct audit_group *group, const struct event *event, uint64_t stack)
+void audit_site_describe(struct audit_group *group, const struct event *event, uint64_t stack)
 {
     const struct origin *found = sites_origin(event->sites, stack);
     struct origin origin = found ? *found : (struct origin){0};
@@ -78,6 +81,5 @@ bool audit_site_describe(struct audit_group *group, const struct event *event, u
     };
     group->stable = group->fact;
     if (found)
-        coarsen(&group->stable, event, stack);
-    return found != NULL;
+        make_stable(&group->stable, event, stack);
 }

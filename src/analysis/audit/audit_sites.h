@@ -1,8 +1,9 @@
-// Where a fact lies: the site as it was seen, and the identity that lasts from run to run.
+// Describes the site of a fact in two forms: as it was seen, and in a stable form that is the same
+// in every run, for baselines.
 #pragma once
 
 #include "analysis/audit/audit.h"
 
-// Fills in the group's facts and place, from texts that last as long as `event->sites`. False if
-// the stack is unknown; the group is then that of all unknown sites.
-bool audit_site_describe(struct audit_group *group, const struct event *event, uint64_t stack);
+// Fills in the group's two facts, its file and its line, and zeroes the rest. The texts are
+// borrowed from `event->sites`. All unknown stacks get the same site, "(unknown)".
+void audit_site_describe(struct audit_group *group, const struct event *event, uint64_t stack);

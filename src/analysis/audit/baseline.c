@@ -58,7 +58,7 @@ static bool unescape_word(struct parser *parser, struct buffer *out, struct span
     return true;
 }
 
-// A run of blanks reads as one space.
+// Replaces `out` with the unescaped name. A run of blanks in the text reads as one space.
 static bool read_name(struct parser *parser, struct buffer *out, struct span text)
 {
     buffer_clear(out);
@@ -152,7 +152,7 @@ static bool parse(struct parser *parser)
     while (text_file_next(&parser->file, &line)) {
         line = text_without_comment(line);
         struct span rest = line;
-        // A second header is welcome, so that baselines can be joined with cat.
+        // The header may be repeated, so that baselines can be joined with cat.
         bool is_header = text_is_word(text_take_word(&rest), BASELINE_HEADER);
         has_header |= is_header;
         if (!has_header)
@@ -187,7 +187,8 @@ struct baseline *baseline_load(const char *path, struct error *error)
     return NULL;
 }
 
-// Only printable ASCII stays, so that no name can pass for another in a review, or forge a line.
+// Escapes all but printable ASCII, and the characters that the format gives a meaning. So no name
+// can look like another in a code review, or forge a line.
 static void append_name(struct buffer *out, struct span name)
 {
     for (size_t at = 0; at < name.size; at++) {

@@ -49,7 +49,8 @@ static uint64_t hash_text(struct span text, uint64_t seed)
     return seed;
 }
 
-// The key that holds the fact, or else the free one where it belongs.
+// Returns the key under which the fact is stored, or else the free key where it belongs. Facts are
+// compared in full, so that a collision of hashes cannot make a new fact pass as a known one.
 static uint64_t key_of(const struct baseline *baseline, const struct audit_fact *fact)
 {
     const struct span texts[] = {fact->site, fact->module, fact->generator, fact->subject,
@@ -104,6 +105,7 @@ bool baseline_add(struct baseline *baseline, const struct audit_fact *fact)
 {
     struct audit_fact copy = site_of(fact);
     const struct audit_fact *site = find(baseline, &copy);
+    // The facts of one site share that site's copies of its texts.
     if (site)
         copy = *site;
     else if (!copy_text(baseline, &copy.site) || !copy_text(baseline, &copy.module) ||

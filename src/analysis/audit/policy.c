@@ -13,20 +13,22 @@ enum {
     LINE_END_BYTES = 3, // inih keeps room for CR, LF and a terminator
 };
 
-// Debian's inih takes its line limit from this. Other builds lack it, and keep their own limit.
+// Debian's inih takes its limit on the length of a line from this variable. Other builds of inih
+// lack the variable, and keep their own limit.
 extern int ini_max_line __attribute__((weak)); // NOLINT(readability-redundant-declaration)
 
 struct parser {
     struct text_file file;
     struct policy *policy;
-    struct policy_rule *rule; // the one being read
+    struct policy_rule *rule; // the rule that is being read
     bool awaits_key;          // inih was given a line, and has not yet reported its key
     bool failed;
     struct error *error;
 };
 
-// Copies both, one after the other.
-static bool keep(struct parser *parser, struct span *kept, const char *prefix, struct span text)
+// Sets `kept` to a copy, owned by the policy, of `prefix` followed by `text`.
+static bool keep_joined(struct parser *parser, struct span *kept, const char *prefix,
+                        struct span text)
 {
     struct buffer joined = {0};
     buffer_append_text(&joined, prefix);
@@ -45,7 +47,7 @@ static bool end_rule(struct parser *parser)
     for (enum policy_key key = 0; key < POLICY_KEY_COUNT; key++)
         if (rule->patterns[key])
             return rule->reason.size ||
-                   keep(parser, &rule->reason, "The policy's rule ", parser->rule->heading);
+                   keep_joined(parser, &rule->reason, "The policy's rule ", parser->rule->heading);
     parser->file.line = rule->line;
     return text_file_fail(&parser->file, parser->error,
                           "the rule %.*s is empty. Give it a site, generator, callee, module or "
@@ -79,7 +81,7 @@ static bool begin_rule(struct parser *parser, struct span line)
     *(parser->rule ? &parser->rule->next : &parser->policy->rules) = rule;
     parser->rule = rule;
     rule->line = parser->file.line;
-    return keep(parser, &rule->heading, "", (struct span){line.data, line.size - rest.size});
+    return keep_joined(parser, &rule->heading, "", (struct span){line.data, line.size - rest.size});
 }
 
 static struct span unquoted(struct span value)
@@ -90,6 +92,7 @@ static struct span unquoted(struct span value)
     return value;
 }
 
+// Returns why the glob can never match a SHA-256, with the remedy, or NULL.
 static const char *hash_fault(struct span glob)
 {
     bool has_star = false;
@@ -103,7 +106,8 @@ static const char *hash_fault(struct span glob)
     return NULL;
 }
 
-// The audit tells a few overloads apart, as in System.IO.StreamReader..ctor(string).
+// Whether the glob names one of the few overloads that the audit tells apart, such as
+// System.IO.StreamReader..ctor(string).
 static bool is_named_overload(struct span glob)
 {
     struct span rest = glob;
@@ -115,16 +119,18 @@ static bool is_named_overload(struct span glob)
     return is_named;
 }
 
-// What would keep a pattern from ever matching, and so switch a deny off unnoticed.
+// Returns why the glob can never match a name, with the remedy, or NULL. Such a glob is refused,
+// because it would switch a deny off unnoticed.
 static const char *name_fault(enum policy_key key, struct span glob)
 {
-    // Not so "(unknown)" or "(calli unmanaged)".
+    // The audit's own words, such as "(unknown)" and "(calli unmanaged)", are not names of methods.
     bool is_method = (key == KEY_SITE || key == KEY_CALLEE) && glob.data[0] != '(';
     int depth = 0;
     for (size_t i = 0; i < glob.size; i++) {
         uint8_t byte = glob.data[i];
         depth += (byte == '<' || byte == '[') - (byte == '>' || byte == ']');
         struct span rest = {glob.data + i, glob.size - i};
+        // E2 80 9C is a curly quotation mark, and EF BC and EF BD start the full-width letters.
         if (byte == '"' || byte == '\'' || span_starts_with(rest, "\xE2\x80\x9C"))
             return "has a stray quotation mark. Write one pattern, without quotes";
         if (byte == '\\' || byte == '=')
@@ -150,10 +156,11 @@ static bool add_glob(struct parser *parser, struct policy_pattern **list, struct
         return error_out_of_memory(parser->error);
     pattern->next = *list;
     *list = pattern;
-    return keep(parser, &pattern->glob, "", glob);
+    return keep_joined(parser, &pattern->glob, "", glob);
 }
 
-// This is a note and no error, because a policy that a release accepted must always load.
+// Adds a note if the value can never match. That is not an error, because a policy that an earlier
+// release accepted must still load.
 static void review_deny(struct parser *parser, enum policy_key key, struct span value)
 {
     const char *fault = policy_spelling_fault(value);
@@ -212,7 +219,7 @@ static bool add_reason(struct parser *parser, struct span value)
             &parser->file, parser->error,
             "the rule %.*s has a reason already. Join the two, or start a new rule.",
             TEXT_QUOTE(parser->rule->heading));
-    return keep(parser, &parser->rule->reason, "", unquoted(value));
+    return keep_joined(parser, &parser->rule->reason, "", unquoted(value));
 }
 
 static bool add_key(struct parser *parser, struct span name, struct span value)
@@ -241,8 +248,9 @@ static int on_key(void *context, UNUSED const char *section, const char *name, c
     return !parser->failed;
 }
 
-// Sections are read here, because inih cuts their names short and does not report empty ones.
-// Lines reach it trimmed, so that it takes no indented one for a continuation.
+// Gives inih its next line. Section headings are handled here, because inih cuts their names short
+// and does not report empty sections. Lines are trimmed, so that inih does not take an indented
+// line for a continuation.
 static char *next_line(char *out, int capacity, void *context)
 {
     struct parser *parser = context;

@@ -25,7 +25,8 @@ static bool matches_any(const struct policy_pattern *pattern, struct span name)
     return false;
 }
 
-// A method's name covers all its overloads, even one that the audit tells apart.
+// Removes the "(string)" with which the audit tells a few overloads apart, because a method's name
+// in a rule covers all its overloads.
 static struct span without_overload(struct span callee)
 {
     size_t suffix = strlen("(string)");

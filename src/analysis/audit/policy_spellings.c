@@ -47,7 +47,7 @@ static struct span without_suffix(struct span text, const char *suffix)
     return text;
 }
 
-// Takes off the marks that Markdown and word processors put around a name.
+// Removes the backticks or curly quotes that Markdown and word processors put around a name.
 static struct span unwrapped(struct span text)
 {
     static const char *const marks[][2] = {{"`", "`"}, {"\xE2\x80\x98", "\xE2\x80\x99"}};
@@ -61,14 +61,15 @@ static struct span unwrapped(struct span text)
     return text;
 }
 
-// Takes the next of the alternatives that bars separate. The bar in the compiler's name for a local
-// function separates nothing.
+// Takes the next of the alternatives that `|` separates. The compiler's name for a local function
+// ("g__") holds a `|` of its own, so such a value is not split.
 static struct span take_alternative(struct span *rest)
 {
     bool is_one_name = memmem(rest->data, rest->size, "g__", strlen("g__")) != NULL;
     return unwrapped(span_take_until(rest, is_one_name ? '\0' : '|'));
 }
 
+// Appends one pattern and its zero byte.
 __attribute__((format(printf, 2, 3))) static void add(struct buffer *out, const char *format, ...)
 {
     va_list arguments;
@@ -87,8 +88,8 @@ static void add_generator(struct span name, struct buffer *out)
                 add(out, "%s", generator_spellings[i].generator);
 }
 
-// A native target is LIBRARY!SYMBOL. Its library is "libc" as a P/Invoke declares it, and
-// "libc.so.6" when it comes from a pointer.
+// A native target is LIBRARY!SYMBOL. The library is named "libc" if a P/Invoke declared it so, but
+// "libc.so.6" if it was found from a pointer, so both forms are added.
 static void add_native(struct span name, struct buffer *out)
 {
     struct span symbol = name;
@@ -106,8 +107,8 @@ static void add_native(struct span name, struct buffer *out)
     add(out, "%.*s.so*!%.*s", TEXT_OF(library), TEXT_OF(symbol));
 }
 
-// Takes off what debuggers, IL and documentation comments put before a name. A callee's assembly is
-// not recorded, so the name counts in any.
+// Removes what debuggers, IL and documentation comments put before a name, such as its assembly. A
+// callee's assembly is not recorded, so the name matches in any assembly.
 static struct span without_qualifier(struct span name)
 {
     static const char *const prefixes[] = {"global::", "M:", "T:", "N:", "P:"};
@@ -120,7 +121,7 @@ static struct span without_qualifier(struct span name)
     return rest.size && isalpha(rest.data[0]) && has_any(rest, ".:") ? rest : name;
 }
 
-// A fact has no type arguments, neither as <T> nor as `1.
+// Appends the name without type arguments, written as <T> or as `1, because facts have none.
 static void append_without_generics(struct buffer *out, struct span name)
 {
     size_t depth = 0;
@@ -138,7 +139,7 @@ static void append_without_generics(struct buffer *out, struct span name)
     }
 }
 
-// A deny may leave out the namespace. An allow may not: anyone can name a type `Math`.
+// A deny may leave out the namespace. An allow may not, because anyone can name a type `Math`.
 static void add_in_any_namespace(struct span name, const char *suffix, struct buffer *out)
 {
     add(out, "%.*s%s", TEXT_OF(name), suffix);
@@ -148,8 +149,8 @@ static void add_in_any_namespace(struct span name, const char *suffix, struct bu
 static void add_member(struct span name, struct buffer *out)
 {
     add_in_any_namespace(name, "", out);
-    // The name may be a type's, a namespace's or a property's. A single word means a method,
-    // though.
+    // A dotted name may also be that of a type, a namespace or a property. A single word is taken
+    // only as a method's name.
     const uint8_t *dot = memrchr(name.data, '.', name.size);
     if (!dot || has_any(name, "*?!"))
         return;
@@ -164,7 +165,7 @@ static void add_member(struct span name, struct buffer *out)
 
 static void add_method(enum policy_key key, struct span name, struct buffer *out)
 {
-    // These are the audit's own words, and no names.
+    // "(calli)", "pointer" and the like are the audit's own words, and have no other spellings.
     if (name.data[0] == '(' || (key == KEY_CALLEE && text_is_word(name, "pointer")))
         return;
     if (key == KEY_CALLEE)
@@ -174,7 +175,7 @@ static void add_method(enum policy_key key, struct span name, struct buffer *out
     append_without_generics(&plain, without_qualifier(name));
     if (plain.size)
         add_member(buffer_span(&plain), out);
-    // A callee's counters have become #.
+    // In a fact, the counters in a callee's name have been replaced with #.
     if (key == KEY_CALLEE && plain.size && !has_any(buffer_span(&plain), "<"))
         audit_name_append_stable(&stable, buffer_span(&plain), false);
     if (has_any(buffer_span(&stable), "#"))
@@ -206,7 +207,7 @@ void policy_spellings_list(enum policy_key key, struct span value, struct buffer
     }
 }
 
-// As in Cart.cs:22, or the Cart.cs:line22 of a stack trace.
+// Whether the name is a source line, such as Cart.cs:22, or the Cart.cs:line22 of a stack trace.
 static bool is_source_line(struct span name)
 {
     size_t size = name.size;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-struct place {
+struct row_pointer {
     struct cost_row *row;
 };
 
@@ -32,7 +32,7 @@ static struct cost_row *find_or_add(struct cost_table *costs, struct span name)
     row->name = arena_copy(&costs->arena, name);
     if (!row->name.data || !map_put(&costs->by_name, hash_key(name, 0), row))
         return NULL;
-    buffer_append(&costs->rows, &(struct place){row}, sizeof(struct place));
+    buffer_append(&costs->rows, &(struct row_pointer){row}, sizeof(struct row_pointer));
     return costs->rows.failed ? NULL : row;
 }
 
@@ -45,8 +45,8 @@ struct cost_row *cost_table_insert(struct cost_table *costs, struct span name)
 
 static int costliest_first(const void *left, const void *right)
 {
-    const struct cost_row *a = ((const struct place *)left)->row;
-    const struct cost_row *b = ((const struct place *)right)->row;
+    const struct cost_row *a = ((const struct row_pointer *)left)->row;
+    const struct cost_row *b = ((const struct row_pointer *)right)->row;
     if (a->cost.jit_ns != b->cost.jit_ns)
         return a->cost.jit_ns > b->cost.jit_ns ? -1 : 1;
     return strcmp((const char *)a->name.data, (const char *)b->name.data);
@@ -55,16 +55,17 @@ static int costliest_first(const void *left, const void *right)
 void cost_table_sort(struct cost_table *costs)
 {
     if (costs->rows.size)
-        qsort(costs->rows.data, cost_table_count(costs), sizeof(struct place), costliest_first);
+        qsort(costs->rows.data, cost_table_count(costs), sizeof(struct row_pointer),
+              costliest_first);
 }
 
 size_t cost_table_count(const struct cost_table *costs)
 {
-    return costs->rows.size / sizeof(struct place);
+    return costs->rows.size / sizeof(struct row_pointer);
 }
 
 const struct cost_row *cost_table_at(const struct cost_table *costs, size_t index)
 {
-    const struct place *places = (const void *)costs->rows.data;
-    return places[index].row;
+    const struct row_pointer *pointers = (const void *)costs->rows.data;
+    return pointers[index].row;
 }

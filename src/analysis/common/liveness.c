@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// Takes the last of the numbers; 0 if there is none.
+// Removes the last number from the list and returns it, or returns 0 if the list is empty.
 static uint64_t take_last(struct buffer *numbers)
 {
     uint64_t last = 0;
@@ -21,6 +21,7 @@ static uint64_t take_last(struct buffer *numbers)
     return last;
 }
 
+// Returns the number of the process's newest segment, or 0. Stray segments do not count.
 static uint64_t newest_segment(const struct recorded_process *process)
 {
     struct buffer numbers = {0};
@@ -44,7 +45,9 @@ struct extent liveness_extent(const struct recorded_process *process)
     return (struct extent){hash_pair(segment, (uint64_t)status.st_size), status.st_mtime};
 }
 
-// A writer holds a lock on its open segment, which shows in any pid namespace and dies with it.
+// A writer holds a lock on its open segment. The lock is visible from any pid namespace, and the
+// kernel releases it when the writer dies. A segment that appears during the test also shows that
+// the writer is running.
 bool liveness_is_running(const struct recorded_process *process)
 {
     uint64_t segment = newest_segment(process);

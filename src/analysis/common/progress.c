@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 
 enum {
-    RECORDS_PER_LOOK = 256
+    RECORDS_PER_CLOCK_READ = 256
 };
 
-#define PATIENCE_NS (500 * NS_PER_MS)
+#define FIRST_DELAY_NS (500 * NS_PER_MS)
 #define REFRESH_NS (200 * NS_PER_MS)
 
 static void (*watcher)(int percent);
@@ -19,10 +19,11 @@ static uint64_t due_ns;
 void progress_watch(void (*show)(int percent))
 {
     watcher = show;
-    due_ns = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+    due_ns = clock_ns(CLOCK_MONOTONIC) + FIRST_DELAY_NS;
 }
 
-static uint64_t measure(const struct recording *recording)
+// Returns the size of all segments, plus 1 so that it is safe to divide by.
+static uint64_t total_bytes_of(const struct recording *recording)
 {
     uint64_t bytes = 1;
     for (size_t i = 0; i < recording->process_count; i++) {
@@ -42,13 +43,14 @@ static uint64_t measure(const struct recording *recording)
 
 void progress_advance(struct progress *progress, const struct cursor *cursor)
 {
-    if (!watcher || ++progress->records % RECORDS_PER_LOOK || clock_ns(CLOCK_MONOTONIC) < due_ns)
+    if (!watcher || ++progress->records % RECORDS_PER_CLOCK_READ ||
+        clock_ns(CLOCK_MONOTONIC) < due_ns)
         return;
     due_ns = clock_ns(CLOCK_MONOTONIC) + REFRESH_NS;
     if (!progress->is_shown)
-        progress->total_bytes = measure(progress->recording);
+        progress->total_bytes = total_bytes_of(progress->recording);
     progress->is_shown = true;
-    // A recording may grow while it is read.
+    // The recording may have grown since it was measured, so the figure can pass 100.
     uint64_t percent =
         (progress->earlier_bytes + cursor_bytes_read(cursor)) * 100 / progress->total_bytes;
     watcher(percent < 99 ? (int)percent : 99);

@@ -1,4 +1,6 @@
-// How far the reading of a recording has come, for whoever cares to show it.
+// Reports how much of a recording has been read, so that the CLI can show it during a long read.
+//
+// The callback is global and has no lock. Set it, and read recordings, on one thread only.
 #pragma once
 
 #include "record/cursor.h"
@@ -8,11 +10,11 @@ enum {
     PROGRESS_DONE = -1
 };
 
-// `show` gets a percentage a few times a second, once half a second has passed since this call;
-// and PROGRESS_DONE at the end of each pass that it heard of. NULL turns it off.
+// Sets the callback, or turns it off with NULL. Once half a second has passed since this call,
+// `show` gets a percentage a few times a second. A pass that has shown one ends with PROGRESS_DONE.
 void progress_watch(void (*show)(int percent));
 
-// One pass. Zeroed memory but for `recording` is one that has just begun.
+// The progress of one pass. To begin, set `recording` and zero the rest.
 struct progress {
     const struct recording *recording;
     uint64_t records;
@@ -21,7 +23,7 @@ struct progress {
     bool is_shown;
 };
 
-// After each record.
+// Call this after each record.
 void progress_advance(struct progress *progress, const struct cursor *cursor);
 void progress_end_process(struct progress *progress, const struct cursor *cursor);
 void progress_end(struct progress *progress);

@@ -11,7 +11,7 @@ enum {
 };
 
 // Appends nothing if the process recorded no entry assembly.
-static void append_entry(const struct recorded_process *process, struct buffer *name)
+static void append_entry_name(const struct recorded_process *process, struct buffer *name)
 {
     struct cursor *cursor = cursor_open(process->folder, CURSOR_SKIP_BODIES);
     for (struct record record; cursor && !name->size && cursor_poll(cursor, &record);)
@@ -29,8 +29,8 @@ static bool matches(const struct selection *selection, struct span name)
     return false;
 }
 
-static bool explain(const struct recording *recording, const struct cost_table *seen,
-                    struct error *error)
+static bool explain_no_match(const struct recording *recording, const struct cost_table *seen,
+                             struct error *error)
 {
     struct buffer list = {0};
     for (size_t i = 0; i < cost_table_count(seen) && i < MOST_NAMES_LISTED; i++) {
@@ -55,11 +55,12 @@ bool selection_narrow(const struct selection *selection, struct recording *recor
     bool has_memory = true;
     for (size_t i = 0; i < recording->process_count; i++) {
         struct buffer name = {0};
-        append_entry(&recording->processes[i], &name);
+        append_entry_name(&recording->processes[i], &name);
         bool is_match = name.size && matches(selection, buffer_span(&name));
         has_match |= is_match;
         has_memory &= !name.failed && (!name.size || cost_table_insert(&seen, buffer_span(&name)));
-        // One without a name may be a chosen one that lost its records, and must be warned of.
+        // A process without an entry assembly may be a wanted one that has lost its records. It is
+        // kept, so that the pass warns of the loss.
         if (is_match || !name.size)
             recording->processes[kept++] = recording->processes[i];
         else
@@ -67,8 +68,8 @@ bool selection_narrow(const struct selection *selection, struct recording *recor
         buffer_free(&name);
     }
     recording->process_count = kept;
-    bool done =
-        has_memory ? has_match || explain(recording, &seen, error) : error_out_of_memory(error);
+    bool done = has_memory ? has_match || explain_no_match(recording, &seen, error)
+                           : error_out_of_memory(error);
     cost_table_free(&seen);
     return done;
 }

@@ -1,4 +1,7 @@
-// Which part of a recording to read.
+// A selection says which processes and which stretch of time to read from a recording, and which
+// assemblies count as the user's own. It holds the options that all reading commands share.
+//
+// It borrows its globs, and may be copied.
 #pragma once
 
 #include "record/recording.h"
@@ -7,21 +10,23 @@ enum {
     SELECTION_MAX_GLOBS = 32
 };
 
-// Zeroed memory selects everything. Times count from the start of the recording.
+// A zeroed struct selects everything. Times count from the start of the recording.
 struct selection {
-    uint64_t pid;
+    uint64_t pid;      // 0 means every process
     uint64_t since_ns; // inclusive
     uint64_t until_ns; // exclusive; 0 means no end
-    // Globs for assemblies that are the application's own, beyond its entry and its projects.
+    // --mine: globs for more assemblies that are the application's own, besides its entry assembly
+    // and its projects.
     const char *mine[SELECTION_MAX_GLOBS];
     size_t mine_count;
-    // Globs for the assemblies that processes started in. Only selection_narrow applies them.
+    // --process: globs for the entry assemblies of the processes to read. A pass ignores these, so
+    // call selection_narrow first.
     const char *processes[SELECTION_MAX_GLOBS];
     size_t process_count;
 };
 
-// Drops the processes that no glob matches. Fails, and lists the names that there are, if that is
-// all.
+// Removes from `recording` the processes whose entry assembly matches no --process glob. If no
+// process matches, this fails with a message that lists the entry assemblies.
 bool selection_narrow(const struct selection *selection, struct recording *recording,
                       struct error *error);
 

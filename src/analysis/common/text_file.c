@@ -7,7 +7,7 @@
 
 static const char utf8_mark[] = "\xEF\xBB\xBF";
 
-// Returns 0 or an errno. Stops soon after `limit`.
+// Returns 0 or an errno. Reading stops soon after `limit` bytes, because the file may be endless.
 static int read_whole(struct buffer *out, const char *path, size_t limit)
 {
     FILE *stream = fopen(path, "rbe");
@@ -93,9 +93,10 @@ static struct span after(struct span text, size_t size)
     return (struct span){text.data + size, text.size - size};
 }
 
-// A byte order mark counts as one, because joining two files leaves one in the middle.
+// A byte order mark counts as a blank, because joining two files leaves one in the middle.
 static const char *const blanks[] = {" ", "\t", "\xC2\xA0", utf8_mark};
 
+// Returns the size in bytes of the blank that starts the text, or 0.
 static size_t leading_blank(struct span text)
 {
     for (size_t i = 0; i < COUNT_OF(blanks); i++)

@@ -1,4 +1,5 @@
-// The words for enumerated fields, in options and in JSON.
+// The words that stand for the values of enumerated record fields, in options and in JSON. All are
+// static strings.
 #pragma once
 
 #include "record/records.h"
@@ -8,5 +9,5 @@ extern const char *const status_words[STATUS_COUNT];
 extern const char *const origin_words[ORIGIN_COUNT];
 extern const char *const tier_words[TIER_COUNT];
 
-// "disk", "bytes" or "emitted".
+// Says where an image came from: "disk", "bytes" or "emitted".
 const char *source_word(uint64_t image_flags);

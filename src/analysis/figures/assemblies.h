@@ -1,16 +1,19 @@
-// Costs by assembly name. Compilations of no known assembly have the empty name.
+// A reducer that sums costs by the name of the assembly, into the caller's cost table. Compilations
+// of no known assembly go under the empty name.
 #pragma once
 
 #include "analysis/common/cost_table.h"
 #include "analysis/read/pass.h"
 
+// The bits of a row's `marks`.
 enum assembly_mark {
     ASSEMBLY_READY_TO_RUN = 1 << 0,
-    // It has ordinary methods, a file and no ReadyToRun code: publishing could precompile it.
+    // The assembly has ordinary methods, a file and no ReadyToRun code, so publishing could
+    // precompile it.
     ASSEMBLY_PRECOMPILABLE = 1 << 1,
 };
 
 struct reducer assemblies_reducer(struct cost_table *assemblies);
-// `image` may be NULL. False when memory runs out.
+// Adds a cost to the row of the image, which may be NULL. Returns false when memory runs out.
 bool assemblies_charge(struct cost_table *assemblies, const struct record_image *image,
                        uint64_t kind, struct cost cost);

@@ -21,7 +21,7 @@ static enum reduction take(void *state, const struct event *event)
     else if (compilation->jit_ns <= methods[COSTLIEST_COUNT - 1].jit_ns)
         return REDUCE_MORE;
 
-    // The newcomer takes over the buffers of the one that drops out.
+    // The new entry reuses the buffers of the entry that drops off the end.
     size_t rank = costliest->count - 1;
     struct costly_method spare = methods[rank];
     for (; rank > 0 && methods[rank - 1].jit_ns < compilation->jit_ns; rank--)

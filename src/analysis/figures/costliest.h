@@ -1,4 +1,6 @@
-// The single compilations that took longest.
+// A reducer that keeps the compilations that took longest.
+//
+// Its state starts zeroed, and owns copies of the names until costliest_free.
 #pragma once
 
 #include "analysis/read/pass.h"
@@ -18,7 +20,7 @@ struct costly_method {
 };
 
 struct costliest {
-    struct costly_method methods[COSTLIEST_COUNT]; // by falling time
+    struct costly_method methods[COSTLIEST_COUNT]; // the slowest first
     size_t count;
 };
 

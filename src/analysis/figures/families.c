@@ -5,7 +5,7 @@ static bool is_digit(uint8_t byte)
     return byte >= '0' && byte <= '9';
 }
 
-// Whether a byte is from 0x30 to 0x3F.
+// Whether any of the word's eight bytes is from 0x30 to 0x3F, a range that includes the digits.
 static bool may_hold_digit(uint64_t word)
 {
     const uint64_t ones = 0x0101010101010101U;
@@ -13,11 +13,12 @@ static bool may_hold_digit(uint64_t word)
     return (others - ones) & ~others & 0x80 * ones;
 }
 
-static struct span fold(struct span name, uint8_t storage[LONGEST_FAMILY_NAME])
+// Writes the family's name into `storage`. A name that is too long is cut, and ends with '*'.
+static struct span family_of(struct span name, uint8_t storage[LONGEST_FAMILY_NAME])
 {
     size_t size = 0;
     size_t i = 0;
-    // Most of a name comes before its first digit, and goes eight bytes at a time.
+    // Most of a name comes before its first digit, so that part is copied eight bytes at a time.
     for (uint64_t word = 0; i + sizeof word <= name.size && i + sizeof word < LONGEST_FAMILY_NAME;
          size = i += sizeof word) {
         memcpy(&word, name.data + i, sizeof word);
@@ -48,7 +49,7 @@ static enum reduction take(void *state, const struct event *event)
         return REDUCE_MORE;
 
     uint8_t storage[LONGEST_FAMILY_NAME];
-    struct span name = fold(compilation->name, storage);
+    struct span name = family_of(compilation->name, storage);
     bool has_room = cost_table_count(families) < MOST_FAMILIES || cost_table_find(families, name);
     struct cost_row *row = cost_table_insert(families, has_room ? name : span_of(OTHER_FAMILIES));
     if (!row)

@@ -1,5 +1,6 @@
-// Costs of generated methods (dynamic methods, stubs and those of emitted assemblies), by name
-// with each run of digits folded to '*'.
+// A reducer that sums the costs of generated methods by family, into the caller's cost table.
+// Generated methods are dynamic methods, stubs and the methods of emitted assemblies. A family is a
+// name with each run of digits replaced by '*', so that lambda_method1 and lambda_method2 are one.
 #pragma once
 
 #include "analysis/common/cost_table.h"

@@ -14,15 +14,17 @@ const struct memory_sample *memory_samples(const struct memory *memory)
     return (const void *)memory->samples.data;
 }
 
-// Drops the samples that follow another too closely, but never the first or the last.
+// Drops each sample of the current process that is too close to the one before it. The first and
+// the last are always kept.
 static void thin(struct memory *memory)
 {
     struct memory_sample *samples = (void *)memory->samples.data;
     size_t last = memory_count(memory) - 1;
-    uint64_t gap_ns = (samples[last].time_ns - samples[memory->first].time_ns) / (MOST_SAMPLES / 2);
+    uint64_t spacing_ns =
+        (samples[last].time_ns - samples[memory->first].time_ns) / (MOST_SAMPLES / 2);
     size_t kept = memory->first + 1;
     for (size_t i = kept; i <= last; i++)
-        if (i == last || samples[i].time_ns > samples[kept - 1].time_ns + gap_ns)
+        if (i == last || samples[i].time_ns > samples[kept - 1].time_ns + spacing_ns)
             samples[kept++] = samples[i];
     buffer_truncate(&memory->samples, kept * sizeof *samples);
 }
@@ -48,9 +50,8 @@ static enum reduction take(void *state, const struct event *event)
     return memory->samples.failed ? REDUCE_OUT_OF_MEMORY : REDUCE_MORE;
 }
 
-static enum reduction end_process(void *state, const struct event *event)
+static enum reduction end_process(void *state, UNUSED const struct event *event)
 {
-    (void)event;
     struct memory *memory = state;
     memory->first = memory_count(memory);
     memory->earlier_code_bytes = totals_all_live_bytes(memory->totals);

@@ -1,4 +1,7 @@
-// Each process's resident memory over time, beside its live code.
+// A reducer that keeps samples of each process's resident memory over time, together with the size
+// of its live code at each sample.
+//
+// It owns its samples until memory_free, and borrows the totals.
 #pragma once
 
 #include "analysis/figures/totals.h"
@@ -11,14 +14,14 @@ struct memory_sample {
     uint64_t live_code_bytes;
 };
 
-// Zeroed memory but for `totals` is empty.
+// To begin, set `totals` and zero the rest.
 struct memory {
-    const struct totals *totals; // fed by the same pass
-    struct buffer samples;       // process by process; a long run's are thinned out
+    const struct totals *totals; // their reducer must run in the same pass
+    struct buffer samples;       // one process after the other; those of a long run are thinned out
 
-    // Of the process being read.
-    size_t first;
-    uint64_t earlier_code_bytes; // live in the processes before it
+    // These describe the process that is being read.
+    size_t first;                // the index of its first sample
+    uint64_t earlier_code_bytes; // the live code of the processes before it
 };
 
 struct reducer memory_reducer(struct memory *memory);

@@ -1,4 +1,6 @@
-// Loads and unloads of each image.
+// A reducer that counts the loads and unloads of each image.
+//
+// Its state starts zeroed, and owns the rows and their texts until modules_free.
 #pragma once
 
 #include "analysis/read/pass.h"

@@ -1,4 +1,5 @@
-// Costs by optimisation tier.
+// A reducer that sums costs by optimisation tier. Its state is the caller's zeroed struct, which
+// needs no freeing.
 #pragma once
 
 #include "analysis/read/pass.h"

@@ -32,7 +32,8 @@ uint64_t timeline_bucket_ns(const struct timeline *timeline)
 static enum reduction take(void *state, const struct event *event)
 {
     struct timeline *timeline = state;
-    // Time whose rows were dropped must not look quiet.
+    // If the first rows were dropped, start at the checkpoint, or the time before it would look
+    // idle.
     if (event->record->type == RECORD_CHECKPOINT) {
         if (!timeline->count)
             timeline->start_ns = event->time_ns;

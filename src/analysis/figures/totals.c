@@ -25,6 +25,7 @@ static bool mark_freeable(struct totals *totals, uint64_t id)
     return run != NULL;
 }
 
+// Clears the compilation's bit, and returns whether it was set.
 static bool take_freeable(struct totals *totals, uint64_t id)
 {
     struct map_slot *run = map_find(&totals->freeable, id / IDS_PER_RUN + 1);
@@ -51,7 +52,8 @@ static bool add_compilation(struct totals *totals, const struct record_compilati
 
 static void add_free(struct totals *totals, const struct record_free *freed)
 {
-    if (!totals->is_partial || take_freeable(totals, freed->compilation) || totals->has_gap)
+    if (!totals->is_partial || take_freeable(totals, freed->compilation) ||
+        totals->has_dropped_rows)
         totals->freed_bytes[freed->kind] += freed->code_bytes;
 }
 
@@ -60,15 +62,16 @@ static void add_unload(struct totals *totals, const struct record_module_unload 
     const uint64_t whole[KIND_COUNT] = {
         [KIND_METHOD] = unload->method_bytes, [KIND_STUB] = unload->stub_bytes};
     uint64_t *selected = map_remove(&totals->collectible, unload->id);
-    const uint64_t *bytes = totals->has_gap ? whole : selected;
+    const uint64_t *bytes = totals->has_dropped_rows ? whole : selected;
     for (size_t kind = 0; bytes && kind < KIND_COUNT; kind++)
         totals->freed_bytes[kind] += bytes[kind];
     free(selected);
 }
 
+// Adds the sums that a checkpoint gives for dropped rows.
 static void add_missed(struct totals *totals, const struct running_totals *missed)
 {
-    totals->has_gap = true;
+    totals->has_dropped_rows = true;
     for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         cost_add(&totals->kinds[kind], missed->kinds[kind]);
         totals->freed_bytes[kind] += missed->freed_bytes[kind];
@@ -86,7 +89,7 @@ static enum reduction take(void *state, const struct event *event)
     const struct record *record = event->record;
     if (totals->process != event->process) {
         totals->process = event->process;
-        totals->has_gap = false;
+        totals->has_dropped_rows = false;
         map_free(&totals->freeable);
         map_free_with_values(&totals->collectible);
     }
@@ -124,7 +127,8 @@ struct cost totals_sum(const struct totals *totals)
 
 uint64_t totals_live_bytes(const struct totals *totals, enum compilation_kind kind)
 {
-    // A damaged recording can hold the free of a compilation that it lacks.
+    // A damaged recording may hold a free without its compilation, so more may seem freed than
+    // made.
     uint64_t made = totals->kinds[kind].code_bytes;
     return made > totals->freed_bytes[kind] ? made - totals->freed_bytes[kind] : 0;
 }

@@ -1,25 +1,32 @@
-// Totals by kind of compilation, and how much of the code still lives.
+// A reducer that keeps the totals: the costs summed by kind of compilation, and how much of the
+// code is still alive.
+//
+// Its state owns two maps until totals_free.
 #pragma once
 
 #include "analysis/read/pass.h"
 #include "base/map.h"
 #include "record/cost.h"
 
-// Zeroed memory but for `is_partial` is empty totals.
+// To begin, set `is_partial` and zero the rest.
 struct totals {
     bool is_partial; // only some of the time is selected
     struct cost kinds[KIND_COUNT];
     uint64_t freed_bytes[KIND_COUNT];
     uint64_t statuses[STATUS_COUNT];
-    uint64_t dropped_failures; // those in `statuses` that have no row
-    uint64_t discarded;
-    uint64_t earlier; // compiled before an attach
+    uint64_t dropped_failures; // the failures in `statuses` whose rows were dropped
+    uint64_t discarded;        // compilations whose code the runtime did not use
+    uint64_t earlier;          // compiled before an attach
 
-    // Of the process being read, to tell which frees are of selected compilations.
+    // These describe the process that is being read. They tell which frees belong to selected
+    // compilations.
     const struct recorded_process *process;
-    bool has_gap;           // a checkpoint stood in for some compilations, so every free counts
-    struct map freeable;    // if partial: runs of 64 ids -> a bit for each selected one that lives
-    struct map collectible; // module id -> its selected code bytes by kind
+    bool has_dropped_rows; // if so, the ids are unknown, and every free counts
+    // Only if `is_partial`: for each run of 64 ids, a bit for each selected compilation that is
+    // alive.
+    struct map freeable;
+    // For each collectible module's id, the selected bytes of its code by kind.
+    struct map collectible;
 };
 
 struct reducer totals_reducer(struct totals *totals);

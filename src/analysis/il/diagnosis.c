@@ -8,7 +8,7 @@
 
 struct recorded_tokens {
     struct span list;
-    struct map offsets; // in `list`, by token + 1
+    struct map offsets; // where each token starts in `list`, by token + 1
 };
 
 static bool index_tokens(struct recorded_tokens *tokens)

@@ -62,7 +62,8 @@ void token_table_list(const struct token_table *table, struct span il, enum toke
             instruction.opcode->operand == OPERAND_MEMBER)
             continue;
         const struct body_token *token = token_table_find(table, (uint32_t)instruction.operand);
-        // Hashing a long text at each of its uses would be slow.
+        // `seen` holds the addresses of tokens as well as the hashes of their texts, because
+        // hashing a long text at each of its uses would be slow.
         if (!token || token->kind != kind || map_find(&seen, (uintptr_t)token))
             continue;
         out->failed |= !map_insert(&seen, (uintptr_t)token);

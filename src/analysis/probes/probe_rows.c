@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static bool keep(struct probes *probes, struct span *text)
+static bool keep_copy(struct probes *probes, struct span *text)
 {
     *text = arena_copy(&probes->arena, *text);
     return text->data != NULL;
@@ -35,8 +35,8 @@ struct probe_row *probes_add_row(struct probes *probes, const struct record_prob
     if (!row)
         return NULL;
     *row = (struct probe_row){.record = *record, .pid = pid};
-    if (!keep(probes, &row->record.name) || !keep(probes, &row->record.signature) ||
-        !keep(probes, &row->record.module) || !keep(probes, &row->record.detail))
+    if (!keep_copy(probes, &row->record.name) || !keep_copy(probes, &row->record.signature) ||
+        !keep_copy(probes, &row->record.module) || !keep_copy(probes, &row->record.detail))
         return NULL;
     buffer_append(&probes->rows, (const void *)&row, sizeof(void *));
     return probes->rows.failed ? NULL : row;
@@ -44,8 +44,8 @@ struct probe_row *probes_add_row(struct probes *probes, const struct record_prob
 
 bool probes_copy_frame(struct probes *probes, struct source_frame *frame)
 {
-    return keep(probes, &frame->method) && keep(probes, &frame->module) &&
-           keep(probes, &frame->file);
+    return keep_copy(probes, &frame->method) && keep_copy(probes, &frame->module) &&
+           keep_copy(probes, &frame->file);
 }
 
 static uint64_t key_of(const struct event *event, uint64_t set, uint64_t probe)
@@ -76,7 +76,7 @@ static bool take_set(struct probes *probes, const struct event *event)
     set->record = event->record->probe_set;
     set->record.time_ns = event->time_ns;
     set->record.started_ns = recording_time(event->process, set->record.started_ns);
-    return keep(probes, &set->record.patterns);
+    return keep_copy(probes, &set->record.patterns);
 }
 
 static bool take_probe(struct probes *probes, const struct event *event)
@@ -93,6 +93,8 @@ static bool take_probe(struct probes *probes, const struct event *event)
         row->set = set;
         row->probe_key = key_of(event, 0, record->probe);
     }
+    // A later record replaces the figures. The row keeps its copies of the texts that have not
+    // changed.
     struct record_probe before = row->record;
     row->record = *record;
     row->record.time_ns = event->time_ns;
@@ -100,7 +102,7 @@ static bool take_probe(struct probes *probes, const struct event *event)
     row->record.signature = before.signature;
     row->record.module = before.module;
     if (!span_equals(before.detail, record->detail))
-        return keep(probes, &row->record.detail);
+        return keep_copy(probes, &row->record.detail);
     row->record.detail = before.detail;
     return true;
 }
@@ -132,7 +134,7 @@ static bool take_slow_call(struct probes *probes, const struct event *event)
         return false;
     call->record = *record;
     call->record.time_ns = event->time_ns;
-    if (!keep(probes, &call->record.arguments) ||
+    if (!keep_copy(probes, &call->record.arguments) ||
         !copy_stack(probes, sites_stack(event->sites, record->stack), &call->stack))
         return false;
     struct slow_call **link = &row->slow_calls;
@@ -161,8 +163,8 @@ static bool take_error(struct probes *probes, const struct event *event)
     record->time_ns = event->time_ns;
     error->pid = event->process->pid;
     error->probe_key = key_of(event, 0, record->probe);
-    if (!keep(probes, &record->module) || !keep(probes, &record->method) ||
-        !keep(probes, &record->instantiation))
+    if (!keep_copy(probes, &record->module) || !keep_copy(probes, &record->method) ||
+        !keep_copy(probes, &record->instantiation))
         return false;
     *(probes->last_error ? &probes->last_error->next : &probes->errors) = error;
     probes->last_error = error;
@@ -210,7 +212,7 @@ static int compare_rows(const void *left, const void *right)
         return a->record.total_ns > b->record.total_ns ? -1 : 1;
     if (a->record.calls != b->record.calls)
         return a->record.calls > b->record.calls ? -1 : 1;
-    // Kept text has a terminator.
+    // The copies of the texts end with a zero byte, so strcmp is safe.
     int order = strcmp((const char *)a->record.name.data, (const char *)b->record.name.data);
     if (!order)
         order =

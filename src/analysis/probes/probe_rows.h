@@ -1,4 +1,7 @@
-// The outcome and the figures of every probe, with slow calls and the runtime's ReJIT errors.
+// A reducer that collects the outcome and the figures of every probe, with its slow calls and the
+// runtime's ReJIT errors. probes.h completes the result after the pass.
+//
+// `struct probes` owns its rows, its lists and copies of their texts, until probes_free.
 #pragma once
 
 #include "analysis/read/pass.h"
@@ -6,7 +9,7 @@
 #include "metadata/probe_pattern.h"
 
 struct slow_call {
-    struct slow_call *next; // a faster one
+    struct slow_call *next; // the next slowest
     struct record_slow_call record;
     struct source_stack stack;
 };
@@ -17,17 +20,18 @@ struct rejit_error {
     struct record_rejit_error record;
     uint64_t pid;
     uint64_t probe_key;
-    uint64_t repeats; // how many errors are alike, in the first of them; 0 in the others
+    uint64_t repeats; // in the first of several like errors, their number; 0 in the others
 };
 
+// The probes that one request placed in one process.
 struct probed_set {
     struct probed_set *next;
     struct record_probe_set record;
     uint64_t pid;
-    const struct recorded_process *process; // good only until probes_conclude returns
+    const struct recorded_process *process; // valid only until probes_conclude returns
     bool is_described;                      // `record` was read
-    bool is_list;
-    bool has_died; // its process ended without a shutdown, before the set did
+    bool is_list;                           // it came from `probe --list`, so nothing was placed
+    bool has_died; // its process ended without a shutdown while the probes were placed
 };
 
 struct probe_row {
@@ -37,8 +41,8 @@ struct probe_row {
     const struct probed_set *set; // NULL for a dynamic method
     struct slow_call *slow_calls;
     const struct rejit_error *failures; // of single instantiations, each once
-    struct source_frame site;           // that created or first used a dynamic method
-    bool is_site_first_use;
+    struct source_frame site;           // for a dynamic method, where it was created or first used
+    bool is_site_first_use;             // the creator is unknown, so `site` is the first use
 };
 
 struct unmatched_pattern {
@@ -46,13 +50,13 @@ struct unmatched_pattern {
     struct span text;
     struct probe_pattern pattern;
     struct near_names near;
-    bool has_agents_names; // which come from all methods, not only the compiled ones
+    bool has_agents_names; // `near` is from the agent, which also sees methods that never ran
     bool is_found;
 };
 
-// Zeroed memory is empty. Times in the records count from the start of the recording.
+// A zeroed struct is empty. Times in the records count from the start of the recording.
 struct probes {
-    bool has_only_set; // then all else is passed over, and `only_set` may be 0
+    bool has_only_set; // if so, every set but `only_set` is ignored; that id may be 0
     uint64_t only_set;
 
     struct buffer rows; // of pointers
@@ -69,9 +73,10 @@ void probes_free(struct probes *probes);
 size_t probes_count(const struct probes *probes);
 struct probe_row *probes_row(const struct probes *probes, size_t index);
 size_t probes_count_in_state(const struct probes *probes, enum probe_state state);
-// A copy of the record becomes a new row. NULL when memory runs out.
+// Adds a row with a copy of the record. Returns NULL when memory runs out.
 struct probe_row *probes_add_row(struct probes *probes, const struct record_probe *record,
                                  uint64_t pid);
-// The costliest first.
+// Sorts the rows by total time, the largest first.
 void probes_sort(struct probes *probes);
+// Replaces the frame's texts with copies that `probes` owns. Returns false when memory runs out.
 bool probes_copy_frame(struct probes *probes, struct source_frame *frame);

@@ -57,7 +57,8 @@ static void drop_found(struct probes *probes)
     }
 }
 
-// One process is enough: under `run`, most patterns are meant for only one of them.
+// Lists the patterns that matched in no process. A match in one process is enough, because under
+// `run` most patterns are meant for only one of the processes.
 static bool find_unmatched(struct probes *probes)
 {
     bool is_any_left_out = false;
@@ -68,7 +69,8 @@ static bool find_unmatched(struct probes *probes)
                 return false;
     }
     for (struct unmatched_pattern *each = probes->unmatched; each; each = each->next) {
-        // What was left out has no names to tell by.
+        // The names of the methods that the limit left out are unknown, so any pattern may have
+        // matched them.
         each->is_found = is_any_left_out;
         for (size_t i = 0; i < probes_count(probes) && !each->is_found; i++)
             each->is_found = matches_row(&each->pattern, &probes_row(probes, i)->record);
@@ -126,7 +128,8 @@ static enum reduction take_compilation(void *state, const struct event *event)
     return REDUCE_MORE;
 }
 
-// The agent searches metadata, and dynamic methods have none.
+// Adds a refused row for each dynamic method that an unmatched pattern names. The agent cannot find
+// those, because it searches metadata, and dynamic methods have none.
 static bool find_dynamic(struct probes *probes, const struct recording *recording,
                          const struct selection *selection, struct survey *survey,
                          struct error *error)
@@ -149,7 +152,7 @@ static bool find_dynamic(struct probes *probes, const struct recording *recordin
     return is_done;
 }
 
-// Another client's `probe --list` leaves rows in a recording that it joined.
+// Drops the rows that another client's `probe --list` left in a recording that it joined.
 static void drop_lists(struct probes *probes)
 {
     size_t kept = 0;
@@ -159,7 +162,8 @@ static void drop_lists(struct probes *probes)
     buffer_truncate(&probes->rows, kept * sizeof(void *));
 }
 
-// A recording that was joined holds the errors of earlier probes too.
+// Drops the errors from before the set began. A recording that was joined also holds those of
+// earlier probes.
 static void drop_earlier_errors(struct probes *probes)
 {
     uint64_t started_ns = probes->sets ? probes->sets->record.started_ns : UINT64_MAX;
@@ -171,7 +175,8 @@ static void drop_earlier_errors(struct probes *probes)
     }
 }
 
-// Without a last record, a count of 0 does not mean that the method was never called.
+// Marks the sets whose process died. Its last figures were never written, so a count of 0 does not
+// mean that the method was never called.
 static void note_deaths(struct probes *probes, const struct survey *survey)
 {
     for (struct probed_set *set = probes->sets; set; set = set->next) {
@@ -243,7 +248,7 @@ bool probes_conclude(struct probes *probes, const struct recording *recording,
     }
     if (!selection->until_ns)
         note_deaths(probes, survey);
-    // A match may lie outside a part of the recording.
+    // If only a part of the recording was read, a pattern may have matched in the rest.
     bool is_partial = selection->since_ns || selection->until_ns || selection->pid;
     if (!is_partial && !find_unmatched(probes))
         return error_out_of_memory(error);

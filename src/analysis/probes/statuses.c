@@ -3,15 +3,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define CALLER "Probe its caller instead."
-#define AGAIN "Probe again in a moment."
-#define LAUNCH "Start the program with 'jitledger run --probe'."
-#define ALONE \
+#define ADVISE_CALLER "Probe its caller instead."
+#define ADVISE_RETRY "Probe again in a moment."
+#define ADVISE_LAUNCH "Start the program with 'jitledger run --probe'."
+#define ADVISE_NO_OTHER_PROFILER \
     "Start the program without the other profiler. Recording works beside it; probes do not."
-#define SUPPORTED "Use .NET 8, 9 or 10, and the agent that came with this jitledger."
-#define OURS \
+#define ADVISE_SUPPORTED_RUNTIME "Use .NET 8, 9 or 10, and the agent that came with this jitledger."
+#define ADVISE_BUG_REPORT \
     "This is a fault in jitledger. Please report it, with the method and the runtime's version."
-#define UNKNOWN "Probe again. If it fails alike, probe its caller, and report the status."
+#define ADVISE_FOR_UNKNOWN \
+    "Probe again. If it fails alike, probe its caller, and report the status."
 
 const char *const probe_state_words[PROBE_STATE_COUNT] = {
     [PROBE_LISTED] = "listed",   [PROBE_PENDING] = "pending", [PROBE_APPLIED] = "applied",
@@ -30,87 +31,96 @@ static const struct {
     uint32_t status;
     const char *name, *reason, *advice;
 } STATUSES[] = {
-    {0x80131350, "CORPROF_E_FUNCTION_NOT_COMPILED", "the method has not been compiled yet", AGAIN},
+    {0x80131350, "CORPROF_E_FUNCTION_NOT_COMPILED", "the method has not been compiled yet",
+     ADVISE_RETRY},
     {0x80131351, "CORPROF_E_DATAINCOMPLETE", "its module was still loading, or was being unloaded",
      "Probe again once the module has loaded. One that is unloading cannot be probed."},
-    {0x80131354, "CORPROF_E_FUNCTION_NOT_IL", "the method has no IL", CALLER},
-    {0x80131355, "CORPROF_E_NOT_MANAGED_THREAD", "the request needs a managed thread", OURS},
+    {0x80131354, "CORPROF_E_FUNCTION_NOT_IL", "the method has no IL", ADVISE_CALLER},
+    {0x80131355, "CORPROF_E_NOT_MANAGED_THREAD", "the request needs a managed thread",
+     ADVISE_BUG_REPORT},
     {0x80131356, "CORPROF_E_CALL_ONLY_FROM_INIT",
-     "the request is allowed only as the process starts", LAUNCH},
-    {0x8013135B, "CORPROF_E_NOT_YET_AVAILABLE", "the runtime has not finished starting", AGAIN},
+     "the request is allowed only as the process starts", ADVISE_LAUNCH},
+    {0x8013135B, "CORPROF_E_NOT_YET_AVAILABLE", "the runtime has not finished starting",
+     ADVISE_RETRY},
     {0x8013135C, "CORPROF_E_TYPE_IS_PARAMETERIZED", "the request does not work on a generic type",
-     CALLER},
+     ADVISE_CALLER},
     {0x8013135D, "CORPROF_E_FUNCTION_IS_PARAMETERIZED",
-     "the request does not work on a generic method", CALLER},
+     "the request does not work on a generic method", ADVISE_CALLER},
     {0x8013135E, "CORPROF_E_STACKSNAPSHOT_INVALID_TGT_THREAD",
-     "the thread whose stack was wanted is gone", AGAIN},
+     "the thread whose stack was wanted is gone", ADVISE_RETRY},
     {0x8013135F, "CORPROF_E_STACKSNAPSHOT_UNMANAGED_CTX", "a stack walk began in native code",
-     AGAIN},
+     ADVISE_RETRY},
     {0x80131360, "CORPROF_E_STACKSNAPSHOT_UNSAFE", "a stack could not be walked safely just then",
-     AGAIN},
-    {0x80131361, "CORPROF_E_STACKSNAPSHOT_ABORTED", "a stack walk was cut short", AGAIN},
+     ADVISE_RETRY},
+    {0x80131361, "CORPROF_E_STACKSNAPSHOT_ABORTED", "a stack walk was cut short", ADVISE_RETRY},
     {0x80131362, "CORPROF_E_LITERALS_HAVE_NO_ADDRESS", "the address of a constant was asked for",
-     OURS},
+     ADVISE_BUG_REPORT},
     {0x80131363, "CORPROF_E_UNSUPPORTED_CALL_SEQUENCE",
-     "the request came at a moment when the runtime does not allow it", OURS},
+     "the request came at a moment when the runtime does not allow it", ADVISE_BUG_REPORT},
     {0x80131364, "CORPROF_E_ASYNCHRONOUS_UNSAFE",
-     "the request was not safe on an interrupted thread", OURS},
+     "the request was not safe on an interrupted thread", ADVISE_BUG_REPORT},
     {0x80131365, "CORPROF_E_CLASSID_IS_ARRAY",
-     "the type is an array, whose methods the runtime provides", CALLER},
+     "the type is an array, whose methods the runtime provides", ADVISE_CALLER},
     {0x80131366, "CORPROF_E_CLASSID_IS_COMPOSITE",
-     "the type is a pointer or a reference, and has no definition", CALLER},
-    {0x80131367, "CORPROF_E_PROFILER_DETACHING", "a profiler is detaching from the process", AGAIN},
+     "the type is a pointer or a reference, and has no definition", ADVISE_CALLER},
+    {0x80131367, "CORPROF_E_PROFILER_DETACHING", "a profiler is detaching from the process",
+     ADVISE_RETRY},
     {0x80131368, "CORPROF_E_PROFILER_NOT_ATTACHABLE", "the runtime does not let the agent attach",
-     LAUNCH},
+     ADVISE_LAUNCH},
     {0x80131369, "CORPROF_E_UNRECOGNIZED_PIPE_MSG_FORMAT",
-     "the runtime did not understand the request to attach", SUPPORTED},
-    {0x8013136A, "CORPROF_E_PROFILER_ALREADY_ACTIVE", "another profiler holds the slot", ALONE},
+     "the runtime did not understand the request to attach", ADVISE_SUPPORTED_RUNTIME},
+    {0x8013136A, "CORPROF_E_PROFILER_ALREADY_ACTIVE", "another profiler holds the slot",
+     ADVISE_NO_OTHER_PROFILER},
     {0x8013136B, "CORPROF_E_PROFILEE_INCOMPATIBLE_WITH_TRIGGER",
-     "the process does not suit the program that attached to it", SUPPORTED},
-    {0x8013136C, "CORPROF_E_IPC_FAILED", "the connection to the runtime broke", AGAIN},
+     "the process does not suit the program that attached to it", ADVISE_SUPPORTED_RUNTIME},
+    {0x8013136C, "CORPROF_E_IPC_FAILED", "the connection to the runtime broke", ADVISE_RETRY},
     {0x8013136D, "CORPROF_E_PROFILEE_PROCESS_NOT_FOUND", "the process is gone",
      "'jitledger ps' lists the processes that there are."},
     {0x8013136E, "CORPROF_E_CALLBACK3_REQUIRED",
-     "the runtime missed version 3 of the profiler callbacks", OURS},
+     "the runtime missed version 3 of the profiler callbacks", ADVISE_BUG_REPORT},
     {0x8013136F, "CORPROF_E_UNSUPPORTED_FOR_ATTACHING_PROFILER",
-     "the runtime does not allow this after an attach", LAUNCH},
+     "the runtime does not allow this after an attach", ADVISE_LAUNCH},
     {0x80131370, "CORPROF_E_IRREVERSIBLE_INSTRUMENTATION_PRESENT",
      "the process holds instrumentation that cannot be undone",
      "Restart the process to be rid of it."},
-    {0x80131371, "CORPROF_E_RUNTIME_UNINITIALIZED", "the runtime has not finished starting", AGAIN},
+    {0x80131371, "CORPROF_E_RUNTIME_UNINITIALIZED", "the runtime has not finished starting",
+     ADVISE_RETRY},
     {0x80131372, "CORPROF_E_IMMUTABLE_FLAGS_SET",
-     "a setting was needed that is fixed once the process has started", LAUNCH},
+     "a setting was needed that is fixed once the process has started", ADVISE_LAUNCH},
     {0x80131373, "CORPROF_E_PROFILER_NOT_YET_INITIALIZED", "the agent had not finished loading",
-     AGAIN},
+     ADVISE_RETRY},
     {0x80131374, "CORPROF_E_INCONSISTENT_WITH_FLAGS",
-     "the request contradicts the events that the agent asked for", OURS},
-    {0x80131375, "CORPROF_E_PROFILER_CANCEL_ACTIVATION", "the agent declined to load", SUPPORTED},
+     "the request contradicts the events that the agent asked for", ADVISE_BUG_REPORT},
+    {0x80131375, "CORPROF_E_PROFILER_CANCEL_ACTIVATION", "the agent declined to load",
+     ADVISE_SUPPORTED_RUNTIME},
     {0x80131376, "CORPROF_E_CONCURRENT_GC_NOT_PROFILABLE",
-     "background garbage collection rules the request out", LAUNCH},
+     "background garbage collection rules the request out", ADVISE_LAUNCH},
     {0x80131378, "CORPROF_E_DEBUGGING_DISABLED", "debugging support is turned off in the process",
      "Restart it without DOTNET_EnableDiagnostics_Debugger=0."},
     {0x80131379, "CORPROF_E_TIMEOUT_WAITING_FOR_CONCURRENT_GC",
-     "a background garbage collection did not end in time", AGAIN},
+     "a background garbage collection did not end in time", ADVISE_RETRY},
     {0x8013137A, "CORPROF_E_MODULE_IS_DYNAMIC",
-     "the code was emitted at run time, and the runtime cannot recompile such code", CALLER},
+     "the code was emitted at run time, and the runtime cannot recompile such code", ADVISE_CALLER},
     {0x8013137B, "CORPROF_E_CALLBACK4_REQUIRED",
-     "the runtime missed version 4 of the profiler callbacks", OURS},
-    {0x8013137C, "CORPROF_E_REJIT_NOT_ENABLED", "recompiling is turned off in the process", LAUNCH},
+     "the runtime missed version 4 of the profiler callbacks", ADVISE_BUG_REPORT},
+    {0x8013137C, "CORPROF_E_REJIT_NOT_ENABLED", "recompiling is turned off in the process",
+     ADVISE_LAUNCH},
     {0x8013137E, "CORPROF_E_FUNCTION_IS_COLLECTIBLE",
      "the code is collectible: it, or a type argument of it, belongs to an assembly that can be "
      "unloaded",
      "Probe a caller that is not collectible, or load the assembly into a context that is not."},
     {0x80131380, "CORPROF_E_CALLBACK6_REQUIRED",
-     "the runtime missed version 6 of the profiler callbacks", OURS},
+     "the runtime missed version 6 of the profiler callbacks", ADVISE_BUG_REPORT},
     {0x80131382, "CORPROF_E_CALLBACK7_REQUIRED",
-     "the runtime missed version 7 of the profiler callbacks", OURS},
+     "the runtime missed version 7 of the profiler callbacks", ADVISE_BUG_REPORT},
     {0x80131383, "CORPROF_E_REJIT_INLINING_DISABLED",
      "the process was started with DOTNET_ProfApi_RejitOnAttach=0, so the runtime has not noted "
      "where it inlined the method",
      "Restart it without that variable, or with 'jitledger run --probe'."},
-    {0x80131388, "CORPROF_E_SUSPENSION_IN_PROGRESS", "the runtime was being suspended", AGAIN},
+    {0x80131388, "CORPROF_E_SUSPENSION_IN_PROGRESS", "the runtime was being suspended",
+     ADVISE_RETRY},
     {0x80131389, "CORPROF_E_NOT_GC_OBJECT", "an object lies outside the garbage-collected heap",
-     OURS},
+     ADVISE_BUG_REPORT},
     {0x8013138A, "CORPROF_E_MODULE_IS_ENC",
      "its module is open to hot reload (Edit and Continue), which rules out recompiling",
      "Run without 'dotnet watch', a debugger or DOTNET_MODIFIABLE_ASSEMBLIES=debug, or use a "
@@ -119,8 +129,9 @@ static const struct {
      "Check the token, or name the method; --list shows what a pattern matches."},
     {0x8007000E, "E_OUTOFMEMORY", "memory ran out in the process",
      "Probe fewer methods, or give the process more memory."},
-    {0x80004005, "E_FAIL", "the runtime failed without saying why", UNKNOWN},
-    {0x80004002, "E_NOINTERFACE", "the runtime lacks an interface that the agent needs", SUPPORTED},
+    {0x80004005, "E_FAIL", "the runtime failed without saying why", ADVISE_FOR_UNKNOWN},
+    {0x80004002, "E_NOINTERFACE", "the runtime lacks an interface that the agent needs",
+     ADVISE_SUPPORTED_RUNTIME},
 };
 
 // The runtime reports system errors in Windows's numbers, on Linux too. They are not errno values.
@@ -161,14 +172,14 @@ static const struct {
 } CAUSES[CAUSE_COUNT] = {
     [CAUSE_ABSTRACT] = {"the method is abstract, so it has no body",
                         "Probe the methods that implement it, as in '*.Name'."},
-    [CAUSE_PINVOKE] = {"the method is a P/Invoke, so its body is native code", CALLER},
+    [CAUSE_PINVOKE] = {"the method is a P/Invoke, so its body is native code", ADVISE_CALLER},
     [CAUSE_RUNTIME_PROVIDED] =
         {"the runtime provides the method's body, as for a delegate's Invoke or an internal call",
          "Probe its caller, or the method that the delegate points to."},
     [CAUSE_INTRINSIC] =
         {"the method is a JIT intrinsic, whose calls the JIT may replace with code of its own",
-         CALLER},
-    [CAUSE_VARIABLE_ARGUMENTS] = {"the method takes variable arguments (__arglist)", CALLER},
+         ADVISE_CALLER},
+    [CAUSE_VARIABLE_ARGUMENTS] = {"the method takes variable arguments (__arglist)", ADVISE_CALLER},
     [CAUSE_AGENT_HOOK] = {"jitledger hooks this method itself, to learn who generates code",
                           "Probe its caller, or use 'jitledger run --no-hooks --probe'."},
     [CAUSE_STATE_MACHINE] =
@@ -176,11 +187,11 @@ static const struct {
          "Probe the async method itself, which is timed until its task completes."},
     [CAUSE_NOTIFICATION_ONLY] = {"another profiler holds the process's one profiler slot, and only "
                                  "that one may recompile methods",
-                                 ALONE},
+                                 ADVISE_NO_OTHER_PROFILER},
     [CAUSE_REWRITE] = {"its IL could not be rewritten safely, so it was left as it is",
                        "Probe its caller. If a compiler made the method, please report this."},
     [CAUSE_JIT_REJECTED] = {"the JIT rejected the rewritten method, so the probe was removed",
-                            OURS},
+                            ADVISE_BUG_REPORT},
     [CAUSE_PATCHED] =
         {"another library, such as Harmony, has patched its machine code, and a probe "
          "would disturb the patch",
@@ -207,7 +218,7 @@ static void explain_system_error(uint16_t code, struct explanation *out)
 
 struct explanation status_explain(uint32_t status)
 {
-    struct explanation out = {.advice = UNKNOWN};
+    struct explanation out = {.advice = ADVISE_FOR_UNKNOWN};
     for (size_t i = 0; i < COUNT_OF(STATUSES); i++) {
         if (STATUSES[i].status != status)
             continue;

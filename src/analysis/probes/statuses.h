@@ -1,4 +1,6 @@
-// Why a method is not probed, in words, and what to do about it.
+// Says in words why a method is not probed, and what to do about it.
+//
+// An explanation is a plain value, and its advice is a static string.
 #pragma once
 
 #include "record/probe_records.h"
@@ -11,6 +13,7 @@ struct explanation {
     const char *advice; // NULL if there is nothing to explain
 };
 
+// Explains an HRESULT from the runtime.
 struct explanation status_explain(uint32_t status);
 struct explanation probe_explain(const struct record_probe *probe);
 

@@ -4,8 +4,8 @@
 #include "analysis/common/progress.h"
 #include "analysis/read/survey_health.h"
 
-// Fills in the event's time and image. False if the record has no time.
-static bool place(struct event *event)
+// Returns false if the record has no time.
+static bool fill_time_and_image(struct event *event)
 {
     uint64_t time_ns = 0;
     if (!record_time(event->record, &time_ns))
@@ -17,7 +17,7 @@ static bool place(struct event *event)
     return true;
 }
 
-// A bit for each reducer that takes the type.
+// Returns a mask with a bit for each reducer that takes the type.
 static uint64_t takers_of(const struct pass *pass, unsigned type)
 {
     uint64_t takers = 0;
@@ -38,7 +38,8 @@ static enum reduction offer(const struct reducer *reducers, uint64_t takers,
     return result;
 }
 
-// A checkpoint sums up all that came before it, so all of that must be selected.
+// A checkpoint sums up everything before it, so it counts only if the selection includes the start
+// of its process.
 static bool is_selected(const struct selection *selection, const struct event *event)
 {
     return selection_has_time(selection, event->time_ns) &&
@@ -46,16 +47,16 @@ static bool is_selected(const struct selection *selection, const struct event *e
             selection->since_ns <= event->process->offset_ns);
 }
 
-static enum reduction reader(const struct pass *pass, uint64_t takers, struct survey *survey,
-                             struct process_summary *summary, struct event *event)
+static enum reduction handle_record(const struct pass *pass, uint64_t takers, struct survey *survey,
+                                    struct process_summary *summary, struct event *event)
 {
     const struct record *record = event->record;
     if (record->type != RECORD_FREE)
         survey_note(survey, summary, record);
     if (record->type == RECORD_CHECKPOINT)
-        survey_note_gap(survey, summary, &pass->selection, &record->checkpoint,
-                        cursor_missed(event->cursor));
-    if (!place(event))
+        survey_note_checkpoint(survey, summary, &pass->selection, &record->checkpoint,
+                               cursor_missed(event->cursor));
+    if (!fill_time_and_image(event))
         return REDUCE_MORE;
     if (event->time_ns > summary->end_ns)
         summary->end_ns = event->time_ns;
@@ -68,7 +69,7 @@ static enum reduction reader(const struct pass *pass, uint64_t takers, struct su
 enum reduction pass_offer(const struct pass *pass, struct survey *survey,
                           struct process_summary *summary, struct event *event)
 {
-    return reader(pass, takers_of(pass, event->record->type), survey, summary, event);
+    return handle_record(pass, takers_of(pass, event->record->type), survey, summary, event);
 }
 
 __attribute__((flatten)) static enum reduction read_process(const struct pass *pass,
@@ -84,7 +85,8 @@ __attribute__((flatten)) static enum reduction read_process(const struct pass *p
         return REDUCE_OUT_OF_MEMORY;
     }
 
-    // Asked first, so that all that an ended process wrote is read.
+    // Ask before reading. If the process has ended by now, the reading is sure to see all that it
+    // wrote.
     summary->was_running = liveness_is_running(process);
     uint64_t takers[RECORD_TYPE_LIMIT];
     for (unsigned type = 0; type < RECORD_TYPE_LIMIT; type++)
@@ -99,8 +101,9 @@ __attribute__((flatten)) static enum reduction read_process(const struct pass *p
         progress_advance(progress, cursor);
         if (with_sites)
             sites_follow(sites, &record);
-        result = reader(pass, takers[record.type], survey, summary, &event);
+        result = handle_record(pass, takers[record.type], survey, summary, &event);
     }
+    // The first answer may have come while the process was between two segments.
     if (!summary->was_running && !summary->orderly_exit)
         summary->was_running = liveness_is_running(process);
     event = (struct event){process, cursor, sites, .time_ns = summary->end_ns};
@@ -109,7 +112,8 @@ __attribute__((flatten)) static enum reduction read_process(const struct pass *p
             result = pass->reducers[i].end_process(pass->reducers[i].state, &event);
     struct cursor_health health = cursor_health(cursor);
     progress_end_process(progress, cursor);
-    // A later pass may be the first to ask for a site, but only this one's warnings are shown.
+    // Only the first pass's warnings are shown, but a later pass may be the first to ask for a
+    // site. So read the list of projects now, in case that gives a warning.
     if (summary->entry.size)
         sites_read_projects(sites);
     survey_note_asides(survey, process->pid, &health, sites_trouble(sites));

@@ -1,10 +1,14 @@
-// Feeds reducers from one process while its records grow. A pass does that for whole recordings.
+// A process reader offers one process's records to reducers while the process is still writing
+// them. It is the live counterpart of a pass, which reads a whole recording once.
+//
+// It owns its cursor, its sites, a survey of the one process, and copies of the process and the
+// selection. Reducers run on the calling thread.
 #pragma once
 
 #include "analysis/read/pass.h"
 #include "analysis/read/survey_health.h"
 
-// Zeroed memory is safe to close. An open feed must not move.
+// A zeroed struct is safe to close. An open reader points into itself, so it must not be moved.
 struct process_reader {
     struct recorded_process process;
     struct selection selection;
@@ -14,21 +18,21 @@ struct process_reader {
     struct sites *sites;
 };
 
-// Fails only for lack of memory, and must be closed even then.
+// Fails only for lack of memory. Close the reader even if this fails.
 bool process_reader_open(struct process_reader *reader, const struct recorded_process *process,
                          const struct selection *selection, enum cursor_bodies bodies);
 void process_reader_close(struct process_reader *reader);
 
-// Offers what has been written since the last call. `allowance`, unless NULL, limits the number of
-// records, and is counted down.
+// Offers the records that have been written since the last call. Unless `allowance` is NULL, it is
+// the most records to read, and is reduced by the number that were read.
 enum reduction process_reader_poll(struct process_reader *reader, const struct reducer *reducers,
                                    size_t count, size_t *allowance);
-// Offers all that is left of a process that has ended, its unfinished compilations too.
+// Offers all remaining records of a process that has ended, including its unfinished compilations.
 enum reduction process_reader_drain(struct process_reader *reader, const struct reducer *reducers,
                                     size_t count);
 
-// Warns `survey` of what the reading has passed over so far.
+// Adds to `survey` the asides (see struct warning) that the reading has met so far.
 void process_reader_note_asides(const struct process_reader *reader, struct survey *survey);
 
-// An event without a record, at the time of the latest one.
+// Returns an event that has no record, and whose time is the end of the records read so far.
 struct event process_reader_event(const struct process_reader *reader);

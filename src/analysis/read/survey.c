@@ -12,7 +12,7 @@ void survey_free(struct survey *survey)
     *survey = (struct survey){0};
 }
 
-static struct span keep(struct survey *survey, struct span text)
+static struct span keep_copy(struct survey *survey, struct span text)
 {
     struct span copy = arena_copy(&survey->arena, text);
     survey->out_of_memory |= !copy.data;
@@ -28,7 +28,7 @@ void survey_warn(struct survey *survey, const char *format, ...)
     va_end(arguments);
     if (!survey->last_warning || !span_is(buffer_span(&text), survey->last_warning->text)) {
         struct warning *warning = arena_allocate(&survey->arena, sizeof *warning);
-        const char *copy = (const char *)keep(survey, buffer_span(&text)).data;
+        const char *copy = (const char *)keep_copy(survey, buffer_span(&text)).data;
         if (warning && copy && !text.failed) {
             warning->text = copy;
             *(survey->last_warning ? &survey->last_warning->next : &survey->warnings) = warning;
@@ -49,7 +49,7 @@ void survey_set_gap(struct survey *survey, const char *format, ...)
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    survey->gap = (const char *)keep(survey, buffer_span(&text)).data;
+    survey->gap = (const char *)keep_copy(survey, buffer_span(&text)).data;
     survey->out_of_memory |= text.failed;
     buffer_free(&text);
 }
@@ -103,11 +103,11 @@ void survey_note(struct survey *survey, struct process_summary *summary,
         summary->features = record->process.features;
         summary->machine = record->process.machine;
         summary->page_bytes = record->process.page_bytes;
-        summary->runtime = keep(survey, record->process.runtime);
-        summary->command = keep(survey, record->process.command);
+        summary->runtime = keep_copy(survey, record->process.runtime);
+        summary->command = keep_copy(survey, record->process.command);
     } else if (record->type == RECORD_IMAGE) {
         if ((record->image.flags & IMAGE_ENTRY) && !summary->entry.size)
-            summary->entry = keep(survey, record->image.name);
+            summary->entry = keep_copy(survey, record->image.name);
     } else if (record->type == RECORD_END) {
         summary->detached = record->end.is_detached;
         summary->orderly_exit = !summary->detached;
@@ -126,19 +126,20 @@ void survey_note(struct survey *survey, struct process_summary *summary,
 static void warn_of_checkpoint(struct survey *survey, struct process_summary *summary,
                                const struct record_checkpoint *checkpoint)
 {
+    // A checkpoint repeats the notices so far. Skip those that were already read.
     struct span notices = checkpoint->notices;
     struct record notice;
     for (uint64_t count = 1; record_take(&notices, &notice); count++)
         if (notice.type == RECORD_NOTICE && count > summary->notices)
             survey_note(survey, summary, &notice);
-    uint64_t news = checkpoint->flags & ~summary->checkpoint_flags;
-    summary->checkpoint_flags |= news;
-    if (news & CHECKPOINT_FOLDED)
+    uint64_t new_flags = checkpoint->flags & ~summary->checkpoint_flags;
+    summary->checkpoint_flags |= new_flags;
+    if (new_flags & CHECKPOINT_FOLDED)
         survey_warn(survey,
                     "Process %" PRIu64 " made code from more stacks than the agent keeps accounts "
                     "for. What the later ones made counts under an unknown creator.",
                     summary->pid);
-    if (news & CHECKPOINT_INCOMPLETE) {
+    if (new_flags & CHECKPOINT_INCOMPLETE) {
         survey_warn(survey,
                     "Process %" PRIu64 " ran out of memory, so its sites may lack some of what "
                     "they made in the dropped segments.",
@@ -147,9 +148,10 @@ static void warn_of_checkpoint(struct survey *survey, struct process_summary *su
     }
 }
 
-void survey_note_gap(struct survey *survey, struct process_summary *summary,
-                     const struct selection *selection, const struct record_checkpoint *checkpoint,
-                     const struct running_totals *missed)
+void survey_note_checkpoint(struct survey *survey, struct process_summary *summary,
+                            const struct selection *selection,
+                            const struct record_checkpoint *checkpoint,
+                            const struct running_totals *missed)
 {
     uint64_t time_ns = summary->start_ns + checkpoint->time_ns;
     summary->detail_from_ns = time_ns;

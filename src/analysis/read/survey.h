@@ -1,4 +1,8 @@
-// What every pass learns: which processes there were, and what is missing from their records.
+// A survey is what every pass learns about a recording, whatever its reducers are: which processes
+// it holds, and what is missing from their records. It ends up as the warnings of a command.
+//
+// The survey owns its summaries, warnings and texts, which last until survey_free. A failed
+// allocation sets `out_of_memory`.
 #pragma once
 
 #include "analysis/common/selection.h"
@@ -6,22 +10,23 @@
 #include "record/cursor.h"
 #include "record/recording.h"
 
+// Times count from the start of the recording.
 struct process_summary {
     struct process_summary *next;
     uint64_t pid;
     uint64_t start_ns;
-    uint64_t end_ns;         // of the latest thing recorded
-    uint64_t compilations;   // those selected
-    uint64_t features;       // asked for, and not given up
-    uint64_t detail_from_ns; // rows before it were dropped; 0 if none was
-    uint64_t notices;        // how many were read
-    uint64_t checkpoint_flags;
-    uint64_t machine; // this and the next are as in its process record; 0 until it is `described`
+    uint64_t end_ns;           // of the latest thing recorded
+    uint64_t compilations;     // how many were selected
+    uint64_t features;         // those that were asked for, less those that the agent gave up
+    uint64_t detail_from_ns;   // rows before this time were dropped; 0 if none were
+    uint64_t notices;          // how many were read
+    uint64_t checkpoint_flags; // those that have been warned of
+    uint64_t machine;          // from the process record, as is `page_bytes`; 0 until `described`
     uint64_t page_bytes;
     bool described; // its process record was read
     bool orderly_exit;
-    bool detached;    // the recording ended, and the process went on
-    bool was_running; // when it was read, so it needs no end
+    bool detached;    // the recording ended while the process went on
+    bool was_running; // it was running when it was read, so it needs no end record
     struct span runtime;
     struct span command; // each argument is followed by a zero byte
     struct span entry;   // the assembly that it started in; empty if unknown
@@ -30,21 +35,24 @@ struct process_summary {
 struct warning {
     struct warning *next;
     const char *text;
-    bool is_aside; // no record is missing for it, as when a stray file was passed over
+    // An aside is a warning that does not mean that records are missing, such as one about a stray
+    // file that was ignored.
+    bool is_aside;
 };
 
-// Zeroed memory is an empty survey.
+// A zeroed struct is an empty survey.
 struct survey {
     struct process_summary *processes; // by start time
     struct process_summary *last_process;
     size_t process_count;
     struct warning *warnings;
     struct warning *last_warning;
-    // A sentence on the first thing that may hide a finding, or NULL. A gate must not pass with it.
+    // A gap is missing evidence that may hide a finding, so a check such as --fail-on must not pass
+    // when there is one. This is a sentence on the first gap, or NULL.
     const char *gap;
-    uint64_t lost_compilations;
-    uint64_t detail_from_ns; // the latest of the processes'
-    uint64_t dropped_compilations;
+    uint64_t lost_compilations;    // the agent could not write them
+    uint64_t detail_from_ns;       // the latest of any process
+    uint64_t dropped_compilations; // their rows are gone, but checkpoints count them
     uint64_t dropped_processes;
     uint64_t end_ns;
     uint64_t features; // of any process
@@ -55,20 +63,24 @@ struct survey {
 
 void survey_free(struct survey *survey);
 
-// NULL when memory runs out.
+// Adds a summary for the process. Returns NULL when memory runs out.
 struct process_summary *survey_begin_process(struct survey *survey,
                                              const struct recorded_process *process);
-// NULL if the pass did not meet it.
+// Returns NULL if the pass did not read the process.
 const struct process_summary *survey_find(const struct survey *survey,
                                           const struct recorded_process *process);
+// Updates the summary from a record of its process. A notice from the agent becomes a warning.
 void survey_note(struct survey *survey, struct process_summary *summary,
                  const struct record *record);
-// Before the summary's `end_ns` has moved up to the checkpoint.
-void survey_note_gap(struct survey *survey, struct process_summary *summary,
-                     const struct selection *selection, const struct record_checkpoint *checkpoint,
-                     const struct running_totals *missed);
+// Notes a checkpoint, which stands in for dropped rows; `missed` is their sum. This sets the gap if
+// the selection covers only a part of those rows. Call it before the summary's `end_ns` is moved up
+// to the checkpoint's time.
+void survey_note_checkpoint(struct survey *survey, struct process_summary *summary,
+                            const struct selection *selection,
+                            const struct record_checkpoint *checkpoint,
+                            const struct running_totals *missed);
 
-// Adds a sentence, unless it repeats the last one.
+// Adds a warning, unless it is the same as the last one.
 __attribute__((format(printf, 2, 3))) void survey_warn(struct survey *survey, const char *format,
                                                        ...);
 
@@ -76,6 +88,6 @@ __attribute__((format(printf, 2, 3))) void survey_warn(struct survey *survey, co
 __attribute__((format(printf, 2, 3))) void survey_set_gap(struct survey *survey, const char *format,
                                                           ...);
 
-// Fails, saying why, if the pass found nothing to read.
+// Fails, with a message that says why, if the pass found nothing to read.
 bool survey_check(const struct survey *survey, const struct recording *recording,
                   const struct selection *selection, struct error *error);

@@ -62,7 +62,8 @@ bool survey_is_cut(const struct process_summary *summary, const struct cursor_he
     return health->is_cut || health->torn_segments > (summary->was_running && health->ends_torn);
 }
 
-// `first_warning` is the first about lost or unreadable records, or NULL.
+// Sets the gap if anything is wrong with the process's files. `first_warning` is its first warning
+// about lost or unreadable records, or NULL.
 static void find_gap(struct survey *survey, const struct process_summary *summary,
                      const struct cursor_health *health, const struct warning *first_warning)
 {
@@ -120,6 +121,7 @@ void survey_end_process(struct survey *survey, struct process_summary *summary,
         survey->end_ns = summary->end_ns;
 }
 
+// Adds the text as an aside, unless any earlier warning is the same. Frees the text.
 static void warn_aside(struct survey *survey, struct buffer *text)
 {
     const struct warning *earlier = survey->warnings;

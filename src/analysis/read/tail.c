@@ -8,9 +8,10 @@
 
 enum {
     RECORDS_PER_TURN = 10000,
-    // A missing lock proves little: a process holds none between segments, and copying drops it.
+    // A missing lock does not prove that a process has ended: it holds none between two segments,
+    // and a copy of its folder has none. So it must also have been silent for this long.
     SILENT_SECONDS_TO_END = 60,
-    ROUNDS_PER_SECOND_LOOK = 30,
+    ROUNDS_PER_RECHECK = 30, // how often the files of retired processes are checked for growth
     MOST_WARNINGS = 100
 };
 
@@ -19,10 +20,10 @@ struct reading {
     struct reducer reducer;
 };
 
-struct tailed {
-    struct reading *reading; // NULL while it is let go
-    uint64_t mark;           // as of then
-    uint64_t listed_round;
+struct followed {
+    struct reading *reading; // NULL while the process is retired
+    uint64_t mark;           // of the process's extent when it was retired
+    uint64_t listed_round;   // the last round in which the recording held the process
 };
 
 static void reading_close(struct tail *tail, struct reading *reading)
@@ -55,9 +56,9 @@ static bool seems_ended(const struct reading *reading, struct extent extent)
            time(NULL) - extent.modified > SILENT_SECONDS_TO_END;
 }
 
-static enum reduction let_go(struct tail *tail, struct tailed *tailed)
+static enum reduction retire(struct tail *tail, struct followed *followed)
 {
-    struct reading *reading = tailed->reading;
+    struct reading *reading = followed->reading;
     struct process_reader *reader = &reading->reader;
     enum reduction result = process_reader_drain(reader, &reading->reducer, 1);
     struct event event = process_reader_event(reader);
@@ -69,14 +70,15 @@ static enum reduction let_go(struct tail *tail, struct tailed *tailed)
          warning && tail->warnings < MOST_WARNINGS; warning = warning->next, tail->warnings++)
         survey_warn(tail->survey, "%s", warning->text);
     reading_close(tail, reading);
-    tailed->reading = NULL;
+    followed->reading = NULL;
     return result;
 }
 
-static enum reduction take_turn(struct tail *tail, struct tailed *tailed)
+static enum reduction take_turn(struct tail *tail, struct followed *followed)
 {
-    struct reading *reading = tailed->reading;
-    // Asked first, so that all that an ended process wrote is read.
+    struct reading *reading = followed->reading;
+    // Ask before reading. If the process has ended by now, the reading is sure to see all that it
+    // wrote.
     bool is_running = liveness_is_running(&reading->reader.process);
     struct extent extent =
         is_running ? (struct extent){0} : liveness_extent(&reading->reader.process);
@@ -88,8 +90,8 @@ static enum reduction take_turn(struct tail *tail, struct tailed *tailed)
     if (!allowance) {
         tail->is_behind = true;
     } else if (!is_running && seems_ended(reading, extent)) {
-        tailed->mark = extent.mark;
-        return let_go(tail, tailed);
+        followed->mark = extent.mark;
+        return retire(tail, followed);
     }
     struct event event = process_reader_event(&reading->reader);
     return allowance < RECORDS_PER_TURN ? tail->review(reading->reducer.state, &event)
@@ -99,39 +101,40 @@ static enum reduction take_turn(struct tail *tail, struct tailed *tailed)
 static enum reduction visit(struct tail *tail, const struct recorded_process *process)
 {
     uint64_t key = hash_key(span_of(process->folder), 0);
-    struct tailed *tailed = map_get(&tail->processes, key);
-    bool is_new = !tailed;
+    struct followed *followed = map_get(&tail->processes, key);
+    bool is_new = !followed;
     if (is_new &&
-        !((tailed = calloc(1, sizeof *tailed)) && map_put(&tail->processes, key, tailed))) {
-        free(tailed);
+        !((followed = calloc(1, sizeof *followed)) && map_put(&tail->processes, key, followed))) {
+        free(followed);
         return REDUCE_OUT_OF_MEMORY;
     }
-    tailed->listed_round = tail->rounds;
-    if (!tailed->reading) {
-        if (!is_new && (tail->rounds % ROUNDS_PER_SECOND_LOOK ||
-                        liveness_extent(process).mark == tailed->mark))
+    followed->listed_round = tail->rounds;
+    if (!followed->reading) {
+        if (!is_new &&
+            (tail->rounds % ROUNDS_PER_RECHECK || liveness_extent(process).mark == followed->mark))
             return REDUCE_MORE;
-        tailed->reading = reading_open(tail, process);
+        followed->reading = reading_open(tail, process);
     }
-    return tailed->reading ? take_turn(tail, tailed) : REDUCE_OUT_OF_MEMORY;
+    return followed->reading ? take_turn(tail, followed) : REDUCE_OUT_OF_MEMORY;
 }
 
-// The size cap removes processes. What is left of an open segment can still be read.
+// Forgets the processes whose folders are gone, as when the size cap removes them. The rest of a
+// segment that is already open can still be read, so each is retired first.
 static enum reduction forget_removed(struct tail *tail)
 {
     enum reduction result = REDUCE_MORE;
     struct map_slot *slot = NULL;
     while (result == REDUCE_MORE && (slot = map_next(&tail->processes, slot))) {
-        struct tailed *tailed = slot->pointer;
-        if (tailed->listed_round == tail->rounds)
+        struct followed *followed = slot->pointer;
+        if (followed->listed_round == tail->rounds)
             continue;
-        if (tailed->reading)
-            result = let_go(tail, tailed);
+        if (followed->reading)
+            result = retire(tail, followed);
         free(map_remove(&tail->processes, slot->key));
-        // Or it would grow for as long as processes come and go.
+        // Empty this cache too, or it would grow for as long as processes come and go.
         map_free(&tail->checked_folders);
         tail->checked_folders = (struct map){0};
-        slot = NULL;
+        slot = NULL; // a removal invalidates the slots, so start again
     }
     return result;
 }
@@ -157,7 +160,7 @@ bool tail_read(struct tail *tail, struct error *error)
 void tail_close(struct tail *tail)
 {
     for (struct map_slot *slot = NULL; (slot = map_next(&tail->processes, slot));)
-        reading_close(tail, ((struct tailed *)slot->pointer)->reading);
+        reading_close(tail, ((struct followed *)slot->pointer)->reading);
     map_free_with_values(&tail->processes);
     map_free(&tail->checked_folders);
 }

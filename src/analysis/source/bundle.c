@@ -10,10 +10,11 @@ enum {
     LARGEST_HOST = 32 * 1024 * 1024,
     LARGEST_MANIFEST = 1024 * 1024,
     CHUNK_SIZE = 256 * 1024,
-    SETTINGS_SIZE = 40, // where deps.json and runtimeconfig.json lie, and flags
+    SETTINGS_SIZE = 40, // header fields: where deps.json and runtimeconfig.json lie, and flags
 };
 
-// It lies in the host's data, right after the manifest's offset.
+// The bundle's signature. It lies in the data of the host executable, right after the 8 bytes that
+// give the manifest's offset.
 static const uint8_t marker[] = {0x8B, 0x12, 0x02, 0xB9, 0x6A, 0x61, 0x20, 0x38, 0x72, 0x7B, 0x93,
                                  0x02, 0x14, 0xD7, 0xA0, 0x32, 0x13, 0xF5, 0xB9, 0xE6, 0xEF, 0xAE,
                                  0x33, 0x18, 0xEE, 0x3B, 0x2D, 0xCE, 0x24, 0xB3, 0x6A, 0xAE};
@@ -23,12 +24,13 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-// Returns 0 if there is none.
+// Returns the manifest's offset in the file, or 0 if there is none.
 static uint64_t find_manifest(int file, size_t size)
 {
     uint64_t offset = 0;
     struct buffer chunk = {0};
     for (size_t start = 0; start < smaller(size, LARGEST_HOST); start += CHUNK_SIZE) {
+        // Chunks overlap, so that a signature on the border between two is found.
         size_t length = smaller(size - start, CHUNK_SIZE + sizeof offset + sizeof marker);
         if (length < sizeof offset || !file_read(file, start, length, &chunk))
             break;
@@ -73,7 +75,7 @@ static bool is_named(struct span path, struct span stem, const char *extension)
 struct bundled_file {
     uint64_t offset;
     uint64_t size;
-    uint64_t deflated_size; // 0 if it is stored as it is
+    uint64_t deflated_size; // 0 if the file is not compressed
 };
 
 static bool find_file(const struct bundle *bundle, struct span stem, const char *extension,

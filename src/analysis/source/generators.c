@@ -3,7 +3,8 @@
 #define CORE "System.Private.CoreLib"
 #define EXPRESSIONS "System.Linq.Expressions"
 
-// The first match counts. A module stands also for those below it: "Dapper" for "Dapper.Contrib".
+// The first row that matches decides. A module also covers those whose names extend it: "Dapper"
+// covers "Dapper.Contrib".
 static const struct rule {
     const char *module;
     const char *name_prefix;
@@ -40,7 +41,9 @@ static const struct rule {
 
 static const struct {
     const char *name;
-    // Above 0 for the runtime's machinery. Each part is built on, or called through, lower ones.
+    // This is 0 for all but the runtime's machinery. Each part of the machinery is built on, or
+    // called through, parts of lower rank, so the highest rank in a stack is the technique that was
+    // used.
     unsigned machinery_rank;
 } generators[] = {
     [GENERATOR_UNKNOWN] = {"", 0},
@@ -78,8 +81,9 @@ static bool is_library(const struct frame_role *frame)
     return frame->generator != GENERATOR_UNKNOWN && !generators[frame->generator].machinery_rank;
 }
 
-// The application's own code; else a library that is not a known generator; else one that is; else
-// whatever is not machinery.
+// The site is the innermost frame of the best kind that the stack has. From best to worst, the
+// kinds are: the application's own code, a library that is not a known generator, a known
+// generator, and anything else that is not machinery.
 static size_t find_site(const struct frame_role *frames, size_t count)
 {
     size_t site = 0;
@@ -98,7 +102,8 @@ static size_t find_site(const struct frame_role *frames, size_t count)
     return site;
 }
 
-// Machinery further out than a library or generated code only happened to call it.
+// Returns the machinery of highest rank among the innermost frames. The search stops at a library
+// or at generated code, because machinery further out only happened to call that code.
 static enum generator find_technique(const struct frame_role *frames, size_t count)
 {
     enum generator technique = GENERATOR_UNKNOWN;
@@ -113,20 +118,22 @@ static bool is_serializer(const struct frame_role *frame)
     return frame->generator == GENERATOR_JSON || frame->generator == GENERATOR_XML;
 }
 
-// The framework hands the application's options on to a serializer. Another library has its own,
-// which the application cannot change.
+// Whether a serializer's work is blamed on its caller. The framework passes the application's
+// options on to a serializer, so the application can act on the serializer's name. Any other
+// library uses options of its own, which the application cannot change.
 static bool hides_serializer(const struct frame_role *caller)
 {
     return !is_within(caller->module, "System") &&
            !is_within(caller->module, "Microsoft.AspNetCore");
 }
 
-// The outermost known library; else the one that is nearest to the machinery.
+// Returns the outermost known generator, or else the library nearest to the machinery, or NULL.
 static const struct frame_role *find_library(const struct frame_role *frames, size_t count)
 {
     const struct frame_role *found = NULL;
     for (const struct frame_role *frame = frames; frame < frames + count; frame++) {
-        // A proxy or a compiled query that calls a library has no say in what that generates.
+        // When generated code, such as a proxy or a compiled query, calls a library, the frames
+        // further out have no say in what that library generates.
         if (found && frame->is_generated)
             break;
         if (is_library(frame) && (!found || frame->generator != GENERATOR_LIBRARY ||
@@ -144,9 +151,11 @@ struct attribution generators_attribute(const struct frame_role *frames, size_t 
     result.technique = find_technique(frames, is_all_machinery ? count : result.site);
 
     const struct frame_role *library = find_library(frames, result.site);
-    bool works_by_hand = result.technique == GENERATOR_EMIT || result.technique == GENERATOR_LOADER;
+    // If the site is itself in a library, that library is the generator when it is a known one, or
+    // when it emits IL or loads assemblies directly.
+    bool is_low_level = result.technique == GENERATOR_EMIT || result.technique == GENERATOR_LOADER;
     if (!library && !site->is_mine && is_library(site) &&
-        (site->generator != GENERATOR_LIBRARY || works_by_hand))
+        (site->generator != GENERATOR_LIBRARY || is_low_level))
         library = site;
     result.generator = library ? library->generator : result.technique;
     result.generator_name = library && library->generator == GENERATOR_LIBRARY

@@ -1,4 +1,10 @@
-// Reads from a stack which frame is its site, and what generated code for that site.
+// Decides which frame of a stack is its site, and which generator (a library or a technique) wrote
+// the code for that site. docs/sites.md states the rules.
+//
+// "Machinery" means the runtime's own ways to generate code: Reflection.Emit, reflection, assembly
+// loading, expression trees, `dynamic` and Regex.
+//
+// These functions keep no state. A name that they return is static, or is a frame's `module`.
 #pragma once
 
 #include "base/span.h"
@@ -17,26 +23,27 @@ enum generator {
     GENERATOR_DYNAMIC,
     GENERATOR_REFLECTION,
     GENERATOR_LOADER,  // the application itself, loading an assembly
-    GENERATOR_LIBRARY, // any other, named by its assembly
+    GENERATOR_LIBRARY, // any other library, named by its assembly
 };
 
-// What the choice needs to know of a frame's method.
+// What the rules need to know about a frame's method.
 struct frame_role {
     // GENERATOR_UNKNOWN for code that only passes calls on, such as Lazy<T> or a dictionary.
     enum generator generator;
     struct span module;
-    bool is_generated;
-    bool is_mine;
+    bool is_generated; // a dynamic method, or a method of an emitted assembly
+    bool is_mine;      // the application's own code
 };
 
 struct attribution {
     size_t site; // an index into the frames
     enum generator generator;
     struct span generator_name;
-    enum generator technique; // the part of the runtime that the generator used, if any
+    enum generator technique; // the machinery that the generator used, if any
 };
 
+// Returns the generator that a method belongs to, given its assembly and its full name.
 enum generator generator_of_method(struct span module, struct span name);
 
-// `frames` are innermost first, and at least one.
+// `frames` are innermost first. There must be at least one.
 struct attribution generators_attribute(const struct frame_role *frames, size_t count);

@@ -10,14 +10,15 @@ enum {
     ESCAPE_SIZE = 6 // \uXXXX
 };
 
-// The length up to and with the first `end` after `start`, or all of the text.
+// Returns the length of the text through the first `end` after `start`, or its whole length if
+// there is none.
 static size_t length_through(struct span text, size_t start, const char *end)
 {
     const uint8_t *found = memmem(text.data + start, text.size - start, end, strlen(end));
     return found ? (size_t)(found - text.data) + strlen(end) : text.size;
 }
 
-// 0 if the text does not start with a comment.
+// Returns the length of the comment that starts the text, or 0.
 static size_t comment_length(struct span text)
 {
     if (span_starts_with(text, "//"))
@@ -25,28 +26,32 @@ static size_t comment_length(struct span text)
     return span_starts_with(text, "/*") ? length_through(text, 2, "*/") : 0;
 }
 
-// Whether the text starts with the escape of half a surrogate pair, whose second digit is listed.
+// Whether the text starts with the escape of a surrogate whose second hexadecimal digit is among
+// `digits`: "89ab" for the first half of a pair, and "cdef" for the second.
 static bool is_surrogate(struct span text, const char *digits)
 {
     return text.size >= ESCAPE_SIZE && span_starts_with(text, "\\u") &&
            tolower(text.data[2]) == 'd' && text.data[3] && strchr(digits, tolower(text.data[3]));
 }
 
-// Returns how much of the text it took.
+// Copies the escape that starts the text, and returns how many bytes it took. Jansson refuses a
+// zero character and a lone second half of a surrogate pair, so those become U+FFFD.
 static size_t copy_escape(struct span text, struct buffer *out)
 {
     if (span_starts_with(text, "\\u0000") || is_surrogate(text, "cdef")) {
         buffer_append_text(out, "\\uFFFD");
         return ESCAPE_SIZE;
     }
-    // The second half of a pair is taken along, so that it is not mistaken for a lone one.
+    // After the first half of a pair, also copy the `\u` of the second half, so that the second is
+    // not mistaken for a lone one.
     size_t size = is_surrogate(text, "89ab") ? ESCAPE_SIZE + 2 : 2;
     size = size < text.size ? size : text.size;
     buffer_append(out, text.data, size);
     return size;
 }
 
-// Lines stay where they were, so that an error can name one.
+// Rewrites the text as strict JSON. Comments become spaces and keep their line breaks, so that an
+// error names the right line.
 static void make_strict(struct span text, struct buffer *out)
 {
     bool is_in_string = false;

@@ -48,8 +48,9 @@ static bool inflate_pdb(struct span embedded, struct buffer *out)
     return span_is(magic, "MPDB") && size <= LARGEST_PDB && file_inflate(deflated, size, out);
 }
 
-// Most assemblies embed nothing, and some are large. So the file is mapped, but only for as long
-// as it takes to read its headers: a mapped file that is cut short raises SIGBUS.
+// Reads the compressed PDB that an assembly embeds. Most embed none, and some are large, so the
+// file is mapped and not read whole. It stays mapped only while its headers are read, because a
+// mapped file that is cut short raises SIGBUS.
 static bool read_embedded(int file, size_t size, struct span id, struct buffer *out)
 {
     uint8_t *base = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);

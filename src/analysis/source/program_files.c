@@ -9,7 +9,7 @@
 #include <zlib.h>
 
 enum {
-    BEST_DEFLATE_RATIO = 1032
+    BEST_DEFLATE_RATIO = 1032 // a stream that claims to expand by more is damaged
 };
 
 struct span path_base_name(struct span path)
@@ -91,7 +91,7 @@ int file_open_beside(struct span neighbour, struct span stem, const char *extens
 bool file_read(int file, size_t offset, size_t size, struct buffer *out)
 {
     buffer_clear(out);
-    // The size may be a damaged file's claim, which must not cost memory.
+    // The size may come from a damaged file, so check it before allocating that much.
     struct stat status;
     if (fstat(file, &status) != 0 || size > (size_t)status.st_size)
         return false;

@@ -12,7 +12,7 @@ enum {
     LARGEST_DEPS_FILE = 16 * 1024 * 1024
 };
 
-// Returns 0 or an errno.
+// Returns 0 or an errno. EBADMSG means that the bundle has the file, but it cannot be read.
 static int read_deps(struct span entry_path, const struct bundle *bundle, struct buffer *text)
 {
     struct span stem = path_stem(entry_path);
@@ -74,7 +74,8 @@ void projects_list(struct span entry_path, const struct bundle *bundle,
             const char *type = json_string_value(json_object_get(library, "type"));
             if (!type || strcasecmp(type, "project") != 0)
                 continue;
-            // A library is named after its package id, which need not be its assembly's name.
+            // A library is named after its package id, which need not be its assembly's name. So
+            // take the names of its files.
             json_t *files = json_object_get(json_object_iter_value(member), "runtime");
             for (void *file = json_object_iter(files); file;
                  file = json_object_iter_next(files, file))

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "record/frames.h"
 
-// How much of a call a route is filed under.
+// Each route is filed under several keys, which identify its call more or less exactly.
 enum precision {
     BY_OFFSET = 1,
     BY_LINE,
@@ -12,9 +12,9 @@ enum precision {
 };
 
 struct route {
-    const struct origin *origin; // NULL if it leads to several
+    const struct origin *origin; // NULL if the call leads to several origins
     struct route_call call;
-    const struct route *next; // from a method's route, through those of its offsets
+    const struct route *next; // links a BY_METHOD route to the method's BY_OFFSET routes
 };
 
 static uint64_t key_of(const struct route_call *call, enum generator generator,
@@ -38,7 +38,7 @@ bool site_routes_note_recompiled(struct site_routes *routes, uint64_t method)
     return map_insert(&routes->recompiled, method) != NULL;
 }
 
-// NULL when memory runs out.
+// Finds or adds the route under `key`. Returns NULL when memory runs out.
 static struct route *add(struct site_routes *routes, uint64_t key, const struct route_call *call,
                          const struct origin *origin)
 {
@@ -77,14 +77,16 @@ static const struct route *find(const struct site_routes *routes, const struct r
     return map_get(&routes->routes, key_of(call, generator, precision));
 }
 
-// An inexact offset is that of an earlier statement. A later one is a site that first ran after
-// the method was optimised, as all that follows a hot loop does.
+// When optimised code reports an inexact offset, it is that of an earlier statement. So an offset
+// after the known call is a new site, one that first ran after the method was optimised. All code
+// that follows a hot loop is like that.
 static bool may_stand_for(const struct route_call *inexact, const struct route_call *exact)
 {
     return inexact->il_offset == IL_OFFSET_UNKNOWN || inexact->il_offset <= exact->il_offset;
 }
 
-// First-tier code gives the offset of a call, and optimised code that of the call's statement.
+// Returns the origin of the method's first known call at or after the offset. First-tier code
+// reports the offset of the call itself, but optimised code reports that of the call's statement.
 static const struct origin *next_call_from(const struct route *method, uint32_t il_offset)
 {
     const struct route *nearest = NULL;
@@ -99,10 +101,12 @@ const struct origin *site_routes_follow(const struct site_routes *routes,
                                         const struct route_call *call, enum generator generator)
 {
     if (!call->recompiled) {
-        // First-tier code inlines nothing, but its callee may have left by a tail call.
+        // First-tier code inlines nothing, but its callee may have been optimised, and have left
+        // the stack by a tail call.
         const struct route *route = find(routes, call, generator, BY_OFFSET);
-        bool callee_left = route && route->call.callee != call->callee &&
-                           (routes->has_gap || map_find(&routes->recompiled, route->call.callee));
+        bool callee_left =
+            route && route->call.callee != call->callee &&
+            (routes->has_dropped_rows || map_find(&routes->recompiled, route->call.callee));
         return callee_left ? route->origin : NULL;
     }
     const struct route *route = find(routes, call, generator, BY_SITE_LINE);

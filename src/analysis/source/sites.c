@@ -9,35 +9,37 @@
 
 #include <stdlib.h>
 
-// A stack's origin depends on the stacks that were used before it. So that it does not depend on
-// what the caller has asked, a second cursor goes through the records in order, as far as needed;
-// unless the caller hands over each record that it reads.
+// A stack's origin depends on the stacks that were used before it (see site_routes.h). It must not
+// also depend on the order of the caller's queries, so the uses of stacks are always noted in the
+// order of the records. Either the caller passes each record to sites_follow, or a second cursor
+// reads the records as far as each query needs.
 struct sites {
     const struct recorded_process *process;
     const struct cursor *cursor; // the caller's
-    struct cursor *scout;
-    bool is_following;
-    uint64_t latest_creator; // these two were noted last
+    struct cursor *own_cursor;   // the second cursor; not opened if `is_following`
+    bool is_following;           // the caller uses sites_follow
+    uint64_t latest_creator;     // this and the next are the stacks that were noted last
     uint64_t latest_jit_stack;
-    struct cursor *entry_holder;
-    struct buffer program;
+    struct cursor *entry_cursor; // stays open because it owns `entry`
+    struct buffer program;       // the process's command line
     const struct record_image *entry;
     struct source_frames frames;
     struct site_routes routes;
-    struct map origins; // of every stack that the scout saw used; NULL until it is worked out
-    struct map stacks;
+    struct map origins; // by stack, for each one whose use was noted; NULL until worked out
+    struct map stacks;  // struct source_stack, by stack
     struct arena arena;
-    struct buffer steps; // these three describe the stack in hand
-    bool steps_are_cut;
-    struct buffer roles;
+    // The next three describe the stack that was unpacked last.
+    struct buffer stack_frames; // struct method_frame
+    bool is_truncated;
+    struct buffer roles; // struct frame_role
     bool out_of_memory;
 };
 
-#define ROWS (RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE))
+#define ROW_TYPES (RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE))
 
-struct step {
+struct method_frame {
     const struct source_method *method;
-    struct stack_frame frame;
+    struct stack_frame recorded;
 };
 
 struct sites *sites_open(const struct recorded_process *process, const struct cursor *cursor,
@@ -59,13 +61,13 @@ void sites_close(struct sites *sites)
     sources_close(sites->frames.sources);
     source_frames_free(&sites->frames);
     site_routes_free(&sites->routes);
-    cursor_close(sites->scout);
-    cursor_close(sites->entry_holder);
+    cursor_close(sites->own_cursor);
+    cursor_close(sites->entry_cursor);
     map_free(&sites->origins);
     map_free(&sites->stacks);
     arena_free(&sites->arena);
     buffer_free(&sites->program);
-    buffer_free(&sites->steps);
+    buffer_free(&sites->stack_frames);
     buffer_free(&sites->roles);
     free(sites);
 }
@@ -78,10 +80,11 @@ static struct cursor *open_cursor(const struct recorded_process *process, record
     return cursor;
 }
 
-// The first stacks come before the entry assembly does, so it is looked for apart.
+// The first stacks are recorded before the entry assembly is, so a separate cursor looks ahead for
+// that assembly. Returns the cursor, or NULL when memory runs out.
 static struct cursor *find_entry(struct sites *sites)
 {
-    struct cursor *cursor = open_cursor(sites->process, ROWS);
+    struct cursor *cursor = open_cursor(sites->process, ROW_TYPES);
     for (struct record record; cursor && !sites->entry && cursor_poll(cursor, &record);) {
         if (record.type == RECORD_PROCESS && !sites->program.size)
             buffer_append_span(&sites->program, record.process.command);
@@ -91,83 +94,94 @@ static struct cursor *find_entry(struct sites *sites)
     return cursor;
 }
 
+// Opens the sources at their first use. Returns false when memory runs out.
 static bool prepare(struct sites *sites)
 {
-    if (!sites->entry_holder)
-        sites->entry_holder = find_entry(sites);
-    if (sites->entry_holder && !sites->frames.sources)
+    if (!sites->entry_cursor)
+        sites->entry_cursor = find_entry(sites);
+    if (sites->entry_cursor && !sites->frames.sources)
         sites->frames.sources =
             sources_open(sites->process->folder, sites->entry, buffer_text(&sites->program));
     return sites->frames.sources != NULL;
 }
 
-// Fills `steps` and `roles`. Returns the number of frames; 0 also when memory runs out.
-static size_t unpack(struct sites *sites, const struct cursor *cursor, uint64_t id)
+// Fills in `stack_frames` and `roles`. Returns the number of frames, or 0 if the stack is unknown
+// or memory runs out.
+static size_t unpack_stack(struct sites *sites, const struct cursor *cursor, uint64_t id)
 {
     const struct record_stack *stack = cursor_stack(cursor, id);
     if (!stack || !prepare(sites))
         return 0;
-    buffer_clear(&sites->steps);
+    buffer_clear(&sites->stack_frames);
     buffer_clear(&sites->roles);
     struct reader reader = reader_of(stack->frames);
-    sites->steps_are_cut = stack->truncated;
-    for (struct step step; reader_left(&reader) && stack_frame_next(&reader, &step.frame);) {
-        if (sites->steps.size == STACK_MOST_FRAMES * sizeof step) {
-            sites->steps_are_cut = true;
+    sites->is_truncated = stack->truncated;
+    for (struct method_frame frame;
+         reader_left(&reader) && stack_frame_next(&reader, &frame.recorded);) {
+        if (sites->stack_frames.size == STACK_MOST_FRAMES * sizeof frame) {
+            sites->is_truncated = true;
             break;
         }
-        step.method = source_frames_method(&sites->frames, cursor, step.frame.function);
-        if (!step.method)
+        frame.method = source_frames_method(&sites->frames, cursor, frame.recorded.function);
+        if (!frame.method)
             return 0;
-        buffer_append(&sites->steps, &step, sizeof step);
-        buffer_append(&sites->roles, &step.method->role, sizeof step.method->role);
+        buffer_append(&sites->stack_frames, &frame, sizeof frame);
+        buffer_append(&sites->roles, &frame.method->role, sizeof frame.method->role);
     }
-    sites->out_of_memory |= sites->steps.failed || sites->roles.failed;
-    return sites->steps.failed || sites->roles.failed ? 0 : sites->steps.size / sizeof(struct step);
+    sites->out_of_memory |= sites->stack_frames.failed || sites->roles.failed;
+    return sites->stack_frames.failed || sites->roles.failed
+               ? 0
+               : sites->stack_frames.size / sizeof(struct method_frame);
 }
 
-static struct source_frame locate(struct sites *sites, const struct step *step)
+static struct source_frame locate(struct sites *sites, const struct method_frame *frame)
 {
-    return source_frames_locate(&sites->frames, step->method, step->frame.il_offset);
+    return source_frames_locate(&sites->frames, frame->method, frame->recorded.il_offset);
 }
 
-static struct route_call call_at(struct sites *sites, const struct step *steps, size_t index)
+static struct route_call call_at(struct sites *sites, const struct method_frame *stack_frames,
+                                 size_t index)
 {
     return (struct route_call){
-        .method = steps[index].method->key,
-        .callee = index ? steps[index - 1].method->key : 0,
-        .line = locate(sites, &steps[index]).line,
-        .il_offset = steps[index].frame.il_offset,
-        .recompiled = steps[index].frame.recompiled,
+        .method = stack_frames[index].method->key,
+        .callee = index ? stack_frames[index - 1].method->key : 0,
+        .line = locate(sites, &stack_frames[index]).line,
+        .il_offset = stack_frames[index].recorded.il_offset,
+        .recompiled = stack_frames[index].recorded.recompiled,
     };
 }
 
-static void add_routes(struct sites *sites, const struct step *steps, size_t count,
+// Notes that the site's call and the calls outside it lead to `origin`. Any of them may look like
+// the site once the frames inside it are optimised away.
+static void add_routes(struct sites *sites, const struct method_frame *stack_frames, size_t count,
                        const struct attribution *found, const struct origin *origin)
 {
     for (size_t i = found->site; i < count; i++) {
-        const struct frame_role *role = &steps[i].method->role;
+        const struct frame_role *role = &stack_frames[i].method->role;
         if (origin->site.is_mine ? !role->is_mine : role->is_generated)
             continue;
-        struct route_call call = call_at(sites, steps, i);
+        struct route_call call = call_at(sites, stack_frames, i);
         bool is_site = i == found->site;
-        // A library's frames can vanish too, and leave only the machinery that it used.
+        // A library's frames can be optimised away too, which leaves only the machinery that it
+        // used. So the route is filed under both.
         if (!site_routes_add(&sites->routes, &call, is_site, found->generator, origin) ||
             !site_routes_add(&sites->routes, &call, is_site, found->technique, origin))
             sites->out_of_memory = true;
     }
 }
 
-static const struct origin *work_out(struct sites *sites, const struct cursor *cursor,
-                                     uint64_t stack, bool is_creator)
+// Routes are used and learnt only with `is_creator`, which says that the stack created code, and
+// did not merely cause a compilation.
+static const struct origin *find_origin(struct sites *sites, const struct cursor *cursor,
+                                        uint64_t stack, bool is_creator)
 {
-    size_t count = unpack(sites, cursor, stack);
+    size_t count = unpack_stack(sites, cursor, stack);
     if (!count)
         return NULL;
-    const struct step *steps = (const struct step *)sites->steps.data;
+    const struct method_frame *stack_frames = (const struct method_frame *)sites->stack_frames.data;
     struct attribution found =
         generators_attribute((const struct frame_role *)sites->roles.data, count);
-    struct route_call call = call_at(sites, steps, found.site);
+    struct route_call call = call_at(sites, stack_frames, found.site);
     const struct origin *earlier =
         is_creator ? site_routes_follow(&sites->routes, &call, found.generator) : NULL;
     if (earlier)
@@ -176,7 +190,7 @@ static const struct origin *work_out(struct sites *sites, const struct cursor *c
     struct origin *origin = arena_allocate(&sites->arena, sizeof *origin);
     if (!origin)
         return NULL;
-    struct source_frame site = locate(sites, &steps[found.site]);
+    struct source_frame site = locate(sites, &stack_frames[found.site]);
     *origin = (struct origin){
         .site = site,
         .site_key =
@@ -185,14 +199,14 @@ static const struct origin *work_out(struct sites *sites, const struct cursor *c
         .generator_name = found.generator_name,
     };
     if (is_creator && !call.recompiled)
-        add_routes(sites, steps, count, &found, origin);
+        add_routes(sites, stack_frames, count, &found, origin);
     return origin;
 }
 
-// The cursor whose records are noted.
-static const struct cursor *guide(const struct sites *sites)
+// Returns the cursor whose records are being noted.
+static const struct cursor *noted_cursor(const struct sites *sites)
 {
-    return sites->is_following ? sites->cursor : sites->scout;
+    return sites->is_following ? sites->cursor : sites->own_cursor;
 }
 
 static void note_use(struct sites *sites, uint64_t stack, bool is_creator)
@@ -200,7 +214,8 @@ static void note_use(struct sites *sites, uint64_t stack, bool is_creator)
     *(is_creator ? &sites->latest_creator : &sites->latest_jit_stack) = stack;
     if (!stack || map_find(&sites->origins, stack))
         return;
-    const struct origin *origin = is_creator ? work_out(sites, guide(sites), stack, true) : NULL;
+    const struct origin *origin =
+        is_creator ? find_origin(sites, noted_cursor(sites), stack, true) : NULL;
     sites->out_of_memory |= !map_put(&sites->origins, stack, (void *)origin);
 }
 
@@ -208,14 +223,15 @@ static void note_checkpoint(struct sites *sites, const struct record_checkpoint 
 {
     struct buffer creators = {0};
     checkpoint_list_creators(checkpoint->ledger, &creators);
-    sites->routes.has_gap = true;
+    sites->routes.has_dropped_rows = true;
     for (struct reader ids = reader_of(buffer_span(&creators)); reader_left(&ids);)
         note_use(sites, reader_u64(&ids), true);
     sites->out_of_memory |= creators.failed;
     buffer_free(&creators);
 }
 
-// True of nearly every record, and quick to tell.
+// Whether the record uses only the stacks that were noted last. Nearly every record does, so this
+// is the fast path.
 static bool repeats_latest(const struct sites *sites, const struct record *record)
 {
     if (record->type == RECORD_FREE)
@@ -241,7 +257,7 @@ static void note_record(struct sites *sites, const struct record *record)
     note_use(sites, compilation->creator, true);
     note_use(sites, compilation->jit_stack, false);
     if (compilation->flags & COMPILED_AGAIN) {
-        const struct record_image *image = cursor_image(guide(sites), compilation->image);
+        const struct record_image *image = cursor_image(noted_cursor(sites), compilation->image);
         sites->out_of_memory |= !site_routes_note_recompiled(
             &sites->routes, source_method_key(image, compilation->token));
     }
@@ -252,19 +268,20 @@ void sites_follow(struct sites *sites, const struct record *record)
     sites->is_following = true;
     if (repeats_latest(sites, record))
         return;
-    // A scout would not meet these, as cursor_poll holds them back.
+    // The second cursor never sees unfinished compilations, because cursor_poll holds them back.
+    // Skip them here too, so that both ways give the same origins.
     if (record->type != RECORD_COMPILATION || record->compilation.status != STATUS_UNFINISHED)
         note_record(sites, record);
 }
 
-static void scout_until_used(struct sites *sites, uint64_t stack)
+static void read_until_used(struct sites *sites, uint64_t stack)
 {
-    if (!sites->scout)
-        sites->scout = open_cursor(sites->process, 0);
-    sites->out_of_memory |= !sites->scout;
+    if (!sites->own_cursor)
+        sites->own_cursor = open_cursor(sites->process, 0);
+    sites->out_of_memory |= !sites->own_cursor;
     struct record record;
     while (!sites->out_of_memory && !map_find(&sites->origins, stack) &&
-           cursor_poll(sites->scout, &record))
+           cursor_poll(sites->own_cursor, &record))
         note_record(sites, &record);
 }
 
@@ -276,10 +293,10 @@ const struct origin *sites_origin(struct sites *sites, uint64_t stack)
     if (!cursor_stack(sites->cursor, stack) || !prepare(sites))
         return NULL;
     if (!sites->is_following)
-        scout_until_used(sites, stack);
+        read_until_used(sites, stack);
     origin = map_get(&sites->origins, stack);
     if (!origin)
-        origin = work_out(sites, sites->cursor, stack, false);
+        origin = find_origin(sites, sites->cursor, stack, false);
     return !sites->out_of_memory && map_put(&sites->origins, stack, (void *)origin) ? origin : NULL;
 }
 
@@ -288,15 +305,15 @@ const struct source_stack *sites_stack(struct sites *sites, uint64_t stack)
     struct source_stack *result = map_get(&sites->stacks, stack);
     if (result)
         return result;
-    size_t count = unpack(sites, sites->cursor, stack);
+    size_t count = unpack_stack(sites, sites->cursor, stack);
     struct source_frame *frames =
         count ? arena_allocate(&sites->arena, count * sizeof *frames) : NULL;
     result = frames ? arena_allocate(&sites->arena, sizeof *result) : NULL;
     if (!result)
         return NULL;
     for (size_t i = 0; i < count; i++)
-        frames[i] = locate(sites, (const struct step *)sites->steps.data + i);
-    *result = (struct source_stack){frames, count, sites->steps_are_cut};
+        frames[i] = locate(sites, (const struct method_frame *)sites->stack_frames.data + i);
+    *result = (struct source_stack){frames, count, sites->is_truncated};
     return map_put(&sites->stacks, stack, result) ? result : NULL;
 }
 
@@ -315,13 +332,14 @@ static bool store_process(const struct recorded_process *process, struct progres
                           struct error *error)
 {
     struct selection everything = {0};
-    struct cursor *cursor = open_cursor(process, ROWS);
+    struct cursor *cursor = open_cursor(process, ROW_TYPES);
     struct sites *sites = cursor ? sites_open(process, cursor, &everything) : NULL;
     for (struct record record; sites && cursor_poll(cursor, &record);) {
         progress_advance(progress, cursor);
-        size_t count = record.type == RECORD_STACK ? unpack(sites, cursor, record.stack.id) : 0;
+        size_t count =
+            record.type == RECORD_STACK ? unpack_stack(sites, cursor, record.stack.id) : 0;
         for (size_t i = 0; i < count; i++)
-            (void)locate(sites, (const struct step *)sites->steps.data + i);
+            (void)locate(sites, (const struct method_frame *)sites->stack_frames.data + i);
     }
     if (cursor)
         progress_end_process(progress, cursor);

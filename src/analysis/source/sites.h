@@ -1,4 +1,7 @@
-// Turns one process's stacks into source lines, sites and generators.
+// Turns one process's stacks into source lines, sites and generators. docs/sites.md explains those.
+//
+// `struct sites` owns everything that it returns, which lasts until sites_close. Even its queries
+// fill caches, so only one thread may use it at a time.
 #pragma once
 
 #include "analysis/common/selection.h"
@@ -8,24 +11,26 @@
 
 struct sites;
 
-// Reads no file until something is asked. All that is passed must outlast the result, and all
-// that it returns lasts until it is closed. NULL when memory runs out.
+// No file is read until the first query. The arguments are borrowed, and must outlive the result.
+// Returns NULL when memory runs out.
 struct sites *sites_open(const struct recorded_process *process, const struct cursor *cursor,
                          const struct selection *selection);
 void sites_close(struct sites *sites);
-// Optional: give it every record of the cursor, from the first, and it reads none of them again.
+// This is optional. A caller that passes in every record of its cursor, from the first, saves the
+// sites from reading the records a second time.
 void sites_follow(struct sites *sites, const struct record *record);
 
-// NULL for stack 0, for one that was lost, and when memory runs out.
+// These two return NULL for stack 0, for a stack whose record was lost, and when memory runs out.
 const struct origin *sites_origin(struct sites *sites, uint64_t stack);
 const struct source_stack *sites_stack(struct sites *sites, uint64_t stack);
 
-// Finds out now which assemblies are the program's own. Its entry assembly must be recorded by now.
+// Reads the list of the program's own assemblies now, and not at the first query that needs it. The
+// entry assembly must have been recorded by now.
 void sites_read_projects(struct sites *sites);
-// A sentence on why the sites so far may be wrong, or NULL.
+// Returns a sentence for the user on why the sites so far may be wrong, or NULL.
 const char *sites_trouble(const struct sites *sites);
 
-// Looks up the lines of every stack in the recording, and stores them in it with the names of the
-// program's projects, so that it reads alike where the program's files are not. It also seals the
-// processes that have ended, so call it when the recording is done.
+// Looks up the lines of every stack, and stores them in the recording with the names of the
+// program's projects. The recording then reads the same on a machine without the program's files.
+// This also seals the processes that have ended, so call it only when the recording is done.
 bool sites_store(const struct recording *recording, struct error *error);

@@ -34,7 +34,8 @@ static bool describe(struct source_frames *frames, const struct cursor *cursor,
     method->role.is_generated = !function->token || (image && (image->flags & IMAGE_EMITTED));
     method->key =
         function->token ? source_method_key(image, function->token) : hash_key(function->name, 0);
-    // A dynamic method may be hosted in any module, and its name is any text.
+    // The module and the name of generated code say nothing about its role: a dynamic method may be
+    // hosted in any module, and have any text as its name.
     if (method->role.is_generated)
         return true;
     method->role.is_mine = image && is_mine(frames, image);

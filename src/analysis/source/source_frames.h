@@ -1,4 +1,7 @@
-// Describes the frames of one process's stacks in terms of its source code.
+// Describes the frames of one process's stacks in terms of its source code: each method's name, its
+// role in the choice of a site, and its file and line.
+//
+// Methods are cached, and last until source_frames_free.
 #pragma once
 
 #include "analysis/common/selection.h"
@@ -10,14 +13,15 @@
 #include "record/frames.h"
 
 struct source_method {
-    const struct record_function *function; // these two are NULL if they were lost
+    // This and `image` are NULL if their records were lost.
+    const struct record_function *function;
     const struct record_image *image;
     struct span name;
     uint64_t key; // shared by every instantiation, and every copy of the assembly
     struct frame_role role;
 };
 
-// The caller sets the first two, and owns what they point to.
+// Set `selection` and `sources`, which are borrowed, and zero the rest.
 struct source_frames {
     const struct selection *selection;
     struct sources *sources;
@@ -27,12 +31,13 @@ struct source_frames {
 
 void source_frames_free(struct source_frames *frames);
 
+// Returns the `key` of the method that has this token. `image` may be NULL.
 uint64_t source_method_key(const struct record_image *image, uint64_t token);
 
-// `cursor` has read the stack that names the function, and outlasts `frames`. NULL when memory
-// runs out.
+// `cursor` must have read the stack that names the function, and must outlive `frames`. Returns
+// NULL when memory runs out.
 const struct source_method *source_frames_method(struct source_frames *frames,
                                                  const struct cursor *cursor, uint64_t function);
-// May read the method's PDB.
+// Adds the file and the line, for which it may read the method's PDB.
 struct source_frame source_frames_locate(struct source_frames *frames,
                                          const struct source_method *method, uint32_t il_offset);

@@ -1,8 +1,9 @@
-// Undoes the C# compiler's names for async methods, iterators, lambdas and local functions.
+// Turns the names that the C# compiler gives to async methods, iterators, lambdas and local
+// functions back into names from the source.
 #pragma once
 
 #include "base/buffer.h"
 
-// "Shop.<>c.<Buy>b__0_0" becomes "Shop.Buy (lambda)". Type arguments are dropped, since every
-// instantiation has the same source.
+// Appends the source's name for a method: "Shop.<>c.<Buy>b__0_0" becomes "Shop.Buy (lambda)". Type
+// arguments are dropped, because every instantiation has the same source.
 void source_name_append(struct buffer *out, struct span name);

@@ -22,17 +22,17 @@
 struct sources {
     const char *folder;
     const struct record_image *entry;
-    char *executable; // only of a single-file program
+    char *executable; // set only for a single-file program
     struct bundle bundle;
     struct pdb_search search;
     struct arena arena;
     struct map lines;       // struct source_line, by function and offset; NULL if there is none
     struct map files;       // the text of each file's name, by its hash
-    struct map projects;    // by the hash of the name
-    struct buffer contents; // of SOURCES_FILE, with what was learnt since
+    struct map projects;    // a set of the hashes of the projects' names
+    struct buffer contents; // what SOURCES_FILE held, and what has been learnt since
     struct buffer trouble;  // why the projects are unknown
     bool projects_known;
-    bool has_news;
+    bool has_unsaved;
     bool is_from_later_version;
 };
 
@@ -86,7 +86,8 @@ struct sources *sources_open(const char *process_folder, const struct record_ima
         return NULL;
     sources->folder = process_folder;
     sources->entry = entry;
-    // The assemblies of a single-file program have names for paths.
+    // In a single-file program, an assembly's path is only a name. The program is then found by its
+    // command.
     if (entry && span_starts_with(entry->path, "/")) {
         sources->search.program = entry->path;
     } else if ((sources->executable = path_of_command(command))) {
@@ -121,8 +122,10 @@ void sources_read_projects(struct sources *sources)
         sources->projects_known = true;
         projects_list(sources->entry->path, &sources->bundle, remember_project, sources,
                       &sources->trouble);
-        size_t entries = map_find(&sources->projects, hash_key(sources->entry->name, 0)) != NULL;
-        sources->has_news |= sources->projects.count > entries;
+        // A list that holds only the entry assembly is not worth saving.
+        size_t entry_count =
+            map_find(&sources->projects, hash_key(sources->entry->name, 0)) != NULL;
+        sources->has_unsaved |= sources->projects.count > entry_count;
     }
 }
 
@@ -142,7 +145,8 @@ static const struct source_line *look_up(struct sources *sources,
                                          const struct record_function *function,
                                          const struct record_image *image, uint32_t il_offset)
 {
-    // Unpacking the framework's assemblies as well would cost much and find nothing.
+    // Only the program's own assemblies are unpacked from a bundle. Unpacking the framework's would
+    // cost much and find nothing.
     const struct bundle *bundle =
         sources_is_project(sources, image->name) ? &sources->bundle : NULL;
     const struct tables *pdb = pdb_search_find(&sources->search, image, bundle);
@@ -155,7 +159,7 @@ static const struct source_line *look_up(struct sources *sources,
         line = remember_line(sources, &(struct record_line){function->id, il_offset, point.line,
                                                             buffer_span(&file)});
     buffer_free(&file);
-    sources->has_news |= line != NULL;
+    sources->has_unsaved |= line != NULL;
     return line;
 }
 
@@ -174,10 +178,9 @@ struct source_line sources_line(struct sources *sources, const struct record_fun
     return (struct source_line){0};
 }
 
-// Returns 0 or an errno.
 bool sources_save(struct sources *sources, struct error *error)
 {
-    if (!sources->has_news || sources->is_from_later_version)
+    if (!sources->has_unsaved || sources->is_from_later_version)
         return true;
     struct buffer path = {0};
     buffer_printf(&path, "%s/" SOURCES_FILE, sources->folder);

@@ -1,5 +1,9 @@
-// What is known of one process's source code: its lines, and which assemblies are its projects.
-// Answers come from the process's SOURCES_FILE, or else from the program's own files.
+// What is known about one process's source code: the line of each IL offset, and which assemblies
+// are the program's own projects. Answers come from the SOURCES_FILE in the process's folder, or
+// else from the program's own files.
+//
+// `struct sources` owns the texts that it returns, which last until sources_close. Even its queries
+// fill caches, so only one thread may use it at a time.
 #pragma once
 
 #include "base/error.h"
@@ -12,19 +16,22 @@ struct source_line {
 
 struct sources;
 
-// `entry` may be NULL. `command` is the first word of the command line. NULL when memory runs out.
+// The folder and `entry` are borrowed, and `entry` may be NULL. `command` is the first word of the
+// command line. Returns NULL when memory runs out.
 struct sources *sources_open(const char *process_folder, const struct record_image *entry,
                              const char *command);
 void sources_close(struct sources *sources);
 
-// Only the first call does anything.
+// Reads the list of projects from the program's deps.json, unless it is known already.
 void sources_read_projects(struct sources *sources);
-// True also for the entry assembly.
+// The entry assembly always counts as a project.
 bool sources_is_project(struct sources *sources, struct span assembly);
-// A sentence on why that may have given a wrong answer, or NULL.
+// Returns a sentence for the user on why the list of projects could not be read, or NULL.
 const char *sources_trouble(struct sources *sources);
+// `function` and `image` may be NULL, in which case the line is unknown.
 struct source_line sources_line(struct sources *sources, const struct record_function *function,
                                 const struct record_image *image, uint32_t il_offset);
 
-// Rewrites SOURCES_FILE, if the answers so far have added to it.
+// Rewrites SOURCES_FILE if the queries so far have found something that it lacks. A file from a
+// later version of jitledger is left as it is.
 bool sources_save(struct sources *sources, struct error *error);
