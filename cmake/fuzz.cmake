@@ -20,7 +20,6 @@ list(FILTER command_sources EXCLUDE REGEX "/cli/main\\.c$")
 get_target_property(command_libraries jitledger LINK_LIBRARIES)
 add_library(commands STATIC ${command_sources})
 target_link_libraries(commands PUBLIC ${command_libraries})
-target_compile_definitions(commands PRIVATE $<TARGET_PROPERTY:jitledger,COMPILE_DEFINITIONS>)
 
 foreach(library commands ${all_parts})
     target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)

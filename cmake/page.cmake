@@ -16,7 +16,8 @@ function(embed name text)
     file(APPEND ${OUTPUT} "const unsigned char ${name}[] = {${bytes}0};\n")
 endfunction()
 
-# The modules become one, so their imports go. main.js alone acts when loaded, and comes last.
+# The modules are joined into one script, so their imports are removed. Only main.js acts when it is
+# loaded, so it comes last.
 file(GLOB modules RELATIVE ${PAGE} ${PAGE}/*.js)
 list(REMOVE_ITEM modules main.js)
 foreach(module ${modules} main.js)
@@ -28,7 +29,7 @@ file(READ ${PAGE}/page.html markup)
 file(READ ${PAGE}/page.css style)
 file(READ ${PAGE}/sections.css sections)
 
-file(WRITE ${OUTPUT} "#include \"cli/html/html_files.h\"\n")
+file(WRITE ${OUTPUT} "#include \"export/html/files.h\"\n")
 embed(page_markup "${markup}")
 embed(page_style "${style}${sections}")
 embed(page_script "${script}")

@@ -1,4 +1,5 @@
-// Trace events, one to a line. Their times are microseconds from the start of the recording.
+// Chrome's trace events, one to a line. Their times are microseconds from the start of the
+// recording.
 #include "analysis/common/words.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -16,9 +17,9 @@ enum {
 // The process being read.
 struct track {
     const struct process_summary *summary;
-    uint64_t pid; // in the trace
+    uint64_t pid; // the id that the trace gives it
     struct map named_threads;
-    struct ledger ledger; // of all its time so far, also what is not selected
+    struct ledger ledger; // covers the process from its start, also before the selection
     uint64_t changed_ns;  // when the ledger last changed
     uint64_t next_sample_ns;
     uint64_t sampled_bytes;
@@ -114,8 +115,9 @@ static void begin_track(struct trace *trace, const struct recorded_process *proc
     struct track *track = &trace->track;
     track->summary = trace->next_summary ? trace->next_summary : &unknown;
     trace->next_summary = track->summary->next;
-    // Viewers would merge two processes that had one id, as those of containers often do. They
-    // keep only 32 bits of it, so the spare ones are given out one by one.
+    // Viewers would merge two processes that had one id, as those of containers often do, so the
+    // second gets a spare id. Viewers keep only 32 bits of an id, so the spare ones are given out
+    // in sequence.
     bool is_taken = map_find(&trace->pids, hash_pair(process->pid, 0));
     track->pid = is_taken ? FIRST_SPARE_PID + trace->spare_pids_used++ : process->pid;
     trace->out->failed |= !map_insert(&trace->pids, hash_pair(process->pid, 0));
@@ -175,8 +177,7 @@ static void add_arguments(struct trace *trace, const struct event *event,
 
 static void write_compilation(struct trace *trace, const struct event *event)
 {
-    const struct record_compilation shared = shared_compilation(event, trace->job->with_strings);
-    const struct record_compilation *compilation = &shared;
+    const struct record_compilation *compilation = &event->record->compilation;
     name_thread(trace, event);
     struct buffer *name = begin_name(trace);
     if (compilation->status != STATUS_OK)
@@ -187,7 +188,8 @@ static void write_compilation(struct trace *trace, const struct event *event)
     begin_event(trace, is_untimed ? 'i' : 'X', end_name(trace), compilation->thread,
                 event->time_ns);
     uint64_t end_ns = event->time_ns + compilation->jit_ns + compilation->nested_ns;
-    // Its record is older than the compilations that went on inside it.
+    // An unfinished compilation lasts to the end of the process. Its record holds only the time
+    // until it was written, which compilations nested in it may have outlasted.
     if (compilation->status == STATUS_UNFINISHED && trace->track.summary->end_ns > end_ns)
         end_ns = trace->track.summary->end_ns;
     if (!is_untimed)
@@ -208,7 +210,7 @@ static void write_collection(struct trace *trace, const struct event *event)
 static void sample_code(struct trace *trace, bool is_last)
 {
     struct track *track = &trace->track;
-    uint64_t since_ns = trace->job->selection.since_ns;
+    uint64_t since_ns = trace->job->view.selection.since_ns;
     uint64_t bytes = 0;
     for (struct ledger_entry entry = {0}; ledger_next(&track->ledger, &entry);)
         bytes += creator_stats_live_bytes(entry.stats);
@@ -228,7 +230,7 @@ static bool follow_code(struct trace *trace, const struct event *event)
     if (record->type == RECORD_COMPILATION)
         time_ns += record->compilation.jit_ns + record->compilation.nested_ns;
     if (time_ns >= track->next_sample_ns && time_ns > track->changed_ns &&
-        event->time_ns >= trace->job->selection.since_ns) {
+        event->time_ns >= trace->job->view.selection.since_ns) {
         if (track->has_changed)
             sample_code(trace, false);
         uint64_t step_ns = (track->summary->end_ns - track->summary->start_ns) / MOST_CODE_SAMPLES;
@@ -248,7 +250,7 @@ static enum reduction take(void *state, const struct event *event)
     const struct record *record = event->record;
     if (!trace->track.summary)
         begin_track(trace, event->process);
-    if (selection_has_time(&trace->job->selection, event->time_ns)) {
+    if (selection_has_time(&trace->job->view.selection, event->time_ns)) {
         if (record->type == RECORD_COMPILATION)
             write_compilation(trace, event);
         else if (record->type == RECORD_COLLECTION)
@@ -266,7 +268,7 @@ static enum reduction end_process(void *state, const struct event *event)
     struct trace *trace = state;
     if (!trace->track.summary)
         begin_track(trace, event->process);
-    if (trace->track.has_changed && event->time_ns >= trace->job->selection.since_ns)
+    if (trace->track.has_changed && event->time_ns >= trace->job->view.selection.since_ns)
         sample_code(trace, true);
     free_track(&trace->track);
     return REDUCE_MORE;
@@ -275,12 +277,11 @@ static enum reduction end_process(void *state, const struct event *event)
 static bool write_chrome(struct export_job *job, struct error *error)
 {
     // The first pass finds each process's name and end, which come late in its records.
-    struct pass pass = {.recording = job->recording, .selection = job->selection};
-    if (!pass_run(&pass, &job->survey, error) ||
-        !survey_check(&job->survey, job->recording, &job->selection, error))
+    struct pass pass = view_pass(&job->view, NULL, 0, CURSOR_SKIP_BODIES);
+    if (!view_read_first(&job->view, &pass, error))
         return false;
 
-    struct trace trace = {job, &job->output->pending, .next_summary = job->survey.processes};
+    struct trace trace = {job, &job->output->pending, .next_summary = job->view.survey.processes};
     record_mask types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
                         RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
                         RECORDS_OF(RECORD_COLLECTION) | RECORDS_OF(RECORD_COLLECTED) |
@@ -290,7 +291,7 @@ static bool write_chrome(struct export_job *job, struct error *error)
     pass.reducer_count = 1;
     pass.selection.since_ns = 0; // code from before the selection still lives in it
     buffer_append_text(trace.out, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
-    bool done = pass_run_again(&pass, error);
+    bool done = view_read(&job->view, &pass, error);
     buffer_append_text(trace.out, "\n]}\n");
     free_track(&trace.track);
     map_free(&trace.pids);
@@ -300,6 +301,7 @@ static bool write_chrome(struct export_job *job, struct error *error)
 
 const struct export_format export_chrome = {
     .name = "chrome",
+    .summary = "trace events, for Perfetto and speedscope",
     .row_noun = "event",
     .write = write_chrome,
 };

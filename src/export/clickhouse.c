@@ -1,6 +1,6 @@
 // Rows in ClickHouse's JSONEachRow, for the tables in fleet/.
 #include "export/clickhouse_follow.h"
-#include "export/emit.h"
+#include "view/emit.h"
 
 static enum reduction row_done(struct clickhouse_sink *sink)
 {
@@ -11,16 +11,11 @@ static bool send_once(struct export_job *job, const struct selection *whole_time
                       struct error *error)
 {
     struct clickhouse_sink sink = {job, labels, row_done};
-    struct clickhouse_rows rows = {.sink = &sink, .survey = &job->survey};
+    struct clickhouse_rows rows = {.sink = &sink, .survey = &job->view.survey};
     const struct reducer reducer = clickhouse_rows_reducer(&rows);
-    const struct pass pass = {
-        .recording = job->recording,
-        .selection = *whole_time,
-        .reducers = &reducer,
-        .reducer_count = 1,
-    };
-    bool done = pass_run(&pass, &job->survey, error) &&
-                survey_check(&job->survey, job->recording, whole_time, error);
+    struct pass pass = view_pass(&job->view, &reducer, 1, CURSOR_SKIP_BODIES);
+    pass.selection = *whole_time;
+    bool done = view_read_first(&job->view, &pass, error);
     clickhouse_rows_free(&rows);
     return done;
 }
@@ -31,7 +26,7 @@ static bool write_rows(struct export_job *job, struct error *error)
     json_t *labels = clickhouse_labels(job);
     if (!labels)
         return error_out_of_memory(error);
-    struct selection whole_time = job->selection;
+    struct selection whole_time = job->view.selection;
     whole_time.since_ns = whole_time.until_ns = 0;
     bool done = (job->follow ? clickhouse_follow : send_once)(job, &whole_time, labels, error);
     json_decref(labels);
@@ -40,6 +35,7 @@ static bool write_rows(struct export_job *job, struct error *error)
 
 const struct export_format export_clickhouse = {
     .name = "clickhouse",
+    .summary = "rows for a fleet's table",
     .traits = EXPORT_TAKES_LABELS | EXPORT_CAN_FOLLOW,
     .row_noun = "row",
     .write = write_rows,

@@ -12,13 +12,19 @@ enum {
     BATCH_BYTES = 1024 * 1024
 };
 
-// How long what is already recorded may still be sent, once a stop was asked for.
+// After a stop is asked for, the rows that are already recorded may be sent for this long.
 #define GRACE_NS (2 * NS_PER_SECOND)
 
 struct follow {
-    struct clickhouse_sink sink; // first, so that it leads to the rest
+    struct clickhouse_sink sink; // first, so that row_done can cast its address to the whole
     uint64_t deadline_ns;        // 0 until a stop is noticed
     bool has_given_up;
+};
+
+struct followed_process {
+    struct view_filter filter; // first, because the tail passes its address as the state
+    struct reducer reducer;
+    struct clickhouse_rows rows;
 };
 
 static bool is_out_of_time(struct follow *follow)
@@ -31,7 +37,8 @@ static bool is_out_of_time(struct follow *follow)
     return now_ns > follow->deadline_ns;
 }
 
-// False if none of `events` came. With no events it sleeps, and still sees the reader go.
+// Waits one round at most, and is false if none of `events` came. With no events it just sleeps,
+// but still notices when the reader has gone.
 static bool await_output(struct output *output, short events)
 {
     struct pollfd watch = {.fd = output->file.descriptor, .events = events};
@@ -87,19 +94,29 @@ static enum reduction row_done(struct clickhouse_sink *sink)
     return can_go_on(follow) ? REDUCE_MORE : REDUCE_ENOUGH;
 }
 
-static struct reducer open_rows(void *sink, const struct survey *survey)
+static struct reducer open_process(void *context, const struct survey *survey)
 {
-    struct clickhouse_rows *rows = malloc(sizeof *rows);
-    if (!rows)
+    struct clickhouse_sink *sink = context;
+    struct followed_process *process = malloc(sizeof *process);
+    if (!process)
         return (struct reducer){0};
-    *rows = (struct clickhouse_rows){.sink = sink, .survey = survey};
-    return clickhouse_rows_reducer(rows);
+    process->rows = (struct clickhouse_rows){.sink = sink, .survey = survey};
+    process->reducer = clickhouse_rows_reducer(&process->rows);
+    process->filter = (struct view_filter){&sink->job->view, &process->reducer, 1};
+    return view_filter_reducer(&process->filter);
 }
 
-static void close_rows(void *rows)
+static enum reduction review_process(void *state, const struct event *event)
 {
-    clickhouse_rows_free(rows);
-    free(rows);
+    struct followed_process *process = state;
+    return clickhouse_rows_review(&process->rows, event);
+}
+
+static void close_process(void *state)
+{
+    struct followed_process *process = state;
+    clickhouse_rows_free(&process->rows);
+    free(process);
 }
 
 bool clickhouse_follow(struct export_job *job, const struct selection *whole_time, json_t *labels,
@@ -107,13 +124,13 @@ bool clickhouse_follow(struct export_job *job, const struct selection *whole_tim
 {
     struct follow follow = {.sink = {job, labels, row_done}};
     struct tail tail = {
-        .path = job->recording->path,
+        .path = job->view.recording->path,
         .selection = *whole_time,
-        .survey = &job->survey,
+        .survey = &job->view.survey,
         .context = &follow.sink,
-        .open = open_rows,
-        .review = clickhouse_rows_review,
-        .close = close_rows,
+        .open = open_process,
+        .review = review_process,
+        .close = close_process,
     };
     bool done = true;
     while (done && can_go_on(&follow) && !is_out_of_time(&follow)) {
@@ -126,7 +143,8 @@ bool clickhouse_follow(struct export_job *job, const struct selection *whole_tim
             (void)await_output(job->output, 0);
     }
     tail_close(&tail);
-    // One interruption ends the whole pipeline, and may reach the reader first.
+    // Ctrl-C ends the whole pipeline, and may reach the reader first. A broken pipe is then no
+    // error.
     if (*job->stop && job->output->failure == EPIPE)
         job->output->failure = 0;
     return done;

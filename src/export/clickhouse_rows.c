@@ -1,19 +1,20 @@
 #include "export/clickhouse_rows.h"
 
-#include "analysis/common/words.h"
 #include "base/hash.h"
 #include "base/reader.h"
-#include "export/emit.h"
+#include "view/emit.h"
+#include "view/findings/finding.h"
+#include "view/methods/columns.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-// Without news, a process that still writes is reported this often.
+// A process that still writes is reported this often even if it has no news.
 #define SIGN_OF_LIFE_NS (300 * NS_PER_SECOND)
 
-// An array's column is a field that holds a list, which starts with its first item.
+// ClickHouse takes a Nested column as one list for each member. The list is made with its first
+// item.
 static void add_to_column(json_t *row, const char *column, json_t *value)
 {
     if (!json_object_get(row, column))
@@ -21,30 +22,16 @@ static void add_to_column(json_t *row, const char *column, json_t *value)
     emit_item(json_object_get(row, column), value);
 }
 
-// A field that is left out reads as empty, or as NULL.
+// ClickHouse reads a field that is left out as empty or NULL, so empty text need not be sent.
 static void add_text(json_t *row, const char *column, struct span text)
 {
     if (text.size)
         emit_field(row, column, emit_text(text));
 }
 
-static void add_number_if(json_t *row, const char *column, bool is_known, uint64_t number)
-{
-    if (is_known)
-        emit_field(row, column, emit_number(number));
-}
-
 static void add_number(json_t *row, const char *column, uint64_t number)
 {
-    add_number_if(row, column, true, number);
-}
-
-static void add_hash(json_t *row, const char *column, uint64_t hash)
-{
-    char text[24];
-    (void)snprintf(text, sizeof text, "%016" PRIx64, hash);
-    if (hash)
-        add_text(row, column, span_of(text));
+    emit_field(row, column, emit_number(number));
 }
 
 json_t *clickhouse_labels(const struct export_job *job)
@@ -102,35 +89,28 @@ static bool is_generated(const struct event *event)
            (kind == KIND_METHOD && event->image && !(event->image->flags & IMAGE_ON_DISK));
 }
 
+static void add_column(json_t *row, const struct column *column, const struct method_row *method)
+{
+    json_t *value = column_value(column, method);
+    if (json_is_null(value) ||
+        (value && column->traits & COLUMN_IS_NAME && !json_string_length(value)))
+        json_decref(value);
+    else
+        emit_field(row, column->fleet_name ? column->fleet_name : column->name, value);
+}
+
 static enum reduction write_compilation(struct clickhouse_sink *sink, const struct event *event)
 {
-    const struct record_compilation shared = shared_compilation(event, sink->job->with_strings);
-    const struct record_compilation *compiled = &shared;
+    const struct record_compilation *compiled = &event->record->compilation;
+    const struct method_row *method = view_row(&sink->job->view);
+    if (!method)
+        return REDUCE_OUT_OF_MEMORY;
     json_t *row = row_begin("compilation", event, sink->labels);
     add_number(row, "id", compiled->id);
     add_number(row, "version", compiled->status != STATUS_UNFINISHED);
     add_number(row, "generated", is_generated(event));
-    add_text(row, "kind", span_of(kind_words[compiled->kind]));
-    add_text(row, "status", span_of(status_words[compiled->status]));
-    add_text(row, "origin", span_of(origin_words[compiled->origin]));
-    if (compiled->tier != TIER_UNKNOWN)
-        add_text(row, "tier", span_of(tier_words[compiled->tier]));
-    add_text(row, "name", compiled->name);
-    add_text(row, "signature", compiled->signature);
-    if (event->image)
-        add_text(row, "module", event->image->name);
-    add_number_if(row, "jit_ns", compilation_is_timed(compiled), compiled->jit_ns);
-    add_number_if(row, "code_bytes", compiled->address, compiled->code_bytes);
-    add_number_if(row, "il_bytes", !(compiled->flags & COMPILED_IL_UNKNOWN), compiled->il_bytes);
-    add_hash(row, "body", compiled->body);
-    add_hash(row, "shape", compiled->shape);
-    const struct origin *origin = sites_origin(event->sites, compiled->creator);
-    if (origin) {
-        add_text(row, "site", origin->site.method);
-        emit_field(row, "line", line_json(&origin->site));
-        add_text(row, "generator", origin->generator_name);
-    }
-    add_text(row, "pattern", compiled->pattern);
+    for (const struct column *const *column = columns_of_fleet(); *column; column++)
+        add_column(row, *column, method);
     return row_end(sink, row);
 }
 
@@ -173,14 +153,14 @@ static enum reduction take(void *state, const struct event *event)
 {
     struct clickhouse_rows *rows = state;
     const struct record *record = event->record;
-    const struct reducer data[] = {totals_reducer(&rows->totals),
-                                   findings_reducer(&rows->findings)};
-    for (size_t i = 0; i < COUNT_OF(data); i++)
-        if (data[i].types & RECORDS_OF(record->type) &&
-            data[i].take(data[i].state, event) != REDUCE_MORE)
+    const struct reducer figures[] = {totals_reducer(&rows->totals),
+                                      findings_reducer(&rows->findings, rows->survey)};
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        if (figures[i].types & RECORDS_OF(record->type) &&
+            figures[i].take(figures[i].state, event) != REDUCE_MORE)
             return REDUCE_OUT_OF_MEMORY;
 
-    bool is_selected = selection_has_time(&rows->sink->job->selection, event->time_ns);
+    bool is_selected = selection_has_time(&rows->sink->job->view.selection, event->time_ns);
     if (record->type == RECORD_MODULE_UNLOAD)
         return take_unload(rows, event, is_selected);
     if (record->type == RECORD_FREE && is_selected)
@@ -192,8 +172,10 @@ static enum reduction take(void *state, const struct event *event)
     return is_selected ? write_compilation(rows->sink, event) : REDUCE_MORE;
 }
 
-static void add_finding(json_t *row, const struct site_row *found, bool with_strings)
+static void add_finding(json_t *row, const struct site_row *recorded, enum audience audience)
 {
+    const struct finding finding = finding_of(recorded, audience);
+    const struct site_row *found = &finding.row;
     const struct creator_stats *stats = &found->stats;
     add_to_column(row, "findings.kind", json_string(finding_words[found->kind]));
     add_to_column(row, "findings.site", emit_text(found->origin.site.method));
@@ -204,10 +186,12 @@ static void add_finding(json_t *row, const struct site_row *found, bool with_str
     add_to_column(row, "findings.live_methods", emit_number(population_live(&stats->methods)));
     add_to_column(row, "findings.live_assemblies", emit_number(population_live(&stats->modules)));
     add_to_column(row, "findings.live_code_bytes", emit_number(creator_stats_live_bytes(stats)));
-    add_to_column(row, "findings.pattern", emit_text(span_of(with_strings ? stats->pattern : "")));
+    add_to_column(row, "findings.pattern", emit_text(finding.pattern));
 }
 
-// Each term only grows as a recording does, and none shrinks when segments are dropped.
+// A number that rises whenever there is news of the process, so that a later row replaces an
+// earlier one. Each term only grows as a recording does, and none shrinks when segments are
+// dropped.
 static uint64_t progress_of(const struct clickhouse_rows *rows, const struct event *event)
 {
     const struct totals *totals = &rows->totals;
@@ -246,13 +230,12 @@ static enum reduction write_process(struct clickhouse_rows *rows, const struct e
     findings_sort(&rows->findings);
     size_t position = 0;
     for (const struct site_row *found = NULL; (found = findings_next(&rows->findings, &position));)
-        add_finding(row, found, rows->sink->job->with_strings);
+        add_finding(row, found, rows->sink->job->view.audience);
     return row_end(rows->sink, row);
 }
 
-enum reduction clickhouse_rows_review(void *state, const struct event *event)
+enum reduction clickhouse_rows_review(struct clickhouse_rows *rows, const struct event *event)
 {
-    struct clickhouse_rows *rows = state;
     if (!findings_review(&rows->findings, event))
         return REDUCE_OUT_OF_MEMORY;
     uint64_t news = progress_of(rows, event);
@@ -270,7 +253,8 @@ static enum reduction end_process(void *state, const struct event *event)
 {
     struct clickhouse_rows *rows = state;
     buffer_clear(&rows->findings.rows);
-    enum reduction result = findings_reducer(&rows->findings).end_process(&rows->findings, event);
+    enum reduction result =
+        findings_reducer(&rows->findings, rows->survey).end_process(&rows->findings, event);
     if (result == REDUCE_MORE)
         result = write_process(rows, event, true);
     clickhouse_rows_free(rows);
@@ -280,7 +264,7 @@ static enum reduction end_process(void *state, const struct event *event)
 struct reducer clickhouse_rows_reducer(struct clickhouse_rows *rows)
 {
     record_mask types =
-        totals_reducer(&rows->totals).types | findings_reducer(&rows->findings).types;
+        totals_reducer(&rows->totals).types | findings_reducer(&rows->findings, rows->survey).types;
     return (struct reducer){rows, types, take, end_process};
 }
 

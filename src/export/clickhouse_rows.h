@@ -1,7 +1,8 @@
-// One process as rows for the table `input` of fleet/local.sql.
+// Writes one process as rows for the table `input` of fleet/local.sql.
 //
-// Totals and findings travel together in one row, which is always of the whole process. So a later
-// one can replace it, whatever was selected, dropped or taken for a site in between.
+// Totals and findings travel together in one row, which always covers the whole process. A later
+// such row can therefore replace an earlier one, even if the selection, the dropped segments or the
+// choice of sites changed in between.
 #pragma once
 
 #include "analysis/figures/totals.h"
@@ -12,7 +13,7 @@
 
 struct clickhouse_sink {
     struct export_job *job;
-    json_t *labels; // fields for each row that has them
+    json_t *labels; // the fields that are added to process and compilation rows
     // Called after each row that was appended to the job's output.
     enum reduction (*row_done)(struct clickhouse_sink *sink);
 };
@@ -24,16 +25,16 @@ struct clickhouse_rows {
     struct totals totals;
     struct findings findings;
     struct map collectible; // live module -> a buffer of its compilations' ids
-    uint64_t sent_news;     // these two are of the last process row
+    uint64_t sent_news;     // this and the next describe the last process row that was sent
     uint64_t sent_ns;
 };
 
 // NULL when memory runs out.
 json_t *clickhouse_labels(const struct export_job *job);
 
-// It needs all of a process's records, and itself applies the job's selection of time.
+// The reducer needs all of a process's records, and itself applies the job's selection of time.
 struct reducer clickhouse_rows_reducer(struct clickhouse_rows *rows);
 // Writes the row of a process that goes on, if there is news.
-enum reduction clickhouse_rows_review(void *state, const struct event *event);
-// Leaves it ready for another process.
+enum reduction clickhouse_rows_review(struct clickhouse_rows *rows, const struct event *event);
+// Leaves `rows` ready for another process.
 void clickhouse_rows_free(struct clickhouse_rows *rows);

@@ -1,8 +1,12 @@
+// One line for each compilation. Text is escaped so that a spreadsheet never takes it for a
+// formula.
 #include "base/text.h"
-#include "export/emit.h"
-#include "export/rows.h"
+#include "export/export.h"
+#include "view/emit.h"
+#include "view/methods/columns.h"
 
-// Spreadsheets pass over leading spaces and quotes, and some take the full-width signs too.
+// Spreadsheets skip leading spaces and quotes, and some start a formula at the full-width signs
+// too.
 static bool starts_formula(struct span text)
 {
     static const char *const signs[] = {"=", "+", "-", "@", "＝", "＋", "－", "＠"};
@@ -29,7 +33,8 @@ static void append_quoted(struct buffer *out, struct span safe)
     buffer_append_u8(out, '"');
 }
 
-static void append_cell(struct buffer *out, const json_t *value)
+// Takes the reference to `value`.
+static void append_cell(struct buffer *out, json_t *value)
 {
     if (json_is_string(value)) {
         char storage[256];
@@ -44,37 +49,50 @@ static void append_cell(struct buffer *out, const json_t *value)
         buffer_append_u8(out, json_is_true(value) ? '1' : '0');
     }
     out->failed |= !value;
+    json_decref(value);
 }
 
-static void end_cell(struct buffer *out, size_t index)
+// Appends the cells of the row, or the columns' names if `row` is NULL.
+static void append_line(struct buffer *out, const struct method_row *row)
 {
-    buffer_append_u8(out, index + 1 < column_count ? ',' : '\n');
+    const char *separator = "";
+    for (const struct column *column = columns; column < columns + column_count; column++) {
+        if (!(column->traits & COLUMN_IN_TABLES))
+            continue;
+        buffer_append_text(out, separator);
+        separator = ",";
+        if (row)
+            append_cell(out, column_value(column, row));
+        else
+            buffer_append_text(out, column->name);
+    }
+    buffer_append_u8(out, '\n');
 }
 
-static enum reduction take(void *state, const struct event *event)
+static enum reduction take(void *state, UNUSED const struct event *event)
 {
     struct export_job *job = state;
-    json_t *row = export_row(job, event, NULL);
-    for (size_t i = 0; i < column_count; i++) {
-        append_cell(&job->output->pending, column_value(&columns[i], row));
-        end_cell(&job->output->pending, i);
-    }
-    json_decref(row);
+    const struct method_row *row = view_row(&job->view);
+    if (!row)
+        return REDUCE_OUT_OF_MEMORY;
+    append_line(&job->output->pending, row);
     return export_row_done(job);
 }
 
 static bool write_csv(struct export_job *job, struct error *error)
 {
-    if (!export_survey(job, error))
+    if (!view_survey(&job->view, error))
         return false;
-    for (size_t i = 0; i < column_count; i++) {
-        buffer_append_text(&job->output->pending, columns[i].name);
-        end_cell(&job->output->pending, i);
-    }
+    append_line(&job->output->pending, NULL);
     const struct reducer reducer = {
         .state = job, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
     emit_begin();
     return export_pass(job, &reducer, 1, CURSOR_SKIP_BODIES, error);
 }
 
-const struct export_format export_csv = {.name = "csv", .row_noun = "row", .write = write_csv};
+const struct export_format export_csv = {
+    .name = "csv",
+    .summary = "the same rows, safe to open in a spreadsheet",
+    .row_noun = "row",
+    .write = write_csv,
+};

@@ -1,9 +1,9 @@
-// What the formats of `export` share.
+// What a format of `export` is given, and what it must provide. A format reads the recording only
+// through the job's view, which has already withheld what the audience may not see.
 #pragma once
 
-#include "analysis/figures/lifetimes.h"
 #include "export/output.h"
-#include "export/withholding.h"
+#include "view/methods/view.h"
 
 #include <signal.h>
 
@@ -19,26 +19,23 @@ enum export_weight {
     WEIGHT_KINDS
 };
 
-// Both are valid UTF-8 without control characters. The name is of [a-z0-9_], and is given once.
+// The name and the value are valid UTF-8 without control characters. The name is made of [a-z0-9_],
+// and no two labels share one.
 struct export_label {
     struct span name;
     struct span value;
 };
 
 struct export_job {
-    const struct recording *recording;
-    struct selection selection;
-    bool with_strings; // string literals and regex patterns
+    struct view view; // the caller prints the warnings of its survey, and frees it
     enum export_weight weight;
     struct export_label labels[EXPORT_MAX_LABELS];
     size_t label_count;
     bool follow;
     const volatile sig_atomic_t *stop; // set when a follower is asked to end
 
-    struct output *output;      // the caller finishes or discards it
-    struct survey survey;       // the caller prints its warnings, and frees it
-    struct lifetimes lifetimes; // filled by export_survey; the caller frees it
-    uint64_t rows;              // how many lines, samples or events were written
+    struct output *output; // the caller finishes or discards it
+    uint64_t rows;         // how many lines, samples or events were written
 };
 
 enum export_trait {
@@ -51,18 +48,15 @@ enum export_trait {
 
 struct export_format {
     const char *name;
-    unsigned traits;
+    const char *summary;  // for the help
+    unsigned traits;      // of enum export_trait
     const char *row_noun; // what `rows` counts, in the singular
-    // A failure of the output is not one of these: the format stops, and returns true.
+    // When the output fails, the format stops and returns true, because output_finish explains that
+    // failure.
     bool (*write)(struct export_job *job, struct error *error);
 };
 
-extern const struct export_format export_jsonl, export_csv, export_sqlite, export_pprof,
-    export_folded, export_chrome, export_perfmap, export_clickhouse;
-
-// A first pass, which fills the job's survey and lifetimes. Fails if there is nothing to read.
-bool export_survey(struct export_job *job, struct error *error);
-// A further pass over the job's selection.
+// A later pass over the job's selection. Call view_survey first.
 bool export_pass(struct export_job *job, const struct reducer *reducers, size_t count,
                  enum cursor_bodies bodies, struct error *error);
 // For a reducer to return after it has appended a row to the output.

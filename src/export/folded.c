@@ -35,11 +35,12 @@ static enum reduction write_stack(void *state, const struct stack_cost *cost)
 
 static bool write_folded(struct export_job *job, struct error *error)
 {
-    return export_survey(job, error) && stack_costs_read(job, write_stack, job, error);
+    return view_survey(&job->view, error) && stack_costs_read(job, write_stack, job, error);
 }
 
 const struct export_format export_folded = {
     .name = "folded",
+    .summary = "folded creator stacks, for flame graph tools",
     .traits = EXPORT_TAKES_WEIGHT,
     .row_noun = "stack",
     .write = write_folded,

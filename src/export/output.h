@@ -1,4 +1,5 @@
-// Where an export or a page goes: a file that appears only when it is whole, or a stream.
+// Where an export or a page goes: a file that appears only when it is whole, or a stream. An output
+// borrows its path or name.
 #pragma once
 
 #include "base/buffer.h"
@@ -13,10 +14,10 @@ enum output_flag {
 struct output {
     struct buffer pending;   // writers append to it, and call output_drain between rows
     const char *name;        // for messages
-    struct atomic_file file; // of a stream, only the descriptor
+    struct atomic_file file; // a stream uses only its descriptor
     bool is_stream;
     bool is_appending;
-    int failure; // the first errno
+    int failure; // the errno of the first failure, or 0
 };
 
 // A path that names a pipe or a device gives a stream.

@@ -17,13 +17,13 @@ struct symbol {
 };
 
 struct perfmap {
-    struct export_job *job;
-    void *symbols; // a tree of those that do not overlap
+    void *symbols; // a tsearch tree, in which no two overlap
     uint64_t replaced;
     struct buffer name; // scratch
 };
 
-// Those that overlap are equal.
+// Symbols that overlap compare as equal, so a search finds the older symbol that a new one
+// replaces.
 static int compare(const void *left, const void *right)
 {
     const struct symbol *a = left;
@@ -31,7 +31,7 @@ static int compare(const void *left, const void *right)
     return (a->start >= b->end) - (a->end <= b->start);
 }
 
-static void name_code(const struct export_job *job, const struct event *event, struct buffer *out)
+static void name_code(const struct event *event, struct buffer *out)
 {
     const struct record_compilation *compilation = &event->record->compilation;
     bool is_emitted = event->image && (event->image->flags & IMAGE_EMITTED);
@@ -39,7 +39,7 @@ static void name_code(const struct export_job *job, const struct event *event, s
         compilation->kind == KIND_DYNAMIC || (compilation->kind == KIND_METHOD && is_emitted);
     const struct origin *origin =
         is_generated ? sites_origin(event->sites, compilation->creator) : NULL;
-    const struct source_frame own = {.method = shared_compilation(event, job->with_strings).name};
+    const struct source_frame own = {.method = compilation->name};
     stack_costs_name_frame(origin ? &origin->site : &own, out);
     // Without a line, a site would read like the site's own method.
     if (is_generated && !(origin && origin->site.line))
@@ -54,7 +54,7 @@ static enum reduction take(void *state, const struct event *event)
     if (!compilation->address || end <= compilation->address)
         return REDUCE_MORE;
     buffer_clear(&map->name);
-    name_code(map->job, event, &map->name);
+    name_code(event, &map->name);
     struct buffer safe = {0};
     text_append_safe(&safe, buffer_span(&map->name));
     buffer_append_u8(&safe, 0);
@@ -91,23 +91,23 @@ static void write_symbol(const void *node, VISIT visit, void *state)
 
 static bool check_one_process(const struct export_job *job, struct error *error)
 {
-    const struct recording *recording = job->recording;
+    const struct recording *recording = job->view.recording;
     struct buffer pids = {0};
     const char *folder = NULL;
     size_t count = 0;
     for (size_t i = 0; i < recording->process_count; i++) {
         const struct recorded_process *process = &recording->processes[i];
-        if (!selection_has_pid(&job->selection, process->pid))
+        if (!selection_has_pid(&job->view.selection, process->pid))
             continue;
         folder = process->folder;
         if (++count <= MOST_PIDS_LISTED)
             buffer_printf(&pids, "%s%" PRIu64, count > 1 ? ", " : "", process->pid);
     }
-    if (count > 1 && job->selection.pid)
+    if (count > 1 && job->view.selection.pid)
         (void)error_set(error,
                         "a perf map is for one process, and %zu had the id %" PRIu64 ".\n"
                         "In place of the recording, give the folder of one, such as '%s'.",
-                        count, job->selection.pid, folder);
+                        count, job->view.selection.pid, folder);
     else if (count > 1)
         (void)error_set(error,
                         "a perf map is for one process, and '%s' holds %zu.\n"
@@ -120,15 +120,14 @@ static bool check_one_process(const struct export_job *job, struct error *error)
 
 static bool write_perfmap(struct export_job *job, struct error *error)
 {
-    struct perfmap map = {.job = job};
+    struct perfmap map = {0};
     const struct reducer reducer = {&map, RECORDS_OF(RECORD_COMPILATION), take, NULL};
-    const struct pass pass = {job->recording, job->selection, CURSOR_SKIP_BODIES, &reducer, 1};
-    bool done = check_one_process(job, error) && pass_run(&pass, &job->survey, error) &&
-                survey_check(&job->survey, job->recording, &job->selection, error);
+    const struct pass pass = view_pass(&job->view, &reducer, 1, CURSOR_SKIP_BODIES);
+    bool done = check_one_process(job, error) && view_read_first(&job->view, &pass, error);
     if (done)
         twalk_r(map.symbols, write_symbol, job);
     if (map.replaced)
-        survey_warn(&job->survey,
+        survey_warn(&job->view.survey,
                     "The map leaves out %" PRIu64 " freed method%s whose addresses were used "
                     "again, so perf gives their samples to the later code. For the map of an "
                     "earlier moment, add --until.",
@@ -140,6 +139,7 @@ static bool write_perfmap(struct export_job *job, struct error *error)
 
 const struct export_format export_perfmap = {
     .name = "perfmap",
+    .summary = "symbols for Linux perf, with generated methods named by site",
     .row_noun = "symbol",
     .write = write_perfmap,
 };

@@ -49,7 +49,8 @@ static void put(struct pprof *pprof, Pprof__Profile part)
         (void)pprof__profile__pack(&part, room);
 }
 
-// True if the key is new, so that what it stands for must be written.
+// Gives the key its number. True if the key is new, so that the caller must write what it stands
+// for.
 static bool assign(struct pprof *pprof, struct map *numbers, uint64_t key, uint64_t *number)
 {
     struct map_slot *slot = map_insert(numbers, key);
@@ -157,15 +158,16 @@ static void write_measures(struct pprof *pprof)
 static void write_head(struct pprof *pprof)
 {
     const struct export_job *job = pprof->job;
-    const struct recorded_process *first = &job->recording->processes[0];
-    uint64_t start_ns = job->survey.processes->start_ns;
-    if (job->selection.since_ns > start_ns)
-        start_ns = job->selection.since_ns;
-    uint64_t end_ns = job->survey.end_ns;
-    if (job->selection.until_ns && job->selection.until_ns < end_ns)
-        end_ns = job->selection.until_ns;
+    const struct recorded_process *first = &job->view.recording->processes[0];
+    uint64_t start_ns = job->view.survey.processes->start_ns;
+    if (job->view.selection.since_ns > start_ns)
+        start_ns = job->view.selection.since_ns;
+    uint64_t end_ns = job->view.survey.end_ns;
+    if (job->view.selection.until_ns && job->view.selection.until_ns < end_ns)
+        end_ns = job->view.selection.until_ns;
 
-    // It tells pprof not to look for a program to take names from.
+    // A mapping that claims to have its names keeps pprof from looking for a binary to read them
+    // from.
     Pprof__Mapping mapping = PPROF__MAPPING__INIT;
     mapping.id = ONLY_MAPPING;
     mapping.has_functions = mapping.has_files = mapping.has_lines = true;
@@ -183,7 +185,7 @@ static void write_head(struct pprof *pprof)
 
 static bool write_pprof(struct export_job *job, struct error *error)
 {
-    if (!export_survey(job, error))
+    if (!view_survey(&job->view, error))
         return false;
     struct pprof pprof = {.job = job};
     if (deflateInit2(&pprof.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
@@ -205,6 +207,7 @@ static bool write_pprof(struct export_job *job, struct error *error)
 
 const struct export_format export_pprof = {
     .name = "pprof",
+    .summary = "a profile by creator stack, for 'go tool pprof'",
     .traits = EXPORT_IS_BINARY,
     .row_noun = "sample",
     .write = write_pprof,

@@ -1,15 +1,18 @@
-#include "export/emit.h"
-#include "export/method_json.h"
-#include "export/rows.h"
+// A database with the tables of sqlite_schema.h.
+#include "export/export.h"
 #include "export/sqlite_file.h"
 #include "export/sqlite_schema.h"
+#include "view/emit.h"
+#include "view/methods/columns.h"
+
+#include <inttypes.h>
 
 struct database {
     struct export_job *job;
     sqlite3 *connection;
     sqlite3_stmt *inserts[TABLE_COUNT];
     int status;        // the first that was not SQLITE_OK
-    struct map stacks; // of the process being read, which are in `frames`
+    struct map stacks; // the ids of this process's stacks that `frames` already holds
 
     // The row being filled.
     sqlite3_stmt *insert;
@@ -111,21 +114,22 @@ static void add_uses(struct database *database, enum sqlite_table table, const j
     json_decref(list);
 }
 
-static void add_body(struct database *database, const json_t *hash,
-                     const struct shared_body *shared)
+static void add_body(struct database *database, const struct method_row *row)
 {
-    const struct record_body *body = shared->body;
+    struct span il = row->body->il;
+    json_t *hash = json_sprintf("%016" PRIx64, row->body->hash);
     begin_row(database, TABLE_BODIES);
     put(database, hash);
-    if (!shared->spells_pattern)
-        note(database, sqlite3_bind_blob64(database->insert, ++database->column, body->il.data,
-                                           body->il.size, SQLITE_TRANSIENT));
-    else
+    if (row->hides_il)
         put(database, json_null());
-    if (!end_row(database))
-        return;
-    add_uses(database, TABLE_CALLS, hash, body_uses_json(body, TOKEN_METHOD));
-    add_uses(database, TABLE_STRINGS, hash, body_uses_json(body, TOKEN_STRING));
+    else
+        note(database, sqlite3_bind_blob64(database->insert, ++database->column, il.data, il.size,
+                                           SQLITE_TRANSIENT));
+    if (end_row(database)) {
+        add_uses(database, TABLE_CALLS, hash, method_row_calls_json(row));
+        add_uses(database, TABLE_STRINGS, hash, method_row_strings_json(row));
+    }
+    json_decref(hash);
 }
 
 static void add_method(struct database *database, const struct event *event)
@@ -133,22 +137,22 @@ static void add_method(struct database *database, const struct event *event)
     const struct record_compilation *compiled = &event->record->compilation;
     uint64_t creator = add_stack(database, event, compiled->creator);
     uint64_t first_user = add_stack(database, event, compiled->jit_stack);
-    json_t *row = export_row(database->job, event, NULL);
-    struct shared_body shared;
-    if (!shared_body_open(&shared, event, database->job->with_strings))
+    const struct method_row *row = view_row(&database->job->view);
+    if (!row) {
         note(database, SQLITE_NOMEM);
-    else if (shared.body)
-        add_body(database, json_object_get(row, "body"), &shared);
-    shared_body_close(&shared);
+        return;
+    }
+    if (row->body)
+        add_body(database, row);
 
     begin_row(database, TABLE_METHODS);
     for (size_t i = 0; i < column_count; i++)
-        put(database, column_value(&columns[i], row));
+        if (columns[i].traits & COLUMN_IN_TABLES)
+            put_new(database, column_value(&columns[i], row));
     put_number(database, event->process->ordinal);
     put_new(database, emit_number_if(creator, creator));
     put_new(database, emit_number_if(first_user, first_user));
     database->job->rows += end_row(database);
-    json_decref(row);
 }
 
 static void add_sample(struct database *database, const struct event *event)
@@ -178,7 +182,7 @@ static enum reduction end_process(void *state, const struct event *event)
 {
     struct database *database = state;
     const struct recorded_process *process = event->process;
-    const struct process_summary *summary = survey_find(&database->job->survey, process);
+    const struct process_summary *summary = survey_find(&database->job->view.survey, process);
     map_free(&database->stacks);
     if (!summary)
         return REDUCE_MORE;
@@ -204,7 +208,7 @@ static bool execute(struct database *database, const char *sql)
 static bool create(struct database *database)
 {
     struct buffer sql = {0};
-    // A draft that fails is thrown away, so nothing is ever rolled back.
+    // The file of a failed export is discarded whole, so SQLite needs no journal to roll back with.
     buffer_append_text(&sql, "PRAGMA journal_mode = OFF; BEGIN;");
     sqlite_schema_append_tables(&sql);
     note(database, sqlite_file_open(database->job->output, &database->connection));
@@ -222,7 +226,7 @@ static bool create(struct database *database)
 
 static void complete(struct database *database)
 {
-    const struct survey *survey = &database->job->survey;
+    const struct survey *survey = &database->job->view.survey;
     for (const struct warning *warning = survey->warnings; warning; warning = warning->next) {
         begin_row(database, TABLE_WARNINGS);
         put_new(database, emit_text(span_of(warning->text)));
@@ -234,7 +238,7 @@ static void complete(struct database *database)
 
 static bool write_sqlite(struct export_job *job, struct error *error)
 {
-    if (!export_survey(job, error))
+    if (!view_survey(&job->view, error))
         return false;
     struct database database = {.job = job};
     const struct reducer reducer = {
@@ -262,6 +266,7 @@ static bool write_sqlite(struct export_job *job, struct error *error)
 
 const struct export_format export_sqlite = {
     .name = "sqlite",
+    .summary = "a database of compilations, stacks and processes",
     .traits = EXPORT_IS_BINARY | EXPORT_NEEDS_FILE,
     .row_noun = "compilation",
     .write = write_sqlite,

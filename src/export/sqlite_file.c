@@ -4,26 +4,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct draft_file {
+struct output_file {
     sqlite3_file base;
     struct output *output;
 };
 
-// SQLite keeps the pointer. All but the opening of the database is the system's own.
+// This is static because SQLite keeps a pointer to it. It is a copy of the system's VFS, in which
+// only the opening of the main database differs.
 static struct {
     sqlite3_vfs vfs;
     sqlite3_vfs *system;
     struct output *output;
-} drafts;
+} file_system;
 
 static int descriptor_of(sqlite3_file *file)
 {
-    return ((struct draft_file *)file)->output->file.descriptor;
+    return ((struct output_file *)file)->output->file.descriptor;
 }
 
 static int fail(sqlite3_file *file, int failure)
 {
-    ((struct draft_file *)file)->output->failure = failure;
+    ((struct output_file *)file)->output->failure = failure;
     return SQLITE_IOERR;
 }
 
@@ -59,7 +60,8 @@ static int measure(sqlite3_file *file, sqlite3_int64 *size)
     return SQLITE_OK;
 }
 
-// The draft is ours alone, and is synced and closed when it is published.
+// The atomic file needs no locks, because nobody else can open it. It is synced and closed when it
+// is published.
 static int nothing(UNUSED sqlite3_file *file)
 {
     return 0;
@@ -100,8 +102,8 @@ static int open_file(UNUSED sqlite3_vfs *vfs, const char *name, sqlite3_file *fi
         .xDeviceCharacteristics = nothing,
     };
     if (!(flags & SQLITE_OPEN_MAIN_DB))
-        return drafts.system->xOpen(drafts.system, name, file, flags, granted);
-    *(struct draft_file *)file = (struct draft_file){{&methods}, drafts.output};
+        return file_system.system->xOpen(file_system.system, name, file, flags, granted);
+    *(struct output_file *)file = (struct output_file){{&methods}, file_system.output};
     if (granted)
         *granted = flags;
     return SQLITE_OK;
@@ -110,17 +112,17 @@ static int open_file(UNUSED sqlite3_vfs *vfs, const char *name, sqlite3_file *fi
 int sqlite_file_open(struct output *output, sqlite3 **database)
 {
     *database = NULL;
-    drafts.output = output;
-    if (!drafts.system) {
-        drafts.system = sqlite3_vfs_find(NULL);
-        if (!drafts.system)
+    file_system.output = output;
+    if (!file_system.system) {
+        file_system.system = sqlite3_vfs_find(NULL);
+        if (!file_system.system)
             return SQLITE_NOMEM;
-        drafts.vfs = *drafts.system;
-        drafts.vfs.zName = "draft";
-        drafts.vfs.xOpen = open_file;
+        file_system.vfs = *file_system.system;
+        file_system.vfs.zName = "output";
+        file_system.vfs.xOpen = open_file;
     }
-    int status = sqlite3_vfs_register(&drafts.vfs, 0);
+    int status = sqlite3_vfs_register(&file_system.vfs, 0);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     return status != SQLITE_OK ? status
-                               : sqlite3_open_v2("/jitledger-draft", database, flags, "draft");
+                               : sqlite3_open_v2("/jitledger-output", database, flags, "output");
 }

@@ -1,10 +1,10 @@
 #include "export/sqlite_schema.h"
 
-#include "export/rows.h"
+#include "view/methods/columns.h"
 
 static const struct {
     const char *name;
-    const char *columns; // each starts a line
+    const char *columns; // each begins with a newline, and commas separate them
     const char *key;
 } tables[TABLE_COUNT] = {
     [TABLE_METHODS] = {"methods",
@@ -40,9 +40,9 @@ const char sqlite_schema_indexes[] =
     "CREATE INDEX methods_by_body ON methods (body) WHERE body IS NOT NULL;"
     "CREATE INDEX calls_by_callee ON calls (callee);";
 
-static size_t shared_columns_of(enum sqlite_table table)
+static bool has_column(enum sqlite_table table, const struct column *column)
 {
-    return table == TABLE_METHODS ? column_count : 0;
+    return table == TABLE_METHODS && column->traits & COLUMN_IN_TABLES;
 }
 
 void sqlite_schema_append_tables(struct buffer *sql)
@@ -50,9 +50,10 @@ void sqlite_schema_append_tables(struct buffer *sql)
     buffer_append_text(sql, "PRAGMA user_version = 1;");
     for (enum sqlite_table table = 0; table < TABLE_COUNT; table++) {
         buffer_printf(sql, "CREATE TABLE %s (", tables[table].name);
-        for (size_t i = 0; i < shared_columns_of(table); i++)
-            buffer_printf(sql, "\n  %s %s,", columns[i].name,
-                          columns[i].type == COLUMN_TEXT ? "TEXT" : "INTEGER");
+        for (size_t i = 0; i < column_count; i++)
+            if (has_column(table, &columns[i]))
+                buffer_printf(sql, "\n  %s %s,", columns[i].name,
+                              columns[i].type == COLUMN_TEXT ? "TEXT" : "INTEGER");
         buffer_append_text(sql, tables[table].columns);
         if (tables[table].key)
             buffer_printf(sql, ",\n  PRIMARY KEY (%s)", tables[table].key);
@@ -63,8 +64,9 @@ void sqlite_schema_append_tables(struct buffer *sql)
 void sqlite_schema_append_insert(struct buffer *sql, enum sqlite_table table)
 {
     buffer_printf(sql, "INSERT OR IGNORE INTO %s VALUES (?", tables[table].name);
-    for (size_t i = 0; i < shared_columns_of(table); i++)
-        buffer_append_text(sql, ",?");
+    for (size_t i = 0; i < column_count; i++)
+        if (has_column(table, &columns[i]))
+            buffer_append_text(sql, ",?");
     for (const char *at = tables[table].columns; (at = strchr(at, ',')); at++)
         buffer_append_text(sql, ",?");
     buffer_append_text(sql, ")");

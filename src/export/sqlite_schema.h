@@ -16,9 +16,10 @@ enum sqlite_table {
     TABLE_COUNT
 };
 
-// `methods` has the shared columns, and then `process`, `creator_stack` and `jit_stack`.
+// `methods` has the columns of view/methods/columns.h, and then `process`, `creator_stack` and
+// `jit_stack`.
 void sqlite_schema_append_tables(struct buffer *sql);
 // A statement that takes a parameter for each column, and ignores a row whose key is there.
 void sqlite_schema_append_insert(struct buffer *sql, enum sqlite_table table);
-// They are quicker to build after the rows.
+// Run these last, since an index is quicker to build once the rows are there.
 extern const char sqlite_schema_indexes[];

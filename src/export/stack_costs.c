@@ -5,7 +5,7 @@
 #include "record/checkpoint.h"
 
 enum product {
-    PRODUCT_GENERATED, // given a creator, these are what a ledger books
+    PRODUCT_GENERATED, // a ledger counts these too, if they have a creator
     PRODUCT_ORDINARY,
     PRODUCT_STUB,
     PRODUCT_UNFINISHED,
@@ -19,12 +19,12 @@ struct row {
     uint64_t weights[WEIGHT_KINDS];
 };
 
-// The accounts of the process being read.
-struct checkpoint_state {
+// The costs of the process being read.
+struct process_costs {
     struct buffer rows;
     struct map places; // a row's key -> its index, plus one
     struct totals totals;
-    struct ledger ledger; // once a checkpoint has stood in for dropped rows, it has the creators
+    struct ledger ledger; // once `has_gap` is set, it counts generated code in place of `rows`
     bool has_gap;
 };
 
@@ -32,44 +32,44 @@ struct stack_costs {
     struct export_job *job;
     stack_cost_taker *take;
     void *state;
-    struct checkpoint_state books;
+    struct process_costs process;
     struct buffer frames; // these two describe the row in hand
     struct buffer leaf;
 };
 
-static void books_reset(struct checkpoint_state *books, const struct selection *selection)
+static void process_costs_reset(struct process_costs *process, const struct selection *selection)
 {
-    buffer_free(&books->rows);
-    map_free(&books->places);
-    totals_free(&books->totals);
-    ledger_free(&books->ledger);
-    *books =
-        (struct checkpoint_state){.totals.is_partial = selection->since_ns || selection->until_ns};
+    buffer_free(&process->rows);
+    map_free(&process->places);
+    totals_free(&process->totals);
+    ledger_free(&process->ledger);
+    *process =
+        (struct process_costs){.totals.is_partial = selection->since_ns || selection->until_ns};
 }
 
-static size_t books_count(const struct checkpoint_state *books)
+static size_t process_costs_count(const struct process_costs *process)
 {
-    return books->rows.size / sizeof(struct row);
+    return process->rows.size / sizeof(struct row);
 }
 
-static struct row *books_row(const struct checkpoint_state *books, size_t index)
+static struct row *process_costs_row(const struct process_costs *process, size_t index)
 {
-    return (struct row *)books->rows.data + index;
+    return (struct row *)process->rows.data + index;
 }
 
-static bool books_add(struct checkpoint_state *books, const struct row *part)
+static bool process_costs_add(struct process_costs *process, const struct row *part)
 {
     uint64_t key = hash_key(part->assembly, hash_pair(part->creator, part->product));
-    struct map_slot *place = map_insert(&books->places, key);
+    struct map_slot *place = map_insert(&process->places, key);
     if (!place)
         return false;
     if (!place->number) {
-        buffer_append(&books->rows, part, sizeof *part);
-        place->number = books_count(books);
-        return !books->rows.failed;
+        buffer_append(&process->rows, part, sizeof *part);
+        place->number = process_costs_count(process);
+        return !process->rows.failed;
     }
     for (size_t i = 0; i < WEIGHT_KINDS; i++)
-        books_row(books, place->number - 1)->weights[i] += part->weights[i];
+        process_costs_row(process, place->number - 1)->weights[i] += part->weights[i];
     return true;
 }
 
@@ -96,71 +96,73 @@ static struct row classify(const struct event *event)
 static bool add_compilation(struct stack_costs *costs, const struct event *event)
 {
     struct row row = classify(event);
-    if (costs->books.has_gap && is_in_ledger(&row))
-        return ledger_apply(&costs->books.ledger, event->record, event->image);
+    if (costs->process.has_gap && is_in_ledger(&row))
+        return ledger_apply(&costs->process.ledger, event->record, event->image);
     uint64_t freed_ns = 0;
-    bool is_freed = lifetimes_find(&costs->job->lifetimes, event, &freed_ns) &&
-                    selection_has_time(&costs->job->selection, freed_ns);
+    bool is_freed = lifetimes_find(&costs->job->view.lifetimes, event, &freed_ns) &&
+                    selection_has_time(&costs->job->view.selection, freed_ns);
     struct cost cost = cost_of(&event->record->compilation);
     row.weights[WEIGHT_COUNT] = cost.compilations;
     row.weights[WEIGHT_TIME] = cost.jit_ns;
     row.weights[WEIGHT_BYTES] = cost.code_bytes;
     row.weights[WEIGHT_LIVE_BYTES] = is_freed ? 0 : cost.code_bytes;
-    return books_add(&costs->books, &row);
+    return process_costs_add(&costs->process, &row);
 }
 
-// The checkpoint's ledger also holds what was read before the gap.
-static bool adopt_ledger(struct checkpoint_state *books, const struct record_checkpoint *checkpoint)
+// A checkpoint stands in for dropped rows. Its ledger also counts what was read before the gap, so
+// the rows that it covers start again from zero.
+static bool adopt_ledger(struct process_costs *process, const struct record_checkpoint *checkpoint)
 {
-    books->has_gap = true;
-    for (size_t i = 0; i < books_count(books); i++) {
-        struct row *row = books_row(books, i);
+    process->has_gap = true;
+    for (size_t i = 0; i < process_costs_count(process); i++) {
+        struct row *row = process_costs_row(process, i);
         if (is_in_ledger(row))
             memset(row->weights, 0, sizeof row->weights);
     }
-    return checkpoint_load_ledger(&books->ledger, checkpoint->ledger);
+    return checkpoint_load_ledger(&process->ledger, checkpoint->ledger);
 }
 
 static enum reduction take_record(void *state, const struct event *event)
 {
     struct stack_costs *costs = state;
-    struct checkpoint_state *books = &costs->books;
+    struct process_costs *process = &costs->process;
     const struct record *record = event->record;
     bool is_taken = true;
     if (record->type == RECORD_COMPILATION)
         is_taken = add_compilation(costs, event);
     else if (record->type == RECORD_CHECKPOINT)
-        is_taken = adopt_ledger(books, &record->checkpoint);
-    else if (books->has_gap)
-        is_taken = ledger_apply(&books->ledger, record, event->image);
+        is_taken = adopt_ledger(process, &record->checkpoint);
+    else if (process->has_gap)
+        is_taken = ledger_apply(&process->ledger, record, event->image);
     return is_taken ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }
 
-// Adds the ledger's creators, and one row for whatever else the totals know of.
-static bool fill_gap(struct checkpoint_state *books)
+// Adds a row for each creator in the ledger, and one row for the rest of the totals, which no stack
+// is known for.
+static bool fill_gap(struct process_costs *process)
 {
-    for (struct ledger_entry entry = {0}; ledger_next(&books->ledger, &entry);) {
+    for (struct ledger_entry entry = {0}; ledger_next(&process->ledger, &entry);) {
         const struct creator_stats *stats = entry.stats;
         const struct row row = {
             .creator = entry.creator,
             .weights = {stats->compilations, stats->jit_ns, stats->code_bytes,
                         creator_stats_live_bytes(stats)},
         };
-        if (is_in_ledger(&row) && !books_add(books, &row))
+        if (is_in_ledger(&row) && !process_costs_add(process, &row))
             return false;
     }
-    struct cost sum = totals_sum(&books->totals);
+    struct cost sum = totals_sum(&process->totals);
     struct row rest = {
         .product = PRODUCT_DROPPED,
         .weights = {sum.compilations, sum.jit_ns, sum.code_bytes,
-                    totals_all_live_bytes(&books->totals)},
+                    totals_all_live_bytes(&process->totals)},
     };
-    for (size_t i = 0; i < books_count(books); i++) {
-        const uint64_t *weights = books_row(books, i)->weights;
+    for (size_t i = 0; i < process_costs_count(process); i++) {
+        const uint64_t *weights = process_costs_row(process, i)->weights;
         for (size_t k = 0; k < WEIGHT_KINDS; k++)
             rest.weights[k] -= weights[k] < rest.weights[k] ? weights[k] : rest.weights[k];
     }
-    return books_add(books, &rest);
+    return process_costs_add(process, &rest);
 }
 
 static void name_leaf(const struct row *row, const struct origin *origin, struct buffer *out)
@@ -222,14 +224,15 @@ static enum reduction offer(struct stack_costs *costs, const struct event *event
 static enum reduction end_process(void *state, const struct event *event)
 {
     struct stack_costs *costs = state;
-    struct checkpoint_state *books = &costs->books;
-    enum reduction result = !books->has_gap || fill_gap(books) ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
-    for (size_t i = 0; i < books_count(books) && result == REDUCE_MORE; i++) {
-        const struct row *row = books_row(books, i);
+    struct process_costs *process = &costs->process;
+    enum reduction result =
+        !process->has_gap || fill_gap(process) ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
+    for (size_t i = 0; i < process_costs_count(process) && result == REDUCE_MORE; i++) {
+        const struct row *row = process_costs_row(process, i);
         if (row->weights[WEIGHT_COUNT] || row->weights[WEIGHT_LIVE_BYTES])
             result = offer(costs, event, row);
     }
-    books_reset(books, &costs->job->selection);
+    process_costs_reset(process, &costs->job->view.selection);
     return result;
 }
 
@@ -237,16 +240,16 @@ bool stack_costs_read(struct export_job *job, stack_cost_taker *take, void *stat
                       struct error *error)
 {
     struct stack_costs costs = {.job = job, .take = take, .state = state};
-    books_reset(&costs.books, &job->selection);
+    process_costs_reset(&costs.process, &job->view.selection);
     record_mask types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_CHECKPOINT) |
                         RECORDS_OF(RECORD_FREE) | RECORDS_OF(RECORD_MODULE_LOAD) |
                         RECORDS_OF(RECORD_MODULE_UNLOAD) | RECORDS_OF(RECORD_COLLECTED);
     const struct reducer reducers[] = {
-        totals_reducer(&costs.books.totals),
+        totals_reducer(&costs.process.totals),
         {&costs, types, take_record, end_process},
     };
     bool done = export_pass(job, reducers, COUNT_OF(reducers), CURSOR_SKIP_BODIES, error);
-    books_reset(&costs.books, &job->selection);
+    process_costs_reset(&costs.process, &job->view.selection);
     buffer_free(&costs.frames);
     buffer_free(&costs.leaf);
     return done;

@@ -1,4 +1,5 @@
-// Costs by creator stack, which add up to the totals of `report`.
+// Sums costs by creator stack, for the formats that draw flame graphs. The sums add up to the
+// totals of `report`.
 #pragma once
 
 #include "export/export.h"
@@ -6,7 +7,8 @@
 // Its texts are not yet escaped, and last only for the call that it is given to.
 struct stack_cost {
     uint64_t pid;
-    // Innermost first. The first says what was made. Those that are not methods are in brackets.
+    // Innermost first. The first frame says what was made. A frame that is not a method has its
+    // label in brackets.
     const struct source_frame *frames;
     size_t frame_count;
     const struct origin *origin; // NULL without a creator
@@ -15,7 +17,7 @@ struct stack_cost {
 
 typedef enum reduction stack_cost_taker(void *state, const struct stack_cost *cost);
 
-// Call export_survey first. Two stacks may read alike, as when a method in them was recompiled.
+// Call view_survey first. Two stacks may read alike, as when a method in them was recompiled.
 bool stack_costs_read(struct export_job *job, stack_cost_taker *take, void *state,
                       struct error *error);
 

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-// Returned by value, so that `units_count(n).text` can be an argument.
+// A figure is returned by value, so that `units_count(n).text` can be an argument of printf.
 struct figure {
     char text[32];
 };

@@ -1,8 +1,8 @@
-// A recording (see support/outline.h) through the cursor, the accounts, and one of the exports.
+// A recording (see support/outline.h) through the cursor, the report data, and one of the exports.
 #include "analysis/il/diagnosis.h"
 #include "analysis/report/report_data.h"
 #include "base/hash.h"
-#include "export/export.h"
+#include "export/formats.h"
 #include "support/fuzz.h"
 #include "support/outline.h"
 
@@ -36,25 +36,25 @@ static void read_records(const struct recorded_process *process)
 
 static void export_one(const struct recording *recording, uint64_t choice)
 {
-    static const struct export_format *const FORMATS[] = {
-        &export_jsonl,  &export_csv,     &export_pprof,     &export_folded,
-        &export_chrome, &export_perfmap, &export_clickhouse};
+    // The output is a stream, so a format that needs a file gives way to the next.
+    size_t index = choice % EXPORT_FORMAT_COUNT;
+    while (export_formats[index]->traits & EXPORT_NEEDS_FILE)
+        index = (index + 1) % EXPORT_FORMAT_COUNT;
     static const volatile sig_atomic_t stop;
     int sink = open("/dev/null", O_WRONLY);
     struct output output;
     struct error error;
     output_open_stream(&output, sink, "nowhere");
-    struct export_job job = {.recording = recording,
-                             .with_strings = choice >> 8 & 1,
-                             .weight = (choice >> 16) % WEIGHT_KINDS,
-                             .stop = &stop,
-                             .output = &output};
-    if (FORMATS[choice % COUNT_OF(FORMATS)]->write(&job, &error))
+    struct export_job job = {
+        .view = {.recording = recording, .audience = audience_of_shared(choice >> 8 & 1)},
+        .weight = (choice >> 16) % WEIGHT_KINDS,
+        .stop = &stop,
+        .output = &output};
+    if (export_formats[index]->write(&job, &error))
         REQUIRE(output_finish(&output, &error));
     else
         output_discard(&output);
-    survey_free(&job.survey);
-    lifetimes_free(&job.lifetimes);
+    view_free(&job.view);
     (void)close(sink);
 }
 

@@ -1,6 +1,7 @@
 // The recordings hold no stacks, so all that a process makes has one unknown site.
 #include "analysis/report/report_data.h"
 #include "base/clock.h"
+#include "record/layout.h"
 #include "support/synthetic.h"
 
 static struct report_data read_data(struct synthetic *made, struct selection selection)
@@ -95,6 +96,27 @@ static void sixteen_pages_with_an_old_survivor_each_are_pinned(void **state)
     }
 }
 
+static void pinned_pages_have_the_size_that_the_process_recorded(void **state)
+{
+    struct synthetic *made = *state;
+    synthetic_begin_process(made, 1, 0);
+    buffer_truncate(&made->bytes, strlen(SEGMENT_MAGIC) + sizeof(uint32_t));
+    ADD(made, RECORD_PROCESS, process, .segment = 1, .pid = 1,
+        .started_unix_ns = made->started_unix_ns, .page_bytes = 65536);
+    add_methods(made, 64, 64 * 17 - 1, 1);
+    for (uint64_t id = 64; id < 64 * 17; id++)
+        if (id % 32)
+            add_free(made, id);
+    ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = 3);
+
+    struct report_data data = read_data(made, (struct selection){0});
+    const struct site_row *row = only_finding(&data, FINDING_PINNED);
+    assert_int_equal(row->page_bytes, 65536);
+    assert_int_equal(row->pinning.pages, 16);
+    assert_int_equal(row->pinning.survivors, 32);
+    report_data_free(&data);
+}
+
 static void a_straggler_is_named_with_what_only_it_compiled(void **state)
 {
     struct synthetic *made = *state;
@@ -111,9 +133,9 @@ static void a_straggler_is_named_with_what_only_it_compiled(void **state)
 
     struct report_data data = read_data(made, (struct selection){0});
     const struct site_row *row = only_finding(&data, FINDING_LEAK);
-    assert_true(span_is(row->oddity.context, "a"));
-    assert_int_equal(row->oddity.method_count, 1);
-    assert_true(span_is(row->oddity.methods[0], "Subscribe"));
+    assert_true(span_is(row->straggler.context, "a"));
+    assert_int_equal(row->straggler.method_count, 1);
+    assert_true(span_is(row->straggler.methods[0], "Subscribe"));
     assert_int_equal(site_row_example(row), 4);
     report_data_free(&data);
 }
@@ -182,6 +204,7 @@ int main(void)
         SYNTHETIC_TEST(frees_of_what_came_before_the_window_are_left_out),
         SYNTHETIC_TEST(a_failure_is_explained_and_stays_visible_beside_a_leak),
         SYNTHETIC_TEST(sixteen_pages_with_an_old_survivor_each_are_pinned),
+        SYNTHETIC_TEST(pinned_pages_have_the_size_that_the_process_recorded),
         SYNTHETIC_TEST(a_straggler_is_named_with_what_only_it_compiled),
         SYNTHETIC_TEST(only_blocking_time_in_the_first_minute_makes_a_start_slow),
         SYNTHETIC_TEST(findings_rank_by_kind_and_then_by_jit_time),

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-// Programs that emit ever new names must not make this grow without end.
+// The limit keeps memory bounded for a program that emits new names without end.
 enum {
     MOST_NAMES = 1 << 17
 };
@@ -25,8 +25,8 @@ void copies_free(struct copies *copies)
     map_free(&copies->compiled);
 }
 
-// A copy is a buffer: its context, then the id and name of each method that it was first to
-// compile.
+// Each copy is kept as a buffer. It holds the name of the load context, and then the id and name of
+// each method that this copy was the first to compile.
 static bool add_copy(struct copies *copies, const struct record_module_load *load)
 {
     copy_free(map_remove(&copies->live, load->id));
@@ -69,24 +69,24 @@ bool copies_apply(struct copies *copies, const struct record *record,
     return true;
 }
 
-struct oddity copies_oddity(const struct copies *copies, uint64_t module)
+struct copy_marks copies_marks(const struct copies *copies, uint64_t module)
 {
     const struct buffer *copy = map_get(&copies->live, module);
     if (!copy)
-        return (struct oddity){0};
+        return (struct copy_marks){0};
     struct reader reader = reader_of(buffer_span(copy));
-    struct oddity oddity = {.context = reader_counted(&reader)};
+    struct copy_marks marks = {.context = reader_counted(&reader)};
     while (reader_left(&reader)) {
         uint64_t id = reader_varint(&reader);
         struct span name = reader_counted(&reader);
         const struct map_slot *times = map_find(&copies->compiled, hash_key(name, 0));
         if (!times || times->number > 1)
             continue;
-        if (!oddity.method_count)
-            oddity.example = id;
-        if (oddity.method_count < COUNT_OF(oddity.methods))
-            oddity.methods[oddity.method_count] = name;
-        oddity.method_count++;
+        if (!marks.method_count)
+            marks.example = id;
+        if (marks.method_count < COUNT_OF(marks.methods))
+            marks.methods[marks.method_count] = name;
+        marks.method_count++;
     }
-    return oddity;
+    return marks;
 }

@@ -1,4 +1,5 @@
-// What sets each live collectible module apart from the other copies that a process loaded.
+// Tells what sets one live copy of a collectible module apart from the other copies that a process
+// loaded. When all copies but one have unloaded, that hints at what holds the last.
 #pragma once
 
 #include "base/map.h"
@@ -10,11 +11,11 @@ struct copies {
     struct map compiled; // the hash of a method's name -> how often it was compiled
 };
 
-struct oddity {
+struct copy_marks {
     struct span context; // the name of its AssemblyLoadContext; may be empty
     struct span methods[3];
-    size_t method_count; // of those that no other copy compiled; the first are in `methods`
-    uint64_t example;    // the compilation of the first of them, or 0
+    size_t method_count; // how many only this copy compiled; `methods` names the first few
+    uint64_t example;    // the compilation of methods[0], or 0
 };
 
 void copies_free(struct copies *copies);
@@ -22,4 +23,4 @@ void copies_free(struct copies *copies);
 bool copies_apply(struct copies *copies, const struct record *record,
                   const struct record_image *image);
 // The spans last until the next record is applied.
-struct oddity copies_oddity(const struct copies *copies, uint64_t module);
+struct copy_marks copies_marks(const struct copies *copies, uint64_t module);

@@ -5,19 +5,18 @@
 #include <stdlib.h>
 
 enum {
-    IDS_PER_RUN = 64,
-    LEAST_PINNED_PAGES = 16
+    IDS_PER_RUN = 64
 };
 
 struct place {
     struct site_row *row;
 };
 
-// What it takes to sum a process's creators into sites.
+// The scratch maps for summing one process's creators into the rows of their sites.
 struct merging {
     struct map by_site;
-    struct map by_creator; // plus one
-    struct map heaviest;   // by site: the most that one of its creators made
+    struct map by_creator; // the key is the creator plus one, since 0 is no key
+    struct map heaviest;   // by site: how much its most productive creator made
 };
 
 static bool mark_selected(struct findings *findings, uint64_t id)
@@ -39,7 +38,8 @@ static bool take_selected(struct findings *findings, uint64_t id)
     return true;
 }
 
-// Pages and copies are not in a checkpoint, and start again.
+// A checkpoint stands in for dropped records. It holds the ledger but neither pages nor copies, so
+// those start again from nothing.
 static bool adopt(struct findings *findings, const struct record_checkpoint *checkpoint)
 {
     findings->dropped_up_to = checkpoint->highest_id;
@@ -55,7 +55,8 @@ static bool is_of_dropped_row(const struct findings *findings, const struct reco
     return record->type == RECORD_COMPILATION && record->compilation.id <= findings->dropped_up_to;
 }
 
-// Such records are the many, and tell nothing about copies or the start.
+// Most records are about dynamic methods. They say nothing about copies of modules or about the
+// start, so the caller skips both for speed.
 static bool is_of_dynamic_method(const struct record *record)
 {
     return record->type == RECORD_FREE ||
@@ -69,6 +70,8 @@ static enum reduction take(void *state, const struct event *event)
     const struct record *record = event->record;
     if (record->type == RECORD_CHECKPOINT && !adopt(findings, &record->checkpoint))
         return REDUCE_OUT_OF_MEMORY;
+    if (!findings->pages.size_bits)
+        pages_set_size(&findings->pages, findings->survey->last_process->page_bytes);
     bool lacks_start = findings->selection.since_ns > event->process->offset_ns;
     if (lacks_start && record->type == RECORD_FREE &&
         !take_selected(findings, record->free.compilation))
@@ -98,23 +101,18 @@ static struct site_row *add_row(struct findings *findings, const struct recorded
     return findings->rows.failed ? NULL : row;
 }
 
-// Makes the text outlast the process.
+// Copies the text into the arena, so that it outlasts the process being read.
 static bool keep(struct findings *findings, struct span *text)
 {
     *text = arena_copy(&findings->arena, text->size ? *text : span_of(""));
     return text->data != NULL;
 }
 
-static uint64_t key_of(const struct origin *origin)
-{
-    return origin ? origin->site_key | 2 : 1;
-}
-
 static bool add_creator(struct findings *findings, struct merging *merging,
                         const struct event *event, const struct ledger_entry *entry)
 {
     const struct origin *origin = sites_origin(event->sites, entry->creator);
-    uint64_t key = key_of(origin);
+    uint64_t key = site_key_of(origin);
     struct site_row *row = map_get(&merging->by_site, key);
     if (!row &&
         !((row = add_row(findings, event->process)) && map_put(&merging->by_site, key, row)))
@@ -149,11 +147,10 @@ static void add_pinned_pages(const struct findings *findings, const struct mergi
     }
 }
 
-static void conclude(struct findings *findings, struct site_row *row, unsigned kinds)
+static void conclude(struct findings *findings, struct site_row *row)
 {
-    row->kinds = kinds;
-    row->kind = kinds ? (enum finding_kind)__builtin_ctz(kinds) : FINDING_NONE;
-    findings->kinds |= kinds;
+    site_row_judge(row);
+    findings->kinds |= row->kinds;
 }
 
 static bool judge_site(struct findings *findings, struct site_row *row)
@@ -161,20 +158,18 @@ static bool judge_site(struct findings *findings, struct site_row *row)
     const struct creator_stats *stats = &row->stats;
     row->verdict = verdict_of(stats, &findings->ledger.clock);
     row->collections = findings->ledger.clock.ended_epoch;
-    conclude(findings, row,
-             (row->verdict.kind == FINDING_NONE ? 0 : KIND_BIT(row->verdict.kind)) |
-                 (stats->failed ? KIND_BIT(FINDING_FAILED) : 0) |
-                 (row->pinning.pages >= LEAST_PINNED_PAGES ? KIND_BIT(FINDING_PINNED) : 0));
+    row->page_bytes = pages_page_bytes(&findings->pages);
+    conclude(findings, row);
 
     struct source_frame *site = &row->origin.site;
     bool kept = keep(findings, &site->method) && keep(findings, &site->module) &&
                 keep(findings, &site->file) && keep(findings, &row->origin.generator_name);
     if (row->verdict.subject != SUBJECT_STRAGGLER)
         return kept;
-    row->oddity = copies_oddity(&findings->copies, stats->oldest_live_module);
-    for (size_t i = 0; i < COUNT_OF(row->oddity.methods); i++)
-        kept = kept && keep(findings, &row->oddity.methods[i]);
-    return kept && keep(findings, &row->oddity.context);
+    row->straggler = copies_marks(&findings->copies, stats->oldest_live_module);
+    for (size_t i = 0; i < COUNT_OF(row->straggler.methods); i++)
+        kept = kept && keep(findings, &row->straggler.methods[i]);
+    return kept && keep(findings, &row->straggler.context);
 }
 
 static bool judge_sites(struct findings *findings, const struct event *event)
@@ -214,7 +209,7 @@ static bool judge_start(struct findings *findings, const struct recorded_process
     row->stats.compilations = slow.cost.compilations;
     row->stats.jit_ns = slow.cost.blocking_ns;
     row->stats.code_bytes = slow.cost.code_bytes;
-    conclude(findings, row, KIND_BIT(FINDING_SLOW_START));
+    conclude(findings, row);
     return true;
 }
 
@@ -235,8 +230,9 @@ static enum reduction end_process(void *state, const struct event *event)
     return done ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }
 
-struct reducer findings_reducer(struct findings *findings)
+struct reducer findings_reducer(struct findings *findings, const struct survey *survey)
 {
+    findings->survey = survey;
     record_mask types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
                         RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
                         RECORDS_OF(RECORD_COLLECTED) | RECORDS_OF(RECORD_CHECKPOINT);
@@ -304,25 +300,4 @@ const struct site_row *findings_next(const struct findings *findings, size_t *po
             return row;
     }
     return NULL;
-}
-
-uint64_t site_row_key(const struct site_row *row)
-{
-    return key_of(row->has_site ? &row->origin : NULL);
-}
-
-uint64_t site_row_example(const struct site_row *row)
-{
-    uint64_t id = row->stats.example;
-    if (row->kind == FINDING_FAILED)
-        id = row->stats.first_failed;
-    else if (row->kind == FINDING_SLOW_START)
-        id = row->slow_start.slowest;
-    else if (row->kind == FINDING_CHURN && row->stats.largest.id)
-        id = row->stats.largest.id;
-    else if (row->oddity.example)
-        id = row->oddity.example;
-    if (row->kind != FINDING_FAILED && id && !site_row_can_show(row, id))
-        id = site_row_can_show(row, row->newest_example) ? row->newest_example : 0;
-    return id ? recording_id(&row->process, id) : 0;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 enum {
+    LEAST_SIZE_BITS = 12, // no supported system has pages below 4 KiB
     COHORTS = 8,
     FREED_PER_SURVIVOR = 3
 };
@@ -18,7 +19,7 @@ struct cohort {
 
 // A method belongs to the page in which it starts.
 struct page {
-    uint64_t live; // more than the cohorts hold, if they ran out
+    uint64_t live; // can exceed the sum of the cohorts, when a method found none free
     uint64_t live_bytes;
     uint64_t freed;
     uint64_t greatest_freed_age;
@@ -28,17 +29,29 @@ struct page {
 void pages_free(struct pages *pages)
 {
     map_free_with_values(&pages->by_number);
-    pages->latest = (struct map_slot){0};
+    *pages = (struct pages){0};
 }
 
-static uint64_t key_of(uint64_t address)
+void pages_set_size(struct pages *pages, uint64_t page_bytes)
 {
-    return address / CODE_PAGE_BYTES + 1;
+    pages->size_bits = LEAST_SIZE_BITS;
+    while (page_bytes >> pages->size_bits > 1)
+        pages->size_bits++;
+}
+
+uint64_t pages_page_bytes(const struct pages *pages)
+{
+    return UINT64_C(1) << pages->size_bits;
+}
+
+static uint64_t key_of(const struct pages *pages, uint64_t address)
+{
+    return (address >> pages->size_bits) + 1;
 }
 
 static struct page *find_page(struct pages *pages, uint64_t address)
 {
-    uint64_t key = key_of(address);
+    uint64_t key = key_of(pages, address);
     if (pages->latest.key != key || !pages->latest.pointer)
         pages->latest = (struct map_slot){.key = key, .pointer = map_get(&pages->by_number, key)};
     return pages->latest.pointer;
@@ -57,7 +70,7 @@ static bool add_method(struct pages *pages, const struct record_compilation *met
     struct page *page = find_page(pages, method->address);
     if (!page) {
         page = calloc(1, sizeof *page);
-        if (!page || !map_put(&pages->by_number, key_of(method->address), page)) {
+        if (!page || !map_put(&pages->by_number, key_of(pages, method->address), page)) {
             free(page);
             return false;
         }
@@ -80,7 +93,7 @@ static void remove_method(struct pages *pages, const struct record_free *freed,
     if (!page)
         return;
     if (!--page->live) {
-        free(map_remove(&pages->by_number, key_of(freed->address)));
+        free(map_remove(&pages->by_number, key_of(pages, freed->address)));
         pages->latest.pointer = NULL;
         return;
     }
@@ -103,7 +116,8 @@ bool pages_apply(struct pages *pages, const struct record *record, const struct 
     return method->kind != KIND_DYNAMIC || !method->address || add_method(pages, method);
 }
 
-// The largest cohort, if all that lives in the page is old; else NULL.
+// The largest cohort, if every live method of the page is old enough to count as a survivor.
+// Otherwise NULL.
 static const struct cohort *chief_survivors(const struct page *page,
                                             const struct ledger_clock *clock)
 {
@@ -126,7 +140,7 @@ bool pages_next_pinned(const struct pages *pages, const struct ledger_clock *clo
         const struct page *page = pinned->slot->pointer;
         // Freed space is used again, so a page can be full although much was freed in it.
         bool is_sparse = page->freed >= FREED_PER_SURVIVOR * page->live &&
-                         page->live_bytes < CODE_PAGE_BYTES / 2;
+                         page->live_bytes < pages_page_bytes(pages) / 2;
         const struct cohort *chief = is_sparse ? chief_survivors(page, clock) : NULL;
         if (chief) {
             pinned->creator = chief->creator;

@@ -1,16 +1,14 @@
-// Which pages of code a few long-lived dynamic methods keep from being given back.
+// Finds the pages of code that a few long-lived dynamic methods pin: most of such a page was freed,
+// but the runtime cannot give it back.
 #pragma once
 
 #include "record/ledger.h"
 
-enum {
-    CODE_PAGE_BYTES = 4096
-};
-
-// Of one process. Zeroed memory is empty. Only pages with live code are kept.
+// The pages of one process that hold live code. Zeroed memory is empty.
 struct pages {
+    unsigned size_bits; // the logarithm of the page size; 0 until pages_set_size
     struct map by_number;
-    struct map_slot latest; // a copy of the one last found; methods come in runs of addresses
+    struct map_slot latest; // the page last found, since the next method mostly lies in it too
 };
 
 struct pinning {
@@ -21,12 +19,16 @@ struct pinning {
 };
 
 void pages_free(struct pages *pages);
+// Call it before the first record, and again after pages_free. `page_bytes` is the recorded
+// process's, or 0 if its process record is missing.
+void pages_set_size(struct pages *pages, uint64_t page_bytes);
+uint64_t pages_page_bytes(const struct pages *pages);
 // Takes any record. False when memory runs out.
 bool pages_apply(struct pages *pages, const struct record *record,
                  const struct ledger_clock *clock);
 
 struct pinned_page {
-    uint64_t creator; // of most of its survivors
+    uint64_t creator; // the one that made most of the page's survivors
     struct pinning pinning;
     const struct map_slot *slot;
 };

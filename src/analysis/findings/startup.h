@@ -1,4 +1,5 @@
-// The JIT time of a process's ordinary methods in its first minute.
+// Sums the JIT time of a process's ordinary methods in its first minute, to tell whether it started
+// slowly.
 #pragma once
 
 #include "analysis/figures/assemblies.h"
@@ -18,10 +19,10 @@ struct startup {
 
 struct slow_start {
     struct cost cost;
-    uint64_t precompilable_ns; // blocking, in assemblies that lack ReadyToRun code
+    uint64_t precompilable_ns; // the blocking time in assemblies that lack ReadyToRun code
     struct cost_row assemblies[STARTUP_ASSEMBLIES]; // those that blocked longest
     size_t assembly_count;
-    uint64_t slowest; // a compilation
+    uint64_t slowest; // the id of the compilation that blocked longest
 };
 
 void startup_free(struct startup *startup);

@@ -12,18 +12,13 @@ enum {
 };
 
 #define FINALIZER_NS (200 * NS_PER_MS)
-// Longer than a program takes to collect a few times and exit.
+// A population must stay flat for longer than a program takes to collect a few times and exit.
 #define LEAST_QUIET_NS (100 * NS_PER_MS)
 
 enum suspicion {
-    SUSPICION_WEAK,   // all different
+    SUSPICION_WEAK,   // the methods all differ
     SUSPICION_MEDIUM, // they differ only in constants
-    SUSPICION_STRONG, // the same again and again
-};
-
-const char *const finding_words[FINDING_KINDS] = {
-    [FINDING_LEAK] = "leak",   [FINDING_FAILED] = "failed", [FINDING_PINNED] = "pinned",
-    [FINDING_CHURN] = "churn", [FINDING_GROWTH] = "growth", [FINDING_SLOW_START] = "slow-start",
+    SUSPICION_STRONG, // the same method is made again and again
 };
 
 static uint64_t elapsed(uint64_t from_ns, uint64_t to_ns)
@@ -31,10 +26,13 @@ static uint64_t elapsed(uint64_t from_ns, uint64_t to_ns)
     return to_ns > from_ns ? to_ns - from_ns : 0;
 }
 
-// A free takes two collections, each followed by its finalizers.
+// A dead method is freed only after two collections, each followed by its finalizers. Unless the
+// finalizers are known to have run, a survivor must outlive a third. If other methods of the
+// creator were freed later than that, the age rises above theirs, up to a limit.
 uint64_t verdict_survivor_age(uint64_t greatest_freed_age, const struct ledger_clock *clock)
 {
-    // Those of the one before have run too, or the last would not count.
+    // If the program waited for finalizers after the last collection, the finalizers of the
+    // collection before it have run too.
     bool saw_finalizers = clock->ended_epoch && clock->finalized_epoch == clock->ended_epoch;
     bool had_time = elapsed(clock->ended_ns[1], clock->ended_ns[0]) >= FINALIZER_NS &&
                     elapsed(clock->ended_ns[0], clock->now_ns) >= FINALIZER_NS;
@@ -119,7 +117,8 @@ static struct verdict judge_modules(const struct creator_stats *stats,
                                 permanent,    permanent,         0};
 
     struct verdict verdict = judge(modules, SUBJECT_COLLECTIBLE, suspicion, clock);
-    // The permanent ones survive whatever the program does.
+    // Assemblies that can never unload survive whatever the program does, so they are no
+    // stragglers.
     uint64_t stragglers = verdict.survivors > permanent ? verdict.survivors - permanent : 0;
     if (verdict.kind != FINDING_LEAK && stragglers && modules->freed > stragglers &&
         stats->oldest_live_module && stats->oldest_live_module < stats->newest_unloaded) {
@@ -135,7 +134,8 @@ struct verdict verdict_of(const struct creator_stats *stats, const struct ledger
     struct verdict of_modules = judge_modules(stats, clock);
     struct verdict of_methods =
         judge(&stats->methods, SUBJECT_METHODS, suspicion_of_methods(stats), clock);
-    // A finished assembly has only so many methods: it is the assemblies that can pile up.
+    // If most methods belong to loaded assemblies, only the assemblies are judged: each has a fixed
+    // number of methods, so methods pile up only when assemblies do.
     if (stats->loaded_methods * 2 > stats->methods.made)
         return of_modules;
     return of_modules.kind <= of_methods.kind ? of_modules : of_methods;

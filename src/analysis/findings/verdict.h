@@ -1,23 +1,8 @@
 // The rules that tell a leak from churn and from a cache. docs/findings.md states them.
 #pragma once
 
+#include "analysis/findings/kinds.h"
 #include "record/ledger.h"
-
-// The gravest first.
-enum finding_kind {
-    FINDING_LEAK,
-    FINDING_FAILED,
-    FINDING_PINNED,
-    FINDING_CHURN,
-    FINDING_GROWTH,
-    FINDING_SLOW_START,
-    FINDING_KINDS,
-    FINDING_NONE = FINDING_KINDS
-};
-
-#define KIND_BIT(kind) (1U << (kind))
-
-extern const char *const finding_words[FINDING_KINDS];
 
 enum verdict_subject {
     SUBJECT_METHODS,
@@ -35,8 +20,9 @@ struct verdict {
     uint64_t survivor_age; // the full collections that each survivor has been through, at least
 };
 
-// Depends on nothing else, so it can be asked again as the ledger grows.
+// It keeps no state, so `top` can call it again and again as the ledger grows.
 struct verdict verdict_of(const struct creator_stats *stats, const struct ledger_clock *clock);
 
-// The least age at which something would have been freed, were it not held.
+// The number of full collections after which a method or assembly would have been freed, had
+// nothing held it.
 uint64_t verdict_survivor_age(uint64_t greatest_freed_age, const struct ledger_clock *clock);

@@ -27,7 +27,7 @@ bool diff_is_noise(uint64_t a_ns, uint64_t b_ns)
     return gap_ns < NOISE_NS || gap_ns < (a_ns > b_ns ? a_ns : b_ns) / NOISE_SHARE;
 }
 
-// Either cost may be NULL.
+// A cost is NULL if that side lacks the site or assembly.
 static void add_row(struct buffer *rows, struct diff_row row, const struct cost *a,
                     const struct cost *b)
 {
@@ -40,7 +40,7 @@ static void add_row(struct buffer *rows, struct diff_row row, const struct cost 
     buffer_append(rows, &row, sizeof row);
 }
 
-// One of the two may be NULL; `shown` is one that is not.
+// Either `a` or `b` may be NULL. `shown` is the one whose name and line the row displays.
 static void add_site(struct diff *diff, const struct diff_site *shown, const struct diff_site *a,
                      const struct diff_site *b)
 {
@@ -94,7 +94,8 @@ static int compare_names(struct span a, struct span b)
     return order ? order : compare_numbers(a.size, b.size);
 }
 
-// A new site matters however small it is, but an assembly only by its size.
+// Sites are ordered by the kind of change first, because a new site matters however small it is.
+// Assemblies are ordered by the size of the change alone.
 static int row_order(const void *left, const void *right)
 {
     const struct diff_row *x = left;
@@ -133,7 +134,8 @@ uint64_t diff_allowed(const struct diff *diff, const struct budget *budget)
     uint64_t before = diff->a.totals[budget->measure];
     uint64_t more = budget->amount;
     if (budget->form == BUDGET_SHARE) {
-        // In two parts, so that hours of nanoseconds do not overflow.
+        // The share is taken of the millions and of the remainder apart, so that hours of
+        // nanoseconds do not overflow.
         uint64_t whole = 0;
         uint64_t part = 0;
         if (__builtin_mul_overflow(before / MILLION, budget->amount, &whole) ||

@@ -1,4 +1,5 @@
-// What changed between two recordings, and whether that is allowed.
+// Works out what changed between two recordings, A and B, and whether the rules allow it. A diff
+// owns its two sides, and its rows point into them.
 #pragma once
 
 #include "analysis/report/diff_side.h"
@@ -28,7 +29,7 @@ struct diff_rules {
     bool allows_gaps;
 };
 
-// In the order in which they are listed.
+// A diff lists sites in the order of these values.
 enum change {
     CHANGE_NEW,
     CHANGE_VANISHED,
@@ -43,7 +44,7 @@ extern const char *const change_words[CHANGE_COUNT];
 struct diff_row {
     enum change change;
     struct span name;             // a site's method; empty if unknown
-    const struct diff_site *site; // as in B, or else in A; NULL for an assembly
+    const struct diff_site *site; // B's, or else A's; NULL for an assembly
     struct cost a, b;
 };
 
@@ -65,7 +66,7 @@ struct diff {
     struct diff_side a, b;
     struct diff_rules rules;
     struct buffer sites;      // struct diff_row, the greatest change first
-    struct buffer assemblies; // the same
+    struct buffer assemblies; // struct diff_row, in the same order
     struct buffer findings;   // struct diff_finding: the new first, and of those the gravest
     size_t new_sites;
     size_t new_findings[FINDING_KINDS];
@@ -77,7 +78,7 @@ struct diff {
 bool diff_compare(struct diff *diff);
 void diff_free(struct diff *diff);
 
-// The most that B may have.
+// The largest total that the budget allows B.
 uint64_t diff_allowed(const struct diff *diff, const struct budget *budget);
 bool diff_exceeds(const struct diff *diff, const struct budget *budget);
 // Whether two runs of one program could well differ by so much.

@@ -13,10 +13,12 @@ const char *const measure_words[MEASURE_COUNT] = {
     [MEASURE_JIT_TIME] = "jit-time",
 };
 
-// Whether a method gets hot before the process ends, and who wins a race, is down to timing.
+// Later tiers and lost races are left out, because timing decides whether a method gets hot before
+// the process ends, and which thread wins a race.
 static bool is_repeatable(const struct record_compilation *compilation)
 {
-    // Reflection emits these on a second call, unless a collection emptied its cache in between.
+    // Reflection emits an invoke stub on the second call of a member, unless a collection has
+    // emptied its cache in between.
     if (compilation->kind == KIND_DYNAMIC && span_starts_with(compilation->name, "InvokeStub_"))
         return false;
     return compilation->origin == ORIGIN_PROGRAM && compilation->tier != TIER_1_OSR &&
@@ -46,7 +48,7 @@ static struct diff_site *site_of(struct diff_side *side, const struct origin *or
         !((site = arena_allocate(&side->arena, sizeof *site)) && map_put(&side->sites, key, site)))
         return NULL;
     struct source_frame *frame = &site->origin.site;
-    // Line 0 is unknown, and wraps to the highest.
+    // The lowest line is kept. Line 0 means unknown, and subtracting 1 makes it the highest.
     if (!origin || (site->has_site && origin->site.line - 1 >= frame->line - 1))
         return site;
     site->has_site = true;
@@ -70,7 +72,7 @@ static bool add_compilation(struct diff_side *side, const struct event *event)
     side->totals[MEASURE_JIT_TIME] += cost.jit_ns;
     if (!assemblies_charge(&side->assemblies, event->image, compilation->kind, cost))
         return false;
-    // A stub is made for whoever happens to call first.
+    // An IL stub gets no site, because it is made for whichever caller happens to come first.
     if (compilation->kind == KIND_STUB ||
         (compilation->kind == KIND_METHOD && !compilation->creator))
         return true;
@@ -90,13 +92,14 @@ static enum reduction take(void *state, const struct event *event)
     return taken ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }
 
-// A slow start is a matter of time alone, and has no site.
+// Findings about ordinary methods are left out: they have no site to match, and rest on times,
+// which vary from run to run.
 static bool add_findings(struct diff_side *side)
 {
     findings_sort(&side->findings);
     size_t position = 0;
     for (const struct site_row *row = NULL; (row = findings_next(&side->findings, &position));) {
-        if (row->kind == FINDING_SLOW_START)
+        if (site_row_is(row, FINDING_OF_ORDINARY))
             continue;
         struct diff_site *site = site_of(side, row->has_site ? &row->origin : NULL);
         if (!site)
@@ -108,7 +111,8 @@ static bool add_findings(struct diff_side *side)
     return true;
 }
 
-// A checkpoint does not tell which of its compilations were repeatable.
+// Rows that the size cap dropped count as a gap, because a checkpoint does not tell which of its
+// compilations were repeatable.
 static void note_gaps(struct diff_side *side)
 {
     struct survey *survey = &side->survey;
@@ -135,7 +139,7 @@ bool diff_side_read(struct diff_side *side, const char *path, const struct selec
     if (!recording_open(&recording, path, error))
         return false;
     const struct reducer reducers[] = {
-        findings_reducer(&side->findings),
+        findings_reducer(&side->findings, &side->survey),
         {side, RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_MODULE_LOAD), take, NULL},
     };
     const struct pass pass = {

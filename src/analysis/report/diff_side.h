@@ -1,4 +1,5 @@
-// One of the two recordings of a diff, in the figures that repeat from run to run.
+// Reads one of the two recordings of a diff, and keeps only the figures that repeat from run to
+// run. A side owns all that it points to, except `path`.
 #pragma once
 
 #include "analysis/common/cost_table.h"
@@ -17,9 +18,9 @@ extern const char *const measure_words[MEASURE_COUNT];
 // What one method made through one generator, on any line and in any process.
 struct diff_site {
     bool has_site;
-    struct origin origin; // of its lowest line
+    struct origin origin; // that of the method's lowest line
     struct cost cost;
-    const struct site_row *findings[FINDING_KINDS]; // of each kind, the costliest; or NULL
+    const struct site_row *findings[FINDING_KINDS]; // the costliest of each kind, or NULL
 };
 
 struct diff_side {

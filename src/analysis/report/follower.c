@@ -18,16 +18,14 @@ static enum reduction take_memory(void *state, const struct event *event)
 bool follower_open(struct follower *follower, const char *recording,
                    const struct selection *selection, struct error *error)
 {
-    *follower = (struct follower){
-        .findings.selection = *selection,
-        .reducers =
-            {
-                totals_reducer(&follower->totals),
-                collections_reducer(&follower->collections),
-                findings_reducer(&follower->findings),
-                {&follower->resident_bytes, RECORDS_OF(RECORD_MEMORY), take_memory, NULL},
-            },
+    *follower = (struct follower){.findings.selection = *selection};
+    const struct reducer reducers[COUNT_OF(follower->reducers)] = {
+        totals_reducer(&follower->totals),
+        collections_reducer(&follower->collections),
+        findings_reducer(&follower->findings, &follower->reader.survey),
+        {&follower->resident_bytes, RECORDS_OF(RECORD_MEMORY), take_memory, NULL},
     };
+    memcpy(follower->reducers, reducers, sizeof reducers);
     if (!recording_open(&follower->recording, recording, error))
         return false;
     if (!follower->recording.process_count)
@@ -85,7 +83,8 @@ static bool review_site(struct review *review, const struct site_row *row)
 static void review_health(struct follower *follower)
 {
     struct cursor_health health = cursor_health(follower->reader.cursor);
-    // The writer may be in the middle of a record.
+    // A segment that ends in the middle of a record is not damaged: the agent may still be writing
+    // it.
     health.torn_segments = 0;
     survey_free(&follower->health);
     survey_note_recording(&follower->health, &follower->recording);

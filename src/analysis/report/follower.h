@@ -1,4 +1,5 @@
-// Follows one process while it is being recorded, with the reducers that a report uses.
+// Follows one process while it is being recorded, for `top`. It uses the reducers of a report, and
+// judges the sites afresh at each review.
 #pragma once
 
 #include "analysis/figures/collections.h"
@@ -6,15 +7,15 @@
 #include "analysis/findings/findings.h"
 #include "analysis/read/process_reader.h"
 
-// Per second, between the last two reviews.
+// Rates per second, between the last two reviews.
 struct pace {
     double compilations;
     double jit_ns;
 };
 
-// As of the last review. Records that are read later do not change it.
+// The figures as of the last review. Records that are read later do not change them.
 struct review {
-    uint64_t time_ns;     // the caller's
+    uint64_t time_ns;     // as the caller of follower_review gave it
     uint64_t interval_ns; // since the review before; 0 for the first
     struct cost cost;
     struct pace pace;

@@ -24,11 +24,16 @@ bool report_data_read(struct report_data *data, const struct recording *recordin
         .memory.totals = &data->totals,
     };
     const struct reducer reducers[] = {
-        totals_reducer(&data->totals),     assemblies_reducer(&data->assemblies),
-        families_reducer(&data->families), costliest_reducer(&data->costliest),
-        tiers_reducer(&data->tiers),       timeline_reducer(&data->timeline),
-        modules_reducer(&data->modules),   collections_reducer(&data->collections),
-        findings_reducer(&data->findings), memory_reducer(&data->memory),
+        totals_reducer(&data->totals),
+        assemblies_reducer(&data->assemblies),
+        families_reducer(&data->families),
+        costliest_reducer(&data->costliest),
+        tiers_reducer(&data->tiers),
+        timeline_reducer(&data->timeline),
+        modules_reducer(&data->modules),
+        collections_reducer(&data->collections),
+        findings_reducer(&data->findings, &data->survey),
+        memory_reducer(&data->memory),
         probes_reducer(&data->probes),
     };
     const struct pass pass = {

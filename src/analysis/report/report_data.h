@@ -1,4 +1,5 @@
-// Everything that a report shows.
+// Everything that a report shows, gathered in one pass. The data owns all that it points to, so the
+// recording may be closed once it is read.
 #pragma once
 
 #include "analysis/figures/assemblies.h"
@@ -28,7 +29,7 @@ struct report_data {
     struct probes probes;
 };
 
-// The caller frees the accounts whatever happens. Fails only for lack of memory.
+// The caller frees the data whatever happens. Fails only for lack of memory.
 bool report_data_read(struct report_data *data, const struct recording *recording,
                       const struct selection *selection, struct error *error);
 void report_data_free(struct report_data *data);

@@ -7,8 +7,8 @@
 #include "cli/audit/audit_assemblies.h"
 #include "cli/audit/audit_forms.h"
 #include "cli/audit/audit_options.h"
-#include "cli/audit/audit_sarif.h"
 #include "cli/common/long_reads.h"
+#include "export/sarif.h"
 #include "view/units.h"
 
 #include <signal.h>
@@ -88,8 +88,8 @@ static bool present(struct job *job)
 {
     struct screen screen = screen_open(stdout);
     if (job->options.format == AUDIT_SARIF)
-        audit_sarif(&screen.text, audit_violations(&job->judge), audit_violation_count(&job->judge),
-                    job->options.with_strings);
+        sarif_append(&screen.text, &(struct violations){
+                                       &job->judge, audience_of_shared(job->options.with_strings)});
     else if (job->options.format == AUDIT_JSON)
         audit_as_json(&job->audit, &job->judge, &screen.text);
     else

@@ -36,7 +36,8 @@ void assembly_saver_close(struct assembly_saver *saver)
     map_free(&saver->saved);
 }
 
-// The name is the recorded program's choice, so it must not lead out of the folder or hide.
+// The recorded program chose the name, so slashes and a leading dot or dash are replaced: the file
+// must neither land outside the folder nor be hidden.
 static void append_file_name(struct buffer *path, struct span name)
 {
     for (size_t i = 0; i < name.size && i < LONGEST_NAME; i++) {

@@ -1,4 +1,5 @@
-// Saves the assemblies that were loaded from bytes, for a decompiler.
+// Saves the assemblies that were loaded from bytes, for a decompiler. A saver borrows its folder's
+// name.
 #pragma once
 
 #include "analysis/audit/audit.h"
@@ -6,8 +7,8 @@
 // Set the folder and zero the rest.
 struct assembly_saver {
     const char *folder;
-    struct map pieces; // hash -> the bytes so far
-    struct map saved;  // hashes
+    struct map pieces; // a key for an assembly in one process -> a buffer of its bytes so far
+    struct map saved;  // a set: the keys of the SHA-256 hashes that were saved
     struct error error;
     bool has_failed; // `error` says why
 };

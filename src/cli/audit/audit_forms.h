@@ -1,10 +1,10 @@
-// An audit as text and as JSON.
+// Writes an audit as text or as JSON, for the recording's owner.
 #pragma once
 
 #include "analysis/audit/audit_judge.h"
 #include "cli/common/screen.h"
 
-// The audit is sorted and judged.
+// The audit must be sorted and judged.
 void audit_as_text(const struct audit *audit, const struct audit_judge *judge,
                    struct screen *screen);
 void audit_as_json(const struct audit *audit, const struct audit_judge *judge, struct buffer *out);

@@ -1,5 +1,6 @@
+// The JSON forms of an audit: the whole of it, or one violation to a line.
 #include "cli/audit/audit_forms.h"
-#include "export/emit.h"
+#include "view/emit.h"
 
 static json_t *site_json(const struct audit_fact *fact, struct span file, uint64_t line)
 {

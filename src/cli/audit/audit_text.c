@@ -1,6 +1,7 @@
+// The text form of an audit: the violations, the gaps, and then the code that came from no file.
+#include "analysis/source/sites.h"
 #include "base/text.h"
 #include "cli/audit/audit_forms.h"
-#include "cli/common/stack_forms.h"
 #include "view/units.h"
 
 static void print_heading(struct screen *screen, enum style style, const char *text)

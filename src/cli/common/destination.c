@@ -3,12 +3,11 @@
 #include "cli/common/command.h"
 #include "record/layout.h"
 
-#include <fnmatch.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-// The signal handler needs it.
+// This is static so that the signal handler can reach it.
 static struct output output;
 
 static void discard_and_end(int number)
@@ -27,7 +26,7 @@ static void discard_on(int number)
 
 static bool is_part_of(const char *path, const char *recording)
 {
-    static const char *const parts[] = {"*.seg", STATUS_FILE, SOURCES_FILE, DROPPED_FILE,
+    static const char *const parts[] = {STATUS_FILE, SOURCES_FILE, DROPPED_FILE,
                                         RECORDING_MARKER_FILE};
     char file[PATH_MAX], folder[PATH_MAX];
     if (!realpath(path, file) || !realpath(recording, folder))
@@ -35,15 +34,18 @@ static bool is_part_of(const char *path, const char *recording)
     size_t length = strlen(folder);
     if (strncmp(file, folder, length) != 0 || file[length] != '/')
         return false;
+    const char *name = strrchr(file, '/') + 1;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (fnmatch(parts[i], strrchr(file, '/') + 1, 0) == 0)
+        if (strcmp(name, parts[i]) == 0)
             return true;
-    return false;
+    const char *extension = strrchr(name, '.');
+    return extension && strcmp(extension, ".seg") == 0;
 }
 
 struct output *destination_open(const char *path, const char *recording, unsigned flags)
 {
-    // A write past the limit on file size then fails, and is explained.
+    // With this signal ignored, a write past the limit on file size fails with an error that can be
+    // explained.
     (void)signal(SIGXFSZ, SIG_IGN);
     if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
         output_open_stream(&output, STDOUT_FILENO, "standard output");

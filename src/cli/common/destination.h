@@ -1,4 +1,6 @@
-// The file that a command was told to write. Each function that fails has printed why.
+// Opens and closes the file that a command was told to write. The output is static, and signal
+// handlers use it, so only the main thread may call these. Each function that fails has printed
+// why.
 #pragma once
 
 #include "export/output.h"

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-// Spaces wipe the line on any terminal.
+// The line is wiped with spaces, because not every terminal knows an escape sequence for that.
 static void show(int percent)
 {
     if (percent == PROGRESS_DONE)

@@ -1,4 +1,5 @@
-// What readers say about the recording of a long run.
+// What the reading commands tell the user about a large recording: their progress, and what the
+// size cap dropped.
 #pragma once
 
 #include "analysis/read/survey.h"

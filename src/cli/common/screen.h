@@ -1,4 +1,5 @@
-// Text on its way to a stream that may be a terminal.
+// Collects text for a stream that may be a terminal, and knows that terminal's width and whether it
+// has colours. A screen owns its text, and borrows the stream.
 #pragma once
 
 #include "base/buffer.h"
@@ -24,7 +25,7 @@ struct screen screen_open(FILE *out);
 // Writes the text and frees it. False if memory had run out.
 bool screen_close(struct screen *screen);
 
-// Holds until the next call.
+// The style applies to all text that is appended until the next call.
 void screen_style(struct screen *screen, enum style style);
 // Appends text from the recorded program: escaped, and shortened to the width.
 void screen_name(struct screen *screen, struct span name, size_t width);

@@ -27,7 +27,7 @@ static bool present(const struct diff *diff, const struct request *request, stru
     if (request->format == FORMAT_JSON) {
         diff_as_json(diff, &screen.text);
     } else if (request->format == FORMAT_MARKDOWN) {
-        diff_as_markdown(diff, request->with_strings, &screen.text);
+        diff_as_markdown(diff, audience_of_shared(request->with_strings), &screen.text);
     } else {
         diff_as_text(diff, &screen);
         diff_append_warnings(diff, &warnings);

@@ -1,7 +1,5 @@
 #include "cli/diff/diff_forms.h"
 
-#include "cli/common/stack_forms.h"
-
 const char *const measure_titles[MEASURE_COUNT] = {
     [MEASURE_COMPILATIONS] = "compilations",
     [MEASURE_DYNAMIC] = "dynamic methods",
@@ -39,8 +37,9 @@ struct figure diff_share(enum measure measure, uint64_t a, uint64_t b)
     return figure;
 }
 
-// The size of the same code varies a little with the addresses that it refers to, and its JIT
-// time with the machine's load.
+// A row with as many compilations as before has changed only if its code size moved by over 2%. The
+// size of the same code varies a little with the addresses that it refers to. JIT time is ignored,
+// since it varies with the machine's load.
 bool diff_row_has_changed(const struct diff_row *row)
 {
     uint64_t a = row->a.code_bytes;

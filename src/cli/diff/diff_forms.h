@@ -1,12 +1,14 @@
-// The three forms of a diff, and the words that they share.
+// Writes a diff as text, Markdown or JSON, and holds the wording that the three share. The text and
+// the JSON are for the recordings' owner; the Markdown is made to be posted.
 #pragma once
 
 #include "analysis/report/diff.h"
 #include "cli/common/screen.h"
+#include "view/audience.h"
 #include "view/units.h"
 
 void diff_as_text(const struct diff *diff, struct screen *screen);
-void diff_as_markdown(const struct diff *diff, bool with_strings, struct buffer *out);
+void diff_as_markdown(const struct diff *diff, enum audience audience, struct buffer *out);
 void diff_as_json(const struct diff *diff, struct buffer *out);
 
 extern const char *const measure_titles[MEASURE_COUNT];
@@ -28,5 +30,5 @@ void diff_append_reasons(const struct diff *diff, struct buffer *out);
 // These append text that is not yet escaped.
 void diff_append_site(const struct origin *origin, struct buffer *out);
 void diff_append_row_name(const struct diff_row *row, struct buffer *out);
-// One sentence after the other, each followed by a zero byte.
+// Appends the warnings, each followed by a zero byte.
 void diff_append_warnings(const struct diff *diff, struct buffer *out);

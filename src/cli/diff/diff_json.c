@@ -1,15 +1,12 @@
-#include "cli/common/stack_forms.h"
+// The JSON form of a diff.
 #include "cli/diff/diff_forms.h"
-#include "cli/report/report_wording.h"
-#include "export/emit.h"
+#include "view/common_json.h"
+#include "view/emit.h"
+#include "view/findings/findings_json.h"
 
 static json_t *cost_json(struct cost cost)
 {
-    json_t *object = json_object();
-    emit_field(object, "compilations", emit_number(cost.compilations));
-    emit_field(object, "jit_ns", emit_number(cost.jit_ns));
-    emit_field(object, "code_bytes", emit_number(cost.code_bytes));
-    return object;
+    return cost_add_json(json_object(), cost);
 }
 
 static json_t *side_json(const struct diff_side *side)
@@ -50,23 +47,19 @@ static void add_origin(json_t *object, bool has_site, const struct origin *origi
     emit_field(object, "generator", emit_text_or_null(origin->generator_name));
 }
 
-static json_t *findings_json(const struct diff *diff)
+static json_t *changed_findings_json(const struct diff *diff)
 {
     size_t count = 0;
     const struct diff_finding *findings = diff_findings(diff, &count);
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
         const struct site_row *row = findings[i].row;
-        struct buffer evidence = {0};
-        struct buffer advice = {0};
-        report_evidence(row, &evidence);
-        report_advice(row, &advice);
+        const struct finding finding = finding_of(row, AUDIENCE_OWNER);
         json_t *object = json_object();
         emit_field(object, "change", json_string(findings[i].is_new ? "new" : "resolved"));
         emit_field(object, "kind", json_string(finding_words[findings[i].kind]));
         add_origin(object, row->has_site, &row->origin);
-        emit_field(object, "evidence", emit_taken_text(&evidence));
-        emit_field(object, "advice", emit_taken_text(&advice));
+        finding_add_words_json(object, &finding);
         emit_item(list, object);
     }
     return list;
@@ -124,7 +117,7 @@ void diff_as_json(const struct diff *diff, struct buffer *out)
                json_boolean(diff_is_noise(diff->a.totals[MEASURE_JIT_TIME],
                                           diff->b.totals[MEASURE_JIT_TIME])));
     emit_field(object, "budgets", budgets_json(diff));
-    emit_field(object, "findings", findings_json(diff));
+    emit_field(object, "findings", changed_findings_json(diff));
     emit_field(object, "sites", rows_json(&diff->sites));
     emit_field(object, "assemblies", rows_json(&diff->assemblies));
     emit_field(object, "warnings", warnings_json(diff));

@@ -1,7 +1,7 @@
+// The Markdown form of a diff, short enough for a comment on a pull request.
 #include "base/text.h"
 #include "cli/diff/diff_forms.h"
-#include "cli/report/report_wording.h"
-#include "export/withholding.h"
+#include "view/findings/finding.h"
 
 enum {
     ROWS_SHOWN = 10,
@@ -60,7 +60,7 @@ static void append_warnings(const struct diff *diff, struct buffer *out)
     buffer_free(&warnings);
 }
 
-static void append_findings(const struct diff *diff, bool with_strings, struct buffer *out)
+static void append_findings(const struct diff *diff, enum audience audience, struct buffer *out)
 {
     size_t count = 0;
     const struct diff_finding *findings = diff_findings(diff, &count);
@@ -73,8 +73,8 @@ static void append_findings(const struct diff *diff, bool with_strings, struct b
         move_as_code(&raw, WIDEST_NAME, out);
         if (finding->is_new) {
             buffer_append_text(out, ": ");
-            const struct site_row row = shared_site_row(finding->row, with_strings);
-            report_evidence(&row, &raw);
+            const struct finding visible = finding_of(finding->row, audience);
+            finding_append_evidence(&visible, &raw);
             move_as_code(&raw, WIDEST_SENTENCE, out);
         }
         buffer_append_u8(out, '\n');
@@ -142,13 +142,13 @@ static void append_rows(const char *title, const struct buffer *list, struct buf
     append_rest(changed, ROWS_SHOWN, out);
 }
 
-void diff_as_markdown(const struct diff *diff, bool with_strings, struct buffer *out)
+void diff_as_markdown(const struct diff *diff, enum audience audience, struct buffer *out)
 {
     buffer_printf(out, "### jitledger: %s\n\n", diff_verdict_label(diff));
     diff_append_reasons(diff, out);
     buffer_append_u8(out, '\n');
     append_warnings(diff, out);
-    append_findings(diff, with_strings, out);
+    append_findings(diff, audience, out);
     append_totals(diff, out);
     append_rows("Site", &diff->sites, out);
     append_rows("Assembly", &diff->assemblies, out);

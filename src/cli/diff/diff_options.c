@@ -54,20 +54,35 @@ static bool take_budget(const struct option_use *use)
                       measure_words[measure], limits[measure].examples, budget->text);
 }
 
-// A slow start depends on timing, which diff judges only by a budget. So its place among the kinds
-// of finding goes to "new-site".
-static const char *fail_on_word(size_t kind)
+// Findings about ordinary methods rest on times, which diff judges only by a budget.
+static bool is_judged(size_t kind)
 {
-    if (kind >= FINDING_KINDS)
-        return NULL;
-    return kind == FINDING_SLOW_START ? NEW_SITE : finding_words[kind];
+    return !(finding_kinds_with(FINDING_OF_ORDINARY) & KIND_BIT(kind));
+}
+
+// The kinds of finding that diff judges, and after them "new-site".
+static const char *fail_on_word(size_t index)
+{
+    for (size_t kind = 0; kind < FINDING_KINDS; kind++)
+        if (is_judged(kind) && !index--)
+            return finding_words[kind];
+    return index ? NULL : NEW_SITE;
+}
+
+// FINDING_NONE if the word names no kind.
+static enum finding_kind kind_named(const char *word)
+{
+    enum finding_kind kind = 0;
+    while (kind < FINDING_KINDS && strcasecmp(word, finding_words[kind]) != 0)
+        kind++;
+    return kind;
 }
 
 static void append_fail_on_words(struct buffer *out)
 {
     buffer_append_text(out, NEW_SITE);
     for (size_t kind = 0; kind < FINDING_KINDS; kind++)
-        if (kind != FINDING_SLOW_START)
+        if (is_judged(kind))
             buffer_printf(out, ",%s", finding_words[kind]);
 }
 
@@ -76,12 +91,13 @@ static bool take_fail_on(const struct option_use *use)
     struct diff_rules *rules = use->field;
     for (const char *list = use->text; list;) {
         struct word word = word_take(&list);
-        unsigned kind = 0;
-        if (strcasecmp(word.text, finding_words[FINDING_SLOW_START]) == 0)
+        enum finding_kind kind = kind_named(word.text);
+        if (kind != FINDING_NONE && !is_judged(kind))
             return cli_refuse("diff judges times only by a budget. Use --budget jit-time=+20%%.");
-        if (!option_read_choice(use, word.text, &kind))
+        unsigned choice = 0;
+        if (!option_read_choice(use, word.text, &choice))
             return false;
-        if (kind == FINDING_SLOW_START)
+        if (kind == FINDING_NONE)
             rules->fails_on_new_site = true;
         else
             rules->finding_kinds |= KIND_BIT(kind);

@@ -1,7 +1,8 @@
+// The text form of a diff.
 #include "base/text.h"
 #include "cli/common/table.h"
 #include "cli/diff/diff_forms.h"
-#include "cli/report/report_wording.h"
+#include "view/findings/finding.h"
 
 enum {
     ROWS_SHOWN = 20
@@ -36,11 +37,12 @@ static void print_findings(const struct diff *diff, struct screen *screen)
         diff_append_site(&finding->row->origin, &raw);
         move_safely(&raw, screen);
         if (finding->is_new) {
+            const struct finding visible = finding_of(finding->row, AUDIENCE_OWNER);
             buffer_append_text(&screen->text, "\n  ");
-            report_evidence(finding->row, &raw);
+            finding_append_evidence(&visible, &raw);
             move_safely(&raw, screen);
             buffer_append_text(&screen->text, "\n  ");
-            report_advice(finding->row, &raw);
+            finding_append_advice(&visible, &raw);
             move_safely(&raw, screen);
         }
         buffer_append_u8(&screen->text, '\n');

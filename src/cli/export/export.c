@@ -1,12 +1,11 @@
 // The `export` command: checks that the options suit the format, opens the output, and runs the
 // format's writer from src/export.
-#include "export/export.h"
-
 #include "analysis/common/progress.h"
 #include "base/text.h"
 #include "cli/common/destination.h"
 #include "cli/common/long_reads.h"
 #include "cli/common/options.h"
+#include "export/formats.h"
 #include "view/units.h"
 
 #include <unistd.h>
@@ -15,15 +14,11 @@ enum {
     LABEL_MAX_BYTES = 256
 };
 
-static const struct export_format *const formats[] = {
-    &export_jsonl,  &export_csv,    &export_sqlite,  &export_pprof,
-    &export_folded, &export_chrome, &export_perfmap, &export_clickhouse,
-};
-
 struct request {
     const struct export_format *format;
     const char *path;
     bool has_weight;
+    bool with_strings;
     struct export_job job;
 };
 
@@ -36,7 +31,7 @@ static void note_stop(UNUSED int number)
 
 static const char *format_name(size_t index)
 {
-    return index < COUNT_OF(formats) ? formats[index]->name : NULL;
+    return index < EXPORT_FORMAT_COUNT ? export_formats[index]->name : NULL;
 }
 
 static bool take_format(const struct option_use *use)
@@ -45,7 +40,7 @@ static bool take_format(const struct option_use *use)
     unsigned index = 0;
     if (!option_read_choice(use, use->text, &index))
         return false;
-    request->format = formats[index];
+    request->format = export_formats[index];
     return true;
 }
 
@@ -88,47 +83,83 @@ static bool take_label(const struct option_use *use)
     return true;
 }
 
+static void append_formats(struct buffer *out)
+{
+    for (size_t i = 0; i < EXPORT_FORMAT_COUNT; i++)
+        buffer_printf(out, "  %-16s %s\n", export_formats[i]->name, export_formats[i]->summary);
+}
+
+static void append_weight_help(struct buffer *out)
+{
+    export_formats_append_names(out, EXPORT_TAKES_WEIGHT);
+    buffer_append_text(out, ": count (default), time, bytes or live-bytes");
+}
+
+static void append_label_help(struct buffer *out)
+{
+    export_formats_append_names(out, EXPORT_TAKES_LABELS);
+    buffer_append_text(out, ": mark each row, as service=orders; repeatable");
+}
+
+static void append_follow_help(struct buffer *out)
+{
+    export_formats_append_names(out, EXPORT_CAN_FOLLOW);
+    buffer_append_text(out, ": go on as the recording grows, until interrupted;\n"
+                            "rows are then added to the end of FILE");
+}
+
 static const struct option_row option_table[] = {
     {"--format", "F", .take = take_format, .choices = CHOICES_FROM(format_name),
      .help = "one of the above"},
     {"--output", "FILE", 'o', TAKE_TEXT(struct request, path),
      .help = "where to write (default: standard output)"},
-    SELECTION_OPTIONS(struct request, job.selection),
-    PROCESS_OPTION(struct request, job.selection),
-    {"--with-strings", TAKE_FLAG(struct request, job.with_strings),
+    SELECTION_OPTIONS(struct request, job.view.selection),
+    PROCESS_OPTION(struct request, job.view.selection),
+    {"--with-strings", TAKE_FLAG(struct request, with_strings),
      .help = "include string literals and regex patterns; they may be secret"},
-    {"--weight", "W", .take = take_weight, .choices = CHOICES(weight_words),
-     .help = "for folded: count (default), time, bytes or live-bytes"},
-    {"--label", "K=V", .take = take_label,
-     .help = "for clickhouse: mark each row, as service=orders; repeatable"},
-    {"--follow", TAKE_FLAG(struct request, job.follow),
-     .help = "for clickhouse: go on as the recording grows, until interrupted;\n"
-             "rows are then added to the end of FILE"},
+    {"--weight", "W", .take = take_weight, .choices = CHOICES(weight_words), .help = "for ",
+     .append_help = append_weight_help},
+    {"--label", "K=V", .take = take_label, .help = "for ", .append_help = append_label_help},
+    {"--follow", TAKE_FLAG(struct request, job.follow), .help = "for ",
+     .append_help = append_follow_help},
     {0},
 };
 
 static int fail_without_format(void)
 {
     struct buffer names = {0};
-    choices_append(&names, &(struct choices)CHOICES_FROM(format_name), ", ", " or ");
+    export_formats_append_names(&names, 0);
     int code = cli_fail("--format is missing. It takes %s.", buffer_text(&names));
     buffer_free(&names);
     return code;
 }
 
-// Returns a sentence for the user, or NULL if the options go together.
-static const char *find_conflict(const struct request *request)
+// Prints why it fails.
+static bool check_options(const struct request *request)
 {
-    unsigned traits = request->format->traits;
-    if (request->has_weight && !(traits & EXPORT_TAKES_WEIGHT))
-        return "--weight is only for --format folded; the others hold every measure. Leave it out.";
-    if (request->job.label_count && !(traits & EXPORT_TAKES_LABELS))
-        return "--label is only for --format clickhouse. Leave it out.";
-    if (request->job.follow && !(traits & EXPORT_CAN_FOLLOW))
-        return "--follow is only for --format clickhouse. Leave it out.";
-    if (request->job.follow && request->job.selection.process_count)
-        return "--follow takes every process as it starts. Leave out --process, or use --pid.";
-    return NULL;
+    const struct export_job *job = &request->job;
+    const struct {
+        bool is_given;
+        enum export_trait needs;
+        const char *name, *aside;
+    } options[] = {
+        {request->has_weight, EXPORT_TAKES_WEIGHT, "--weight", "; the others hold every measure"},
+        {job->label_count > 0, EXPORT_TAKES_LABELS, "--label", ""},
+        {job->follow, EXPORT_CAN_FOLLOW, "--follow", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (!options[i].is_given || request->format->traits & options[i].needs)
+            continue;
+        struct buffer names = {0};
+        export_formats_append_names(&names, options[i].needs);
+        (void)cli_fail("%s is only for --format %s%s. Leave it out.", options[i].name,
+                       buffer_text(&names), options[i].aside);
+        buffer_free(&names);
+        return false;
+    }
+    return !(job->follow && job->view.selection.process_count) ||
+           cli_refuse(
+               "--follow takes every process as it starts. Leave out --process, or use --pid.");
 }
 
 static bool check_output(const struct request *request, const struct output *output,
@@ -147,9 +178,10 @@ static bool check_output(const struct request *request, const struct output *out
 static void print_outcome(const struct request *request)
 {
     const struct export_job *job = &request->job;
-    for (const struct warning *warning = job->survey.warnings; warning; warning = warning->next)
+    for (const struct warning *warning = job->view.survey.warnings; warning;
+         warning = warning->next)
         cli_warn("%s", warning->text);
-    long_reads_note_dropped(&job->survey);
+    long_reads_note_dropped(&job->view.survey);
     if (!job->output->is_stream)
         cli_warn("wrote %s %s%s to %s.", units_count(job->rows).text, request->format->row_noun,
                  job->rows == 1 ? "" : "s", request->path);
@@ -158,10 +190,11 @@ static void print_outcome(const struct request *request)
 static int export_recording(struct request *request, struct recording *recording)
 {
     struct export_job *job = &request->job;
-    job->recording = recording;
+    job->view.recording = recording;
+    job->view.audience = audience_of_shared(request->with_strings);
     job->stop = &asked_to_stop;
     unsigned flags =
-        (job->with_strings ? OUTPUT_PRIVATE : 0) | (job->follow ? OUTPUT_APPENDING : 0);
+        (request->with_strings ? OUTPUT_PRIVATE : 0) | (job->follow ? OUTPUT_APPENDING : 0);
     job->output = destination_open(request->path, recording->path, flags);
     if (!job->output)
         return EXIT_TROUBLE;
@@ -174,13 +207,12 @@ static int export_recording(struct request *request, struct recording *recording
     }
     struct error error;
     bool is_whole = check_output(request, job->output, &error) &&
-                    selection_narrow(&job->selection, recording, &error) &&
+                    selection_narrow(&job->view.selection, recording, &error) &&
                     request->format->write(job, &error);
     bool done = destination_close(is_whole, &error);
     if (done)
         print_outcome(request);
-    survey_free(&job->survey);
-    lifetimes_free(&job->lifetimes);
+    view_free(&job->view);
     return done ? EXIT_DONE : EXIT_TROUBLE;
 }
 
@@ -194,9 +226,8 @@ static int export_main(struct invocation *call)
         return EXIT_TROUBLE;
     if (!request.format)
         return fail_without_format();
-    const char *conflict = find_conflict(&request);
-    if (conflict)
-        return cli_fail("%s", conflict);
+    if (!check_options(&request))
+        return EXIT_TROUBLE;
     struct recording recording;
     struct error error;
     if (!recording_open(&recording, path, &error))
@@ -216,15 +247,8 @@ const struct command command_export = {
     .description =
         "Writes the recording REC for another tool. FILE appears only when it is whole.\n"
         "\n"
-        "Formats:\n"
-        "  jsonl            one JSON object for each compilation\n"
-        "  csv              the same rows, safe to open in a spreadsheet\n"
-        "  sqlite           a database of compilations, stacks and processes\n"
-        "  pprof            a profile by creator stack, for 'go tool pprof'\n"
-        "  folded           folded creator stacks, for flame graph tools\n"
-        "  chrome           trace events, for Perfetto and speedscope\n"
-        "  perfmap          symbols for Linux perf, with generated methods named by site\n"
-        "  clickhouse       rows for a fleet's table\n",
+        "Formats:\n",
+    .append_description = append_formats,
     .examples = "  jitledger export rec --format csv -o methods.csv\n"
                 "  jitledger export rec --format pprof -o jit.pb.gz\n"
                 "  jitledger export rec --format perfmap --pid 4242 -o /tmp/perf-4242.map\n",

@@ -2,20 +2,20 @@
 
 #include "analysis/common/pattern.h"
 #include "analysis/common/progress.h"
-#include "analysis/figures/lifetimes.h"
 #include "cli/common/command.h"
 #include "cli/common/long_reads.h"
-#include "cli/common/stack_forms.h"
 #include "cli/methods/methods_forms.h"
 #include "cli/methods/ranking.h"
-#include "export/emit.h"
 #include "record/cost.h"
+#include "view/emit.h"
+#include "view/methods/columns.h"
+#include "view/methods/view.h"
 
 #include <sys/stat.h>
 
-struct listing {
+struct method_list {
     const struct methods_request *request;
-    struct lifetimes lifetimes;
+    struct view view;
     struct method_columns columns;
     struct screen screen; // holds one row at a time
     struct ranking ranking;
@@ -66,63 +66,61 @@ static void print_pending(struct screen *screen)
     buffer_truncate(&screen->text, 0);
 }
 
-static bool render(struct listing *listing, const struct event *event)
+// Appends the row of the compilation in hand to the screen's text.
+static bool render(struct method_list *list)
 {
-    struct method_row row = {.event = event, .with_stack = listing->request->stacks};
-    row.body = cursor_body(event->cursor, event->record->compilation.body);
-    row.is_freed = lifetimes_find(&listing->lifetimes, event, &row.freed_ns);
-    if (listing->request->json)
-        emit_line(&listing->screen.text, methods_row_json(&row));
-    else
-        methods_row_as_text(&row, &listing->columns, &listing->screen);
-    return !listing->screen.text.failed;
+    const struct method_row *row = view_row(&list->view);
+    if (!row)
+        return false;
+    if (list->request->json) {
+        json_t *object = columns_json(row);
+        if (list->request->stacks)
+            method_row_add_stacks_json(object, row);
+        emit_line(&list->screen.text, object);
+    } else {
+        methods_row_as_text(row, &list->columns, list->request->stacks, &list->screen);
+    }
+    return !list->screen.text.failed;
 }
 
 static enum reduction take(void *state, const struct event *event)
 {
-    struct listing *listing = state;
-    const struct methods_request *request = listing->request;
-    struct screen *screen = &listing->screen;
+    struct method_list *list = state;
+    const struct methods_request *request = list->request;
+    struct screen *screen = &list->screen;
     if (!is_wanted(request, event))
         return REDUCE_MORE;
-    if (listing->matches++ == 0 && !request->json) {
-        methods_heading(&listing->columns, screen);
+    if (list->matches++ == 0 && !request->json) {
+        methods_heading(&list->columns, screen);
         print_pending(screen);
     }
 
     if (request->order == AS_RECORDED) {
-        if (!render(listing, event))
+        if (!render(list))
             return REDUCE_OUT_OF_MEMORY;
         print_pending(screen);
-        bool enough = listing->matches == request->limit || ferror(screen->out);
+        bool enough = list->matches == request->limit || ferror(screen->out);
         return enough ? REDUCE_ENOUGH : REDUCE_MORE;
     }
     struct rank rank = rank_of(request->order, event);
-    if (!ranking_admits(&listing->ranking, rank))
+    if (!ranking_admits(&list->ranking, rank))
         return REDUCE_MORE;
-    bool kept =
-        render(listing, event) && ranking_add(&listing->ranking, rank, buffer_span(&screen->text));
+    bool kept = render(list) && ranking_add(&list->ranking, rank, buffer_span(&screen->text));
     buffer_truncate(&screen->text, 0);
     return kept ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }
 
-static bool print_rows(struct listing *listing, const struct recording *recording,
-                       struct error *error)
+static bool print_rows(struct method_list *list, struct error *error)
 {
     const struct reducer reducer = {
-        .state = listing, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
-    const struct pass pass = {
-        .recording = recording,
-        .selection = listing->request->selection,
-        .bodies = listing->request->json ? CURSOR_KEEP_BODIES : CURSOR_SKIP_BODIES,
-        .reducers = &reducer,
-        .reducer_count = 1,
-    };
+        .state = list, .types = RECORDS_OF(RECORD_COMPILATION), .take = take};
+    const struct pass pass = view_pass(
+        &list->view, &reducer, 1, list->request->json ? CURSOR_KEEP_BODIES : CURSOR_SKIP_BODIES);
     emit_begin();
-    bool done = pass_run_again(&pass, error);
+    bool done = view_read(&list->view, &pass, error);
     if (done)
-        ranking_print(&listing->ranking, listing->screen.out);
-    (void)fflush(listing->screen.out);
+        ranking_print(&list->ranking, list->screen.out);
+    (void)fflush(list->screen.out);
     return done;
 }
 
@@ -137,31 +135,33 @@ bool methods_list(const struct methods_request *request, struct error *error)
     struct recording recording;
     if (!recording_open(&recording, request->recording, error))
         return false;
-    struct listing listing = {
+    struct method_list list = {
         .request = request,
+        .view = {.recording = &recording,
+                 .selection = request->selection,
+                 .audience = AUDIENCE_OWNER},
         .screen = screen_open(stdout),
         .ranking.limit = request->limit,
     };
-    struct survey survey = {0};
+    const struct survey *survey = &list.view.survey;
     long_reads_show_progress();
-    bool done = selection_narrow(&request->selection, &recording, error) &&
-                lifetimes_read(&listing.lifetimes, &recording, &request->selection, &survey, error);
-    listing.columns = methods_columns(&survey, &recording);
-    // Rows that appear are progress enough.
+    bool done =
+        selection_narrow(&request->selection, &recording, error) && view_survey(&list.view, error);
+    list.columns = methods_columns(survey, &recording);
+    // Rows that stream to a terminal or a pipe show the progress themselves.
     if (request->order == AS_RECORDED && !is_file(stdout))
         progress_watch(NULL);
-    done = done && print_rows(&listing, &recording, error);
+    done = done && print_rows(&list, error);
 
-    for (const struct warning *warning = survey.warnings; warning && done; warning = warning->next)
+    for (const struct warning *warning = survey->warnings; warning && done; warning = warning->next)
         cli_warn("%s", warning->text);
     if (done)
-        long_reads_note_dropped(&survey);
-    if (done && !listing.matches && !request->json)
+        long_reads_note_dropped(survey);
+    if (done && !list.matches && !request->json)
         cli_warn("no compilation matches.");
-    survey_free(&survey);
-    (void)screen_close(&listing.screen);
-    ranking_free(&listing.ranking);
-    lifetimes_free(&listing.lifetimes);
+    (void)screen_close(&list.screen);
+    ranking_free(&list.ranking);
+    view_free(&list.view);
     recording_close(&recording);
     return done;
 }

@@ -1,4 +1,5 @@
-// Prints the compilations that a request chooses.
+// Prints the compilations that a request of `methods` chooses, on standard output. A request
+// borrows its texts.
 #pragma once
 
 #include "analysis/common/selection.h"
@@ -15,8 +16,8 @@ struct methods_request {
     const char *recording;
     struct selection selection;
     unsigned kinds;    // a bit for each one wanted; 0 means all
-    unsigned statuses; // likewise
-    const char *name;  // patterns, or NULL
+    unsigned statuses; // the same for statuses
+    const char *name;  // this and the next two are patterns, or NULL
     const char *module;
     const char *site;
     uint64_t site_line; // if not 0, `site` is a pattern for the file alone

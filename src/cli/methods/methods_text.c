@@ -39,7 +39,7 @@ struct method_columns methods_columns(const struct survey *survey,
     };
 }
 
-// Returns the width that they took.
+// Returns the width that the cells took.
 static size_t append_cells(struct screen *screen, const struct method_columns *columns,
                            const struct cells *cells)
 {
@@ -99,7 +99,8 @@ static void append_stacks(struct screen *screen, const struct event *event)
     append_stack(screen, "first used by", sites_stack(event->sites, compiled->jit_stack));
 }
 
-// The line alone if it is known, since a row has little room.
+// A row has little room, so it names the creator's file and line, and the method only if those are
+// unknown.
 static void describe_creator(const struct event *event, struct buffer *out)
 {
     const struct record_compilation *compiled = &event->record->compilation;
@@ -116,7 +117,7 @@ static void describe_creator(const struct event *event, struct buffer *out)
 
 static const char *remark(const struct method_row *row)
 {
-    const struct record_compilation *compiled = &row->event->record->compilation;
+    const struct record_compilation *compiled = row->compiled;
     if (compiled->status != STATUS_OK)
         return status_words[compiled->status];
     if (compiled->flags & COMPILED_IN_VAIN)
@@ -130,10 +131,10 @@ static const char *remark(const struct method_row *row)
 
 static void append_method(struct screen *screen, const struct method_row *row, size_t taken)
 {
-    const struct record_compilation *compiled = &row->event->record->compilation;
+    const struct record_compilation *compiled = row->compiled;
     const char *note = remark(row);
     struct buffer creator = {0};
-    describe_creator(row->event, &creator);
+    describe_creator(&row->event, &creator);
     size_t creator_width = text_width(buffer_span(&creator));
     if (creator_width > MOST_CREATOR_WIDTH)
         creator_width = MOST_CREATOR_WIDTH;
@@ -159,9 +160,9 @@ static void append_method(struct screen *screen, const struct method_row *row, s
 }
 
 void methods_row_as_text(const struct method_row *row, const struct method_columns *columns,
-                         struct screen *screen)
+                         bool with_stacks, struct screen *screen)
 {
-    const struct event *event = row->event;
+    const struct event *event = &row->event;
     const struct record_compilation *compiled = &event->record->compilation;
     struct figure id;
     struct figure pid;
@@ -181,6 +182,6 @@ void methods_row_as_text(const struct method_row *row, const struct method_colum
         .tier = compiled->tier == TIER_UNKNOWN ? "-" : tier_words[compiled->tier],
     };
     append_method(screen, row, append_cells(screen, columns, &cells));
-    if (row->with_stack)
+    if (with_stacks)
         append_stacks(screen, event);
 }

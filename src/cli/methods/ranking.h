@@ -1,4 +1,5 @@
-// Keeps the first few of many rendered rows, in the order of their keys.
+// Keeps the first few of many rendered rows in order, for `methods --sort`, so that with --limit
+// its memory does not grow with the recording.
 #pragma once
 
 #include "base/buffer.h"

@@ -4,7 +4,8 @@
 #include "base/text.h"
 #include "cli/common/command.h"
 #include "cli/probe/probe_forms.h"
-#include "export/emit.h"
+#include "view/emit.h"
+#include "view/report/probes_json.h"
 #include "view/units.h"
 
 void probe_recording_discard(struct output_folder *folder)
@@ -34,7 +35,8 @@ static bool read_recording(const struct probe_result *result, struct probes *pro
             "process can write to its temporary folder, and probe again.",
             units_count(result->matched - count).text, units_count(result->matched).text);
     } else if (result->only_lists) {
-        // The list is whole, and what else the recording lacks is of no account.
+        // With --list only the matches matter, and all arrived, so warnings of other missing
+        // records are dropped.
         survey->warnings = survey->last_warning = NULL;
     }
     is_read = is_read && probes_conclude(probes, &recording, &pass.selection, survey, error);
@@ -61,7 +63,7 @@ static void append_json(const struct probes *probes, const struct survey *survey
     emit_begin();
     json_t *object = json_object();
     emit_field(object, "recording", recording ? emit_text(span_of(recording)) : json_null());
-    probes_add_json(probes, object);
+    probes_add_json(object, probes, AUDIENCE_OWNER);
     emit_field(object, "failures", probes_failures_json(probes));
     emit_field(object, "unmatched", probes_unmatched_json(probes));
     json_t *warnings = json_array();

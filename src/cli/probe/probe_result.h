@@ -1,4 +1,5 @@
-// What `probe` prints once its probes have ended.
+// Reads the recording that `probe` made and prints its result, once the probes have ended. A result
+// borrows all that it points to.
 #pragma once
 
 #include "base/span.h"
@@ -9,7 +10,7 @@ struct probe_result {
     struct output_folder *folder;
     uint64_t set; // 0 if nothing matched
     uint64_t matched;
-    struct span unmatched; // as the agent gave it
+    struct span unmatched; // the agent's lines about patterns that matched nothing
     const struct warnings *warnings;
     bool only_lists;
     bool json;

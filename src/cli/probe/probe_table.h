@@ -1,4 +1,5 @@
-// The parts that the text forms of probes share. Figures come first, so that names can stay whole.
+// What the live and the final text of probes share. The table puts its figures first, so that the
+// names after them need not be shortened.
 #pragma once
 
 #include "cli/probe/probe_forms.h"

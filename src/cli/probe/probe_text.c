@@ -1,4 +1,5 @@
-// The final text: figures, methods without any and why, the runtime's errors, then slow calls.
+// The final text of probes. It lists the figures, then the methods without figures and why, then
+// the runtime's errors, and then the slow calls.
 #include "base/hash.h"
 #include "base/text.h"
 #include "cli/common/stack_forms.h"
@@ -15,7 +16,7 @@ enum {
     FRAMES_SHOWN = 8
 };
 
-// Escapes a sentence, and breaks it between words.
+// Escapes the words, wraps them to the width, and frees their buffer.
 static void print_words(struct screen *screen, size_t indent, struct buffer *words)
 {
     size_t width = screen->width < WIDEST_TEXT ? screen->width : WIDEST_TEXT;
@@ -78,7 +79,8 @@ static void print_summary(const struct probe_page *page)
     buffer_free(&counts);
 }
 
-// Rows with the same outcome, reason and advice share a key. 0 for those that the table has.
+// Rows with the same outcome, reason and advice share a key, and are printed under one heading. The
+// key is 0 for an applied probe, which the table of figures shows.
 static uint64_t group_of(const struct probe_row *row)
 {
     const struct record_probe *record = &row->record;

@@ -1,10 +1,24 @@
 #include "cli/report/report.h"
 
+#include "cli/common/agent_path.h"
 #include "cli/common/destination.h"
 #include "cli/common/long_reads.h"
 #include "cli/common/options.h"
-#include "cli/html/html_report.h"
-#include "cli/report/report_forms.h"
+#include "cli/report/report_text.h"
+#include "export/html/report.h"
+#include "view/methods/disassembly.h"
+
+static bool append_page(const struct report *report, const struct recording *recording,
+                        enum audience audience, struct buffer *page, struct error *error)
+{
+    struct buffer options = {0};
+    options_append_selection(&options, &report->selection);
+    disassembly_prefer_shipped(agent_path_find_beside);
+    const struct html_request request = {report, recording, audience, buffer_span(&options)};
+    bool done = options.failed ? error_out_of_memory(error) : report_as_html(&request, page, error);
+    buffer_free(&options);
+    return done;
+}
 
 static bool gather(struct report *report, const struct report_request *request, struct buffer *page,
                    struct error *error)
@@ -18,7 +32,8 @@ static bool gather(struct report *report, const struct report_request *request, 
     bool read = selection_narrow(&report->selection, &recording, error) &&
                 report_data_read(&report->data, &recording, &report->selection, error) &&
                 (may_be_empty || survey_check(survey, &recording, &report->selection, error)) &&
-                (!page || report_as_html(report, &recording, request->with_strings, page, error));
+                (!page || append_page(report, &recording, audience_of_shared(request->with_strings),
+                                      page, error));
     recording_close(&recording);
     if (!read)
         return false;
@@ -58,8 +73,8 @@ static bool is_standard_output(const char *path)
 static bool gather_into_page(struct report *report, const struct report_request *request)
 {
     struct error error;
-    struct output *output =
-        destination_open(request->html, report->recording, request->with_strings);
+    struct output *output = destination_open(request->html, report->recording,
+                                             request->with_strings ? OUTPUT_PRIVATE : 0);
     if (!output || !destination_close(gather(report, request, &output->pending, &error), &error))
         return false;
     if (!is_standard_output(request->html))

@@ -1,13 +1,8 @@
-// The findings and the sites, in both forms of the report.
+// The findings and the table of sites in the text report.
 #pragma once
 
 #include "cli/report/report_forms.h"
 
-#include <jansson.h>
-
-// Returns how many it printed.
+// Returns how many findings it printed.
 size_t report_print_findings(const struct report *report, struct screen *screen);
 void report_print_sites(const struct report *report, size_t most, struct screen *screen);
-
-json_t *report_findings_json(const struct findings *findings);
-json_t *report_sites_json(const struct findings *findings);

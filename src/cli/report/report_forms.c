@@ -1,6 +1,14 @@
 #include "cli/report/report_forms.h"
 
 #include "base/text.h"
+#include "view/emit.h"
+#include "view/report/report_json.h"
+
+void report_as_json(const struct report *report, struct buffer *out)
+{
+    emit_begin();
+    emit_line(out, report_json(report, AUDIENCE_OWNER));
+}
 
 void report_append_command(const struct report *report, const char *command, struct buffer *out)
 {

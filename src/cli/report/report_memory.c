@@ -1,6 +1,5 @@
 #include "cli/report/report_memory.h"
 
-#include "export/emit.h"
 #include "view/units.h"
 
 #include <inttypes.h>
@@ -83,24 +82,9 @@ void report_print_memory(const struct report *report, struct screen *screen)
         buffer_printf(&screen->text, " of pid %" PRIu64, series.first->pid);
     buffer_printf(&screen->text, " from %s to %s%s\n", units_duration(series.first->time_ns).text,
                   units_duration(series.last->time_ns).text,
-                  data->findings.kinds & (KIND_BIT(FINDING_LEAK) | KIND_BIT(FINDING_GROWTH))
+                  data->findings.kinds & finding_kinds_with(FINDING_HOLDS_MEMORY)
                       ? "; code is only a part of what a leak holds"
                       : "");
     print_curve(screen, "resident", series, resident_of);
     print_curve(screen, "live code", series, live_code_of);
-}
-
-json_t *report_memory_json(const struct memory *memory)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < memory_count(memory); i++) {
-        const struct memory_sample *sample = &memory_samples(memory)[i];
-        json_t *object = json_object();
-        emit_field(object, "pid", emit_number(sample->pid));
-        emit_field(object, "time_ns", emit_number(sample->time_ns));
-        emit_field(object, "resident_bytes", emit_number(sample->resident_bytes));
-        emit_field(object, "live_code_bytes", emit_number(sample->live_code_bytes));
-        emit_item(list, object);
-    }
-    return list;
 }

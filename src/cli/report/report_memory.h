@@ -1,10 +1,7 @@
-// Resident memory beside live code, in both forms of the report.
+// The curves of resident memory and of live code in the text report.
 #pragma once
 
 #include "cli/report/report_forms.h"
 
-#include <jansson.h>
-
-// Of one process: that of the first finding, or else the largest.
+// Draws one process: the one with the gravest finding, or else the one that took most memory.
 void report_print_memory(const struct report *report, struct screen *screen);
-json_t *report_memory_json(const struct memory *memory);

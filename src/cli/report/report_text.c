@@ -1,3 +1,5 @@
+#include "cli/report/report_text.h"
+
 #include "analysis/common/words.h"
 #include "cli/common/options.h"
 #include "cli/common/table.h"
@@ -197,8 +199,9 @@ void report_as_text(const struct report *report, struct screen *screen)
     if (!totals_sum(&data->totals).compilations)
         return;
 
-    // The lists give up rows, and then their place, so that all stays near one screen. What was
-    // compiled after a warm-up is itself the answer, so --since keeps them.
+    // To keep the report near one screen, the lists get fewer rows when there is more to show, and
+    // most are left out when there are findings. With --since they stay, because what was compiled
+    // after the warm-up is then what the user asked for.
     bool has_tiers = data->survey.features & FEATURE_TIERS;
     bool is_late = report->selection.since_ns;
     bool is_brief = findings && !is_late;
@@ -206,7 +209,7 @@ void report_as_text(const struct report *report, struct screen *screen)
         findings_row_count(&data->findings) || has_tiers || data->survey.process_count > 1;
     size_t rows = is_crowded ? FEWER_ROWS_SHOWN : ROWS_SHOWN;
     report_print_sites(report, is_late ? LATE_SITES_SHOWN : FEWER_ROWS_SHOWN, screen);
-    if (!is_brief || (data->findings.kinds & KIND_BIT(FINDING_SLOW_START))) {
+    if (!is_brief || (data->findings.kinds & finding_kinds_with(FINDING_OF_ORDINARY))) {
         print_costs(screen, "Assemblies", &data->assemblies, rows);
         print_methods(screen, &data->costliest, rows);
     }

@@ -1,134 +1,19 @@
-#include "cli/common/stack_forms.h"
-#include "cli/show/disassembly.h"
+// The JSON form of `show`.
 #include "cli/show/show_forms.h"
-#include "export/emit.h"
+#include "view/common_json.h"
+#include "view/emit.h"
+#include "view/methods/columns.h"
+#include "view/methods/disassembly.h"
+#include "view/methods/listing_json.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 
-static json_t *token_json(const struct token_table *tokens, uint32_t token)
+static json_t *machine_code_json(const struct listing *listing, bool *is_cut)
 {
-    struct buffer text = {0};
-    token_table_describe(tokens, token, &text);
-    return emit_taken_text(&text);
-}
-
-static json_t *target_json(const struct instruction *instruction, size_t index)
-{
-    struct buffer text = {0};
-    il_append_label(&text, instruction_target(instruction, index));
-    return emit_taken_text(&text);
-}
-
-static json_t *cases_json(const struct instruction *instruction)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < instruction_target_count(instruction); i++)
-        emit_item(list, target_json(instruction, i));
-    return list;
-}
-
-static json_t *real_json(const struct instruction *instruction)
-{
-    struct buffer text = {0};
-    il_append_real(&text, instruction);
-    double value = strtod(buffer_text(&text), NULL);
-    if (text.failed || !isfinite(value))
-        return emit_taken_text(&text);
-    buffer_free(&text);
-    return json_real(value);
-}
-
-static json_t *operand_json(const struct token_table *tokens, const struct instruction *instruction)
-{
-    switch (instruction->opcode->operand) {
-    case OPERAND_NONE:
-        return json_null();
-    case OPERAND_FLOAT32:
-    case OPERAND_FLOAT64:
-        return real_json(instruction);
-    case OPERAND_SHORT_BRANCH:
-    case OPERAND_BRANCH:
-        return target_json(instruction, 0);
-    case OPERAND_SWITCH:
-        return cases_json(instruction);
-    default:
-        return opcode_takes_token(instruction->opcode)
-                   ? token_json(tokens, (uint32_t)instruction->operand)
-                   : json_integer(instruction->operand);
-    }
-}
-
-static json_t *instruction_json(uint32_t offset, const char *name, json_t *operand)
-{
-    json_t *object = json_object();
-    emit_field(object, "offset", emit_number(offset));
-    emit_field(object, "op", json_string(name));
-    emit_field(object, "operand", operand);
-    return object;
-}
-
-static json_t *il_json(const struct token_table *tokens, struct span il)
-{
-    json_t *list = json_array();
-    struct reader reader = reader_of(il);
-    struct instruction next = {0};
-    while (instruction_next(&reader, &next))
-        emit_item(list,
-                  instruction_json(next.offset, next.opcode->name, operand_json(tokens, &next)));
-    if (reader.failed) {
-        struct span rest = {il.data + next.offset, il.size - next.offset};
-        emit_item(list, instruction_json(next.offset, "(bad)", methods_bytes_json(rest)));
-    }
-    return list;
-}
-
-static json_t *locals_json(struct span locals)
-{
-    json_t *list = json_array();
-    for (struct reader reader = reader_of(locals); reader_left(&reader);)
-        emit_item(list, emit_text(reader_counted(&reader)));
-    return list;
-}
-
-static json_t *clauses_json(const struct token_table *tokens, struct span clauses)
-{
-    json_t *list = json_array();
-    struct reader reader = reader_of(clauses);
-    for (struct il_clause clause; il_clause_next(&reader, &clause);) {
-        json_t *object = json_object();
-        emit_field(object, "kind", json_string(il_clause_word(&clause)));
-        emit_field(object, "try_offset", emit_number(clause.try_offset));
-        emit_field(object, "try_size", emit_number(clause.try_size));
-        emit_field(object, "handler_offset", emit_number(clause.handler_offset));
-        emit_field(object, "handler_size", emit_number(clause.handler_size));
-        if (clause.kind == CLAUSE_CATCH)
-            emit_field(object, "catches", token_json(tokens, clause.token_or_filter));
-        if (clause.kind == CLAUSE_FILTER)
-            emit_field(object, "filter_offset", emit_number(clause.token_or_filter));
-        emit_item(list, object);
-    }
-    return list;
-}
-
-json_t *show_diagnosis_json(const struct subject *subject)
-{
-    const struct diagnosis *diagnosis = &subject->diagnosis;
-    if (subject->compiled->status != STATUS_FAILED)
-        return json_null();
-    json_t *object = json_object();
-    emit_field(object, "offset", emit_number_if(diagnosis->found, diagnosis->offset));
-    emit_field(object, "rule", diagnosis->found ? json_string(diagnosis->rule) : json_null());
-    emit_field(object, "message", emit_text(span_of(diagnosis->message)));
-    return object;
-}
-
-static json_t *machine_code_json(const struct record_body *body, bool *is_cut)
-{
+    const struct record_body *body = listing->row->body;
     if (!body || !body->code.size)
         return json_null();
-    struct disassembly *disassembly = disassembly_open(body);
+    struct disassembly *disassembly = disassembly_open(body, listing->machine);
     json_t *list = disassembly ? json_array() : NULL;
     size_t room = SHOW_MOST_LINES;
     for (struct machine_instruction next; list && disassembly_next(disassembly, &next);) {
@@ -138,7 +23,7 @@ static json_t *machine_code_json(const struct record_body *body, bool *is_cut)
         }
         json_t *object = json_object();
         emit_field(object, "address", json_sprintf("0x%" PRIx64, next.address));
-        emit_field(object, "bytes", methods_bytes_json(next.bytes));
+        emit_field(object, "bytes", emit_hex(next.bytes));
         emit_field(object, "text", json_string(next.text));
         emit_field(object, "target", emit_text_or_null(next.target));
         emit_item(list, object);
@@ -147,48 +32,38 @@ static json_t *machine_code_json(const struct record_body *body, bool *is_cut)
     return list;
 }
 
-static json_t *notes_json(const struct subject *subject, bool is_cut)
+static json_t *notes_json(const struct listing *listing, bool is_cut)
 {
-    const char *notes[] = {subject_creator_note(subject), subject_il_note(subject),
-                           subject_code_note(subject), is_cut ? LISTED_CUT_SUMMARY : NULL};
+    struct buffer code_note = {0};
+    const char *notes[] = {listing_creator_note(listing), listing_il_note(listing),
+                           listing_code_note(listing, &code_note),
+                           is_cut ? LISTED_CUT_SUMMARY : NULL};
     json_t *list = json_array();
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i])
             emit_item(list, json_string(notes[i]));
+    buffer_free(&code_note);
     return list;
-}
-
-void show_add_il_json(const struct subject *subject, json_t *object)
-{
-    const struct record_body *body = subject->row.body;
-    const struct token_table *tokens = &subject->tokens;
-    bool known = body && tokens->is_known;
-    emit_field(object, "il", body ? il_json(tokens, subject->listed.il) : json_null());
-    emit_field(object, "calls",
-               known ? tokens_used_json(tokens, body->il, TOKEN_METHOD) : json_null());
-    emit_field(object, "strings",
-               known ? tokens_used_json(tokens, body->il, TOKEN_STRING) : json_null());
-    emit_field(object, "locals", known ? locals_json(subject->listed.locals) : json_null());
-    emit_field(object, "clauses",
-               known ? clauses_json(tokens, subject->listed.clauses) : json_null());
 }
 
 void show_as_json(const struct showing *showing, struct buffer *out)
 {
-    const struct subject *subject = showing->subject;
-    const struct record_body *body = subject->row.body;
+    const struct listing *listing = &showing->subject->listing;
+    const struct record_body *body = listing->row->body;
 
     emit_begin();
-    json_t *object = methods_row_json(&subject->row);
+    json_t *object = columns_json(listing->row);
+    method_row_add_stacks_json(object, listing->row);
     emit_field(object, "first_used_by",
-               origin_site_json(sites_origin(subject->event.sites, subject->compiled->jit_stack)));
-    show_add_il_json(subject, object);
-    emit_field(object, "diagnosis", show_diagnosis_json(subject));
-    bool is_cut = subject->listed.left_out > 0;
-    emit_field(object, "machine_code", machine_code_json(body, &is_cut));
+               origin_site_json(
+                   sites_origin(listing->row->event.sites, listing->row->compiled->jit_stack)));
+    listing_add_il_json(object, listing);
+    emit_field(object, "diagnosis", listing_diagnosis_json(listing));
+    bool is_cut = listing->listed.left_out > 0;
+    emit_field(object, "machine_code", machine_code_json(listing, &is_cut));
     emit_field(object, "machine_code_is_own",
-               body && body->code.size ? json_boolean(subject->code_is_own) : json_null());
+               body && body->code.size ? json_boolean(listing->code_is_own) : json_null());
     emit_field(object, "other_matches", emit_number(showing->other_matches));
-    emit_field(object, "notes", notes_json(subject, is_cut));
+    emit_field(object, "notes", notes_json(listing, is_cut));
     emit_line(out, object);
 }

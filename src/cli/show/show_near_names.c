@@ -16,8 +16,8 @@ struct near_name {
 
 struct near_names {
     struct span typed;
-    size_t parts;                           // between its dots
-    size_t limit;                           // only a smaller distance is of use
+    size_t parts;                           // how many dot-separated parts were typed
+    size_t limit;                           // a name must be nearer than this
     struct near_name names[MOST_NAMES + 1]; // nearest first; the last is spare
     size_t count;
 };

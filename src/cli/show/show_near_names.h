@@ -1,4 +1,4 @@
-// Suggestions for a name that matched nothing.
+// Suggests names from the recording when the one that the user typed matches nothing.
 #pragma once
 
 #include "analysis/read/pass.h"

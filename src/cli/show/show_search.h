@@ -1,4 +1,5 @@
-// Chooses the one compilation that an id, a name or an address stands for.
+// Chooses the one compilation that an id, a name or an address stands for. A query borrows its
+// text, and a match borrows the recording's process.
 #pragma once
 
 #include "analysis/read/pass.h"
@@ -21,10 +22,10 @@ enum {
 
 struct match {
     const struct recorded_process *process;
-    uint64_t id; // in its process
+    uint64_t id; // the id within its process
     uint64_t body;
     uint64_t collectible_module;
-    uint64_t count;                       // of all that match, with this one
+    uint64_t count;                       // how many compilations match, this one included
     uint64_t recent[MOST_RECENT_MATCHES]; // the ids of the last few, as a ring
 };
 

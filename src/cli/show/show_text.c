@@ -1,25 +1,12 @@
+// The text form of `show`: what the method is, when it was compiled and how long it lived.
 #include "analysis/common/words.h"
 #include "base/text.h"
 #include "cli/show/show_forms.h"
+#include "cli/show/show_section.h"
 #include "record/cost.h"
 #include "view/units.h"
 
 #include <inttypes.h>
-
-void show_heading(struct screen *screen, const char *title)
-{
-    buffer_append_u8(&screen->text, '\n');
-    screen_style(screen, STYLE_STRONG);
-    buffer_append_text(&screen->text, title);
-    screen_style(screen, STYLE_PLAIN);
-    buffer_append_u8(&screen->text, '\n');
-}
-
-void show_note(struct screen *screen, const char *note)
-{
-    if (note)
-        buffer_printf(&screen->text, "  %s\n", note);
-}
 
 static void begin_fact(struct buffer *text, const char *label)
 {
@@ -46,21 +33,21 @@ static void append_diagnosis(const struct diagnosis *diagnosis, struct screen *s
     buffer_printf(&screen->text, "\n  %s\n\n", diagnosis->message);
 }
 
-static const char *kind_of(const struct subject *subject)
+static const char *kind_of(const struct listing *listing)
 {
-    const struct record_image *image = subject->event.image;
-    if (subject->compiled->kind != KIND_METHOD)
-        return subject->compiled->kind == KIND_STUB ? "IL stub" : "dynamic method";
+    const struct record_image *image = listing->row->event.image;
+    if (listing->row->compiled->kind != KIND_METHOD)
+        return listing->row->compiled->kind == KIND_STUB ? "IL stub" : "dynamic method";
     if (!image || image->flags & IMAGE_ON_DISK)
         return "ordinary method";
     return image->flags & IMAGE_EMITTED ? "method of an emitted assembly"
                                         : "method of an assembly loaded from bytes";
 }
 
-static void append_identity(const struct subject *subject, struct screen *screen)
+static void append_identity(const struct listing *listing, struct screen *screen)
 {
-    const struct record_compilation *compiled = subject->compiled;
-    const struct event *event = &subject->event;
+    const struct record_compilation *compiled = listing->row->compiled;
+    const struct event *event = &listing->row->event;
     struct buffer *text = &screen->text;
     screen_style(screen, STYLE_STRONG);
     text_append_safe(text, compiled->name);
@@ -72,24 +59,24 @@ static void append_identity(const struct subject *subject, struct screen *screen
     buffer_printf(text, "%" PRIu64 ", in process %" PRIu64 "\n",
                   recording_id(event->process, compiled->id), event->process->pid);
     begin_fact(text, "kind");
-    buffer_printf(text, "%s%s\n", kind_of(subject),
+    buffer_printf(text, "%s%s\n", kind_of(listing),
                   compiled->collectible_module ? ", collectible" : "");
     if (event->image)
         append_fact(text, "module", event->image->name);
-    const struct origin *origin = sites_origin(event->sites, compiled->creator);
+    const struct origin *origin = listing->row->origin;
     if (origin)
         append_fact(text, "generator", origin->generator_name);
     append_fact(text, "pattern", compiled->pattern);
 }
 
-static void append_compiling(const struct subject *subject, struct buffer *text)
+static void append_compiling(const struct listing *listing, struct buffer *text)
 {
-    const struct record_compilation *compiled = subject->compiled;
+    const struct record_compilation *compiled = listing->row->compiled;
     begin_fact(text, compiled->status == STATUS_OK ? "compiled" : "begun");
     if (compiled->flags & COMPILED_UNTIMED)
         buffer_append_text(text, "at an unknown time");
     else
-        buffer_printf(text, "at %.3f s", (double)subject->event.time_ns / 1e9);
+        buffer_printf(text, "at %.3f s", (double)listing->row->event.time_ns / 1e9);
     if (compilation_is_timed(compiled))
         buffer_printf(text, ", %s of JIT", units_duration(compiled->jit_ns).text);
     if (compiled->thread)
@@ -111,8 +98,8 @@ static void append_compiling(const struct subject *subject, struct buffer *text)
 
 static void append_lifetime(const struct subject *subject, struct buffer *text)
 {
-    const struct record_compilation *compiled = subject->compiled;
     const struct method_row *row = &subject->row;
+    const struct record_compilation *compiled = row->compiled;
     if (compiled->status == STATUS_FAILED)
         return;
     begin_fact(text, "lifetime");
@@ -122,9 +109,9 @@ static void append_lifetime(const struct subject *subject, struct buffer *text)
         buffer_append_text(text, "discarded at once: another thread had compiled it too");
     } else if (row->is_freed) {
         buffer_printf(text, "freed at %.3f s", (double)row->freed_ns / 1e9);
-        if (!(compiled->flags & COMPILED_UNTIMED) && row->freed_ns >= subject->event.time_ns)
+        if (!(compiled->flags & COMPILED_UNTIMED) && row->freed_ns >= row->event.time_ns)
             buffer_printf(text, ", after %s",
-                          units_duration(row->freed_ns - subject->event.time_ns).text);
+                          units_duration(row->freed_ns - row->event.time_ns).text);
     } else {
         buffer_append_text(text, "live when the recording ends");
         if (compiled->kind == KIND_DYNAMIC || compiled->collectible_module)
@@ -137,15 +124,15 @@ static void append_lifetime(const struct subject *subject, struct buffer *text)
 
 void show_as_text(const struct showing *showing, struct screen *screen)
 {
-    const struct subject *subject = showing->subject;
-    const struct record_compilation *compiled = subject->compiled;
+    const struct listing *listing = &showing->subject->listing;
+    const struct record_compilation *compiled = listing->row->compiled;
     if (compiled->status == STATUS_FAILED)
-        append_diagnosis(&subject->diagnosis, screen);
-    append_identity(subject, screen);
-    append_compiling(subject, &screen->text);
-    append_lifetime(subject, &screen->text);
+        append_diagnosis(&listing->diagnosis, screen);
+    append_identity(listing, screen);
+    append_compiling(listing, &screen->text);
+    append_lifetime(showing->subject, &screen->text);
 
-    const char *note = subject_creator_note(subject);
+    const char *note = listing_creator_note(listing);
     if (note) {
         show_heading(screen, "Created by");
         show_note(screen, note);

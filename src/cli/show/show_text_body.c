@@ -1,6 +1,9 @@
+// The body of a method in the text of `show`: locals, clauses, IL, callees and machine code.
 #include "base/text.h"
-#include "cli/show/disassembly.h"
 #include "cli/show/show_forms.h"
+#include "cli/show/show_section.h"
+#include "view/methods/disassembly.h"
+#include "view/methods/il_text.h"
 
 #include <inttypes.h>
 
@@ -88,12 +91,12 @@ static size_t append_hex(struct buffer *text, struct span bytes)
     return 2 * bytes.size;
 }
 
-static void append_undecodable(const struct subject *subject, uint32_t offset,
+static void append_undecodable(const struct listing *listing, uint32_t offset,
                                struct screen *screen)
 {
-    struct span il = subject->row.body->il;
+    struct span il = listing->row->body->il;
     size_t left = il.size - offset;
-    bool is_marked = subject->diagnosis.found && subject->diagnosis.offset >= offset;
+    bool is_marked = listing->diagnosis.found && listing->diagnosis.offset >= offset;
     begin_line(screen, is_marked, STYLE_ALARM);
     il_append_label(&screen->text, offset);
     buffer_printf(&screen->text, "  %-*s ", OPCODE_WIDTH, "(bad)");
@@ -108,11 +111,11 @@ static void mark_cut(struct span listed, struct span whole, struct screen *scree
     show_note(screen, listed.size < whole.size ? LISTED_CUT_NOTE : NULL);
 }
 
-static void print_il(const struct subject *subject, struct screen *screen)
+static void print_il(const struct listing *listing, struct screen *screen)
 {
-    const struct diagnosis *diagnosis = &subject->diagnosis;
+    const struct diagnosis *diagnosis = &listing->diagnosis;
     struct buffer *text = &screen->text;
-    struct reader reader = reader_of(subject->listed.il);
+    struct reader reader = reader_of(listing->listed.il);
     struct instruction next = {0};
     while (instruction_next(&reader, &next)) {
         bool is_marked =
@@ -123,14 +126,14 @@ static void print_il(const struct subject *subject, struct screen *screen)
             buffer_printf(text, "  %s", next.opcode->name);
         } else {
             buffer_printf(text, "  %-*s ", OPCODE_WIDTH, next.opcode->name);
-            append_operand(text, &subject->tokens, &next);
+            append_operand(text, &listing->tokens, &next);
         }
         if (is_marked)
             buffer_printf(text, "    <-- %s", diagnosis->rule);
         end_line(screen, is_marked);
     }
     if (reader.failed)
-        append_undecodable(subject, next.offset, screen);
+        append_undecodable(listing, next.offset, screen);
 }
 
 static void print_locals(struct span locals, struct screen *screen)
@@ -152,10 +155,10 @@ static void append_range(struct buffer *text, uint32_t offset, uint32_t size)
     il_append_label(text, (int64_t)offset + size);
 }
 
-static void print_clauses(const struct subject *subject, struct screen *screen)
+static void print_clauses(const struct listing *listing, struct screen *screen)
 {
     struct buffer *text = &screen->text;
-    struct reader reader = reader_of(subject->listed.clauses);
+    struct reader reader = reader_of(listing->listed.clauses);
     if (reader_left(&reader))
         show_heading(screen, "Exception clauses");
     for (struct il_clause clause; il_clause_next(&reader, &clause);) {
@@ -165,7 +168,7 @@ static void print_clauses(const struct subject *subject, struct screen *screen)
         append_range(text, clause.handler_offset, clause.handler_size);
         if (clause.kind == CLAUSE_CATCH) {
             buffer_append_text(text, "  ");
-            append_token(text, &subject->tokens, clause.token_or_filter);
+            append_token(text, &listing->tokens, clause.token_or_filter);
         } else if (clause.kind == CLAUSE_FILTER) {
             buffer_append_text(text, "  decided at ");
             il_append_label(text, clause.token_or_filter);
@@ -174,10 +177,10 @@ static void print_clauses(const struct subject *subject, struct screen *screen)
     }
 }
 
-static void print_callees(const struct subject *subject, struct screen *screen)
+static void print_callees(const struct listing *listing, struct screen *screen)
 {
     struct buffer used = {0};
-    token_table_list(&subject->tokens, subject->row.body->il, TOKEN_METHOD, true, &used);
+    token_table_list(&listing->tokens, listing->row->body->il, TOKEN_METHOD, true, &used);
     if (used.size)
         show_heading(screen, "Calls");
     const struct body_token *const *items = (const struct body_token *const *)used.data;
@@ -213,16 +216,20 @@ static void print_instruction(const struct machine_instruction *instruction, boo
 
 static void print_machine_code(const struct showing *showing, struct screen *screen)
 {
-    const struct subject *subject = showing->subject;
-    const struct record_body *body = subject->row.body;
-    if (!subject->compiled->address)
+    const struct listing *listing = &showing->subject->listing;
+    const struct record_body *body = listing->row->body;
+    if (!listing->row->compiled->address)
         return;
     show_heading(screen, "Machine code");
-    show_note(screen, subject_code_note(subject));
-    // In another compilation's code an offset means the same only if the two are laid out alike.
-    bool can_mark = showing->address && body->code.size == subject->compiled->code_bytes;
-    uint64_t marked = showing->address - subject->compiled->address + body->code_address;
-    struct disassembly *disassembly = disassembly_open(body);
+    struct buffer note = {0};
+    show_note(screen, listing_code_note(listing, &note));
+    screen->text.failed |= note.failed;
+    buffer_free(&note);
+    // The listed code may be that of an earlier compilation. The address that was asked for is
+    // marked in it only if both are of one size, and so probably laid out alike.
+    bool can_mark = showing->address && body->code.size == listing->row->compiled->code_bytes;
+    uint64_t marked = showing->address - listing->row->compiled->address + body->code_address;
+    struct disassembly *disassembly = disassembly_open(body, listing->machine);
     screen->text.failed |= !disassembly;
     size_t room = SHOW_MOST_LINES;
     for (struct machine_instruction next; disassembly && disassembly_next(disassembly, &next);) {
@@ -237,20 +244,20 @@ static void print_machine_code(const struct showing *showing, struct screen *scr
 
 void show_body(const struct showing *showing, struct screen *screen)
 {
-    const struct subject *subject = showing->subject;
-    const struct record_body *body = subject->row.body;
+    const struct listing *listing = &showing->subject->listing;
+    const struct record_body *body = listing->row->body;
     if (body) {
-        print_locals(subject->listed.locals, screen);
-        mark_cut(subject->listed.locals, body->locals, screen);
-        print_clauses(subject, screen);
-        mark_cut(subject->listed.clauses, body->clauses, screen);
+        print_locals(listing->listed.locals, screen);
+        mark_cut(listing->listed.locals, body->locals, screen);
+        print_clauses(listing, screen);
+        mark_cut(listing->listed.clauses, body->clauses, screen);
     }
     show_heading(screen, "IL");
-    show_note(screen, subject_il_note(subject));
+    show_note(screen, listing_il_note(listing));
     if (!body)
         return;
-    print_il(subject, screen);
-    mark_cut(subject->listed.il, body->il, screen);
-    print_callees(subject, screen);
+    print_il(listing, screen);
+    mark_cut(listing->listed.il, body->il, screen);
+    print_callees(listing, screen);
     print_machine_code(showing, screen);
 }

@@ -1,6 +1,8 @@
+// A stack in the text of `show`. Runs of library frames and recursions are folded into one line.
 #include "base/text.h"
 #include "cli/common/stack_forms.h"
 #include "cli/show/show_forms.h"
+#include "cli/show/show_section.h"
 
 enum {
     LEAST_FOLDED = 3,
@@ -35,14 +37,16 @@ static void print_frame(const struct folding *folding, size_t index)
     buffer_append_u8(&screen->text, '\n');
 }
 
-// The application's own frames, and what the site called.
+// Whether a frame is never folded: the application's own frames, the site, and what the site
+// called.
 static bool is_telling(const struct folding *folding, size_t index)
 {
     return folding->stack->frames[index].is_mine || index == folding->site ||
            index + 1 == folding->site;
 }
 
-// These two return the number of frames that they dealt with, or 0.
+// The two fold functions print what they fold from `start` on, and return how many frames that was.
+// They return 0 if there is nothing to fold.
 
 static size_t fold_machinery(const struct folding *folding, size_t start)
 {
@@ -101,7 +105,7 @@ static size_t find_site(const struct source_stack *stack, const struct origin *o
 void show_stack(const struct showing *showing, const char *title, uint64_t id,
                 struct screen *screen)
 {
-    struct sites *sites = showing->subject->event.sites;
+    struct sites *sites = showing->subject->row.event.sites;
     const struct source_stack *stack = sites_stack(sites, id);
     if (!id)
         return;

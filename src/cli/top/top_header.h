@@ -1,4 +1,5 @@
-// The lines above the table of `top`. Each function appends one, as safe text without its end.
+// The lines above the table of `top`. Each function appends one line of escaped text, without a
+// newline.
 #pragma once
 
 #include "cli/top/top_watch.h"

@@ -2,28 +2,29 @@
 
 #include "analysis/findings/failures.h"
 #include "base/text.h"
-#include "cli/report/report_wording.h"
 #include "cli/show/show_forms.h"
 #include "cli/top/top_table.h"
+#include "view/findings/finding.h"
 
 struct search {
     const struct site_row *row;
     struct match match;
 };
 
+// Whether the compilation can serve as the example of the row.
 static bool belongs(const struct site_row *row, const struct event *event)
 {
     const struct record_compilation *compiled = &event->record->compilation;
-    if (compiled->status != (row->kind == FINDING_FAILED ? STATUS_FAILED : STATUS_OK) ||
+    bool wants_failure = site_row_is(row, FINDING_OF_FAILURES);
+    if (compiled->status != (wants_failure ? STATUS_FAILED : STATUS_OK) ||
         compiled->origin == ORIGIN_AGENT || compiled->flags & COMPILED_IN_VAIN)
         return false;
-    if (row->oddity.example)
-        return compiled->id == row->oddity.example;
+    if (row->straggler.example)
+        return compiled->id == row->straggler.example;
     const struct origin *origin = sites_origin(event->sites, compiled->creator);
     if (row->has_site)
         return origin && origin->site_key == row->origin.site_key;
-    return !origin &&
-           (compiled->kind == KIND_DYNAMIC || compiled->shape || row->kind == FINDING_FAILED);
+    return !origin && (compiled->kind == KIND_DYNAMIC || compiled->shape || wants_failure);
 }
 
 static enum reduction take(void *state, const struct event *event)
@@ -54,11 +55,11 @@ static bool find_newest(const struct follower *follower, struct search *search, 
     return pass_run_again(&pass, error);
 }
 
-static void print_words(const struct site_row *row,
-                        void (*word)(const struct site_row *, struct buffer *), struct buffer *out)
+static void print_words(const struct finding *finding,
+                        void (*word)(const struct finding *, struct buffer *), struct buffer *out)
 {
     struct buffer raw = {0};
-    word(row, &raw);
+    word(finding, &raw);
     buffer_append_text(out, "  ");
     text_append_safe(out, buffer_span(&raw));
     buffer_append_u8(out, '\n');
@@ -70,16 +71,17 @@ static void print_finding(const struct site_row *row, struct screen *screen)
 {
     struct buffer *text = &screen->text;
     if (row->kinds) {
-        screen_style(screen, row->kind <= FINDING_FAILED ? STYLE_ALARM : STYLE_STRONG);
-        buffer_printf(text, "%s  ", top_verdict_label(row));
+        screen_style(screen, site_row_is(row, FINDING_IS_GRAVE) ? STYLE_ALARM : STYLE_STRONG);
+        buffer_printf(text, "%s  ", finding_label(row->kind));
     }
     screen_style(screen, STYLE_STRONG);
     top_describe_site(row, text);
     screen_style(screen, STYLE_PLAIN);
     buffer_append_u8(text, '\n');
     if (row->kinds) {
-        print_words(row, report_evidence, text);
-        print_words(row, report_advice, text);
+        const struct finding finding = finding_of(row, AUDIENCE_OWNER);
+        print_words(&finding, finding_append_evidence, text);
+        print_words(&finding, finding_append_advice, text);
         return;
     }
     const struct creator_stats *stats = &row->stats;

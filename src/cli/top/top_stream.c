@@ -1,9 +1,12 @@
+// `top` without the live view: a table or a JSON object on standard output after each review.
 #include "cli/common/command.h"
-#include "cli/report/report_findings.h"
+#include "cli/common/screen.h"
 #include "cli/top/top_forms.h"
 #include "cli/top/top_header.h"
 #include "cli/top/top_table.h"
-#include "export/emit.h"
+#include "view/emit.h"
+#include "view/findings/findings_json.h"
+#include "view/report/report_json.h"
 
 #include <poll.h>
 
@@ -55,19 +58,10 @@ static json_t *totals_json(const struct review *review)
     return object;
 }
 
-static json_t *collections_json(const struct collections *collections)
-{
-    static const char *const names[] = {"gen0", "gen1", "gen2"};
-    json_t *object = json_object();
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        emit_field(object, names[i], emit_number(collections->by_generation[i]));
-    return object;
-}
-
-// A review has no row but sites, so the report's list has one item for each.
+// Every row of a review is a site, so the items of the list match the rows one for one.
 static json_t *sites_json(const struct follower *follower)
 {
-    json_t *list = report_sites_json(&follower->findings);
+    json_t *list = findings_sites_json(&follower->findings);
     for (size_t i = 0; i < json_array_size(list); i++)
         add_pace(json_array_get(list, i),
                  follower_pace(follower, findings_row(&follower->findings, i)));

@@ -2,7 +2,7 @@
 
 #include "analysis/common/pattern.h"
 #include "base/text.h"
-#include "cli/common/stack_forms.h"
+#include "view/findings/finding.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,15 +27,6 @@ static const struct column {
     [TOP_LIVE_CODE] = {"CODE", 8, false},
     [TOP_GENERATOR] = {"GENERATOR", 12, true},
 };
-
-const char *top_verdict_label(const struct site_row *row)
-{
-    static const char *const labels[FINDING_NONE + 1] = {
-        [FINDING_LEAK] = "LEAK",   [FINDING_FAILED] = "FAILED", [FINDING_PINNED] = "PINNED",
-        [FINDING_CHURN] = "CHURN", [FINDING_GROWTH] = "GROWTH",
-    };
-    return labels[row->kind] ? labels[row->kind] : "";
-}
 
 static struct span method_of(const struct site_row *row)
 {
@@ -116,7 +107,7 @@ static bool passes(const struct site_row *row, const char *filter)
     top_describe_site(row, &text);
     bool matches = pattern_matches(filter, buffer_span(&text)) ||
                    pattern_matches(filter, method_of(row)) ||
-                   pattern_matches(filter, span_of(top_verdict_label(row)));
+                   pattern_matches(filter, span_of(finding_label(row->kind)));
     buffer_free(&text);
     return matches;
 }
@@ -153,7 +144,8 @@ const struct top_entry *top_table_entry(const struct top_table *table, size_t in
 
 void top_table_fit(struct top_table *table, size_t width)
 {
-    // What each further stretch of a window goes to. A column that is named twice grows.
+    // The width of the window is handed out in this order, until it runs out. A column that is
+    // named again gets wider.
     static const struct {
         enum top_column column;
         size_t width; // 0 for the column's least
@@ -185,7 +177,7 @@ static void append_cell(const struct top_table *table, enum top_column column, s
     size_t taken = text_width(safe);
     size_t spare = taken + gap < width ? width - gap - taken : 0;
     text_append_spaces(out, gap + (columns[column].is_text ? 0 : spare));
-    // A generator's first word says the most.
+    // A generator's name that does not fit is cut to its first word, which says the most.
     const uint8_t *space =
         column == TOP_GENERATOR && taken + gap > width ? memchr(safe.data, ' ', safe.size) : NULL;
     if (space)
@@ -263,7 +255,7 @@ void top_table_row(const struct top_table *table, const struct top_entry *entry,
     for (enum top_column column = 0; column < TOP_COLUMNS; column++) {
         buffer_truncate(&cell, 0);
         if (column == TOP_VERDICT)
-            buffer_append_text(&cell, top_verdict_label(row));
+            buffer_append_text(&cell, finding_label(row->kind));
         else if (column == TOP_SITE)
             append_site(row, widths[column] ? widths[column] - 1 : 0, &cell);
         else if (column == TOP_GENERATOR)

@@ -1,4 +1,5 @@
-// The table of `top` as lines of safe text, for a terminal or for a stream.
+// The table of `top` as lines of escaped text, for a terminal or for a stream. A table owns its
+// entries, which point to the follower's rows.
 #pragma once
 
 #include "analysis/report/follower.h"
@@ -43,7 +44,7 @@ void top_table_free(struct top_table *table);
 size_t top_table_count(const struct top_table *table);
 const struct top_entry *top_table_entry(const struct top_table *table, size_t index);
 
-// These append one line, without its end.
+// These append one line, without a newline.
 void top_table_heading(const struct top_table *table, struct buffer *out);
 void top_table_row(const struct top_table *table, const struct top_entry *entry,
                    struct buffer *out);
@@ -51,5 +52,3 @@ void top_table_row(const struct top_table *table, const struct top_entry *entry,
 void top_describe_site(const struct site_row *row, struct buffer *out);
 
 struct figure top_rate(double per_second);
-// "LEAK"; empty if nothing is wrong.
-const char *top_verdict_label(const struct site_row *row);

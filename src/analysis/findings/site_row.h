@@ -1,0 +1,50 @@
+// What one source line made in one process, and which kinds of finding hold for it. A row and its
+// texts belong to the `struct findings` that made it.
+#pragma once
+
+#include "analysis/findings/copies.h"
+#include "analysis/findings/pages.h"
+#include "analysis/findings/startup.h"
+#include "analysis/findings/verdict.h"
+#include "analysis/il/diagnosis.h"
+
+// A finding about a process's ordinary methods, such as a slow start, gets a row of its own.
+struct site_row {
+    struct recorded_process process; // without its folder
+    bool has_site;
+    struct origin origin; // of the site's generators, it names the one that made most
+    struct creator_stats stats;
+    uint64_t newest_example;
+    uint64_t dropped_up_to; // the size cap may have dropped the compilations up to this id
+
+    enum finding_kind kind; // the gravest of `kinds`, or FINDING_NONE
+    unsigned kinds;         // the KIND_BIT of each that holds
+    struct verdict verdict;
+    uint64_t collections;        // the full collections of the process
+    struct copy_marks straggler; // only for SUBJECT_STRAGGLER
+    struct pinning pinning;
+    uint64_t page_bytes; // the size of the pages that `pinning` counts
+    struct slow_start slow_start;
+
+    // These two describe the first failed compilation, once failures_explain has run.
+    struct span failed_name;
+    struct diagnosis diagnosis; // its message is empty if the IL was not recorded
+};
+
+// Sets `kind` and `kinds` from the rest of the row.
+void site_row_judge(struct site_row *row);
+// Whether the row's gravest finding has the trait. False for a row without a finding.
+bool site_row_is(const struct site_row *row, enum finding_trait trait);
+
+// Whether the recording still holds the compilation, which is given by its id in the process.
+static inline bool site_row_can_show(const struct site_row *row, uint64_t compilation)
+{
+    return compilation > row->dropped_up_to;
+}
+
+// A key for maps, which stays the same from review to review and is never 0. `origin` is NULL for
+// an unknown creator.
+uint64_t site_key_of(const struct origin *origin);
+uint64_t site_row_key(const struct site_row *row);
+// The compilation that best shows the row's finding, as an id of the recording; 0 if none does.
+uint64_t site_row_example(const struct site_row *row);

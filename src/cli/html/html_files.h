@@ -1,6 +1,0 @@
-// The files of src/page, as terminated text. cmake/page.cmake defines them.
-#pragma once
-
-extern const unsigned char page_markup[];
-extern const unsigned char page_style[];
-extern const unsigned char page_script[];

@@ -1,0 +1,158 @@
+#include "cli/report/report_findings.h"
+
+#include "base/text.h"
+#include "cli/common/options.h"
+#include "cli/common/table.h"
+#include "view/findings/finding.h"
+#include "view/units.h"
+
+#include <inttypes.h>
+
+enum {
+    FINDINGS_SHOWN = 6,
+    INDENT = FINDING_LABEL_WIDTH + 1,
+    WIDEST_TEXT = 100,
+    WIDEST_METHOD = 60
+};
+
+static void print_wrapped(struct screen *screen, struct span safe)
+{
+    size_t width = (screen->width < WIDEST_TEXT ? screen->width : WIDEST_TEXT) - INDENT;
+    for (size_t start = 0; start < safe.size;) {
+        size_t end = start;
+        for (size_t i = start + 1; i <= safe.size; i++) {
+            if (i < safe.size && safe.data[i] != ' ')
+                continue;
+            if (end > start && text_width((struct span){safe.data + start, i - start}) > width)
+                break;
+            end = i;
+        }
+        text_append_spaces(&screen->text, INDENT);
+        buffer_append(&screen->text, safe.data + start, end - start);
+        buffer_append_u8(&screen->text, '\n');
+        start = end + 1;
+    }
+}
+
+static void print_words(struct screen *screen, const struct finding *finding,
+                        void (*word)(const struct finding *, struct buffer *))
+{
+    struct buffer raw = {0};
+    struct buffer safe = {0};
+    word(finding, &raw);
+    text_append_safe(&safe, buffer_span(&raw));
+    print_wrapped(screen, buffer_span(&safe));
+    screen->text.failed |= raw.failed || safe.failed;
+    buffer_free(&raw);
+    buffer_free(&safe);
+}
+
+// Appends the file and line, escaped, or nothing.
+static void append_line(const struct site_row *row, const char *before, struct buffer *out)
+{
+    struct buffer line = {0};
+    source_frame_append_line(&row->origin.site, &line);
+    if (line.size)
+        buffer_append_text(out, before);
+    text_append_safe(out, buffer_span(&line));
+    out->failed |= line.failed;
+    buffer_free(&line);
+}
+
+static void print_finding(const struct report *report, const struct site_row *row,
+                          struct screen *screen)
+{
+    struct buffer *text = &screen->text;
+    buffer_append_u8(text, '\n');
+    screen_style(screen, site_row_is(row, FINDING_IS_GRAVE) ? STYLE_ALARM : STYLE_STRONG);
+    buffer_printf(text, "%-*s", INDENT, finding_label(row->kind));
+    screen_style(screen, STYLE_PLAIN);
+    screen_style(screen, STYLE_STRONG);
+    screen_name(screen, finding_title(row, AUDIENCE_OWNER), WIDEST_METHOD);
+    screen_style(screen, STYLE_PLAIN);
+    append_line(row, "   ", text);
+    if (report->data.survey.process_count > 1)
+        buffer_printf(text, "   pid %" PRIu64, row->process.pid);
+    buffer_append_u8(text, '\n');
+    const struct finding finding = finding_of(row, AUDIENCE_OWNER);
+    print_words(screen, &finding, finding_append_evidence);
+    print_words(screen, &finding, finding_append_advice);
+    uint64_t example = site_row_example(row);
+    if (!example || site_row_is(row, FINDING_OF_ORDINARY))
+        return;
+    text_append_spaces(text, INDENT);
+    screen_style(screen, STYLE_FAINT);
+    report_append_command(report, "show", text);
+    buffer_printf(text, " %" PRIu64, example);
+    struct selection mine = report->selection;
+    mine.pid = mine.since_ns = mine.until_ns = 0;
+    mine.process_count = 0;
+    options_append_selection(text, &mine);
+    screen_style(screen, STYLE_PLAIN);
+    buffer_append_u8(text, '\n');
+}
+
+size_t report_print_findings(const struct report *report, struct screen *screen)
+{
+    const struct findings *findings = &report->data.findings;
+    size_t shown = 0;
+    size_t hidden = 0;
+    unsigned kinds_shown = 0;
+    size_t position = 0;
+    for (const struct site_row *row = NULL; (row = findings_next(findings, &position));) {
+        // Past the limit, the first finding of each kind is still shown, since --fail-on may fail
+        // because of it.
+        if (shown >= FINDINGS_SHOWN && !(row->kinds & ~kinds_shown)) {
+            hidden++;
+            continue;
+        }
+        print_finding(report, row, screen);
+        kinds_shown |= row->kinds;
+        shown++;
+    }
+    if (hidden)
+        buffer_printf(&screen->text, "\n%s more finding%s; --json lists them all.\n",
+                      units_count(hidden).text, units_plural(hidden));
+    if (!shown && report->data.survey.processes)
+        buffer_append_text(&screen->text, "\nNo findings.\n");
+    return shown;
+}
+
+static void print_site(const struct site_row *row, struct screen *screen)
+{
+    const struct creator_stats *stats = &row->stats;
+    struct buffer note = {0};
+    append_line(row, " ", &note);
+    // A long file name must leave room for the method.
+    if (text_width(buffer_span(&note)) > 30)
+        buffer_clear(&note);
+    table_row(screen, finding_title(row, AUDIENCE_OWNER), note.size ? buffer_text(&note) : NULL,
+              (const char *[]){units_count(stats->compilations).text,
+                               units_duration(stats->jit_ns).text,
+                               units_bytes(stats->code_bytes).text,
+                               units_bytes(creator_stats_live_bytes(stats)).text});
+    screen->text.failed |= note.failed;
+    buffer_free(&note);
+}
+
+void report_print_sites(const struct report *report, size_t most, struct screen *screen)
+{
+    const struct findings *findings = &report->data.findings;
+    size_t count = 0;
+    for (size_t i = 0; i < findings_row_count(findings); i++)
+        count += !site_row_is(findings_row(findings, i), FINDING_OF_ORDINARY);
+    if (!count)
+        return;
+    static const char title[] = "Sites that generate code";
+    char heading[80];
+    (void)snprintf(heading, sizeof heading, "%s (%zu of %s)", title, most, units_count(count).text);
+    table_heading(screen, count > most ? heading : title,
+                  (const char *[]){"compiled", "JIT", "code", "live"});
+    for (size_t i = 0, shown = 0; i < findings_row_count(findings) && shown < most; i++) {
+        const struct site_row *row = findings_row(findings, i);
+        if (!site_row_is(row, FINDING_OF_ORDINARY)) {
+            print_site(row, screen);
+            shown++;
+        }
+    }
+}
