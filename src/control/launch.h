@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+// The COM class id by which the runtime asks the library for its profiler.
 #define AGENT_CLASS_ID "{6A1D7C52-93B4-4E0F-8C27-5F3E1B9D04A6}"
 // Attaching with this id loads the agent as a notification-only profiler, beside another.
 #define AGENT_BESIDE_CLASS_ID "{6A1D7C53-93B4-4E0F-8C27-5F3E1B9D04A6}"

@@ -2,6 +2,7 @@
 
 #include "base/codec.h"
 
+// Writes or reads the fields, as the codec directs. Returns false for an unknown type.
 static bool fields(struct codec *c, struct message *m)
 {
     switch (m->type) {

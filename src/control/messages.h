@@ -1,10 +1,12 @@
 // What the CLI and a running agent say over the control socket.
 //
-// The socket is TMPDIR/jitledger-PID-XXXXXX/control, a stream; PID is the process's own idea of
-// it, and the folder has mode 0700. A message is a 32-bit size, then that many bytes: the type and
-// the fields as varints and counted strings. Missing fields read as 0 and extra ones are ignored,
-// so versions differ only where CONTROL_PROTOCOL does. Each request gets one reply, or
+// The socket is TMPDIR/jitledger-PID-XXXXXX/control, a stream; PID is the pid in the process's own
+// namespace, and the folder has mode 0700. A message is a 32-bit size, then that many bytes: the
+// type and the fields as varints and counted strings. Missing fields read as 0 and extra ones are
+// ignored, so versions differ only where CONTROL_PROTOCOL does. Each request gets one reply, or
 // MESSAGE_REFUSED.
+//
+// The functions keep no state, so any thread may call them. A message owns none of its spans.
 #pragma once
 
 #include "base/buffer.h"
@@ -12,7 +14,7 @@
 
 #define CONTROL_FOLDER_PREFIX "jitledger-"
 #define CONTROL_SOCKET_NAME "control"
-// The one refusal that passes by itself, so a client asks again.
+// This is the only refusal that is temporary, so a client that gets it asks again.
 #define REFUSAL_CLIENT_LEAVING "another client is just leaving. Try again."
 // The EventPipe provider that a rundown's session must name, with RUNDOWN_KEYWORD. It sends no
 // events.
@@ -55,7 +57,8 @@ enum message_type {
     MESSAGE_COLLECTING = 14,
 };
 
-// No scope lists what cannot be listed safely.
+// Which methods from before the attach to list. Methods that cannot be listed safely are left out
+// in every scope.
 enum earlier_scope {
     EARLIER_QUICK, // as far as that does not hold up the program
     EARLIER_ALL,
@@ -82,11 +85,13 @@ struct message_hello {
 struct message_start {
     uint64_t features;  // enum process_feature
     uint64_t pid;       // as the client sees it, for the recording
-    uint64_t max_bytes; // of the client's copy, which whole segments must fit; 0 if not told
+    uint64_t max_bytes; // the cap on the client's copy, which must fit whole segments; 0 if unknown
 };
 
 struct message_started {
-    uint64_t is_joined; // then the features are not those asked for, and no list is wanted
+    // The recording was already under way. Its features may then differ from those asked for, and
+    // the client must not send MESSAGE_LIST.
+    uint64_t is_joined;
     uint64_t features;
     uint64_t pid; // these two name the process's folder
     uint64_t started_unix_ns;
@@ -94,15 +99,20 @@ struct message_started {
 };
 
 struct message_listed {
-    // Take one now, and end its list with an empty MESSAGE_EARLIER. Unloads wait until then.
+    // The client must take a rundown now, send its dynamic methods, and end with an empty
+    // MESSAGE_EARLIER. The agent holds up unloads until then.
     uint64_t wants_rundown;
-    struct span missing; // otherwise, a sentence for the user, which the recording holds too
+    // Without a rundown, a sentence for the user on what was not listed. The recording holds it
+    // too.
+    struct span missing;
 };
 
 struct message_collecting {
     uint64_t goes_on;
-    uint64_t wait_ns;  // how long the series must still wait for the time that its pauses may take
-    uint64_t pause_ns; // the length of the latest
+    // Collections are spaced out, so that their pauses take only a share of the time. This is how
+    // long the series must still wait for that.
+    uint64_t wait_ns;
+    uint64_t pause_ns; // how long the latest collection paused the program
 };
 
 struct message_probe {
@@ -153,7 +163,7 @@ void message_encode(const struct message *message, struct buffer *out);
 enum message_decoding {
     MESSAGE_DECODED,
     MESSAGE_INCOMPLETE,
-    MESSAGE_UNKNOWN_TYPE, // sound, and `size` is set
+    MESSAGE_UNKNOWN_TYPE, // the message is whole, and `size` is set so that it can be skipped
     MESSAGE_MALFORMED,
     MESSAGE_TOO_LARGE,
 };

@@ -2,6 +2,7 @@
 
 #include "base/span.h"
 #include "control/launch.h"
+#include "os/own_executable.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -11,10 +12,10 @@
 
 static const char *const places[] = {".", "../lib/jitledger"};
 
-// NULL, with errno set, if it is unknown.
+// Returns the folder of our executable, or NULL with errno set.
 static const char *find_home(char storage[PATH_MAX])
 {
-    return realpath("/proc/self/exe", storage) ? dirname(storage) : NULL;
+    return own_executable_path(storage) ? dirname(storage) : NULL;
 }
 
 static bool find_from(const char *home, const char *name, char path[PATH_MAX])
@@ -34,8 +35,9 @@ bool agent_path_find(char path[PATH_MAX], struct error *error)
     const char *home = find_home(storage);
     if (!home)
         return error_set(error,
-                         "cannot find the agent, because /proc/self/exe is unreadable: %s.\n"
-                         "Check that /proc is mounted.",
+                         "cannot find the agent, because " OWN_EXECUTABLE_SOURCE
+                         " is unreadable: %s.\n"
+                         "Check that " PROCESS_FILE_SYSTEM " is mounted.",
                          strerror(errno));
     if (!find_from(home, AGENT_FILE, path))
         return error_set(error,

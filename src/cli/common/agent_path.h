@@ -1,4 +1,4 @@
-// Finds the agent that belongs to this program.
+// Finds the agent library that was built or installed with this executable. Any thread may call it.
 #pragma once
 
 #include "base/error.h"

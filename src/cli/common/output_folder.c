@@ -49,7 +49,7 @@ static bool fail_taken(const struct output_folder *folder, struct error *error)
                      folder->name);
 }
 
-// Like all here that return an int, this returns 0 or an errno.
+// Every function in this file that returns an int returns 0 or an errno.
 static int make_prefix(struct output_folder *folder, size_t length, mode_t mode)
 {
     char after = folder->name[length];
@@ -116,7 +116,7 @@ static int make_marker(struct output_folder *folder)
     if (file < 0)
         return errno;
     folder->made_marker = true;
-    // The text is a courtesy: on a full disk an empty marker serves as well.
+    // The text is only for people. If the disk is full, an empty marker works as well.
     (void)!write(file, marker_text, sizeof marker_text - 1);
     (void)close(file);
     return 0;

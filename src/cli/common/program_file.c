@@ -1,5 +1,6 @@
 #include "cli/common/program_file.h"
 
+#include "arch/arch.h"
 #include "base/reader.h"
 
 #include <elf.h>
@@ -9,12 +10,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#if defined(__aarch64__)
-#define OWN_MACHINE EM_AARCH64
-#else
-#define OWN_MACHINE EM_X86_64
-#endif
 
 static bool is_regular_file(const char *path)
 {
@@ -70,7 +65,7 @@ static bool is_loaded_by_musl(struct span file, const Elf64_Ehdr *header)
     return false;
 }
 
-// The Native AOT compiler's own section, which stripping leaves in place.
+// Only the Native AOT compiler makes a section of this name, and stripping leaves it in place.
 static bool has_managed_code_section(struct span file, const Elf64_Ehdr *header)
 {
     Elf64_Shdr names;
@@ -85,7 +80,7 @@ static enum program_kind classify_bytes(struct span file)
     Elf64_Ehdr header;
     if (!span_starts_with(file, ELFMAG) || !read_entry(file, 0, 0, &header, sizeof header))
         return PROGRAM_SCRIPT;
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != OWN_MACHINE)
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != arch_machine())
         return PROGRAM_FOREIGN;
     if (has_managed_code_section(file, &header))
         return PROGRAM_NATIVE_AOT;

@@ -1,4 +1,4 @@
-// Tells what kind of program a command names, without running it.
+// Tells what kind of program a command names, without running it. It keeps no state.
 #pragma once
 
 #include <limits.h>

@@ -1,7 +1,10 @@
 #include "cli/common/runtime_settings.h"
 
+#include "arch/arch.h"
+#include "arch/machines.h"
 #include "control/launch.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -13,6 +16,14 @@ enum setting {
     SETTING_OFF,
     SETTING_ON
 };
+
+struct setting_name settings_name_for_processor(const char *plain)
+{
+    struct setting_name name;
+    (void)snprintf(name.text, sizeof name.text, "%s%s", plain,
+                   machine_variable_suffix(arch_machine()));
+    return name;
+}
 
 const char *settings_get(const struct target *target, const char *name)
 {

@@ -1,7 +1,9 @@
-// How far a mistyped word is from a known one.
+// Measures how far a mistyped word is from a known one, for "Did you mean" hints. It keeps no
+// state.
 #pragma once
 
 #include "base/span.h"
 
-// The characters to add, drop or replace, whatever their case; SIZE_MAX if `known` is very long.
+// The Levenshtein distance: how many characters must be added, dropped or replaced. Letter case is
+// ignored. Returns SIZE_MAX if `known` is very long.
 size_t spelling_distance(struct span typed, struct span known);

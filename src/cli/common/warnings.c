@@ -1,6 +1,6 @@
 #include "cli/common/warnings.h"
 
-#include "cli/common/command.h"
+#include "cli/common/message.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
-// A short list of sentences for the user.
+// Collects warnings that a command prints at its end, or puts into its report. The list owns its
+// texts and is for one thread. Warnings past MOST_WARNINGS are dropped.
 #pragma once
 
 #include <stddef.h>

@@ -3,6 +3,8 @@
 #include "cli/common/agent_path.h"
 #include "cli/common/program_file.h"
 #include "cli/launch/launch_variables.h"
+#include "clr/versions.h"
+#include "os/own_executable.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -10,10 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum {
-    OLDEST_RUNTIME = 8
-};
 
 // The agent does nothing until a runtime calls it, so loading it here is harmless.
 static void check_agent(const struct target *self, struct checks *checks)
@@ -99,7 +97,7 @@ static unsigned long list_runtimes(const char *host, struct buffer *versions)
     return newest;
 }
 
-// Only warnings: an app may bring its own runtime.
+// What this finds is at most a warning, because an app may bring its own runtime.
 static void check_runtimes(struct checks *checks)
 {
     const char *name = "runtime";
@@ -107,18 +105,21 @@ static void check_runtimes(struct checks *checks)
     struct buffer versions = {0};
     bool is_on_path = program_file_locate("dotnet", host);
     unsigned long newest = is_on_path ? list_runtimes(host, &versions) : 0;
+    unsigned oldest_supported = runtime_version_oldest()->major;
     if (is_on_path && program_file_classify(host) == PROGRAM_MUSL) {
         checks_add(checks, name, CHECK_WARNING, "'%s' is built for musl, and the agent needs glibc",
                    host);
         checks_advise(checks, "Use a glibc build of .NET.");
-    } else if (newest && newest < OLDEST_RUNTIME) {
+    } else if (newest && newest < oldest_supported) {
         checks_add(checks, name, CHECK_WARNING, "'%s' has only .NET %s", host,
                    buffer_text(&versions));
-        checks_advise(checks, "Install .NET 8 or later, or record an app that brings its own.");
+        checks_advise(checks, "Install .NET %u or later, or record an app that brings its own.",
+                      oldest_supported);
     } else if (newest) {
         checks_add(checks, name, CHECK_OK, "'%s' has .NET %s", host, buffer_text(&versions));
     } else {
-        checks_add(checks, name, CHECK_OK, "PATH shows no runtime; the app needs .NET 8 or later");
+        checks_add(checks, name, CHECK_OK, "PATH shows no runtime; the app needs .NET %u or later",
+                   oldest_supported);
     }
     buffer_free(&versions);
 }
@@ -133,8 +134,9 @@ void doctor_check_setup(struct checks *checks)
         check_variables(&self, checks);
         check_folders(&self, checks);
     } else {
-        checks_add(checks, "proc", CHECK_PROBLEM, "/proc does not show jitledger's own process");
-        checks_advise(checks, "Mount /proc for this pid namespace.");
+        checks_add(checks, "proc", CHECK_PROBLEM,
+                   PROCESS_FILE_SYSTEM " does not show jitledger's own process");
+        checks_advise(checks, "Mount " PROCESS_FILE_SYSTEM " for this pid namespace.");
     }
     target_close(&self);
 }

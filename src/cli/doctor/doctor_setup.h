@@ -1,7 +1,8 @@
-// What `doctor` checks when it has no target.
+// The checks that `doctor` makes when it is given no process. They load the agent library and read
+// the environment, so only the main thread may run them.
 #pragma once
 
 #include "cli/obstacles/obstacles_survey.h"
 
-// The installation, and the environment that `run` would hand to a program.
+// Adds checks of the installation, and of the environment that `run` would hand to a program.
 void doctor_check_setup(struct checks *checks);

@@ -7,6 +7,7 @@
 #include "diagnostics/proc.h"
 #include "diagnostics/runtime.h"
 #include "export/emit.h"
+#include "os/own_executable.h"
 
 #include <pwd.h>
 #include <unistd.h>
@@ -172,8 +173,8 @@ const struct command command_ps = {
     .usage = "[--json]",
     .description =
         "Lists the .NET processes that are in sight, those in containers too, with their\n"
-        "runtime, the state of the agent, and what would stop an attach. It only reads\n"
-        "/proc and the file system: no process is contacted.\n",
+        "runtime, the state of the agent, and what would stop an attach. It only "
+        "reads\n" PROCESS_FILE_SYSTEM " and the file system: no process is contacted.\n",
     .layout = LAYOUT_WIDE,
     .examples = "  sudo jitledger ps\n"
                 "  jitledger ps --json | jq 'select(.attachable).pid'\n",

@@ -3,25 +3,23 @@
 #include "base/clock.h"
 #include "base/span.h"
 #include "cli/common/program_file.h"
+#include "os/supervisor.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    SIGNAL_EXIT_BASE = 128,
-    SIGNALS_PER_READ = 64
+    SIGNAL_EXIT_BASE = 128
 };
 
 static volatile sig_atomic_t interrupted_exit_code;
 static _Atomic uint64_t interruptible_from_ns;
 
-// Else a file of ours could become standard error. The child finds the gaps as they were.
+// If standard error were closed, the next file that we open would take its number and receive our
+// messages. The fillers close on exec, so the child still finds those descriptors closed.
 static void fill_closed_standard_descriptors(void)
 {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
@@ -44,16 +42,17 @@ bool child_prepare(struct child *child, struct error *error)
     (void)sigprocmask(SIG_BLOCK, &all, &child->original_mask);
     // While SIGCHLD is ignored, the kernel throws exit codes away.
     (void)sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->original_sigchld);
-    // Orphans come to us, which is how we know of those that linger.
-    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
-    child->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+    // Adopting orphans is how we learn that the program left processes running.
+    supervisor_adopt_orphans();
+    child->signals = supervisor_open_signals(&all);
     return child->signals >= 0 ||
            error_set(error, "cannot watch for signals: %s.\nCheck the limit on open files.",
                      strerror(errno));
 }
 
-// Returns an errno. execvp alone would hand a binary for another machine to the shell as a script.
-static int become(const struct child *child, char **command)
+// Returns an errno if the program cannot be executed. execv is tried first, because execvp would
+// hand a binary for another processor to the shell as a script.
+static int execute(const struct child *child, char **command)
 {
     char path[PATH_MAX];
     bool located = program_file_locate(command[0], path);
@@ -69,38 +68,31 @@ static int become(const struct child *child, char **command)
     return errno;
 }
 
-// When the program closes its end of a pipe, the other end must see it closed.
+// We drop our copies of the descriptors that the program inherited. Otherwise, when the program
+// closes its end of a pipe, the other end would not see it closed.
 static void release_inherited_descriptors(void)
 {
-    DIR *directory = opendir("/proc/self/fd");
-    if (!directory)
-        return;
-    for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
-        int descriptor = (int)strtol(entry->d_name, NULL, 10);
-        if (entry->d_name[0] != '.' && descriptor != STDERR_FILENO &&
-            fcntl(descriptor, F_GETFD) == 0)
-            (void)close(descriptor);
-    }
-    (void)closedir(directory);
+    supervisor_close_inheritable(STDERR_FILENO);
     fill_closed_standard_descriptors();
 }
 
 int child_start(struct child *child, char **command)
 {
-    int verdict[2];
-    if (pipe2(verdict, O_CLOEXEC) != 0)
+    // The child writes an errno here if it cannot execute the program. Success closes the pipe.
+    int failure_pipe[2];
+    if (pipe2(failure_pipe, O_CLOEXEC) != 0)
         return errno;
     child->pid = fork();
     int cause = child->pid < 0 ? errno : 0;
     if (child->pid == 0) {
-        cause = become(child, command);
-        (void)!write(verdict[1], &cause, sizeof cause);
+        cause = execute(child, command);
+        (void)!write(failure_pipe[1], &cause, sizeof cause);
         _exit(EXIT_FAILURE);
     }
-    (void)close(verdict[1]);
-    if (!cause && read(verdict[0], &cause, sizeof cause) > 0)
+    (void)close(failure_pipe[1]);
+    if (!cause && read(failure_pipe[0], &cause, sizeof cause) > 0)
         (void)waitpid(child->pid, NULL, 0);
-    (void)close(verdict[0]);
+    (void)close(failure_pipe[0]);
     if (cause)
         return cause;
     release_inherited_descriptors();
@@ -113,21 +105,24 @@ static bool is_stop_request(int number)
     return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
-// A terminal signals its foreground group, but tells the session leader alone of a hang-up.
-static bool is_from_terminal_to_group(const struct signalfd_siginfo *info)
+// A terminal sends its signals to the whole foreground group. The exception is a hang-up, whose
+// SIGHUP and SIGCONT go to the session leader alone.
+static bool is_from_terminal_to_group(const struct received_signal *info)
 {
-    int number = (int)info->ssi_signo;
-    if (info->ssi_code != SI_KERNEL)
+    int number = info->number;
+    if (!info->is_from_kernel)
         return false;
     if (number == SIGHUP || number == SIGCONT)
         return getsid(0) != getpid();
     return number == SIGINT || number == SIGQUIT || number == SIGWINCH || is_stop_request(number);
 }
 
-static void pass_on(struct child *child, const struct signalfd_siginfo *info, uint64_t witnessed)
+// A signal that was sent to our process group has already reached the program, unless the program
+// left the group. `witnessed` has the SIGNAL_BIT of each signal that the witness saw.
+static void pass_on(struct child *child, const struct received_signal *info, uint64_t witnessed)
 {
-    int number = (int)info->ssi_signo;
-    pid_t sender = (pid_t)info->ssi_pid;
+    int number = info->number;
+    pid_t sender = info->sender;
     if (is_stop_request(number))
         child->asked_to_stop = number;
     else if (number == SIGCONT)
@@ -141,11 +136,10 @@ static void pass_on(struct child *child, const struct signalfd_siginfo *info, ui
 
 static void pass_on_signals(struct child *child)
 {
-    struct signalfd_siginfo batch[SIGNALS_PER_READ];
+    struct received_signal batch[SIGNALS_PER_READ];
     uint64_t witnessed = 0;
-    for (ssize_t size = 0; (size = read(child->signals, batch, sizeof batch)) > 0;) {
-        size_t count = (size_t)size / sizeof *batch;
-        if (count > 1 || batch[0].ssi_signo != SIGCHLD)
+    for (size_t count = 0; (count = supervisor_read_signals(child->signals, batch)) > 0;) {
+        if (count > 1 || batch[0].number != SIGCHLD)
             witnessed |= signal_witness_read(&child->witness);
         for (size_t i = 0; i < count; i++)
             pass_on(child, &batch[i], witnessed);
@@ -171,8 +165,8 @@ static void reap(struct child *child)
     }
 }
 
-// The shell takes a job for stopped when we are.
-static void stop_along(struct child *child)
+// The shell watches only this process, so when job control stops the program we must stop too.
+static void stop_with_program(struct child *child)
 {
     sigset_t request;
     (void)sigemptyset(&request);
@@ -191,7 +185,7 @@ void child_attend(struct child *child)
         signal_witness_stop(&child->witness);
         child->left_descendants = !child->had_children && has_children();
     } else if (child->stopped && child->asked_to_stop) {
-        stop_along(child);
+        stop_with_program(child);
     }
 }
 
@@ -206,7 +200,8 @@ void child_allow_interruption(const struct child *child)
 {
     static const int interruptions[] = {SIGINT, SIGTERM, SIGQUIT};
     interrupted_exit_code = child->exit_code;
-    // What comes sooner was meant for the program: a second Ctrl-C, say.
+    // A signal in the first second, such as a second Ctrl-C, was meant for the program and is
+    // ignored.
     interruptible_from_ns = clock_ns(CLOCK_MONOTONIC) + NS_PER_SECOND;
     struct sigaction action = {.sa_handler = on_interruption, .sa_flags = SA_RESTART};
     sigset_t allowed;

@@ -1,5 +1,6 @@
-// Runs the recorded program as if we were not there: it gets our descriptors, signal settings,
-// process group and terminal as we got them, and each signal once.
+// Runs the recorded program as if jitledger were not in between. The program gets our descriptors,
+// signal settings, process group and terminal as we got them, and receives each signal once. This
+// changes the whole process's signal handling, so it is for one program, on the main thread.
 #pragma once
 
 #include "base/error.h"
@@ -12,13 +13,13 @@ struct child {
     int signals; // readable when child_attend has work
     bool ended;
     int exit_code;         // 128 + N after signal N
-    bool left_descendants; // which still ran when it ended
+    bool left_descendants; // processes that it started were still running when it ended
 
     sigset_t original_mask;
     struct sigaction original_sigchld;
     struct signal_witness witness;
-    bool had_children; // a shell's, from before it became this program
-    int asked_to_stop; // by this job-control signal, which the child has yet to obey
+    bool had_children; // inherited from a shell that replaced itself with jitledger
+    int asked_to_stop; // a job-control signal that the child has yet to obey, or 0
     bool stopped;
 };
 
@@ -26,7 +27,9 @@ struct child {
 bool child_prepare(struct child *child, struct error *error);
 // Returns 0, or the errno for which the command could not be started.
 int child_start(struct child *child, char **command);
-// Passes signals on, and notices the child's end. Never blocks, except to stop along with it.
+// Passes signals on, and notices the child's end. It never blocks, but when job control stops the
+// child it stops this process too.
 void child_attend(struct child *child);
-// After the end: lets the user interrupt what follows, keeping the child's exit code.
+// Call after the child has ended. The user may then interrupt jitledger, which still exits with the
+// child's exit code.
 void child_allow_interruption(const struct child *child);

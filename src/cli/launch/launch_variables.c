@@ -1,7 +1,6 @@
 #include "cli/launch/launch_variables.h"
 
 #include "base/buffer.h"
-#include "cli/common/runtime_settings.h"
 #include "control/launch.h"
 #include "control/switches.h"
 
@@ -34,8 +33,9 @@ static void add_as_main_profiler(struct launch_variables *variables,
     add(variables, ENABLE_PROFILER, "1");
     add(variables, PROFILER, AGENT_CLASS_ID);
     add(variables, PROFILER_PATH, request->agent);
-    if (inherited(request, PROFILER_PATH ARCHITECTURE_SUFFIX))
-        add(variables, PROFILER_PATH ARCHITECTURE_SUFFIX, request->agent);
+    variables->processor_path = settings_name_for_processor(PROFILER_PATH);
+    if (inherited(request, variables->processor_path.text))
+        add(variables, variables->processor_path.text, request->agent);
 }
 
 // Every entry gets a closing ';', because .NET 9 and 10 silently skip an entry without one.
@@ -56,8 +56,9 @@ static void append_other_listeners(struct buffer *out, const char *list)
 static bool add_listeners(struct launch_variables *variables, const struct launch_request *request,
                           bool join, struct error *error)
 {
-    bool specific = inherited(request, LISTENERS ARCHITECTURE_SUFFIX);
-    const char *name = specific ? LISTENERS ARCHITECTURE_SUFFIX : LISTENERS;
+    variables->processor_listeners = settings_name_for_processor(LISTENERS);
+    bool specific = inherited(request, variables->processor_listeners.text);
+    const char *name = specific ? variables->processor_listeners.text : LISTENERS;
     bool enabled = request->inherits && settings_is_on(NULL, ENABLE_LISTENERS);
     const char *present = enabled ? inherited(request, name) : NULL;
     if (!join && !(present && strstr(present, AGENT_CLASS_ID)))

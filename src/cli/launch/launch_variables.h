@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "cli/common/probe_options.h"
+#include "cli/common/runtime_settings.h"
 
 enum {
     // There are 14 at most besides the switches, and each switch has a bit in 64 bits of features.
@@ -30,7 +31,10 @@ struct launch_variable {
 struct launch_variables {
     struct launch_variable items[MOST_LAUNCH_VARIABLES];
     size_t count;
+
+    // The items point into these, so the struct must not move.
     struct arena texts;
+    struct setting_name processor_path, processor_listeners;
     char max_bytes[24], slower_than_ns[24], probe_limit[24];
 };
 

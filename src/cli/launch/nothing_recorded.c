@@ -43,7 +43,8 @@ static bool loads_agent(const char *variable)
     return false;
 }
 
-// The variable that the option at `*word` of `env` removes, or NULL. Passes a separate value.
+// If `*word` is the option -u or --unset of env(1), returns the variable that it removes; otherwise
+// NULL. If the variable is the next word, `*word` moves on to that.
 static const char *take_unset_option(char ***word)
 {
     struct span option = span_of(**word);
@@ -54,8 +55,9 @@ static const char *take_unset_option(char ***word)
     return span_starts_with(option, "-u") ? **word + strlen("-u") : NULL;
 }
 
-// Does what a leading `env` did, and returns the command that it ran. `culprit` becomes the word
-// that touched the agent's variables. With an option that we do not know, `env` stays the command.
+// Repeats what a leading env(1) did to the environment, and returns the command that it ran.
+// `culprit` becomes the word that changed the agent's variables. If env(1) has an option that we do
+// not know, the whole command is returned.
 static char **replay_env(char **command, const char **culprit)
 {
     char **word = command + 1;
@@ -87,7 +89,7 @@ static enum program_kind classify(const char *program)
 }
 
 // The first word of a wrapper's arguments that names a .NET host built for musl, or NULL. On Alpine
-// the wrapper and all else is built for musl too, so only a host counts.
+// every program is built for musl, so only the host says anything about .NET.
 static const char *find_musl_host(char **command)
 {
     for (char **word = command + 1; *word; word++)
@@ -167,7 +169,8 @@ const char *nothing_recorded_explain(char **command, int exit_code, struct error
                   kind == PROGRAM_MUSL ? MUSL_REMEDY : FOREIGN_REMEDY);
         return kind == PROGRAM_MUSL ? "musl" : "foreign-architecture";
     }
-    // A native program may have started a .NET one, so these two come first.
+    // A native program may have started a .NET one, so the variables are checked before the program
+    // is blamed for not being .NET.
     if (veto)
         return explain_veto(veto, explanation);
     if (culprit) {

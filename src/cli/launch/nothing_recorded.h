@@ -1,9 +1,11 @@
-// Works out why a command left nothing in its recording.
+// Works out why a command left nothing in its recording. It reads and changes this process's
+// environment, so only the main thread may call it.
 #pragma once
 
 #include "base/error.h"
 
-// Both return a short name of the cause, for scripts, and put it in words into `explanation`.
+// Both functions return a constant short name of the cause, for scripts. They put the sentences for
+// the user into `explanation`.
 
 // The command ran. An `env` prefix in it is replayed on this process's environment.
 const char *nothing_recorded_explain(char **command, int exit_code, struct error *explanation);

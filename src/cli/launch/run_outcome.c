@@ -1,8 +1,8 @@
 #include "cli/launch/run_outcome.h"
-#include "cli/common/long_reads.h"
 
 #include "analysis/source/sites.h"
 #include "cli/attachment/control_folder.h"
+#include "cli/common/long_reads.h"
 #include "cli/launch/launch_variables.h"
 #include "cli/launch/nothing_recorded.h"
 #include "cli/report/report.h"
@@ -32,7 +32,7 @@ static void note_lingering(const struct recording *recording, struct warnings *w
     uint64_t first = 0;
     for (size_t i = 0; i < recording->process_count; i++) {
         uint64_t pid = recording->processes[i].pid;
-        // Pid 1 is a process in a namespace of its own, of which we can tell nothing.
+        // A recorded pid of 1 belongs to another pid namespace, so we cannot tell whether it runs.
         if (pid > 1 && pid <= INT32_MAX && kill((pid_t)pid, 0) == 0 && count++ == 0)
             first = pid;
     }
@@ -48,10 +48,12 @@ static void note_lingering(const struct recording *recording, struct warnings *w
                      first, count - 1);
 }
 
-// An agent that is killed cannot remove its own. The program had our user and our TMPDIR.
+// An agent whose process was killed cannot remove its control folder. The program had our user and
+// our TMPDIR, so this process can stand in for it when looking for the folder.
 static void remove_control_folders(const struct recording *recording, const struct child *child)
 {
-    // Listing a crowded temporary folder takes longer than the report.
+    // A single process that ended well has left nothing. The search is then skipped, because
+    // listing a crowded temporary folder takes longer than the report.
     if (child->exit_code == 0 && recording->process_count == 1 &&
         recording->processes[0].pid == (uint64_t)child->pid)
         return;
@@ -68,7 +70,7 @@ static void remove_control_folders(const struct recording *recording, const stru
     target_close(&stand_in);
 }
 
-// Writes to a deleted file succeed, so an agent may never learn of it.
+// Writes to a deleted file succeed, so an agent may never notice that its recording is gone.
 static void note_deletion(const struct run_outcome *outcome, struct warnings *warnings)
 {
     if (output_folder_was_deleted(outcome->folder))
@@ -90,7 +92,7 @@ static void print_report(const struct run_outcome *outcome, const struct warning
     (void)report_print(outcome->folder->name, &request, stderr);
 }
 
-// A report of zeros, so that scripts meet the usual fields, with the cause added.
+// Makes a report of zeros, so that scripts find the usual fields. The caller adds the cause.
 static json_t *empty_report(const struct run_outcome *outcome, const struct warnings *warnings)
 {
     char *text = NULL;

@@ -1,4 +1,5 @@
-// What `run` prints once the program has ended.
+// Finishes a `run` once the program has ended: tidies the recording, and prints the outcome. It
+// borrows everything that it is given, and runs on the main thread.
 #pragma once
 
 #include "analysis/common/selection.h"

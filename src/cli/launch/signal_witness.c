@@ -1,15 +1,15 @@
 #include "cli/launch/signal_witness.h"
 
+#include "os/supervisor.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-// Not a fork of ourselves: `kill $(pidof jitledger)` would then look like a signal to the group.
+// The witness is `cat`, and not a fork of jitledger. `kill $(pidof jitledger)` would reach a fork
+// too, and so look like a signal to the group.
 static pid_t spawn_reader(int input)
 {
     posix_spawn_file_actions_t actions;
@@ -18,7 +18,7 @@ static pid_t spawn_reader(int input)
     char *arguments[] = {"cat", NULL};
     char *environment[] = {NULL};
     pid_t pid = 0;
-    // It inherits our signal mask.
+    // The witness inherits our signal mask, which blocks every signal.
     if (posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) != 0 ||
         posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) != 0 ||
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO) != 0 ||
@@ -34,7 +34,7 @@ void signal_witness_start(struct signal_witness *witness)
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return;
-    *witness = (struct signal_witness){.pid = spawn_reader(ends[0]), .lifeline = ends[1]};
+    *witness = (struct signal_witness){.pid = spawn_reader(ends[0]), .input = ends[1]};
     (void)close(ends[0]);
     if (!witness->pid)
         (void)close(ends[1]);
@@ -42,18 +42,7 @@ void signal_witness_start(struct signal_witness *witness)
 
 uint64_t signal_witness_read(const struct signal_witness *witness)
 {
-    static const char label[] = "ShdPnd:";
-    char line[256];
-    (void)snprintf(line, sizeof line, "/proc/%d/status", witness->pid);
-    FILE *status = witness->pid ? fopen(line, "re") : NULL;
-    if (!status)
-        return 0;
-    uint64_t pending = 0;
-    while (fgets(line, sizeof line, status))
-        if (strncmp(line, label, strlen(label)) == 0)
-            pending = strtoull(line + strlen(label), NULL, 16);
-    (void)fclose(status);
-    return pending;
+    return witness->pid ? supervisor_pending_signals(witness->pid) : 0;
 }
 
 void signal_witness_renew(struct signal_witness *witness)
@@ -76,6 +65,6 @@ void signal_witness_note_reaped(struct signal_witness *witness, pid_t pid)
 {
     if (pid != witness->pid)
         return;
-    (void)close(witness->lifeline);
+    (void)close(witness->input);
     *witness = (struct signal_witness){0};
 }

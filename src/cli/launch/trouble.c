@@ -1,12 +1,13 @@
 #include "cli/launch/trouble.h"
 
 #include "base/clock.h"
+#include "clr/versions.h"
+#include "os/supervisor.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 enum {
@@ -16,7 +17,7 @@ enum {
     COUNT_BITS = 48, // so that no sum of counts overflows
 };
 
-// The processes that met one cause.
+// The sums over the processes that report the same kind of trouble and the same error.
 struct losses {
     size_t processes;
     uint64_t compilations;
@@ -26,15 +27,11 @@ struct losses {
 void trouble_listen(struct trouble *trouble)
 {
     *trouble = (struct trouble){0};
-    // Containers can share a network namespace, and with it these names, but not their pids.
-    int length = snprintf(trouble->name, sizeof trouble->name, "jitledger-%d-%" PRIx64, getpid(),
-                          clock_ns(CLOCK_REALTIME));
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    memcpy(address.sun_path + 1, trouble->name, (size_t)length);
-    socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
-    trouble->socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (trouble->socket >= 0 && bind(trouble->socket, (struct sockaddr *)&address, size) != 0)
-        trouble_close(trouble);
+    // The pid alone is not unique: containers with the same pids can share a network namespace, and
+    // with it the names of sockets.
+    (void)snprintf(trouble->name, sizeof trouble->name, "jitledger-%d-%" PRIx64, getpid(),
+                   clock_ns(CLOCK_REALTIME));
+    trouble->socket = supervisor_listen_abstract(trouble->name);
 }
 
 void trouble_close(struct trouble *trouble)
@@ -71,7 +68,7 @@ static void keep(struct trouble *trouble, const struct trouble_message *message)
         struct trouble_message *known = message_at(trouble, i);
         if (known->pid != message->pid || known->kind != message->kind)
             continue;
-        // An agent's threads may overtake each other.
+        // An agent's threads may send out of order. The counts only grow, so the larger is later.
         if (message->lost_compilations + message->lost_other_records >=
             known->lost_compilations + known->lost_other_records)
             *known = *message;
@@ -156,10 +153,10 @@ static void describe_cause(const struct trouble_message *first, struct losses lo
                      writing_remedy((int)first->error));
     else if (first->kind == TROUBLE_RUNTIME_TOO_OLD)
         warnings_add(warnings,
-                     "the runtime of %s is too old to be recorded: jitledger needs .NET 8 or "
+                     "the runtime of %s is too old to be recorded: jitledger needs .NET %u or "
                      "later, and that is %s. Retarget the program, or install a newer runtime "
                      "and set DOTNET_ROLL_FORWARD=LatestMajor.",
-                     who, version);
+                     who, runtime_version_oldest()->major, version);
     else
         warnings_add(warnings,
                      "the runtime of %s refused to report its compilations (status 0x%08" PRIX32

@@ -1,4 +1,6 @@
-// Listens for what agents cannot write into the recording.
+// Receives the datagrams in which agents report what they cannot write into the recording, and
+// turns them into warnings for `run`. A listener is for one thread, and trouble_close frees all it
+// holds.
 #pragma once
 
 #include "base/buffer.h"
@@ -6,7 +8,7 @@
 #include "control/launch.h"
 
 struct trouble {
-    int socket; // -1 if there is none, which costs only these messages
+    int socket; // -1 if it could not be opened; the recording works without it
     char name[48];
     struct buffer messages; // the latest trouble_message of each process and kind
 };

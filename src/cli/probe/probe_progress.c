@@ -13,11 +13,11 @@
 
 enum {
     LOOK_GAP_MS = 10,
-    // Most requests are answered by then, and need no reading of the recording.
+    // The thread waits this long before it reads the recording, since most requests end sooner.
     QUIET_MS = 250
 };
 
-// For a log, which keeps every line.
+// The least time between lines when they cannot be redrawn, as in a log file.
 #define LINE_GAP_NS NS_PER_SECOND
 #define ERASE_LINE "\r\033[K"
 

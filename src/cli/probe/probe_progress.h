@@ -4,7 +4,7 @@
 
 struct probe_progress;
 
-// NULL if nothing can be shown, which the command need not mind.
+// Starts the thread. Returns NULL if progress cannot be shown, which is not an error.
 struct probe_progress *probe_progress_start(const char *recording);
-// Erases what was drawn. Accepts NULL.
+// Ends the thread, erases what was drawn, and frees the object. Accepts NULL.
 void probe_progress_stop(struct probe_progress *progress);

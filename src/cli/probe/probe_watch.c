@@ -82,7 +82,7 @@ bool probe_watch_is_over(const struct probe_watch *watch)
 bool probe_may_redraw(int descriptor)
 {
     const char *terminal = getenv("TERM");
-    // In the background, the cursor is someone else's.
+    // A background job must leave the cursor to the job in the foreground.
     pid_t foreground = tcgetpgrp(descriptor);
     return isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0) &&
            !(foreground > 0 && foreground != getpgrp());

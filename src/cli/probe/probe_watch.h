@@ -1,9 +1,10 @@
-// Follows one set of probes in a growing recording, and shows it on a terminal.
+// Follows one set of probes in a growing recording, and shows it on a terminal. A watch is for one
+// thread, and probe_watch_close frees all that it holds.
 #pragma once
 
 #include "analysis/probes/probes.h"
 
-// It must not move, and must be closed even after a failure.
+// An open watch must not move in memory, and must be closed even after a failure.
 struct probe_watch {
     struct probes probes;
     struct recording recording;

@@ -8,7 +8,7 @@
 
 enum {
     MOST_WARNING_LINES = 4,
-    // In a low window the table comes first.
+    // A window with few lines leaves these parts out, to keep room for the table.
     LEAST_HEIGHT_FOR_KEYS = 4,
     LEAST_HEIGHT_FOR_STATUS = 7,
     LEAST_HEIGHT_FOR_TOTALS = 10,
@@ -27,7 +27,8 @@ static void put(size_t line, struct buffer *text, unsigned ink)
     buffer_truncate(text, 0);
 }
 
-// Leaves out whole facts, since half a figure would mislead. Three spaces part them.
+// The text is a row of facts with three spaces between them. If it is too wide, whole facts are
+// dropped from its end, because a figure that is cut short would mislead.
 static void put_facts(size_t line, struct buffer *text, unsigned ink)
 {
     for (size_t end = text->size; end > 3 && text_width(buffer_span(text)) > terminal_width();
@@ -38,21 +39,11 @@ static void put_facts(size_t line, struct buffer *text, unsigned ink)
     put(line, text, ink);
 }
 
-// Removes the first line from `rest`, and returns it.
-static struct span take_line(struct span *rest)
-{
-    const uint8_t *end = memchr(rest->data, '\n', rest->size);
-    struct span line = {rest->data, end ? (size_t)(end - rest->data) : rest->size};
-    size_t taken = line.size + (end != NULL);
-    *rest = (struct span){rest->data + taken, rest->size - taken};
-    return line;
-}
-
 static size_t count_lines(struct span text)
 {
     size_t count = 0;
     for (; text.size; count++)
-        (void)take_line(&text);
+        (void)span_take_until(&text, '\n');
     return count;
 }
 
@@ -90,7 +81,7 @@ static size_t draw_warnings(const struct watch *watch, size_t line, struct buffe
     buffer_truncate(text, 0);
     struct span rest = buffer_span(&wrapped);
     for (size_t shown = 1; rest.size && shown <= MOST_WARNING_LINES; shown++) {
-        struct span next = take_line(&rest);
+        struct span next = span_take_until(&rest, '\n');
         if (rest.size && shown == MOST_WARNING_LINES)
             next = span_of("… The rest is printed when you quit.");
         terminal_draw(line++, 0, next, INK_YELLOW);
@@ -99,7 +90,7 @@ static size_t draw_warnings(const struct watch *watch, size_t line, struct buffe
     return line;
 }
 
-// Returns the first line that is left.
+// Returns the first line below the header.
 static size_t draw_header(const struct view *view, struct buffer *text)
 {
     size_t height = terminal_height();
@@ -176,7 +167,7 @@ static void draw_page(struct view *view, size_t line, size_t end)
     if (view->first_line > last_start)
         view->first_line = last_start;
     for (size_t i = 0; rest.size && line < end; i++) {
-        struct span next = take_line(&rest);
+        struct span next = span_take_until(&rest, '\n');
         if (i >= view->first_line)
             terminal_draw(line++, 0, next, INK_PLAIN);
     }

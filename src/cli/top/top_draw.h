@@ -1,4 +1,5 @@
-// What the live view of `top` shows, and the drawing of it.
+// The state of the live view of `top`, and the drawing of it. top_view.c changes the state as keys
+// are pressed. The view borrows the watch and owns its buffers. It is for the main thread.
 #pragma once
 
 #include "cli/top/top_table.h"
@@ -20,7 +21,7 @@ struct view {
     struct buffer message; // safe text in place of the status line, until the next key
 
     struct top_table table;
-    uint64_t selected_site; // its site_row_key; 0 for whichever comes first
+    uint64_t selected_site; // a site_row_key, or 0 to select the first row
     size_t selected;
     size_t first_row;
     size_t room; // the rows, or the lines of the page, that fit
@@ -31,7 +32,8 @@ struct view {
     size_t first_line;
 };
 
-// Also brings the scrolling within bounds. False when memory runs out.
+// Draws the whole screen, and brings the scroll positions within bounds. Returns false if memory
+// runs out.
 bool view_draw(struct view *view);
 // Adds a percentage to the message that is on the screen.
 void view_draw_progress(int percent);

@@ -1,4 +1,5 @@
-// The forms of `top`. Each runs until the watch is over, and finishes it.
+// The two ways in which `top` shows a watch. Each runs on the main thread until the watch is over,
+// and calls watch_finish. The caller still closes the watch.
 #pragma once
 
 #include "cli/top/top_watch.h"

@@ -28,7 +28,8 @@ static struct {
     struct sigaction before_crashes[COUNT_OF(crashes)];
 } terminal;
 
-// Not safe in a handler, but the process is lost either way, and its user's shell need not be.
+// endwin is not safe in a signal handler. But the process is crashing anyway, and without it the
+// user's terminal would be left unusable.
 static void restore_and_crash(int signal)
 {
     (void)endwin();
@@ -48,7 +49,7 @@ static void begin_colours(void)
 bool terminal_open(void)
 {
     terminal.is_utf8 = setlocale(LC_CTYPE, "") && strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-    // With these, ncurses would keep to a size that the window no longer has.
+    // If these variables are set, ncurses keeps to their size even after the window is resized.
     (void)unsetenv("LINES");
     (void)unsetenv("COLUMNS");
     terminal.screen = newterm(NULL, stdout, stdin);
@@ -146,7 +147,7 @@ static void take_ink(unsigned ink)
     (void)attr_set(attributes, pair, NULL);
 }
 
-// The character, or the style's sequence, that starts there.
+// A piece is one UTF-8 character, or one escape sequence that sets a style.
 static struct span piece_at(struct span text, size_t offset)
 {
     size_t end = offset + 1;
@@ -222,7 +223,8 @@ void terminal_draw(size_t line, size_t column, struct span text, unsigned ink)
     take_ink(INK_PLAIN);
 }
 
-// The end of what fits in `room` columns: at a space if one is near, and after one piece at least.
+// Returns where to break the line so that it fits in `room` columns. That is at a space if there is
+// one in the second half, and always after at least one piece.
 static size_t break_of(struct span line, size_t start, size_t room)
 {
     size_t space = 0;
@@ -254,7 +256,8 @@ static size_t indent_of(struct span line)
 
 static void wrap_line(struct span line, size_t width, struct buffer *out)
 {
-    // Prose stays flush; code, which is indented further, hangs.
+    // A line of prose continues at its own indentation. Code, which is indented by more than two
+    // columns, continues two columns further in.
     size_t indent = indent_of(line);
     indent += indent > 2 ? 2 : 0;
     indent = indent < width / 2 ? indent : 0;
@@ -276,10 +279,6 @@ static void wrap_line(struct span line, size_t width, struct buffer *out)
 
 void terminal_wrap(struct span text, size_t width, struct buffer *out)
 {
-    for (size_t start = 0; start < text.size;) {
-        const uint8_t *end = memchr(text.data + start, '\n', text.size - start);
-        size_t size = end ? (size_t)(end - text.data) - start : text.size - start;
-        wrap_line((struct span){text.data + start, size}, width, out);
-        start += size + 1;
-    }
+    while (text.size)
+        wrap_line(span_take_until(&text, '\n'), width, out);
 }

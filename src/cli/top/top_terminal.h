@@ -1,12 +1,13 @@
-// The terminal under `top`, through ncurses.
+// Draws on the terminal and reads keys for `top`, through ncurses. There is one terminal, and only
+// the main thread may use it.
 //
-// Text is safe UTF-8, in which the sequences of screen_style may stand. Where the locale is not
-// UTF-8 it is drawn in ASCII, column for column.
+// Text must be UTF-8 that is already escaped for a terminal, and may hold the sequences of
+// screen_style. Where the locale is not UTF-8 it is drawn in ASCII, column for column.
 #pragma once
 
 #include "base/buffer.h"
 
-// These combine.
+// Text attributes, which may be combined.
 enum ink {
     INK_PLAIN = 0,
     INK_STRONG = 1 << 0,
@@ -16,7 +17,7 @@ enum ink {
     INK_YELLOW = 1 << 4,
 };
 
-// Any other key is its byte.
+// A key that is not listed here is given as its byte.
 enum press {
     PRESS_NONE = 0,
     PRESS_ENTER = '\n',
@@ -40,7 +41,7 @@ void terminal_close(void);
 
 size_t terminal_width(void);
 size_t terminal_height(void);
-// PRESS_NONE if no key came in time, or a signal did.
+// Waits for a key. Returns PRESS_NONE if the time ran out, or a signal interrupted the wait.
 int terminal_wait(int timeout_ms);
 
 void terminal_erase(void);

@@ -1,6 +1,7 @@
+// The live view of `top`: its main loop, and what each key does. top_draw.c draws it.
 #include "analysis/common/progress.h"
 #include "base/text.h"
-#include "cli/common/command.h"
+#include "cli/common/message.h"
 #include "cli/top/top_draw.h"
 #include "cli/top/top_forms.h"
 #include "cli/top/top_page.h"
@@ -17,7 +18,8 @@ static void select_row(struct view *view, size_t index)
     view->selected_site = site_row_key(top_table_entry(&view->table, view->selected)->row);
 }
 
-// A site that the filter hides is selected again when it shows.
+// Refills the table and finds the selected site in it. If the filter hides that site, the site is
+// still remembered, and is selected again when it comes back.
 static bool arrange(struct view *view)
 {
     if (!top_table_fill(&view->table, &view->watch->follower, view->filter))
@@ -29,8 +31,8 @@ static bool arrange(struct view *view)
     return true;
 }
 
-// False if the key does not move. The result may lie past the end.
-static bool travel(int key, size_t page, size_t *position)
+// Returns false if the key is not one that moves. The new position may lie past the end.
+static bool move_by_key(int key, size_t page, size_t *position)
 {
     size_t step = key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN ? page : 1;
     if (key == PRESS_UP || key == 'k' || key == PRESS_PAGE_UP)
@@ -44,7 +46,7 @@ static bool travel(int key, size_t page, size_t *position)
     return true;
 }
 
-// Shows why no key will be answered for a moment.
+// Shows a message before slow work, during which keys are not read.
 static void announce(struct view *view, const char *message)
 {
     buffer_append_text(&view->message, message);
@@ -72,7 +74,7 @@ static void open_page(struct view *view)
     view->wrapped_width = view->first_line = 0;
 }
 
-// The screen stands still meanwhile.
+// The longest that forced collections may take. It is short, as the screen is frozen meanwhile.
 enum {
     COLLECT_SECONDS = 10
 };
@@ -124,7 +126,7 @@ static void press_to_sort(struct top_table *table, int key)
 static void press_in_table(struct view *view, int key)
 {
     size_t position = view->selected;
-    if (travel(key, view->room, &position))
+    if (move_by_key(key, view->room, &position))
         select_row(view, position);
     else if (key == PRESS_ENTER)
         open_page(view);
@@ -154,7 +156,7 @@ static void press_in_filter(struct view *view, int key)
     } else if (key >= ' ' && key <= UINT8_MAX) {
         if (size + 1 < sizeof view->filter)
             view->filter[size++] = (char)key;
-    } else if (travel(key, view->room, &position)) {
+    } else if (move_by_key(key, view->room, &position)) {
         select_row(view, position);
     }
     view->filter[size] = '\0';
@@ -165,7 +167,7 @@ static void press_in_page(struct view *view, int key)
     if (key == PRESS_ESCAPE || key == PRESS_LEFT || key == PRESS_ERASE)
         view->mode = VIEW_TABLE;
     else
-        (void)travel(key == ' ' ? PRESS_PAGE_DOWN : key, view->room, &view->first_line);
+        (void)move_by_key(key == ' ' ? PRESS_PAGE_DOWN : key, view->room, &view->first_line);
 }
 
 static void press(struct view *view, int key)

@@ -14,7 +14,7 @@
 #define TEMPORARY_BYTES (UINT64_C(32) << 20)
 
 enum {
-    ECHO_MS = 20
+    SECOND_SIGNAL_MS = 20
 };
 
 static volatile sig_atomic_t end_is_asked;
@@ -33,7 +33,7 @@ static void catch_signals(void)
     const struct sigaction action = {.sa_handler = ask_for_end, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         struct sigaction before;
-        // Under nohup, a hang-up is to be outlived.
+        // nohup ignores SIGHUP so that the command outlives its terminal, and that must stay so.
         if (endings[i] != SIGHUP || sigaction(SIGHUP, NULL, &before) != 0 ||
             before.sa_handler != SIG_IGN)
             (void)sigaction(endings[i], &action, NULL);
@@ -61,7 +61,8 @@ static bool claim_folder(struct watch *watch, struct error *error)
     return output_folder_claim(&watch->folder, name, OUTPUT_FOLDER_FRESH, error);
 }
 
-// A recording that was joined comes in portions. None of its past may count in a rate.
+// A recording that was already under way is copied in portions. They are all read before the first
+// review, so that old compilations do not count in the first rates.
 static bool catch_up(struct watch *watch, struct error *error)
 {
     const struct follower *follower = &watch->follower;
@@ -107,10 +108,10 @@ bool watch_finish(struct watch *watch, bool is_seen, struct error *error)
     const struct watch_request *request = watch->request;
     bool is_live = watch->state == ATTACHMENT_LIVE;
     bool settles = is_live && request->forces_collections && (is_seen || request->output);
-    // timeout(1) signals twice, the command and then its group. Only a later signal cuts this
-    // short.
+    // timeout(1) signals twice, first the command and then its group. We wait for the second signal
+    // and forget both, so that only a later one interrupts the steps below.
     if (end_is_asked)
-        while (poll(NULL, 0, ECHO_MS) < 0)
+        while (poll(NULL, 0, SECOND_SIGNAL_MS) < 0)
             continue;
     end_is_asked = 0;
     struct error trouble;
@@ -143,7 +144,8 @@ void watch_close(struct watch *watch)
     target_close(&watch->target);
     if (watch->temporary[0])
         remove_recording(watch->temporary);
-    // As in `top | head`: end the way that other commands do, now that nothing is left behind.
+    // If the reader went away, as in `top | head`, die of SIGPIPE like other commands. That had to
+    // wait until the temporary recording was removed.
     if (pipe_is_broken && signal(SIGPIPE, SIG_DFL) != SIG_ERR)
         (void)raise(SIGPIPE);
 }
@@ -159,9 +161,10 @@ bool watch_review(struct watch *watch, struct error *error)
 {
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
     uint64_t interval_ns = watch->request->interval_ns;
-    // The beat is kept, unless it was missed by so much that the next interval would be a sliver.
-    bool is_on_beat = now_ns - watch->next_review_ns < interval_ns / 2;
-    watch->next_review_ns = (is_on_beat ? watch->next_review_ns : now_ns) + interval_ns;
+    // Reviews keep to a fixed schedule. If this one is late by half an interval or more, the
+    // schedule starts anew, so that the next interval is not very short.
+    bool is_on_schedule = now_ns - watch->next_review_ns < interval_ns / 2;
+    watch->next_review_ns = (is_on_schedule ? watch->next_review_ns : now_ns) + interval_ns;
     return follower_review(&watch->follower, now_ns, error);
 }
 
@@ -179,7 +182,8 @@ bool watch_is_over(const struct watch *watch)
 
 int watch_sleep_ms(const struct watch *watch)
 {
-    // A review that is overdue is not wanted at present, and the difference wraps around.
+    // A review stays overdue while the caller wants none, as in a paused view. The difference then
+    // wraps around to a large number, which gives the full PUMP_NS.
     uint64_t left_ns = watch->next_review_ns - clock_ns(CLOCK_MONOTONIC);
     return (int)((left_ns < PUMP_NS ? left_ns : PUMP_NS) / NS_PER_MS) + 1;
 }
@@ -189,7 +193,8 @@ uint64_t watch_elapsed_ns(const struct watch *watch)
     return watch->follower.review.time_ns - watch->start_ns;
 }
 
-// The recording repeats what the attachment warns of, with the same first clause at least.
+// The recording holds the attachment's warnings too, though perhaps with another ending. So they
+// are compared by the text before the first comma.
 static bool is_repeat(const struct watch *watch, const char *warning)
 {
     const char *told = NULL;

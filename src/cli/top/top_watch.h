@@ -1,4 +1,6 @@
-// What `top` watches: the attachment, the recording that it fills, and the follower of that.
+// What `top` watches: the attachment to a process, the recording that the attachment fills, and the
+// follower that reads the recording. A review works out the figures that are shown, once in each
+// interval. The watch borrows its request, and is for the main thread.
 #pragma once
 
 #include "analysis/report/follower.h"
@@ -30,12 +32,13 @@ struct watch {
 // Catches the signals that end a command. The watch must not move, and must be closed even after a
 // failure.
 bool watch_open(struct watch *watch, const struct watch_request *request, struct error *error);
-// Ends the recording and reads the rest of it. With --gc, and if anyone will see the result, it
-// settles leak against churn first.
+// Ends the recording and reads the rest of it. With --gc it first forces the collections that tell
+// a leak from churn, but only if the result will be shown (`is_seen`) or the recording is kept.
 bool watch_finish(struct watch *watch, bool is_seen, struct error *error);
 void watch_close(struct watch *watch);
 
-// Copies and reads what is new. Fails only for lack of memory; `state` tells of the process.
+// Copies and reads what is new. It fails only for lack of memory. If the process has ended or the
+// connection broke, that shows in `state`.
 bool watch_pump(struct watch *watch, struct error *error);
 bool watch_review(struct watch *watch, struct error *error);
 bool watch_review_is_due(const struct watch *watch);
@@ -44,7 +47,7 @@ bool watch_is_over(const struct watch *watch);
 // How long the caller may sleep before it pumps again.
 int watch_sleep_ms(const struct watch *watch);
 
-// As of the last review.
+// The time from the start of the watch to the last review.
 uint64_t watch_elapsed_ns(const struct watch *watch);
 // Sentences for the user, not yet escaped. NULL past the last.
 const char *watch_warning(const struct watch *watch, size_t index);
