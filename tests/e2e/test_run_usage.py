@@ -44,3 +44,12 @@ def test_wrong_usage_changes_nothing(tmp_path, words, complaint):
     result = jitledger(*words, cwd=tmp_path, expect=2)
     assert complaint in result.stderr and result.stdout == ""
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "words, culprit",
+    [(["--json", "-xq"], "-x"), (["--quiet=1"], "--quiet=1"), (["--help=1"], "--help=1")],
+)
+def test_a_refusal_names_the_option_at_fault(words, culprit):
+    refusal = jitledger("run", *words, "--", "true", expect=2).stderr
+    assert f"run does not take the option {culprit}. " in refusal

@@ -3,9 +3,10 @@
 #include <getopt.h>
 #include <stdio.h>
 
-// For a long option, getopt_long returns this plus the row's index.
+// What getopt_long returns for long options. These codes lie above those of the short options.
 enum {
-    FIRST_LONG_CODE = 256
+    LONG_HELP_CODE = 256,
+    FIRST_LONG_CODE // plus the row's index
 };
 
 // The options in the two forms that getopt_long wants.
@@ -31,17 +32,18 @@ static void make_getopt_tables(struct getopt_tables *tables, const struct comman
         if (row->letter && row->value)
             *end++ = ':';
     }
-    tables->names[list->count] = (struct option){.name = "help", .val = 'h'};
+    tables->names[list->count] = (struct option){.name = "help", .val = LONG_HELP_CODE};
 }
 
 // `code` is ':' if an option lacks its value, and '?' for any other mistake.
 static int fail_bad_option(const struct invocation *call, int code)
 {
     const char *name = call->command->name;
-    // Inside a cluster of short options, optind has not yet passed the word at fault.
+    // Inside a cluster of short options, optind has not yet passed the word at fault. So a short
+    // option is named by its letter.
     const char *word = call->argv[optind - 1];
     const char letter[] = {'-', (char)optopt, '\0'};
-    if (optopt > ' ' && optopt <= '~' && strncmp(word, "--", 2) != 0)
+    if (optopt > ' ' && optopt <= '~')
         word = letter;
     if (code == ':')
         return cli_fail("%s needs a value. See 'jitledger help %s'.", word, name);
@@ -68,7 +70,7 @@ bool command_parse(struct invocation *call, void *request)
         int code = getopt_long(call->argc, call->argv, tables.letters, tables.names, NULL);
         if (code == -1)
             break;
-        if (code == 'h')
+        if (code == 'h' || code == LONG_HELP_CODE)
             call->exit_code = command_print_help(call->command);
         else if (code == '?' || code == ':')
             call->exit_code = fail_bad_option(call, code);
