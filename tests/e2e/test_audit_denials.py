@@ -109,8 +109,10 @@ def test_note_gives_the_name_that_nearly_matched():
     [("site = Suspicious.cs:23", "site = Type.Method"), ("site = ^Tricks.*$", "wildcards")],
 )
 def test_rule_that_can_never_match_is_told_of(line, remedy):
-    message = audit(f"[deny it]\n{line}\n", expect=0).stderr
-    assert "can never match" in message and remedy in message
+    # The policy loads and denies nothing; the exit code is that of the built-in rules.
+    result = audit(f"[deny it]\n{line}\n", expect=1)
+    assert sites(result) == set()
+    assert "can never match" in result.stderr and remedy in result.stderr
 
     result = audit(f"[deny it]\n{line}\nsite = Reports.Scale\n")
     assert sites(result) == {"Reports.Scale"} and "can never match" in result.stderr
