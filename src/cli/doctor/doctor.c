@@ -6,7 +6,7 @@
 #include "cli/doctor/doctor_setup.h"
 #include "diagnostics/runtime.h"
 #include "diagnostics/runtime_socket.h"
-#include "export/emit.h"
+#include "view/emit.h"
 
 enum {
     STATUS_WIDTH = 9,

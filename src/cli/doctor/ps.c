@@ -6,8 +6,8 @@
 #include "cli/obstacles/obstacles_survey.h"
 #include "diagnostics/proc.h"
 #include "diagnostics/runtime.h"
-#include "export/emit.h"
 #include "os/own_executable.h"
+#include "view/emit.h"
 
 #include <pwd.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // Receives the datagrams in which agents report what they cannot write into the recording, and
-// turns them into warnings for `run`. A listener is for one thread, and trouble_close frees all it
+// turns them into warnings for `run`. The struct is for one thread, and trouble_close frees all it
 // holds.
 #pragma once
 

@@ -122,7 +122,7 @@ static void draw_row(const struct view *view, size_t index, size_t line, struct 
     const struct top_entry *entry = top_table_entry(&view->table, index);
     top_table_row(&view->table, entry, text);
     if (view->table.widths[TOP_VERDICT]) {
-        unsigned ink = entry->row->kind <= FINDING_FAILED ? INK_RED : INK_YELLOW;
+        unsigned ink = site_row_is(entry->row, FINDING_IS_GRAVE) ? INK_RED : INK_YELLOW;
         size_t label = text->size < TOP_VERDICT_WIDTH ? text->size : TOP_VERDICT_WIDTH;
         terminal_draw(line, 0, (struct span){text->data, label}, INK_STRONG | ink);
         terminal_draw(line, label, (struct span){text->data + label, text->size - label},
