@@ -20,7 +20,7 @@ target_link_options(agent PRIVATE
     LINKER:-z,nodelete
     LINKER:-z,now
     LINKER:-z,defs)
-# src/agent/core/degradation.c notices each allocation that fails.
+# src/agent/core/allocation.c notices each allocation that fails.
 target_link_options(agent PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 foreach(target agent ${agent_parts})

@@ -29,8 +29,9 @@ target_link_options(failing_agent PRIVATE ${wrappers})
 add_agent_variant(counting_agent cmake/agent.map
     $<TARGET_OBJECTS:agent> tests/faults/heap_counter.c)
 
-# Under ThreadSanitizer: the agent, and the containers and writer that its threads share.
-file(GLOB watched_sources CONFIGURE_DEPENDS src/base/*.c src/record/writer.c src/record/ledger.c)
+# Under ThreadSanitizer: the agent, its platform code, and the containers and writer that its threads share.
+file(GLOB watched_sources CONFIGURE_DEPENDS
+    src/base/*.c src/os/own_*.c src/arch/*.c src/clr/*.c src/record/writer.c src/record/ledger.c)
 set(watchers tests/faults/watched_libc.c tests/faults/watched_order.c)
 add_library(watched_objects OBJECT EXCLUDE_FROM_ALL ${agent_sources} ${watched_sources})
 target_compile_options(watched_objects PRIVATE -fsanitize=thread -O0 -g1 -U_FORTIFY_SOURCE -w)

@@ -1,8 +1,130 @@
+// Implements arch.h for x86-64.
 #include "arch/arch.h"
 
+#if defined(__x86_64__)
+
+#include "base/reader.h"
+
 #include <elf.h>
+#include <string.h>
+
+// Opcodes of two bytes are written as the little-endian number that they read as.
+enum {
+    CALL_RELATIVE = 0xE8,
+    JUMP_RELATIVE = 0xE9,
+    CALL_THROUGH_CELL = 0x15FF,
+    JUMP_THROUGH_CELL = 0x25FF,
+    LOAD_RAX = 0xB848,
+    JUMP_TO_RAX = 0xE0FF,
+
+    JUMP_RELATIVE_SIZE = 5,
+    JUMP_THROUGH_CELL_SIZE = 6,
+    LOAD_RAX_SIZE = 10,
+    JUMP_TO_RAX_SIZE = 2,
+
+    CONTEXT_RSP_OFFSET = 0x98,
+    STUB_TO_CELL_DISTANCE = 0x4000,
+};
 
 uint16_t arch_machine(void)
 {
     return EM_X86_64;
 }
+
+uintptr_t arch_context_stack_pointer(struct span context)
+{
+    uintptr_t pointer = 0;
+    if (context.data && context.size >= CONTEXT_RSP_OFFSET + sizeof pointer)
+        memcpy(&pointer, context.data + CONTEXT_RSP_OFFSET, sizeof pointer);
+    return pointer;
+}
+
+uintptr_t arch_return_address_slot(uintptr_t stack_pointer)
+{
+    return stack_pointer - sizeof(uintptr_t);
+}
+
+static uint16_t two_bytes_at(const uint8_t *code)
+{
+    return (uint16_t)(code[0] | code[1] << 8);
+}
+
+// A relative instruction ends in a 32-bit distance, which counts from the instruction's end.
+static uint64_t relative_operand(const uint8_t *instruction, size_t size, uint64_t address)
+{
+    int32_t distance = 0;
+    memcpy(&distance, instruction + size - sizeof distance, sizeof distance);
+    return address + size + (uint64_t)distance;
+}
+
+struct arch_target arch_target_at(struct span code, size_t offset)
+{
+    struct reader reader = reader_of(code);
+    reader_seek(&reader, offset);
+    unsigned opcode = reader_u8(&reader);
+    bool is_direct = opcode == CALL_RELATIVE || opcode == JUMP_RELATIVE;
+    if (!is_direct)
+        opcode |= (unsigned)reader_u8(&reader) << 8;
+
+    struct arch_target target = {0};
+    if (is_direct || opcode == CALL_THROUGH_CELL || opcode == JUMP_THROUGH_CELL) {
+        uint64_t distance = (uint64_t)(int32_t)reader_u32(&reader);
+        target = (struct arch_target){(uintptr_t)code.data + reader.offset + distance, is_direct,
+                                      !is_direct};
+    } else if (opcode == LOAD_RAX) {
+        // A far call loads its target, or its cell, into rax first.
+        target = (struct arch_target){reader_u64(&reader), true, true};
+    }
+    return reader.failed ? (struct arch_target){0} : target;
+}
+
+struct arch_target arch_call_before(const uint8_t bytes[ARCH_CALL_BYTES], uint64_t return_address)
+{
+    return (struct arch_target){
+        .address = relative_operand(bytes, ARCH_CALL_BYTES, return_address - ARCH_CALL_BYTES),
+        .may_be_code = bytes[1] == CALL_RELATIVE,
+        .may_be_cell = two_bytes_at(bytes) == CALL_THROUGH_CELL,
+    };
+}
+
+uint64_t arch_entry_stub_method_cell(const uint8_t bytes[ARCH_ENTRY_STUB_BYTES], uint64_t address)
+{
+    // jmp [cell]; mov r10, [cell + 8]
+    static const uint8_t stub[ARCH_ENTRY_STUB_BYTES] = {0xFF, 0x25, 0xFA, 0x3F, 0x00, 0x00, 0x4C,
+                                                        0x8B, 0x15, 0xFB, 0x3F, 0x00, 0x00};
+    return memcmp(bytes, stub, sizeof stub) == 0
+               ? address + STUB_TO_CELL_DISTANCE + sizeof(uintptr_t)
+               : 0;
+}
+
+uint64_t arch_entry_stub_of_cell(uint64_t cell)
+{
+    return cell - STUB_TO_CELL_DISTANCE;
+}
+
+uint64_t arch_context_stub_cell(const uint8_t bytes[ARCH_CONTEXT_STUB_BYTES], uint64_t address)
+{
+    // mov r10, [cell]
+    static const uint8_t load_r10[] = {0x4C, 0x8B, 0x15};
+    return memcmp(bytes, load_r10, sizeof load_r10) == 0
+               ? relative_operand(bytes, ARCH_CONTEXT_STUB_BYTES, address)
+               : 0;
+}
+
+struct arch_jump arch_jump_at(const uint8_t *code, uint64_t code_size)
+{
+    if (code_size >= LOAD_RAX_SIZE + JUMP_TO_RAX_SIZE && two_bytes_at(code) == LOAD_RAX &&
+        two_bytes_at(code + LOAD_RAX_SIZE) == JUMP_TO_RAX)
+        return (struct arch_jump){.size = LOAD_RAX_SIZE + JUMP_TO_RAX_SIZE};
+    struct arch_jump jump = {.is_direct = code[0] == JUMP_RELATIVE};
+    if (jump.is_direct)
+        jump.size = JUMP_RELATIVE_SIZE;
+    else if (code[0] == (uint8_t)JUMP_THROUGH_CELL && two_bytes_at(code) == JUMP_THROUGH_CELL)
+        jump.size = JUMP_THROUGH_CELL_SIZE;
+    else
+        return jump;
+    jump.operand = relative_operand(code, jump.size, (uintptr_t)code);
+    return jump;
+}
+
+#endif

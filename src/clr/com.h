@@ -1,5 +1,7 @@
-// The binary conventions of the runtime's interfaces: an object starts with a pointer to a table
-// of functions, and each function takes the object first.
+// The binary conventions of the runtime's interfaces: an object starts with a pointer to a table of
+// functions, and each function takes the object first. The headers of this folder only declare the
+// runtime's calls. Which thread may make each is the runtime's rule, and the caller releases any
+// interface that it is given.
 #pragma once
 
 #include <stdbool.h>
@@ -22,6 +24,7 @@ typedef uint16_t clr_char;
 #define CORPROF_E_MODULE_IS_DYNAMIC ((hresult)0x8013137A)
 #define CORPROF_E_REJIT_NOT_ENABLED ((hresult)0x8013137C)
 #define CORPROF_E_FUNCTION_IS_COLLECTIBLE ((hresult)0x8013137E)
+#define CORPROF_E_REJIT_INLINING_DISABLED ((hresult)0x80131383)
 #define CORPROF_E_MODULE_IS_ENC ((hresult)0x8013138A)
 #define CORPROF_E_PROFILER_NOT_ATTACHABLE ((hresult)0x80131368)
 #define CORPROF_E_PROFILER_ALREADY_ACTIVE ((hresult)0x8013136A)

@@ -48,6 +48,12 @@ struct clr_function {
     rejit_id version;
 };
 
+// A method's definition, laid out like the runtime's COR_PRF_METHOD.
+struct method_ref {
+    module_id module;
+    uint32_t token;
+};
+
 struct clr_code_range {
     uintptr_t start;
     size_t size;

@@ -1,5 +1,6 @@
 // Binds the thread and loader calls to the versions that every glibc has. Without this, an agent
-// built on a recent system does not load on an old one. Include it in place of <pthread.h>.
+// built on a recent system does not load on an old one. Code that the agent links includes it in
+// place of <pthread.h>.
 #pragma once
 
 #include <pthread.h>

@@ -1,7 +1,7 @@
 // The runtime keeps two orders without a lock, where ThreadSanitizer cannot see them: no callback
 // comes before the agent's initialization has returned, and no probe runs before its IL is written.
 // Each thread learns of these when it next enters a function of the agent.
-#include "agent/core/agent.h"
+#include "agent/session/lifecycle.h"
 #include "agent/probes/probe_il.h"
 
 #include <stdatomic.h>

@@ -35,11 +35,11 @@ def _locate(addresses):
 
 
 def _is_agents(path):
-    return "/src/agent/" in path and not path.endswith("/degradation.c")
+    return "/src/agent/" in path and not path.endswith("/allocation.c")
 
 
 def _is_user(path):
-    return _is_agents(path) or "/src/record/" in path
+    return _is_agents(path) or "/src/record/" in path or "/src/os/" in path
 
 
 def _site(call, chain, located):

@@ -1,6 +1,10 @@
-// What the system denied the agent or the program, where that costs a detail and not a whole
-// record.
+// A degradation is something that the system denied the agent or the program, and that costs the
+// recording a detail and not a whole record. It is noted where it happens, and reported later.
+// Nothing here takes a lock or memory, so it may be called anywhere, on any thread.
 #pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
 
 enum degradation {
     DEGRADATION_MEMORY, // noted for every allocation that fails, wherever it is
@@ -14,7 +18,12 @@ enum degradation {
     DEGRADATION_COUNT
 };
 
-// It takes no lock and no memory, so it may be called anywhere.
+struct degradation_notice {
+    const char *text;
+    bool lingers;  // its effects stay in tables that later sessions use, so they report it too
+    bool is_minor; // it takes nothing from the recording
+};
+
 void degradation_note(enum degradation degradation);
-// Writes a notice for each, once a session. No lock may be held.
-void degradations_report(void);
+// The notice, if the degradation was noted and this session has not taken it yet. Otherwise NULL.
+const struct degradation_notice *degradation_take(enum degradation degradation, uint64_t session);

@@ -1,5 +1,6 @@
-// The agent's locks. None is ever held across a call into the runtime, which may wait for a
-// garbage collection that in turn waits for a thread that wants the lock.
+// Short names for taking and releasing a mutex. The agent never holds one across a call into the
+// runtime: that call may wait for a garbage collection, which in turn waits for a thread that wants
+// the lock.
 #pragma once
 
 #include "os/glibc.h"

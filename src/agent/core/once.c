@@ -1,6 +1,6 @@
 #include "agent/core/once.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/session_state.h"
 
 enum {
     MOST_REMEMBERED = 16384
@@ -9,7 +9,7 @@ enum {
 bool once_is_first(struct once *once, uint64_t key)
 {
     lock(&once->lock);
-    uint64_t session = agent.session;
+    uint64_t session = session_number();
     if (once->session != session || once->seen.count >= MOST_REMEMBERED)
         map_free(&once->seen);
     once->session = session;

@@ -1,4 +1,5 @@
-// Keeps a session from recording one thing twice. Thread-safe.
+// Keeps a session from recording one thing twice, by remembering its key. Each user owns a static
+// `struct once`, and any thread may ask it.
 #pragma once
 
 #include "agent/core/lock.h"
@@ -15,5 +16,6 @@ struct once {
         .lock = PTHREAD_MUTEX_INITIALIZER \
     }
 
-// Its memory is bounded: when that is full it forgets, so things repeat but none is left out.
+// True the first time that the open session sees this key. A full set forgets all its keys, so a
+// thing may be recorded again, but is never left out.
 bool once_is_first(struct once *once, uint64_t key);

@@ -1,26 +1,35 @@
 #include "agent/core/thread.h"
 
 #include "agent/core/degradation.h"
-#include "agent/jit/active_jit.h"
+#include "clr/internals.h"
 #include "os/glibc.h"
+#include "os/own_threads.h"
 
+#include <stddef.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-// A key, since glibc aborts when it cannot allocate a loaded library's _Thread_local variable.
+// This is a key and not a _Thread_local, because glibc aborts when it cannot allocate such a
+// variable for a library that was loaded late.
 static pthread_key_t key;
+static struct thread_part *parts;
+static size_t thread_size = sizeof(struct thread);
 
-static void thread_ended(void *value)
+void thread_part_add(struct thread_part *part)
 {
-    struct thread *thread = value;
-    while (thread->jit)
-        active_jit_fail(thread);
-    source_free(thread->next_source);
-    buffer_free(&thread->slow_arguments);
-    buffer_free(&thread->pattern);
-    buffer_free(&thread->load_context);
+    if (part->offset)
+        return;
+    size_t alignment = _Alignof(max_align_t);
+    part->offset = (thread_size + alignment - 1) / alignment * alignment;
+    thread_size = part->offset + part->size;
+    part->next = parts;
+    parts = part;
+}
+
+static void thread_ended(void *thread)
+{
+    for (const struct thread_part *part = parts; part; part = part->next)
+        if (part->end)
+            part->end(thread, thread_part_of(thread, part));
     free(thread);
 }
 
@@ -29,29 +38,12 @@ bool threads_init(void)
     return pthread_key_create(&key, thread_ended) == 0;
 }
 
-static void find_stack(struct thread *thread)
-{
-    pthread_attr_t attributes;
-    void *low = NULL;
-    size_t size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) {
-        degradation_note(DEGRADATION_THREAD);
-        return;
-    }
-    if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
-        thread->stack_low = (uintptr_t)low;
-        thread->stack_high = (uintptr_t)low + size;
-    }
-    (void)pthread_attr_destroy(&attributes);
-}
-
-// No call tells the runtime's tiering thread from others, but the runtime names it.
 static bool is_tiering_thread(void)
 {
-    char name[17] = "";
-    if (prctl(PR_GET_NAME, name) != 0)
+    char name[THREAD_NAME_SIZE];
+    if (!own_thread_name(name))
         degradation_note(DEGRADATION_THREAD);
-    return span_starts_with(span_of(name), ".NET Tiered");
+    return span_starts_with(span_of(name), CLR_TIERING_THREAD_PREFIX);
 }
 
 struct thread *thread_if_known(void)
@@ -64,14 +56,15 @@ struct thread *thread_current(void)
     struct thread *thread = thread_if_known();
     if (thread)
         return thread;
-    thread = calloc(1, sizeof *thread);
+    thread = calloc(1, thread_size);
     if (!thread || pthread_setspecific(key, thread) != 0) {
         degradation_note(DEGRADATION_THREAD);
         free(thread);
         return NULL;
     }
-    thread->id = (uint64_t)syscall(SYS_gettid);
+    thread->id = own_thread_id();
     thread->compiles_in_background = is_tiering_thread();
-    find_stack(thread);
+    if (!own_thread_stack(&thread->stack_low, &thread->stack_high))
+        degradation_note(DEGRADATION_THREAD);
     return thread;
 }

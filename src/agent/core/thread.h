@@ -1,44 +1,40 @@
-// What the agent keeps for each thread that calls it, and the chain of its native frames.
+// What the agent knows of each thread that calls it, and room in which other modules keep their own
+// state for that thread. A `struct thread` is used only by its own thread, and is freed when that
+// thread ends.
 #pragma once
 
-#include "record/probe_records.h"
+#include "arch/arch.h"
 
 struct thread {
     uint64_t id;
     bool compiles_in_background;
     uintptr_t stack_low, stack_high; // both 0 if unknown
-    struct active_jit *jit;          // the innermost compilation in flight
-    // The outermost of those that are known to have failed, but are not written yet, and since
-    // when.
-    const struct active_jit *abandoned;
-    uint64_t abandoned_ns;
-
-    // Left by one hook for the next, or for a callback.
-    uint64_t new_method_name;
-    struct definition *new_method_stack;
-    bool new_method_is_regex;
-    struct buffer pattern; // of the regex that is being compiled just now
-    struct buffer load_context;
-    uintptr_t loading_slot; // see loaded_bytes.h
-    uint64_t loading_session;
-    struct source *next_source;
-    struct record_slow_call slow_call;
-    struct buffer slow_arguments;
 };
+
+// One module's state in every thread. It starts zeroed. All parts share the thread's allocation, so
+// getting at one cannot fail and costs an addition.
+struct thread_part {
+    size_t size;
+    // Frees what the state holds, on the thread that is ending. It may be NULL.
+    void (*end)(struct thread *thread, void *state);
+
+    size_t offset; // this and the next belong to thread.c
+    struct thread_part *next;
+};
+
+// Call it before any thread is known. The part must be static. Adding it again does nothing.
+void thread_part_add(struct thread_part *part);
+
+static inline void *thread_part_of(const struct thread *thread, const struct thread_part *part)
+{
+    return (char *)thread + part->offset;
+}
 
 bool threads_init(void);
 // NULL when memory runs out.
 struct thread *thread_current(void);
 // NULL if this thread has never needed one.
 struct thread *thread_if_known(void);
-
-// What a frame pointer points at. The runtime, the agent and most managed code keep one.
-struct native_frame {
-    const struct native_frame *caller;
-    uintptr_t return_address;
-};
-
-#define CURRENT_NATIVE_FRAME() ((const struct native_frame *)__builtin_frame_address(0))
 
 // Code without frame pointers leaves any value in the chain, so each link is checked to lie
 // further out on this thread's stack. NULL where the chain ends.

@@ -2,16 +2,16 @@
 
 #include "agent/core/lock.h"
 #include "base/clock.h"
+#include "os/own_threads.h"
 
 #include <stdlib.h>
-#include <sys/prctl.h>
 
 struct task {
     struct task *next;
     worker_job *job;
     void *argument;
     bool is_done;
-    bool is_abandoned; // the worker frees it
+    bool is_abandoned; // its caller has stopped waiting, so the worker frees it
 };
 
 struct worker {
@@ -23,27 +23,12 @@ struct worker {
 
 static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t task_done = PTHREAD_COND_INITIALIZER;
-static struct worker usual = {.task_added = PTHREAD_COND_INITIALIZER};
-static struct worker aside = {.task_added = PTHREAD_COND_INITIALIZER};
-
-bool own_thread_start(void *(*body)(void *))
-{
-    sigset_t all, before;
-    pthread_attr_t attributes;
-    pthread_t thread;
-    (void)sigfillset(&all);
-    (void)pthread_attr_init(&attributes);
-    (void)pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    (void)pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&thread, &attributes, body, NULL);
-    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
-    (void)pthread_attr_destroy(&attributes);
-    return error == 0;
-}
+static struct worker primary = {.task_added = PTHREAD_COND_INITIALIZER};
+static struct worker spare = {.task_added = PTHREAD_COND_INITIALIZER};
 
 static void serve(struct worker *worker, const char *name)
 {
-    (void)prctl(PR_SET_NAME, name);
+    own_thread_set_name(name);
     lock(&queue_lock);
     for (;;) {
         while (!worker->queue)
@@ -64,13 +49,13 @@ static void serve(struct worker *worker, const char *name)
 
 static void *work(void *unused)
 {
-    serve(&usual, "jitledger-work");
+    serve(&primary, "jitledger-work");
     return unused;
 }
 
-static void *work_aside(void *unused)
+static void *work_as_spare(void *unused)
 {
-    serve(&aside, "jitledger-aside");
+    serve(&spare, "jitledger-aside");
     return unused;
 }
 
@@ -80,9 +65,9 @@ static enum job_outcome call(struct worker *worker, worker_job *job, void *argum
     uint64_t end = clock_ns(CLOCK_REALTIME) + limit_ms * NS_PER_MS;
     struct timespec deadline = {(time_t)(end / NS_PER_SECOND), (long)(end % NS_PER_SECOND)};
     struct task *task = calloc(1, sizeof *task);
-    bool is_aside = worker == &aside;
+    bool is_spare = worker == &spare;
     lock(&queue_lock);
-    worker->is_running = worker->is_running || own_thread_start(is_aside ? work_aside : work);
+    worker->is_running = worker->is_running || own_thread_start(is_spare ? work_as_spare : work);
     if (!task || !worker->is_running || (worker->overdue && !queues_when_late)) {
         unlock(&queue_lock);
         free(task);
@@ -109,15 +94,15 @@ static enum job_outcome call(struct worker *worker, worker_job *job, void *argum
 
 bool worker_call_within(worker_job *job, void *argument, uint64_t limit_ms)
 {
-    return call(&usual, job, argument, limit_ms, true) == JOB_DONE;
+    return call(&primary, job, argument, limit_ms, true) == JOB_DONE;
 }
 
 enum job_outcome worker_call_unless_late(worker_job *job, void *argument, uint64_t limit_ms)
 {
-    return call(&usual, job, argument, limit_ms, false);
+    return call(&primary, job, argument, limit_ms, false);
 }
 
-enum job_outcome worker_call_aside(worker_job *job, void *argument, uint64_t limit_ms)
+enum job_outcome worker_call_on_spare(worker_job *job, void *argument, uint64_t limit_ms)
 {
-    return call(&aside, job, argument, limit_ms, false);
+    return call(&spare, job, argument, limit_ms, false);
 }

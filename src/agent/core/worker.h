@@ -1,5 +1,8 @@
-// Runs jobs on a thread that the runtime does not manage. On its own threads, the runtime refuses
+// Runs jobs on a thread that the runtime does not manage. On its own threads the runtime refuses
 // most calls outside a callback, and ReJIT must not be requested there at all.
+//
+// Any thread but the worker may hand in a job, and waits for it up to a limit. A job that is late
+// still runs, so its argument must outlast the wait: keep it static, or let the job free it.
 #pragma once
 
 #include <stdbool.h>
@@ -7,7 +10,7 @@
 
 typedef void worker_job(void *argument);
 
-// False if the job is not done after `limit_ms`. It may still run, so its argument must last.
+// False if the job is not done after `limit_ms`, or could not be queued at all.
 bool worker_call_within(worker_job *job, void *argument, uint64_t limit_ms);
 
 enum job_outcome {
@@ -19,9 +22,6 @@ enum job_outcome {
 // For a thread of the program. The job is refused while an earlier one is overdue, so that a worker
 // that is stuck does not cost the program the whole limit again and again.
 enum job_outcome worker_call_unless_late(worker_job *job, void *argument, uint64_t limit_ms);
-// For a job that may block on one of the program's locks. It is refused in the same way, and gets
-// a second thread, so that no other job waits behind it.
-enum job_outcome worker_call_aside(worker_job *job, void *argument, uint64_t limit_ms);
-
-// Starts a detached thread on which none of the program's signals land.
-bool own_thread_start(void *(*body)(void *));
+// For a job that may block on one of the program's locks. It is refused in the same way, and runs
+// on a spare thread, so that no other job waits behind it.
+enum job_outcome worker_call_on_spare(worker_job *job, void *argument, uint64_t limit_ms);

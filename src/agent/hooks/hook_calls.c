@@ -1,10 +1,12 @@
 #include "agent/hooks/hook_calls.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/degradation.h"
+#include "agent/core/session_state.h"
 #include "agent/jit/active_jit.h"
+#include "agent/jit/active_jits.h"
 #include "agent/jit/creations.h"
 #include "agent/jit/loaded_bytes.h"
+#include "agent/jit/module_loads.h"
 #include "agent/jit/native_targets.h"
 #include "agent/runtime/collections.h"
 #include "agent/runtime/no_gc_region.h"
@@ -19,6 +21,36 @@ enum {
     LONGEST_LITERAL = 16 * 1024
 };
 
+// What one hook leaves for the next on the same thread.
+struct hook_state {
+    uint64_t name_hash; // this and the next two are of the dynamic method that is being constructed
+    struct definition *stack;
+    bool is_regex;
+    struct buffer pattern; // of the regex that is being compiled just now
+};
+
+static void thread_ended(UNUSED struct thread *thread, void *state)
+{
+    buffer_free(&((struct hook_state *)state)->pattern);
+}
+
+static struct thread_part part = {.size = sizeof(struct hook_state), .end = thread_ended};
+
+static struct hook_state *state_of(const struct thread *thread)
+{
+    return thread_part_of(thread, &part);
+}
+
+void hook_calls_init(void)
+{
+    thread_part_add(&part);
+}
+
+void hook_calls_forget_pattern(const struct thread *thread)
+{
+    buffer_clear(&state_of(thread)->pattern);
+}
+
 int on_method_name(intptr_t value)
 {
     struct thread *thread = thread_current();
@@ -29,16 +61,16 @@ int on_method_name(intptr_t value)
     object_append_string(&name, object_at(value), LONGEST_NAME);
     // The runtime's copy of the name ends at the first zero.
     struct span text = span_of(buffer_text(&name));
-    thread->new_method_name = creation_name_hash(text);
+    state_of(thread)->name_hash = creation_name_hash(text);
     // While a regex is being compiled, the thread may make other methods too, as for reflection.
-    thread->new_method_is_regex = span_starts_with(text, "Regex");
+    state_of(thread)->is_regex = span_starts_with(text, "Regex");
     buffer_free(&name);
     return 0;
 }
 
 static struct span new_method_pattern(const struct thread *thread)
 {
-    return thread->new_method_is_regex ? buffer_span(&thread->pattern) : (struct span){0};
+    return state_of(thread)->is_regex ? buffer_span(&state_of(thread)->pattern) : (struct span){0};
 }
 
 int on_method_created(UNUSED intptr_t value)
@@ -48,8 +80,8 @@ int on_method_created(UNUSED intptr_t value)
         creations_note_unseen();
         return 1;
     }
-    thread->new_method_stack = stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK);
-    return !creation_add_by_name(thread->new_method_name, thread->new_method_stack,
+    state_of(thread)->stack = stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK);
+    return !creation_add_by_name(state_of(thread)->name_hash, state_of(thread)->stack,
                                  new_method_pattern(thread));
 }
 
@@ -57,7 +89,7 @@ int on_method_hashed(intptr_t value)
 {
     struct thread *thread = thread_if_known();
     if (thread)
-        creation_add((uint32_t)value, thread->new_method_name, thread->new_method_stack,
+        creation_add((uint32_t)value, state_of(thread)->name_hash, state_of(thread)->stack,
                      new_method_pattern(thread));
     return 0;
 }
@@ -65,9 +97,9 @@ int on_method_hashed(intptr_t value)
 int on_regex_pattern(intptr_t value)
 {
     struct thread *thread = thread_current();
-    if (thread && !(agent.features & FEATURE_NO_STRINGS)) {
-        buffer_clear(&thread->pattern);
-        object_append_string(&thread->pattern, object_at(value), LONGEST_PATTERN);
+    if (thread && !session_has(FEATURE_NO_STRINGS)) {
+        buffer_clear(&state_of(thread)->pattern);
+        object_append_string(&state_of(thread)->pattern, object_at(value), LONGEST_PATTERN);
     }
     return 0;
 }
@@ -76,7 +108,7 @@ int on_regex_done(UNUSED intptr_t value)
 {
     struct thread *thread = thread_if_known();
     if (thread)
-        buffer_clear(&thread->pattern);
+        hook_calls_forget_pattern(thread);
     return 0;
 }
 
@@ -109,8 +141,8 @@ int on_context_name(intptr_t value)
 {
     struct thread *thread = thread_current();
     if (thread) {
-        buffer_clear(&thread->load_context);
-        object_append_string(&thread->load_context, object_at(value), LONGEST_NAME);
+        buffer_clear(module_load_context(thread));
+        object_append_string(module_load_context(thread), object_at(value), LONGEST_NAME);
     }
     return 0;
 }
@@ -138,71 +170,72 @@ int on_method_read(intptr_t value)
     struct thread *thread = thread_current();
     if (!thread)
         return 0;
-    source_free(thread->next_source);
-    thread->next_source = source_new();
-    if (thread->next_source)
-        thread->next_source->object_hash = (uint32_t)value;
+    struct dynamic_info **next = dynamic_info_next(thread);
+    dynamic_info_free(*next);
+    *next = dynamic_info_new();
+    if (*next)
+        (*next)->object_hash = (uint32_t)value;
     return 0;
 }
 
-static struct source *source_being_read(void)
+static struct dynamic_info *info_being_read(void)
 {
     const struct thread *thread = thread_if_known();
-    return thread ? thread->next_source : NULL;
+    return thread ? *dynamic_info_next(thread) : NULL;
 }
 
 int on_code(intptr_t value)
 {
-    struct source *source = source_being_read();
-    if (source)
-        source->il_size = object_length(object_at(value));
+    struct dynamic_info *info = info_being_read();
+    if (info)
+        info->il_size = object_length(object_at(value));
     return 0;
 }
 
 int on_max_stack(intptr_t value)
 {
-    struct source *source = source_being_read();
-    if (source)
-        source->max_stack = (uint32_t)value;
+    struct dynamic_info *info = info_being_read();
+    if (info)
+        info->max_stack = (uint32_t)value;
     return 0;
 }
 
 int on_locals(intptr_t value)
 {
-    struct source *source = source_being_read();
-    if (source)
-        buffer_append_span(&source->locals, object_bytes(object_at(value)));
+    struct dynamic_info *info = info_being_read();
+    if (info)
+        buffer_append_span(&info->locals, object_bytes(object_at(value)));
     return 0;
 }
 
 int on_raw_clauses(intptr_t value)
 {
-    struct source *source = source_being_read();
-    if (source)
-        (void)method_body_clauses(object_bytes(object_at(value)), &source->clauses);
+    struct dynamic_info *info = info_being_read();
+    if (info)
+        (void)method_body_clauses(object_bytes(object_at(value)), &info->clauses);
     return 0;
 }
 
-static struct source *source_in_flight(void)
+static struct dynamic_info *info_being_compiled(void)
 {
-    const struct thread *thread = thread_if_known();
-    return thread && thread->jit ? thread->jit->source : NULL;
+    const struct active_jit *jit = active_jits_innermost(thread_if_known());
+    return jit ? jit->dynamic_info : NULL;
 }
 
 int on_token(intptr_t value)
 {
-    struct source *source = source_in_flight();
-    if (source) {
-        source->token_in_question = (uint32_t)value;
-        (void)source_resolution(source, source->token_in_question);
+    struct dynamic_info *info = info_being_compiled();
+    if (info) {
+        info->token_in_question = (uint32_t)value;
+        (void)dynamic_info_resolution(info, info->token_in_question);
     }
     return 0;
 }
 
 static struct resolution *resolution_in_question(void)
 {
-    struct source *source = source_in_flight();
-    return source ? source_resolution(source, source->token_in_question) : NULL;
+    struct dynamic_info *info = info_being_compiled();
+    return info ? dynamic_info_resolution(info, info->token_in_question) : NULL;
 }
 
 int on_type(intptr_t value)
@@ -231,18 +264,18 @@ int on_field(intptr_t value)
 
 static void keep_data(const uint8_t *object, bool is_string)
 {
-    struct source *source = source_in_flight();
+    struct dynamic_info *info = info_being_compiled();
     struct resolution *resolution = resolution_in_question();
-    if (!source || !resolution || !object || resolution->is_string || resolution->is_signature)
+    if (!info || !resolution || !object || resolution->is_string || resolution->is_signature)
         return;
     resolution->is_string = is_string;
     resolution->is_signature = !is_string;
-    resolution->data_offset = source->data.size;
+    resolution->data_offset = info->data.size;
     if (is_string)
-        object_append_string(&source->data, object, LONGEST_LITERAL);
+        object_append_string(&info->data, object, LONGEST_LITERAL);
     else
-        buffer_append_span(&source->data, object_bytes(object));
-    resolution->data_size = source->data.size - resolution->data_offset;
+        buffer_append_span(&info->data, object_bytes(object));
+    resolution->data_size = info->data.size - resolution->data_offset;
 }
 
 int on_string(intptr_t value)
@@ -260,12 +293,12 @@ int on_signature(intptr_t value)
 // The JIT may ask for the clauses more than once, and no two are the same.
 int on_clause(intptr_t value)
 {
-    struct source *source = source_in_flight();
-    if (!source)
+    struct dynamic_info *info = info_being_compiled();
+    if (!info)
         return 0;
-    for (size_t at = 0; at < source->clauses.size; at += sizeof(struct il_clause))
-        if (memcmp(source->clauses.data + at, object_at(value), sizeof(struct il_clause)) == 0)
+    for (size_t at = 0; at < info->clauses.size; at += sizeof(struct il_clause))
+        if (memcmp(info->clauses.data + at, object_at(value), sizeof(struct il_clause)) == 0)
             return 0;
-    buffer_append(&source->clauses, object_at(value), sizeof(struct il_clause));
+    buffer_append(&info->clauses, object_at(value), sizeof(struct il_clause));
     return 0;
 }

@@ -1,4 +1,4 @@
-// The C functions that the hooks call from managed code.
+// The C functions that the hooks call from managed code, on the program's threads.
 //
 // They use signatures that CoreLib already holds tokens for, because adding one would make the
 // runtime rebuild its metadata. They run outside any callback, where the runtime answers few
@@ -8,7 +8,14 @@
 // returns, so the object stays in place. It must not call the runtime, or take a lock of the agent.
 #pragma once
 
+#include "agent/core/thread.h"
+
 #include <stdint.h>
+
+// Adds the thread part that the calls need.
+void hook_calls_init(void);
+// The thread is no longer compiling a regex.
+void hook_calls_forget_pattern(const struct thread *thread);
 
 typedef int hook_call(intptr_t value);
 

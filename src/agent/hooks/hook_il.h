@@ -1,4 +1,5 @@
-// Writes the IL of a hooked method.
+// Finds a hooked method in its module, and writes its new IL. The worker fills in a site once.
+// After that the site never changes, and any thread may rewrite from it into its own buffers.
 #pragma once
 
 #include "agent/hooks/hook_table.h"

@@ -1,5 +1,6 @@
 // Which of the runtime's methods are hooked, and what each hook passes to C. These members are
-// private to the runtime, so each is found by name and checked by its signature.
+// private to the runtime, so each is found by name and checked by its signature. The table is
+// constant. The rows of one assembly are adjacent.
 #pragma once
 
 #include "agent/hooks/hook_calls.h"
@@ -44,7 +45,7 @@ struct hook {
     const char *name_space;
     const char *type;
     const char *method;
-    const char *signature; // how it starts
+    const char *signature; // only its start has to match
     bool is_essential;     // without it, none of its assembly's hooks are placed
     struct hook_step before[HOOK_MAX_STEPS];
     struct hook_step after[HOOK_MAX_STEPS];

@@ -1,15 +1,16 @@
 #include "agent/hooks/hooks.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/core/worker.h"
 #include "agent/hooks/hook_il.h"
 #include "agent/jit/active_jit.h"
+#include "agent/jit/active_jits.h"
 #include "agent/jit/creations.h"
 #include "agent/journal/journal.h"
-#include "agent/probes/bystanders.h"
-#include "agent/probes/rejit.h"
 #include "agent/runtime/detours.h"
 #include "agent/runtime/emitter.h"
+#include "agent/runtime/inventory.h"
 #include "agent/runtime/jit_gate.h"
 
 #include <stdio.h>
@@ -28,11 +29,12 @@ static struct hook_site sites[HOOK_COUNT];
 static _Atomic(const struct module *) noted[HOOK_COUNT]; // at each assembly's first row
 static atomic_bool is_found[HOOK_COUNT]; // publishes the site, which then never changes
 static atomic_bool is_hooked[HOOK_COUNT];
-static bool is_tried[HOOK_COUNT]; // the worker's
+static bool is_tried[HOOK_COUNT]; // only the worker touches this
 static atomic_bool are_placed;
 static atomic_uint_fast64_t missed_creations; // in this session
 
-void hooks_give_up(const char *reason)
+// Says in the recording that there are no hooks, and why.
+static void give_up(const char *reason)
 {
     char text[512];
     are_placed = false;
@@ -44,14 +46,16 @@ void hooks_give_up(const char *reason)
     journal_notice(FEATURE_HOOKS, text);
 }
 
-// A few methods are always made just before the hooks come. Their rows are marked, and that will
-// do.
-void hooks_note_missed_creation(void)
+// Counts the dynamic methods whose construction no hook saw. A few are always made just before the
+// hooks are placed, and the mark on their rows is enough. Many get a notice, once a session.
+static void compilation_described(struct active_jit *jit)
 {
-    if (are_placed && ++missed_creations == MISSES_WORTH_A_NOTICE)
-        journal_aside("Some dynamic methods were not seen being made: they were made before "
-                      "the recording began, or by code that has been running since then. "
-                      "Their site is where they were first used, and is marked so.");
+    bool was_missed =
+        jit->row.kind == KIND_DYNAMIC && jit->row.flags & COMPILED_CREATOR_IS_FIRST_USE;
+    if (was_missed && are_placed && ++missed_creations == MISSES_WORTH_A_NOTICE)
+        journal_minor_notice("Some dynamic methods were not seen being made: they were made before "
+                             "the recording began, or by code that has been running since then. "
+                             "Their site is where they were first used, and is marked so.");
 }
 
 static bool is_in_core_library(const struct hook *hook)
@@ -66,7 +70,7 @@ static void report_failure(const struct hook *hook, const char *what, hresult st
     if (status != S_OK && length > 0 && (size_t)length < sizeof text)
         (void)snprintf(text + length, sizeof text - (size_t)length, " (0x%08X)", (unsigned)status);
     if (hook->is_essential && is_in_core_library(hook)) {
-        hooks_give_up(text);
+        give_up(text);
         return;
     }
     char notice[sizeof text + 64];
@@ -81,7 +85,7 @@ static bool find_sites(size_t first, size_t end, const struct module *module)
 {
     struct hook_tokens tokens = {0};
     if (is_in_core_library(&hook_table[first]) && !hook_tokens_find(&module->metadata, &tokens)) {
-        hooks_give_up("this runtime's core library lacks members that the hooks use");
+        give_up("this runtime's core library lacks members that the hooks use");
         return false;
     }
     for (size_t i = first; i < end; i++) {
@@ -148,13 +152,13 @@ static void place_assembly(size_t first, const struct module *module)
         is_hooked[i] = sites[i].method != 0;
         is_found[i] = sites[i].method != 0;
     }
-    bool has_run = agent.is_attached && !session_is_open();
+    bool has_run = profiler_is_attached() && !session_is_open();
     if (has_run && !leave_out_patched(first, end))
         return;
-    // From here on they are not inlined. .NET 8 crashes if a request meets a compilation that is
-    // inlining its target, so those under way must end first.
+    // From here on the hooked methods are not inlined. .NET 8 crashes if a request meets a
+    // compilation that is inlining its target, so the compilations under way must end first.
     if (is_first_time && has_run)
-        active_jits_wait_for_present();
+        active_jits_wait_for_current();
 
     if (is_in_core_library(&hook_table[first]))
         are_placed = true;
@@ -164,13 +168,13 @@ static void place_assembly(size_t first, const struct module *module)
     hresult status = E_FAIL;
     if (has_run) {
         jit_gate_shut();
-        status = clr_request_rejit_with_inliners(agent.info,
+        status = clr_request_rejit_with_inliners(profiler_info(),
                                                  REJIT_BLOCK_INLINING | REJIT_INLINING_CALLBACKS,
                                                  list.count, list.modules, list.methods);
         jit_gate_open();
     }
     if (status != S_OK)
-        status = clr_request_rejit(agent.info, list.count, list.modules, list.methods);
+        status = clr_request_rejit(profiler_info(), list.count, list.modules, list.methods);
     if (status != S_OK)
         report_failure(&hook_table[first], "the runtime refused to recompile", status);
 }
@@ -178,7 +182,7 @@ static void place_assembly(size_t first, const struct module *module)
 static void place(void *unused)
 {
     (void)unused;
-    for (size_t i = 0; i < HOOK_COUNT && agent.features & FEATURE_HOOKS; i++) {
+    for (size_t i = 0; i < HOOK_COUNT && session_has(FEATURE_HOOKS); i++) {
         const struct module *module = noted[i];
         if (module && !is_tried[i]) {
             is_tried[i] = true;
@@ -187,19 +191,18 @@ static void place(void *unused)
     }
 }
 
-static void revert(void *unused)
+void hooks_withdraw(void (*revert)(struct method_ref method))
 {
-    (void)unused;
     are_placed = false;
     missed_creations = 0;
     for (size_t i = 0; i < HOOK_COUNT; i++)
         if (atomic_exchange(&is_hooked[i], false))
-            bystander_revert((struct method_ref){sites[i].module->runtime_id, sites[i].method});
+            revert((struct method_ref){sites[i].module->runtime_id, sites[i].method});
     memset(is_tried, 0, sizeof is_tried);
-    rejit_restore_bystanders();
 }
 
-bool hooks_note(const struct module *module)
+// Returns whether the module is one that has hooks, and is new.
+static bool note_module(const struct module *module)
 {
     if (!module->has_metadata || module->flags & IMAGE_COLLECTIBLE)
         return false;
@@ -211,19 +214,15 @@ bool hooks_note(const struct module *module)
     return false;
 }
 
-void hooks_place_noted(void)
+// Hooks every noted module that is not hooked yet.
+static void place_noted(void)
 {
     uint64_t limit_ms = session_is_open() ? LOADER_WAIT_MS : CLIENT_WAIT_MS;
-    if (!(agent.features & FEATURE_HOOKS) || worker_call_within(place, NULL, limit_ms))
+    if (!session_has(FEATURE_HOOKS) || worker_call_within(place, NULL, limit_ms))
         return;
     creations_note_unseen();
     journal_notice(0, "The agent's hooks were not placed in time, so some dynamic methods may "
                       "lack their creator or their regex pattern.");
-}
-
-void hooks_remove(void)
-{
-    (void)worker_call_within(revert, NULL, CLIENT_WAIT_MS);
 }
 
 bool hooks_are_placed(void)
@@ -245,31 +244,79 @@ bool hooks_cover(module_id module, uint32_t token)
     return site_of(module, token) != NULL;
 }
 
-bool hooks_are_on(module_id module, uint32_t token)
+static bool give_body(struct method_ref method, struct clr_function_control *control,
+                      hresult *status)
 {
-    const struct hook_site *site = site_of(module, token);
-    return site && is_hooked[site - sites];
-}
-
-hresult hooks_give_body(module_id module, uint32_t token, struct clr_function_control *control)
-{
-    const struct hook_site *site = site_of(module, token);
-    if (!site)
-        return S_OK;
+    const struct hook_site *site = site_of(method.module, method.token);
+    if (!site || !is_hooked[site - sites])
+        return false;
     struct buffer body = {0};
     struct buffer map = {0};
-    hresult status = hook_site_rewrite(site, &body, &map)
-                         ? control_set_body(control, buffer_span(&body), buffer_span(&map))
-                         : E_FAIL;
+    // After a failure the original IL runs, and the runtime reports the status as a ReJITError.
+    *status = hook_site_rewrite(site, &body, &map)
+                  ? control_set_body(control, buffer_span(&body), buffer_span(&map))
+                  : E_FAIL;
     buffer_free(&body);
     buffer_free(&map);
-    // After a failure the original IL runs, and the runtime reports the status as a ReJITError.
-    return status;
+    return true;
 }
 
-void hooks_refused(module_id module, uint32_t token, hresult status)
+void hooks_refused(module_id module, uint32_t token, UNUSED function_id function, hresult status)
 {
     const struct hook_site *site = site_of(module, token);
     if (site)
         report_failure(site->hook, "the runtime refused to recompile", status);
 }
+
+static bool note_earlier_module(UNUSED void *context, struct module *module)
+{
+    detours_note_module(module);
+    (void)note_module(module);
+    return true;
+}
+
+// After an attach the hooks are placed before the session opens, so that every dynamic method from
+// the first record on has its creator.
+static void start(void)
+{
+    if (!session_has(FEATURE_HOOKS))
+        give_up(session_was_asked_for(FEATURE_HOOKS)
+                    ? "another profiler is loaded, and only that one may recompile methods"
+                    : "the hooks were turned off");
+    if (!profiler_is_attached())
+        return;
+    (void)inventory_modules(note_earlier_module, NULL);
+    place_noted();
+    if (!modules_core_library() && session_has(FEATURE_HOOKS))
+        give_up("the runtime did not list its modules");
+}
+
+static void module_loaded(const struct module *module)
+{
+    if (note_module(module) && session_is_open())
+        place_noted();
+}
+
+// An inlined copy of a hooked method would run without the hook.
+static bool forbids_inlining(module_id module, uint32_t token, UNUSED bool caller_is_generated)
+{
+    return hooks_cover(module, token);
+}
+
+// The exception may leave the regex compiler without passing the hook at its end.
+static void exception_thrown(struct thread *thread, UNUSED const struct native_frame *callback)
+{
+    hook_calls_forget_pattern(thread);
+}
+
+const struct feature hooks_feature = {
+    .events_always.low = ENABLE_REJIT,
+    .init = hook_calls_init,
+    .start = start,
+    .module_loaded = module_loaded,
+    .compilation_described = compilation_described,
+    .forbids_inlining = forbids_inlining,
+    .give_body = give_body,
+    .rejit_failed = hooks_refused,
+    .exception_thrown = exception_thrown,
+};

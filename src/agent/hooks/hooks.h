@@ -1,25 +1,18 @@
-// Places the hooks of hook_table.h through ReJIT.
+// Places the hooks of hook_table.h, by having the runtime recompile those methods. The requests are
+// made on the worker thread. Any thread may ask the questions below.
 #pragma once
 
+#include "agent/core/feature.h"
 #include "agent/runtime/modules.h"
 
-// Returns whether the module is one that has hooks, and is new.
-bool hooks_note(const struct module *module);
-// Hooks every such module that is not hooked yet, if the session has FEATURE_HOOKS.
-void hooks_place_noted(void);
-void hooks_remove(void);
+extern const struct feature hooks_feature;
+
 // Whether dynamic methods get their true creators and their tokens.
 bool hooks_are_placed(void);
+// Whether this is a method that gets a hook, even if that is not in place just now.
 bool hooks_cover(module_id module, uint32_t token);
-// Whether the method is hooked just now.
-bool hooks_are_on(module_id module, uint32_t token);
-
-// The runtime's callbacks.
-hresult hooks_give_body(module_id module, uint32_t token, struct clr_function_control *control);
-void hooks_refused(module_id module, uint32_t token, hresult status);
-
-// A dynamic method is being compiled whose construction no hook saw. The recording says so once
-// a session, if there are many.
-void hooks_note_missed_creation(void);
-// Says in the recording that there are no hooks, and why.
-void hooks_give_up(const char *reason);
+// Reports that the runtime refused to recompile a method, if it is one of those.
+void hooks_refused(module_id module, uint32_t token, function_id function, hresult status);
+// On the worker, after a session. Passes each hooked method to `revert`, which must ask the runtime
+// for its first code. That is left to probes/rejit.c, because the probes share those requests.
+void hooks_withdraw(void (*revert)(struct method_ref method));

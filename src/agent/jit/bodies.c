@@ -1,9 +1,9 @@
 #include "agent/jit/bodies.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/session_state.h"
 #include "agent/jit/literals.h"
 #include "agent/runtime/module_scope.h"
-#include "agent/runtime/naming.h"
+#include "agent/runtime/type_naming.h"
 #include "agent/stacks/call_targets.h"
 #include "base/hash.h"
 #include "cil/identity.h"
@@ -31,19 +31,19 @@ static void name_locals(struct body *body, const struct naming *naming, struct s
 static void describe_dynamic(struct body *body, const struct active_jit *jit,
                              const struct module *module)
 {
-    const struct source *source = jit->source;
+    const struct dynamic_info *info = jit->dynamic_info;
     struct handle_naming naming;
-    // Opening it asks the runtime, and a small lambda has nothing to name.
-    struct reader locals = reader_of(buffer_span(&source->locals));
-    if (source->resolutions.size || source->is_incomplete || count_locals(&locals)) {
+    // Opening the naming asks the runtime, and a small lambda has nothing to name.
+    struct reader locals = reader_of(buffer_span(&info->locals));
+    if (info->resolutions.size || info->is_incomplete || count_locals(&locals)) {
         handle_naming_open(&naming, module);
-        tokens_from_source(&body->tokens, source, &naming.naming);
-        name_locals(body, &naming.naming, buffer_span(&source->locals));
+        tokens_from_dynamic_info(&body->tokens, info, &naming.naming);
+        name_locals(body, &naming.naming, buffer_span(&info->locals));
         handle_naming_close(&naming);
     }
-    buffer_append_span(&body->clauses, buffer_span(&source->clauses));
-    body->tokens.failed |= source->clauses.failed || source->locals.failed;
-    body->record.body.max_stack = source->max_stack;
+    buffer_append_span(&body->clauses, buffer_span(&info->clauses));
+    body->tokens.failed |= info->clauses.failed || info->locals.failed;
+    body->record.body.max_stack = info->max_stack;
 }
 
 static bool describe_defined(struct body *body, const struct active_jit *jit,
@@ -70,7 +70,8 @@ static bool describe_defined(struct body *body, const struct active_jit *jit,
     return true;
 }
 
-// Lists what the generated ones call. The caller refers to them, which keeps their modules loaded.
+// Lists what the generated inlinees call. The method that inlines them refers to them, which keeps
+// their modules loaded.
 static void describe_inlinees(struct body *body, const struct active_jit *jit)
 {
     const struct inlinee *inlinees = (const struct inlinee *)jit->inlinees.data;
@@ -98,7 +99,7 @@ static void begin(struct body *body, const struct active_jit *jit)
 // reads the calls from it.
 static bool withhold_pattern(struct body *body, const struct active_jit *jit)
 {
-    if (!(agent.features & FEATURE_NO_STRINGS) || !name_is_of_regex(buffer_span(&jit->name)))
+    if (!session_has(FEATURE_NO_STRINGS) || !name_is_of_regex(buffer_span(&jit->name)))
         return true;
     literals_zero_numbers(body->record.body.il, &body->il_without_numbers);
     body->record.body.il = buffer_span(&body->il_without_numbers);
@@ -116,7 +117,7 @@ static bool identify(struct body *body, const struct active_jit *jit, bool has_t
         record->clauses = buffer_span(&body->clauses);
         seed = hash_key(record->locals, seed + body->tokens.inlinees_hash);
     } else {
-        // The name is then the best hint at what the tokens stand for.
+        // Without tokens, the method's name is the best hint at what they stand for.
         record->flags |= BODY_IL_ONLY;
         seed = hash_unnumbered(buffer_span(&jit->name), seed);
     }
@@ -125,7 +126,8 @@ static bool identify(struct body *body, const struct active_jit *jit, bool has_t
     record->hash = identity.body;
     body->shape = identity.shape;
 
-    // These must not share a body with the first compilation, whose machine code is not theirs.
+    // A body is stored once for each hash, with its machine code. So a recompilation, an ordinary
+    // method and a failure each get a hash that differs from the first compilation's.
     if (jit->row.flags & COMPILED_AGAIN || !jit->is_generated)
         record->hash = hash_pair(record->hash, jit->row.address);
     else if (!jit->row.address)
@@ -143,7 +145,7 @@ bool body_describe_il_only(struct body *body, const struct active_jit *jit)
 bool body_describe(struct body *body, const struct active_jit *jit)
 {
     const struct module *module = active_jit_module(jit);
-    if (jit->row.kind != KIND_METHOD && (!jit->source || !module || jit->il.failed))
+    if (jit->row.kind != KIND_METHOD && (!jit->dynamic_info || !module || jit->il.failed))
         return body_describe_il_only(body, jit);
     begin(body, jit);
     if (jit->row.kind != KIND_METHOD)
@@ -162,12 +164,12 @@ void body_add_code(struct body *body, const struct active_jit *jit)
         return;
     if (literals_are_absent(jit, record->il))
         record->flags |= BODY_CODE_HAS_NO_LITERALS;
-    else if (agent.features & FEATURE_NO_STRINGS)
+    else if (session_has(FEATURE_NO_STRINGS))
         return;
     record->code_address = jit->row.address;
     record->code = (struct span){(const uint8_t *)(uintptr_t)jit->row.address, // NOLINT
                                  (size_t)jit->row.code_bytes};
-    call_targets_find(record->code, jit->source, &body->call_targets);
+    call_targets_find(record->code, jit->dynamic_info, &body->call_targets);
     if (!body->call_targets.failed && body->call_targets.size < BODY_LARGEST_PART / 2)
         record->call_targets = buffer_span(&body->call_targets);
 }

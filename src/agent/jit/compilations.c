@@ -1,20 +1,27 @@
 #include "agent/jit/compilations.h"
 
-#include "agent/core/agent.h"
-#include "agent/hooks/hooks.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/jit/active_jit.h"
+#include "agent/jit/active_jits.h"
 #include "agent/jit/creations.h"
 #include "agent/jit/lifetimes.h"
-#include "agent/jit/literals.h"
 #include "agent/jit/native_targets.h"
 #include "agent/journal/journal.h"
-#include "agent/probes/rejit.h"
 #include "agent/runtime/code.h"
 #include "agent/runtime/collections.h"
 #include "agent/runtime/naming.h"
 #include "agent/stacks/stacks.h"
 
 #include <errno.h>
+
+static void (*description_observer)(struct active_jit *jit);
+
+void compilations_observe(struct compilation_observer observer)
+{
+    description_observer = observer.described;
+    active_jits_observe_failures(observer.failed);
+}
 
 static void set_il_size(struct active_jit *jit, size_t size)
 {
@@ -36,20 +43,21 @@ static void describe_module(struct active_jit *jit, const struct module *module)
     jit->creator = module_creator(module, jit->session);
     jit->is_generated = !(module->flags & IMAGE_ON_DISK);
     // Only the agent asks for new versions, unless it is another profiler's guest.
-    if (jit->version && !agent.is_notification_only)
+    if (jit->version && !profiler_is_notification_only())
         jit->row.origin = ORIGIN_AGENT;
-    jit->probe = probe_find(module->runtime_id, token);
 }
 
-// What the hooks left on this thread is this method's if it came just before, with IL of this size.
-static struct source *take_source(struct thread *thread, const struct active_jit *jit)
+// The hooks run just before the Started callback, so what they left on this thread belongs to this
+// method if the IL has the same size. Otherwise this may be a new attempt after a failure.
+static struct dynamic_info *take_dynamic_info(struct thread *thread, const struct active_jit *jit)
 {
-    struct source *source = thread->next_source;
-    if (!source || source->il_size != jit->row.il_bytes)
-        return source_take(jit->function);
-    thread->next_source = NULL;
-    creation_take(jit->name_hash, source);
-    return source;
+    struct dynamic_info **next = dynamic_info_next(thread);
+    struct dynamic_info *info = *next;
+    if (!info || info->il_size != jit->row.il_bytes)
+        return dynamic_info_take(jit->function);
+    *next = NULL;
+    creation_take(jit->name_hash, info);
+    return info;
 }
 
 static void describe_dynamic(struct thread *thread, struct active_jit *jit, struct span il,
@@ -57,22 +65,21 @@ static void describe_dynamic(struct thread *thread, struct active_jit *jit, stru
 {
     set_il_size(jit, il.size);
     lifetime_expect(jit->function);
-    // Copied now: by the time that a failure is noticed, the runtime may have freed it.
+    // The IL is copied now, because by the time that a failure is noticed, the runtime may have
+    // freed it.
     buffer_append_span(&jit->il, il);
     jit->jit_stack = stack_capture(thread, callback, FROM_CALLBACK);
-    jit->source = take_source(thread, jit);
-    if (jit->source) {
+    jit->dynamic_info = take_dynamic_info(thread, jit);
+    if (jit->dynamic_info) {
         // Only a DynamicMethod passes through the hooks, whatever it is called.
         jit->row.kind = KIND_DYNAMIC;
-        jit->creator = jit->source->creator;
+        jit->creator = jit->dynamic_info->creator;
     }
     // No hook sees a stub being made. Nor does one see a method that was made before the attach, or
     // by a frame that was already running then, with its own inlined copy of the constructor.
     if (!jit->creator) {
         jit->creator = jit->jit_stack;
         jit->row.flags |= COMPILED_CREATOR_IS_FIRST_USE;
-        if (jit->row.kind == KIND_DYNAMIC)
-            hooks_note_missed_creation();
     }
     if (jit->row.kind == KIND_STUB && span_is(buffer_span(&jit->name), IL_STUB_PREFIX "PInvoke"))
         native_target_from_stub(jit->module, jit->jit_stack);
@@ -102,8 +109,6 @@ static struct active_jit *describe(const struct thread *thread, function_id func
     if (facts.collectible && jit->row.kind != KIND_DYNAMIC) {
         jit->collectible_module = facts.collectible->runtime_id;
         jit->row.collectible_module = facts.collectible->id;
-        if (jit->probe && jit->probe->level)
-            rejit_note_collectible(jit->probe, buffer_span(&jit->name));
     }
     return jit;
 }
@@ -124,7 +129,9 @@ static void start(function_id function, rejit_id version, const struct span *dyn
         describe_dynamic(thread, jit, *dynamic_il, callback);
     else if (jit->is_generated && !thread->compiles_in_background)
         jit->jit_stack = stack_capture(thread, callback, FROM_CALLBACK);
-    active_jit_begin(thread, jit, callback);
+    if (jit->session)
+        description_observer(jit);
+    active_jits_push(thread, jit, callback);
 }
 
 void compilation_started(function_id function, rejit_id version,
@@ -150,7 +157,8 @@ static void finish_with_code(struct active_jit *jit)
     active_jit_finish(jit, STATUS_OK);
 }
 
-// One that began before the session did, or when there was no memory to follow it.
+// Records a compilation whose start was not seen: it began before the session did, or there was no
+// memory to follow it.
 static void finish_unseen(const struct thread *thread, function_id function, rejit_id version)
 {
     struct active_jit *jit = thread ? describe(thread, function, version) : NULL;
@@ -158,11 +166,13 @@ static void finish_unseen(const struct thread *thread, function_id function, rej
         journal_lose(RECORD_COMPILATION, ENOMEM);
         return;
     }
+    if (jit->session)
+        description_observer(jit);
     jit->row.flags |= COMPILED_UNTIMED;
-    if (agent.is_attached)
+    if (profiler_is_attached())
         jit->row.origin = ORIGIN_EARLIER;
     if (jit->session)
-        code_claim(function, version, &jit->row);
+        code_claim(function, version, lifetimes_await_earlier(), &jit->row);
     // Without code of its own, it has already been listed among the earlier methods.
     if (!jit->row.address)
         jit->session = 0;
@@ -171,19 +181,20 @@ static void finish_unseen(const struct thread *thread, function_id function, rej
 
 void compilation_finished(function_id function, rejit_id version, hresult status)
 {
-    uint64_t now = agent_now();
+    uint64_t now = session_now();
     struct thread *thread = thread_current();
-    struct active_jit *jit = thread ? thread->jit : NULL;
+    struct active_jit *jit = active_jits_innermost(thread);
     while (jit && jit->function != function)
         jit = jit->outer;
-    while (jit && thread->jit != jit)
-        active_jit_finish(active_jit_end(thread, now), STATUS_FAILED);
+    while (jit && active_jits_innermost(thread) != jit)
+        active_jit_finish(active_jits_pop(thread, now), STATUS_FAILED);
 
     if (jit && active_jit_is_recorded(jit) && status >= 0) {
-        // Claimed while still in flight, so that a listing of earlier methods leaves it alone.
+        // The code is claimed while the compilation is still active, so that a listing of earlier
+        // methods leaves it alone.
         struct record_compilation row = jit->row;
-        code_claim(function, version, &row);
-        active_jit_end(thread, now);
+        code_claim(function, version, lifetimes_await_earlier(), &row);
+        active_jits_pop(thread, now);
         jit->row.flags = row.flags;
         jit->row.address = row.address;
         jit->row.code_bytes = row.code_bytes;
@@ -192,7 +203,7 @@ void compilation_finished(function_id function, rejit_id version, hresult status
     }
     bool is_unseen = !jit || !active_jit_is_recorded(jit);
     if (jit)
-        active_jit_finish(active_jit_end(thread, now), STATUS_FAILED);
+        active_jit_finish(active_jits_pop(thread, now), STATUS_FAILED);
     if (is_unseen && status >= 0 && session_is_open())
         finish_unseen(thread, function, version);
 }
@@ -204,6 +215,8 @@ void compilation_record_earlier(struct clr_function function, uintptr_t address,
         journal_lose(RECORD_COMPILATION, ENOMEM);
         return;
     }
+    if (jit->session)
+        description_observer(jit);
     jit->creator = NULL;
     jit->row.origin = ORIGIN_EARLIER;
     jit->row.flags |= COMPILED_UNTIMED | (is_later_tier ? COMPILED_AGAIN : 0U);
@@ -222,19 +235,72 @@ static void note_inlinee(struct active_jit *caller, module_id id, uint32_t token
     buffer_append(&caller->inlinees, &(struct inlinee){id, token}, sizeof *known);
 }
 
-bool compilation_may_inline(function_id callee)
+bool compilation_offer_inlinee(function_id callee, struct inlining_offer *offer)
 {
-    module_id module = 0;
-    uint32_t token = 0;
-    const struct thread *thread = thread_if_known();
-    struct active_jit *caller = thread ? thread->jit : NULL;
-    if (clr_get_function_info(agent.info, callee, NULL, &module, &token) != S_OK) {
+    struct method_ref *method = &offer->callee;
+    struct active_jit *caller = active_jits_innermost(thread_if_known());
+    if (clr_get_function_info(profiler_info(), callee, NULL, &method->module, &method->token) !=
+        S_OK) {
         if (caller)
             caller->has_unknown_inlinee = true;
-        return true;
+        return false;
     }
-    if (caller && (caller->is_generated || agent.features & FEATURE_ALL_CODE))
-        note_inlinee(caller, module, token);
-    bool is_generated = caller && (caller->row.kind == KIND_DYNAMIC || caller->collectible_module);
-    return !hooks_cover(module, token) && !probes_forbid_inlining(module, token, is_generated);
+    if (caller && (caller->is_generated || session_has(FEATURE_ALL_CODE)))
+        note_inlinee(caller, method->module, method->token);
+    offer->caller_is_generated =
+        caller && (caller->row.kind == KIND_DYNAMIC || caller->collectible_module);
+    return true;
 }
+
+static void init(void)
+{
+    dynamic_info_init();
+    active_jits_init();
+}
+
+static void prepare(void)
+{
+    code_forget_claims();
+    lifetimes_reset(profiler_is_attached());
+}
+
+static void tick(void)
+{
+    active_jits_write_unfinished(TICK_NS);
+}
+
+static void finish(void)
+{
+    active_jits_write_unfinished(0);
+}
+
+static void forget(void)
+{
+    lifetimes_reset(false);
+    code_forget_claims();
+    creations_forget();
+}
+
+static void dynamic_method_freed(function_id function)
+{
+    active_jits_forget(function);
+    dynamic_info_free(dynamic_info_take(function));
+    lifetime_end(function);
+}
+
+const struct feature compilations_feature = {
+    // An idle agent keeps hooked methods from being inlined, which costs a warm program nothing.
+    .events_always = {MONITOR_JIT_COMPILATION | ENABLE_STACK_SNAPSHOT,
+                      HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS},
+    // Nothing but an exception tells that the JIT rejected a method.
+    .events_while_recording.low = MONITOR_EXCEPTIONS,
+    .init = init,
+    .prepare = prepare,
+    .tick = tick,
+    .finish = finish,
+    .forget = forget,
+    .dynamic_method_freed = dynamic_method_freed,
+    // The first must not write, so a failure that it finds is written by the second.
+    .exception_thrown = active_jits_note_abandoned,
+    .exception_searching = active_jits_fail_abandoned,
+};

@@ -1,7 +1,7 @@
 #include "agent/jit/creations.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/lock.h"
+#include "agent/core/profiler.h"
 #include "base/hash.h"
 
 #include <stdlib.h>
@@ -26,10 +26,10 @@ static atomic_bool has_unseen;
 
 static bool names_suffice(void)
 {
-    return !has_unseen && !agent.is_attached;
+    return !has_unseen && !profiler_is_attached();
 }
 
-// No hash code is 0.
+// No object's hash code is 0, so 0 makes the key of a method that is known by its name alone.
 static uint64_t key_of(uint32_t object_hash, uint64_t name_hash)
 {
     return hash_pair(object_hash, name_hash);
@@ -80,7 +80,8 @@ bool creation_add_by_name(uint64_t name_hash, struct definition *stack, struct s
 {
     uint64_t key = key_of(0, name_hash);
     lock(&creations_lock);
-    // A full generation may be dropped for this one, and hold its namesake.
+    // If the young generation is full, adding this method drops the old one, which may hold another
+    // method of this name.
     bool is_alone =
         names_suffice() && young.count < GENERATION_SIZE && !map_find(holder_of(key), key);
     if (is_alone)
@@ -102,18 +103,19 @@ void creations_note_unseen(void)
     has_unseen = true;
 }
 
-void creation_take(uint64_t name_hash, struct source *source)
+void creation_take(uint64_t name_hash, struct dynamic_info *info)
 {
-    uint64_t key = key_of(source->object_hash, name_hash);
+    uint64_t key = key_of(info->object_hash, name_hash);
     lock(&creations_lock);
-    // The program may have asked for the hash code itself.
-    if (source->object_hash && names_suffice() && !map_find(holder_of(key), key))
+    // The method may have been noted by name and have a hash code all the same, if the program
+    // asked for one.
+    if (info->object_hash && names_suffice() && !map_find(holder_of(key), key))
         key = key_of(0, name_hash);
     struct map *holder = holder_of(key);
     struct creation *creation = map_get(holder, key);
     if (creation) {
-        source->creator = creation->stack;
-        buffer_append(&source->pattern, creation->pattern, creation->pattern_size);
+        info->creator = creation->stack;
+        buffer_append(&info->pattern, creation->pattern, creation->pattern_size);
         if (--creation->waiting == 0)
             free(map_remove(holder, key));
     }

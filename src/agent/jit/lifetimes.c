@@ -1,7 +1,7 @@
 #include "agent/jit/lifetimes.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/lock.h"
+#include "agent/core/session_state.h"
 #include "agent/journal/deferred.h"
 #include "agent/runtime/code.h"
 #include "base/map.h"
@@ -9,7 +9,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-// Past the first, a method's free goes unseen and is counted as lost.
+// The free of a method past MOST_LIVE goes unseen, and is counted as lost. Past MOST_TOUCHED
+// remembered ids, the rundown's methods are no longer accepted.
 enum {
     MOST_LIVE = 3 * 1024 * 1024,
     MOST_TOUCHED = 512 * 1024
@@ -46,7 +47,7 @@ static void record_free(const struct live_method *method)
         return;
     struct record_free event = {
         .compilation = method->compilation,
-        .time_ns = agent_now(),
+        .time_ns = session_now(),
         .kind = method->kind,
         .code_bytes = method->code_bytes,
         .creator = method->creator,
@@ -152,7 +153,7 @@ void lifetime_begin_earlier(function_id function, const struct record *row,
     if (!is_alive)
         return;
     // The row must come before its free, and a free must not wait for this write. So the method is
-    // followed only afterwards, and a free that came meanwhile is made up for.
+    // followed only afterwards, and a free that came meanwhile is recorded here.
     journal_write(row, needs);
     lock(&live_lock);
     is_alive = is_untouched(function);

@@ -1,6 +1,6 @@
 #include "agent/jit/literals.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
 #include "cil/decode.h"
 #include "metadata/names.h"
 #include "record/regex_names.h"
@@ -58,7 +58,7 @@ static bool inlinee_is_free_of_text(const struct inlinee *inlinee)
 // answers such questions, and may have rewritten the IL as well.
 static bool saw_every_inlinee(const struct active_jit *jit)
 {
-    return jit->row.kind != KIND_STUB && !agent.is_notification_only &&
+    return jit->row.kind != KIND_STUB && !profiler_is_notification_only() &&
            !(jit->row.flags & COMPILED_UNTIMED) && !jit->inlinees.failed &&
            !jit->has_unknown_inlinee;
 }
@@ -73,11 +73,6 @@ bool literals_are_absent(const struct active_jit *jit, struct span il)
         if (!inlinee_is_free_of_text(&inlinees[i]))
             return false;
     return true;
-}
-
-struct span recordable_name(struct span name)
-{
-    return agent.features & FEATURE_NO_STRINGS ? text_before_pattern(name) : name;
 }
 
 void literals_zero_numbers(struct span il, struct buffer *out)

@@ -1,7 +1,7 @@
 #include "agent/jit/loaded_bytes.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/once.h"
+#include "agent/core/session_state.h"
 #include "agent/journal/journal.h"
 #include "base/hash.h"
 
@@ -21,10 +21,23 @@ struct managed_span {
     int32_t length;
 };
 
+// Where the span of the load that this thread is in lies on its stack.
+struct noted_span {
+    uintptr_t slot;
+    uint64_t session;
+};
+
+static struct thread_part part = {.size = sizeof(struct noted_span)};
+
+void loaded_bytes_init(void)
+{
+    thread_part_add(&part);
+}
+
 void loaded_bytes_note(struct thread *thread, uintptr_t slot)
 {
-    thread->loading_slot = slot;
-    thread->loading_session = agent.session;
+    struct noted_span *noted = thread_part_of(thread, &part);
+    *noted = (struct noted_span){slot, session_number()};
 }
 
 static bool is_inside_load(const struct definition *stack)
@@ -43,12 +56,13 @@ static bool is_inside_load(const struct definition *stack)
 static struct span take_noted_span(struct thread *thread, const struct definition *stack)
 {
     struct managed_span span;
-    uintptr_t slot = thread->loading_slot;
+    struct noted_span *noted = thread_part_of(thread, &part);
+    uintptr_t slot = noted->slot;
     uintptr_t here = (uintptr_t)CURRENT_NATIVE_FRAME();
-    thread->loading_slot = 0;
+    noted->slot = 0;
     bool is_live = here >= thread->stack_low && slot > here && slot < thread->stack_high &&
                    thread->stack_high - slot >= sizeof span;
-    if (!is_live || thread->loading_session != agent.session || !is_inside_load(stack))
+    if (!is_live || noted->session != session_number() || !is_inside_load(stack))
         return (struct span){0};
     memcpy(&span, (const void *)slot, sizeof span); // NOLINT(performance-no-int-to-ptr)
     return span.data && span.length > 0 ? (struct span){span.data, (size_t)span.length}
@@ -110,7 +124,7 @@ void loaded_bytes_record(struct module *module, struct thread *thread,
     definition_release(module->image);
     module->image = image;
     // An assembly holds its literals.
-    if (agent.features & FEATURE_ASSEMBLIES && !(agent.features & FEATURE_NO_STRINGS) &&
+    if (session_has(FEATURE_ASSEMBLIES) && !session_has(FEATURE_NO_STRINGS) &&
         once_is_first(&written, hash_key(record.image.sha256, 0)))
         write_pieces(image, bytes);
 }

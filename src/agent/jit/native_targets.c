@@ -1,23 +1,20 @@
 #include "agent/jit/native_targets.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/degradation.h"
 #include "agent/core/once.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/core/worker.h"
 #include "agent/journal/journal.h"
 #include "agent/runtime/modules.h"
 #include "agent/stacks/call_targets.h"
 #include "base/hash.h"
+#include "os/own_libraries.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     LOOKUP_WAIT_MS = 500,
-    LONGEST_SYMBOL = 1024,
     // ECMA-335 II.22.22 and II.22.31
     IMPORT_METHOD_COLUMN = 1,
     IMPORT_NAME_COLUMN = 2,
@@ -28,14 +25,12 @@ enum {
 struct lookup {
     atomic_int users; // the asker and the worker; the last frees it
     void *address;
-    Dl_info found;
-    char library[PATH_MAX];
-    char symbol[LONGEST_SYMBOL];
+    struct native_symbol symbol;
 };
 
 static void write_target(struct record_native_target target, struct definition *stack)
 {
-    target.time_ns = agent_now();
+    target.time_ns = session_now();
     target.stack = definition_id(stack);
     journal_write(&(struct record){.type = RECORD_NATIVE_TARGET, .native_target = target},
                   &(struct journal_needs){.definitions = {stack}});
@@ -47,43 +42,11 @@ static void lookup_release(struct lookup *lookup)
         free(lookup);
 }
 
-// The library may be closed at any moment, so its strings are read through the kernel.
-static void copy_text(int memory, const char *text, char *into, size_t size)
-{
-    ssize_t length = text ? pread(memory, into, size, (off_t)(uintptr_t)text) : 0;
-    if (length <= 0 || !memchr(into, '\0', (size_t)length))
-        into[0] = '\0';
-    if (length < 0)
-        degradation_note(DEGRADATION_NATIVE_NAMES);
-}
-
-// The C library exports many functions under an internal name too, and dladdr may give that one.
-static void prefer_public_name(struct lookup *lookup)
-{
-    char *symbol = lookup->symbol;
-    size_t skipped =
-        span_starts_with(span_of(symbol), "__libc_") ? strlen("__libc_") : strspn(symbol, "_");
-    void *libc = skipped ? dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    if (!libc)
-        return;
-    if (dlsym(libc, symbol + skipped) == lookup->address)
-        memmove(symbol, symbol + skipped, strlen(symbol + skipped) + 1);
-    (void)dlclose(libc);
-}
-
 static void look_up(void *argument)
 {
     struct lookup *lookup = argument;
-    Dl_info *found = &lookup->found;
-    if (dladdr(lookup->address, found)) {
-        int memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
-        copy_text(memory, found->dli_fname, lookup->library, sizeof lookup->library);
-        if (found->dli_saddr == lookup->address)
-            copy_text(memory, found->dli_sname, lookup->symbol, sizeof lookup->symbol);
-        if (memory >= 0)
-            (void)close(memory);
-        prefer_public_name(lookup);
-    }
+    if (!own_libraries_name(lookup->address, &lookup->symbol))
+        degradation_note(DEGRADATION_NATIVE_NAMES);
     lookup_release(lookup);
 }
 
@@ -97,11 +60,11 @@ void native_target_from_pointer(uintptr_t address, struct definition *stack)
     if (lookup) {
         lookup->users = 2;
         lookup->address = (void *)address; // NOLINT(performance-no-int-to-ptr)
-        // dladdr takes the loader's lock, whose holder may be waiting for this thread.
-        enum job_outcome outcome = worker_call_aside(look_up, lookup, LOOKUP_WAIT_MS);
+        // The look-up takes the loader's lock, whose holder may be waiting for this thread.
+        enum job_outcome outcome = worker_call_on_spare(look_up, lookup, LOOKUP_WAIT_MS);
         if (outcome == JOB_DONE) {
-            target.library = span_of(lookup->library);
-            target.symbol = span_of(lookup->symbol);
+            target.library = span_of(lookup->symbol.library);
+            target.symbol = span_of(lookup->symbol.name);
         } else {
             degradation_note(DEGRADATION_NATIVE_NAMES);
         }
@@ -131,7 +94,7 @@ static uint32_t find_import(const struct module *module, uintptr_t candidate)
         uint32_t method = tables_reference(tables, import, IMPORT_METHOD_COLUMN);
         function_id function = 0;
         if (token_table(method) == TABLE_METHOD_DEF && tables_has(tables, method) &&
-            clr_get_function_from_token(agent.info, module->runtime_id, method, &function) ==
+            clr_get_function_from_token(profiler_info(), module->runtime_id, method, &function) ==
                 S_OK &&
             function == candidate)
             return import;
@@ -145,7 +108,7 @@ void native_target_from_stub(module_id stub_module, struct definition *stack)
     uintptr_t ip = 0;
     if (!module || !module->has_metadata)
         return;
-    (void)clr_do_stack_snapshot(agent.info, 0, take_top_ip, 0, &ip, NULL, 0);
+    (void)clr_do_stack_snapshot(profiler_info(), 0, take_top_ip, 0, &ip, NULL, 0);
     uintptr_t candidate = ip ? call_context_before(ip) : 0;
     uint32_t import = candidate ? find_import(module, candidate) : 0;
     const struct tables *tables = &module->metadata.tables;

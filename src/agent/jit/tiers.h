@@ -1,9 +1,8 @@
-// The tier of each compilation. The profiling API does not tell it; the runtime's MethodLoad event
-// does, and an in-process EventPipe session delivers that on the compiling thread just before the
-// Finished callback.
+// Finds the tier of each compilation, under --tiers. The profiling API does not tell it; the
+// runtime's MethodLoad event does, and an in-process EventPipe session delivers that on the
+// compiling thread just before the Finished callback.
 #pragma once
 
-#include "base/span.h"
+#include "agent/core/feature.h"
 
-void tiers_start(void);
-void tiers_event(uint32_t event_id, struct span payload);
+extern const struct feature tiers_feature;

@@ -1,7 +1,6 @@
 #include "agent/jit/tokens.h"
 
-#include "agent/core/agent.h"
-#include "agent/jit/literals.h"
+#include "agent/core/session_state.h"
 #include "agent/runtime/module_scope.h"
 #include "agent/runtime/name_cache.h"
 #include "agent/runtime/naming.h"
@@ -10,34 +9,34 @@
 #include "cil/decode.h"
 
 // One token while it is being named.
-struct draft {
+struct pending_token {
     struct body_token token;
     struct buffer text, signature;
     uint8_t storage[2][192];
 };
 
-static void draft_begin(struct draft *draft, uint32_t token)
+static void pending_begin(struct pending_token *pending, uint32_t token)
 {
-    draft->token = (struct body_token){.token = token};
-    draft->text = buffer_in(draft->storage[0], sizeof draft->storage[0]);
-    draft->signature = buffer_in(draft->storage[1], sizeof draft->storage[1]);
+    pending->token = (struct body_token){.token = token};
+    pending->text = buffer_in(pending->storage[0], sizeof pending->storage[0]);
+    pending->signature = buffer_in(pending->storage[1], sizeof pending->storage[1]);
 }
 
-static void draft_set_effect(struct draft *draft, const struct method_signature *method)
+static void pending_set_effect(struct pending_token *pending, const struct method_signature *method)
 {
     bool is_managed = method->kind == SIGNATURE_MANAGED || method->kind == SIGNATURE_VARARG;
-    draft->token.parameters = method->parameter_count;
-    draft->token.flags |= TOKEN_EFFECT_KNOWN | (method->returns_void ? 0U : TOKEN_RETURNS_VALUE) |
-                          (method->has_this && !method->explicit_this ? TOKEN_HAS_THIS : 0U) |
-                          (is_managed ? 0U : TOKEN_UNMANAGED);
+    pending->token.parameters = method->parameter_count;
+    pending->token.flags |= TOKEN_EFFECT_KNOWN | (method->returns_void ? 0U : TOKEN_RETURNS_VALUE) |
+                            (method->has_this && !method->explicit_this ? TOKEN_HAS_THIS : 0U) |
+                            (is_managed ? 0U : TOKEN_UNMANAGED);
 }
 
-static void draft_read_effect(struct draft *draft, struct span blob)
+static void pending_read_effect(struct pending_token *pending, struct span blob)
 {
     struct reader reader = reader_of(blob);
     struct method_signature method;
     if (signature_read_method(&reader, &method))
-        draft_set_effect(draft, &method);
+        pending_set_effect(pending, &method);
 }
 
 uint64_t hash_unnumbered(struct span name, uint64_t seed)
@@ -53,17 +52,17 @@ uint64_t hash_unnumbered(struct span name, uint64_t seed)
     return seed;
 }
 
-static void draft_finish(struct draft *draft, struct token_list *list)
+static void pending_finish(struct pending_token *pending, struct token_list *list)
 {
-    struct body_token *token = &draft->token;
-    token->text = buffer_span(&draft->text);
-    token->signature = buffer_span(&draft->signature);
+    struct body_token *token = &pending->token;
+    token->text = buffer_span(&pending->text);
+    token->signature = buffer_span(&pending->signature);
     uint64_t meaning = hash_key(token->signature, token->kind | (token->flags & TOKEN_UNMANAGED));
     meaning = token->flags & TOKEN_DYNAMIC ? hash_unnumbered(token->text, meaning)
                                            : hash_key(token->text, meaning);
     if (token->flags & TOKEN_OF_INLINEE)
         list->inlinees_hash = hash_pair(list->inlinees_hash, meaning);
-    if (token->kind == TOKEN_STRING && agent.features & FEATURE_NO_STRINGS) {
+    if (token->kind == TOKEN_STRING && session_has(FEATURE_NO_STRINGS)) {
         token->flags |= TOKEN_WITHHELD;
         token->text = (struct span){0};
     }
@@ -73,9 +72,10 @@ static void draft_finish(struct draft *draft, struct token_list *list)
     struct map_slot *slot = map_insert(&list->meanings, (uint64_t)token->token + 1);
     if (slot)
         slot->number = meaning;
-    list->failed |= !slot || list->encoded.failed || draft->text.failed || draft->signature.failed;
-    buffer_free(&draft->text);
-    buffer_free(&draft->signature);
+    list->failed |=
+        !slot || list->encoded.failed || pending->text.failed || pending->signature.failed;
+    buffer_free(&pending->text);
+    buffer_free(&pending->signature);
 }
 
 void token_list_free(struct token_list *list)
@@ -91,46 +91,46 @@ uint64_t token_list_meaning(const void *list, uint32_t token)
     return slot ? slot->number : token;
 }
 
-static bool name_callee(struct draft *draft, const struct resolution *resolution)
+static bool name_callee(struct pending_token *pending, const struct resolution *resolution)
 {
     struct function_facts facts =
-        name_function_of(resolution->method, resolution->type, &draft->text, &draft->signature);
+        name_function_of(resolution->method, resolution->type, &pending->text, &pending->signature);
     // A call with variable arguments passes more than the definition declares.
     if (facts.has_signature && facts.signature.kind != SIGNATURE_VARARG)
-        draft_set_effect(draft, &facts.signature);
+        pending_set_effect(pending, &facts.signature);
     if (facts.is_dynamic)
-        draft->token.flags |= TOKEN_DYNAMIC;
+        pending->token.flags |= TOKEN_DYNAMIC;
     return facts.module != NULL;
 }
 
-static void name_resolution(struct draft *draft, const struct resolution *resolution,
-                            const struct source *source, const struct naming *naming)
+static void name_resolution(struct pending_token *pending, const struct resolution *resolution,
+                            const struct dynamic_info *info, const struct naming *naming)
 {
-    struct span data = {source->data.data + resolution->data_offset, resolution->data_size};
+    struct span data = {info->data.data + resolution->data_offset, resolution->data_size};
     bool is_named = true;
     if (resolution->method) {
-        draft->token.kind = TOKEN_METHOD;
-        is_named = name_callee(draft, resolution);
+        pending->token.kind = TOKEN_METHOD;
+        is_named = name_callee(pending, resolution);
     } else if (resolution->field) {
-        draft->token.kind = TOKEN_FIELD;
-        is_named = name_field_handle(resolution->field, resolution->type, &draft->text);
+        pending->token.kind = TOKEN_FIELD;
+        is_named = name_field_handle(resolution->field, resolution->type, &pending->text);
     } else if (resolution->type) {
-        draft->token.kind = TOKEN_TYPE;
-        is_named = name_type_handle(resolution->type, &draft->text);
+        pending->token.kind = TOKEN_TYPE;
+        is_named = name_type_handle(resolution->type, &pending->text);
     } else if (resolution->is_string) {
-        draft->token.kind = TOKEN_STRING;
-        buffer_append_span(&draft->text, data);
+        pending->token.kind = TOKEN_STRING;
+        buffer_append_span(&pending->text, data);
     } else if (resolution->is_signature) {
-        draft->token.kind = TOKEN_SIGNATURE;
-        (void)name_signature(naming, data, &draft->signature);
+        pending->token.kind = TOKEN_SIGNATURE;
+        (void)name_signature(naming, data, &pending->signature);
     }
     if (resolution->is_signature)
-        draft_read_effect(draft, data);
+        pending_read_effect(pending, data);
     if (!is_named)
-        draft->token.flags |= TOKEN_UNNAMED;
+        pending->token.flags |= TOKEN_UNNAMED;
 }
 
-static bool recall(struct draft *draft, uint64_t key)
+static bool recall(struct pending_token *pending, uint64_t key)
 {
     uint8_t storage[384];
     struct buffer known = buffer_in(storage, sizeof storage);
@@ -139,100 +139,101 @@ static bool recall(struct draft *draft, uint64_t key)
     struct reader reader = reader_of(buffer_span(&known));
     is_known = is_known && body_token_next(&reader, &token);
     if (is_known) {
-        token.token = draft->token.token;
-        draft->token = token;
-        buffer_append_span(&draft->text, token.text);
-        buffer_append_span(&draft->signature, token.signature);
+        token.token = pending->token.token;
+        pending->token = token;
+        buffer_append_span(&pending->text, token.text);
+        buffer_append_span(&pending->signature, token.signature);
     }
     buffer_free(&known);
     return is_known;
 }
 
-static void remember(const struct draft *draft, uint64_t key)
+static void remember(const struct pending_token *pending, uint64_t key)
 {
     // The handles of dynamic methods are reused without any module unloading.
-    if (draft->token.flags & TOKEN_DYNAMIC || draft->text.failed || draft->signature.failed)
+    if (pending->token.flags & TOKEN_DYNAMIC || pending->text.failed || pending->signature.failed)
         return;
-    struct body_token token = draft->token;
+    struct body_token token = pending->token;
     struct buffer encoded = {0};
-    token.text = buffer_span(&draft->text);
-    token.signature = buffer_span(&draft->signature);
+    token.text = buffer_span(&pending->text);
+    token.signature = buffer_span(&pending->signature);
     body_token_append(&encoded, &token);
     if (!encoded.failed)
         name_cache_add(key, buffer_span(&encoded));
     buffer_free(&encoded);
 }
 
-static void name_or_recall(struct draft *draft, const struct resolution *resolution,
-                           const struct source *source, const struct naming *naming)
+static void name_or_recall(struct pending_token *pending, const struct resolution *resolution,
+                           const struct dynamic_info *info, const struct naming *naming)
 {
     uintptr_t member = resolution->method | resolution->field;
     bool is_handle = (member || resolution->type) && !resolution->is_signature;
     uint64_t key = is_handle ? hash_pair(member, resolution->type) : 0;
-    if (key && recall(draft, key))
+    if (key && recall(pending, key))
         return;
-    name_resolution(draft, resolution, source, naming);
+    name_resolution(pending, resolution, info, naming);
     if (key)
-        remember(draft, key);
+        remember(pending, key);
 }
 
-void tokens_from_source(struct token_list *list, const struct source *source,
-                        const struct naming *naming)
+void tokens_from_dynamic_info(struct token_list *list, const struct dynamic_info *info,
+                              const struct naming *naming)
 {
-    const struct resolution *resolutions = (const struct resolution *)source->resolutions.data;
-    list->failed |= source->is_incomplete || source->data.failed;
-    for (size_t i = 0; !list->failed && i < source->resolutions.size / sizeof *resolutions; i++) {
-        struct draft draft;
-        draft_begin(&draft, resolutions[i].token);
-        name_or_recall(&draft, &resolutions[i], source, naming);
-        draft_finish(&draft, list);
+    const struct resolution *resolutions = (const struct resolution *)info->resolutions.data;
+    list->failed |= info->is_incomplete || info->data.failed;
+    for (size_t i = 0; !list->failed && i < info->resolutions.size / sizeof *resolutions; i++) {
+        struct pending_token pending;
+        pending_begin(&pending, resolutions[i].token);
+        name_or_recall(&pending, &resolutions[i], info, naming);
+        pending_finish(&pending, list);
     }
 }
 
-static enum token_kind name_member(struct draft *draft, const struct naming *naming)
+static enum token_kind name_member(struct pending_token *pending, const struct naming *naming)
 {
     const struct metadata_scope *scope = naming->scope;
-    uint32_t token = draft->token.token;
+    uint32_t token = pending->token.token;
     uint32_t member = token, parent = 0;
     struct span blob = {0};
     if (token_table(token) == TABLE_METHOD_SPEC &&
         !scope->calls->blob(scope, token, &blob, &member))
         return TOKEN_INVALID;
-    if (!scope->calls->member(scope, member, &draft->text, &parent, &blob) || !blob.size)
+    if (!scope->calls->member(scope, member, &pending->text, &parent, &blob) || !blob.size)
         return TOKEN_INVALID;
-    buffer_clear(&draft->text);
+    buffer_clear(&pending->text);
     if (blob.data[0] == SIGNATURE_FIELD) {
-        (void)name_field(naming, token, &draft->text);
+        (void)name_field(naming, token, &pending->text);
         return TOKEN_FIELD;
     }
-    (void)name_method(naming, token, &draft->text, &draft->signature);
-    draft_read_effect(draft, blob);
+    (void)name_method(naming, token, &pending->text, &pending->signature);
+    pending_read_effect(pending, blob);
     return TOKEN_METHOD;
 }
 
-static enum token_kind name_row(struct draft *draft, const struct naming *naming)
+static enum token_kind name_row(struct pending_token *pending, const struct naming *naming)
 {
     const struct metadata_scope *scope = naming->scope;
-    uint32_t token = draft->token.token;
+    uint32_t token = pending->token.token;
     uint32_t unused = 0;
     struct span blob = {0};
     switch (token_table(token)) {
     case TABLE_USER_STRING:
-        return scope->calls->literal(scope, token, &draft->text) ? TOKEN_STRING : TOKEN_INVALID;
+        return scope->calls->literal(scope, token, &pending->text) ? TOKEN_STRING : TOKEN_INVALID;
     case TABLE_TYPE_DEF:
     case TABLE_TYPE_REF:
     case TABLE_TYPE_SPEC:
-        return name_type(naming, token, &draft->text) || !span_is(buffer_span(&draft->text), "?")
+        return name_type(naming, token, &pending->text) ||
+                       !span_is(buffer_span(&pending->text), "?")
                    ? TOKEN_TYPE
                    : TOKEN_INVALID;
     case TABLE_STAND_ALONE_SIG:
         if (!scope->calls->blob(scope, token, &blob, &unused))
             return TOKEN_INVALID;
-        (void)name_signature(naming, blob, &draft->signature);
-        draft_read_effect(draft, blob);
+        (void)name_signature(naming, blob, &pending->signature);
+        pending_read_effect(pending, blob);
         return TOKEN_SIGNATURE;
     default:
-        return name_member(draft, naming);
+        return name_member(pending, naming);
     }
 }
 
@@ -243,19 +244,19 @@ static void add_from_module(struct token_list *list, const struct module *module
         return;
     struct module_scope scope;
     struct naming naming = {.scope = module_scope_open(&scope, module, token)};
-    struct draft draft;
-    draft_begin(&draft, token);
+    struct pending_token pending;
+    pending_begin(&pending, token);
     if (naming.scope)
-        draft.token.kind = name_row(&draft, &naming);
-    if (draft.token.kind == TOKEN_INVALID)
-        buffer_clear(&draft.text);
+        pending.token.kind = name_row(&pending, &naming);
+    if (pending.token.kind == TOKEN_INVALID)
+        buffer_clear(&pending.text);
     if (is_of_inlinee) {
-        draft.token.token = (token | TOKEN_MAX_ROW) - (uint32_t)list->meanings.count;
-        draft.token.flags |= TOKEN_OF_INLINEE;
+        pending.token.token = (token | TOKEN_MAX_ROW) - (uint32_t)list->meanings.count;
+        pending.token.flags |= TOKEN_OF_INLINEE;
     }
     list->failed |= !naming.scope;
     module_scope_close(&scope);
-    draft_finish(&draft, list);
+    pending_finish(&pending, list);
 }
 
 void tokens_from_module(struct token_list *list, const struct module *module, struct span il,

@@ -1,7 +1,8 @@
-// Builds the list of what a body's tokens stand for.
+// Builds the list of what a body's tokens stand for. The caller owns the list. Build it on the
+// compiling thread as the compilation ends, while all that the method refers to is loaded.
 #pragma once
 
-#include "agent/jit/source.h"
+#include "agent/runtime/dynamic_info.h"
 #include "agent/runtime/modules.h"
 #include "metadata/names.h"
 #include "record/body_parts.h"
@@ -19,8 +20,8 @@ void token_list_free(struct token_list *list);
 uint64_t token_list_meaning(const void *list, uint32_t token);
 
 // What the JIT resolved for a dynamic method. `naming` names its signatures.
-void tokens_from_source(struct token_list *list, const struct source *source,
-                        const struct naming *naming);
+void tokens_from_dynamic_info(struct token_list *list, const struct dynamic_info *info,
+                              const struct naming *naming);
 // Every token in the IL and the clauses of a method that has metadata.
 void tokens_from_module(struct token_list *list, const struct module *module, struct span il,
                         struct span clauses);

@@ -55,14 +55,14 @@ static const struct record_image *decode_image(const struct definition *image, s
     return is_sound && into->type == RECORD_IMAGE ? &into->image : NULL;
 }
 
-static bool book(struct checkpoint_state *state, const struct record *record,
-                 const struct record_image *image, struct definition *creator)
+static bool apply_to_ledger(struct checkpoint_state *state, const struct record *record,
+                            const struct record_image *image, struct definition *creator)
 {
     state->ledger.most_creators = MOST_CREATORS;
     size_t creators = state->ledger.creators.count;
-    bool is_booked = ledger_apply(&state->ledger, record, image);
+    bool is_applied = ledger_apply(&state->ledger, record, image);
     return (state->ledger.creators.count == creators || keep_definition(state, creator)) &&
-           is_booked;
+           is_applied;
 }
 
 static bool charge_to_startup(struct checkpoint_state *state, const struct record_compilation *row,
@@ -88,6 +88,7 @@ static bool charge_to_startup(struct checkpoint_state *state, const struct recor
     return true;
 }
 
+// False if memory ran out. Compilations past the limit are left out on purpose.
 static bool keep_unfinished(struct checkpoint_state *state, const struct record *record)
 {
     struct buffer *encoded =
@@ -109,12 +110,12 @@ static bool apply_compilation(struct checkpoint_state *state, const struct recor
         return keep_unfinished(state, record);
     if (row->id > state->highest_id)
         state->highest_id = row->id;
-    // The ledger looks at the image of a generated method alone.
+    // The ledger needs the image only for a generated method, so no other is decoded.
     struct record decoded;
     bool needs_image = row->kind == KIND_METHOD && (row->shape || row->creator);
     const struct record_image *image =
         needs_image ? decode_image(find_need(needs, row->image), &decoded) : NULL;
-    return book(state, record, image, find_need(needs, row->creator)) &&
+    return apply_to_ledger(state, record, image, find_need(needs, row->creator)) &&
            (!compilation_is_startup(row) || charge_to_startup(state, row, needs));
 }
 
@@ -124,7 +125,7 @@ static bool apply_load(struct checkpoint_state *state, const struct record *reco
     struct record decoded;
     struct definition *definition = find_need(needs, record->module_load.image);
     const struct record_image *image = decode_image(definition, &decoded);
-    return book(state, record, image, find_need(needs, record->module_load.creator)) &&
+    return apply_to_ledger(state, record, image, find_need(needs, record->module_load.creator)) &&
            (!image || !(image->flags & IMAGE_ENTRY) || keep_definition(state, definition));
 }
 
@@ -152,7 +153,7 @@ void checkpoint_state_apply(struct checkpoint_state *state, const struct record 
     else if (record->type == RECORD_NOTICE)
         done = keep_notice(state, record);
     else
-        done = book(state, record, NULL, NULL);
+        done = apply_to_ledger(state, record, NULL, NULL);
     if (!done)
         state->flags |= CHECKPOINT_INCOMPLETE;
 }

@@ -1,7 +1,9 @@
-// The sums of all that the journal was given, from which it makes checkpoints. Not thread-safe.
+// The checkpoint state sums up every record that the journal was given. Each new segment opens with
+// a checkpoint made from it, so that totals and verdicts stay right when older segments are
+// dropped. It has no lock: the journal owns one, and uses it under its own.
 #pragma once
 
-#include "agent/journal/journal.h"
+#include "agent/journal/definition.h"
 #include "record/checkpoint.h"
 #include "record/running_totals.h"
 
@@ -18,9 +20,10 @@ struct checkpoint_state {
 };
 
 void checkpoint_state_clear(struct checkpoint_state *state);
-// `needs` may be NULL.
+// Adds a record, and retains those of its definitions that a checkpoint will refer to. `needs` may
+// be NULL. If memory runs out, later checkpoints say that they are incomplete.
 void checkpoint_state_apply(struct checkpoint_state *state, const struct record *record,
                             const struct journal_needs *needs);
-// Appends the record. The books' `definitions` must precede it in its segment.
+// Appends a checkpoint record. The state's `definitions` must precede it in its segment.
 void checkpoint_state_encode(const struct checkpoint_state *state, uint64_t time_ns,
                              struct buffer *out);

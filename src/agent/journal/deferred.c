@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-// A page is one write. All the pages take 32 MiB, which is over a second of the fastest frees.
+// The journal writes one page at a time. All the pages together take 32 MiB, which holds more than
+// a second of frees at their fastest.
 enum {
     PAGE_RECORDS = 1024,
     MOST_PAGES = 512

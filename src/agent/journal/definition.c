@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-// Images are exempt: they go when their modules do, and the accounts need them.
+// The cap refuses only new stacks and functions. Images are freed when their modules unload, and
+// the totals cannot do without them.
 enum {
     STACK_MEMORY_CAP = 32 * 1024 * 1024
 };
@@ -87,7 +88,8 @@ void definition_release(struct definition *definition)
 {
     if (!definition)
         return;
-    // Under the lock, so that nobody finds it between its last release and its removal.
+    // The count drops under the lock, so that no thread finds the definition between its last
+    // release and its removal.
     lock(&table_lock);
     if (--definition->references == 0) {
         (void)map_remove(&by_contents, definition->key);

@@ -1,5 +1,9 @@
-// A record that others refer to by id: an image, a function or a stack. It is kept encoded, and
-// the journal writes it into each segment ahead of its first use there.
+// A definition is a record that others refer to by id: an image, a function or a stack. It is kept
+// encoded, and the journal writes it into each segment ahead of its first use there.
+//
+// Any thread may call these. Definitions count their references. An image is freed with its last
+// one, but a function or a stack lasts as long as the process, so pointers to those need no
+// reference.
 #pragma once
 
 #include "record/records.h"
@@ -8,7 +12,7 @@
 
 struct definition {
     uint64_t id;
-    uint64_t written_in; // the journal's epoch; only the journal touches it
+    uint64_t written_in; // the journal's epoch at its last write; only the journal touches it
     atomic_size_t references;
     uint64_t key;
     struct span encoded;
@@ -29,3 +33,9 @@ static inline uint64_t definition_id(const struct definition *definition)
 {
     return definition ? definition->id : 0;
 }
+
+// What a record refers to, and so must precede it in its segment. Any of it may be absent.
+struct journal_needs {
+    struct definition *definitions[3];
+    const struct record *body;
+};

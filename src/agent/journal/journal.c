@@ -1,11 +1,13 @@
 #include "agent/journal/journal.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/degradation.h"
 #include "agent/core/lock.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/journal/checkpoint_state.h"
 #include "agent/journal/deferred.h"
+#include "agent/journal/launcher_socket.h"
 #include "agent/journal/size_cap.h"
-#include "agent/journal/trouble.h"
 #include "control/launch.h"
 #include "record/writer.h"
 
@@ -32,7 +34,7 @@ static struct {
     uint64_t recent_bodies[RECENT_BODIES];
     struct buffer out;
     struct buffer batch; // deferred records on their way out
-    struct checkpoint_state books;
+    struct checkpoint_state checkpoint_state;
     struct record_loss loss;
     bool loss_unwritten;
     bool loss_unsent;
@@ -48,7 +50,7 @@ struct entry {
 
 static void send_loss(void)
 {
-    journal.loss_unsent = !trouble_send((struct trouble_message){
+    journal.loss_unsent = !launcher_socket_send((struct trouble_message){
         .kind = TROUBLE_WRITING,
         .error = (uint32_t)journal.loss.error,
         .lost_compilations = journal.loss.compilations,
@@ -58,7 +60,7 @@ static void send_loss(void)
 
 static void count_loss(uint64_t compilations, uint64_t other_records, int error)
 {
-    journal.loss.time_ns = agent_now();
+    journal.loss.time_ns = session_now();
     journal.loss.compilations += compilations;
     journal.loss.other_records += other_records;
     journal.loss.error = (uint64_t)error;
@@ -78,13 +80,15 @@ static void put_definition(struct definition *definition) // NOLINT(misc-no-recu
     definition->written_in = journal.epoch;
 }
 
-// Without it a segment is still sound, so it gives way wherever it would crowd out the records.
+// A segment is sound without a checkpoint. So none is written if it would take more than half of
+// the process's limit on the size of a file.
 static void write_checkpoint(void)
 {
     buffer_clear(&journal.out);
-    for (const struct map_slot *slot = NULL; (slot = map_next(&journal.books.definitions, slot));)
+    for (const struct map_slot *slot = NULL;
+         (slot = map_next(&journal.checkpoint_state.definitions, slot));)
         put_definition(slot->pointer);
-    checkpoint_state_encode(&journal.books, agent_now(), &journal.out);
+    checkpoint_state_encode(&journal.checkpoint_state, session_now(), &journal.out);
     struct rlimit limit;
     bool fits = getrlimit(RLIMIT_FSIZE, &limit) != 0 || journal.out.size <= limit.rlim_cur / 2;
     if (journal.out.failed || !fits || writer_append(&journal.writer, buffer_span(&journal.out)))
@@ -112,6 +116,7 @@ static int start_segment(void)
     return error;
 }
 
+// A slot holds a body's hash plus the epoch in which it was written, so a new epoch voids them all.
 static uint64_t *recent_body(uint64_t hash)
 {
     return &journal.recent_bodies[hash % RECENT_BODIES];
@@ -165,11 +170,13 @@ static int append(const struct entry *entry)
 
 static int append_to_some_segment(const struct entry *entry)
 {
-    int error = writer_is_intact(&journal.writer, agent.shutting_down) ? 0 : start_segment();
+    int error =
+        writer_is_intact(&journal.writer, profiler_is_shutting_down()) ? 0 : start_segment();
     if (error)
         return error;
-    // If the next segment cannot be started, this one grows: better than losing records. And
-    // however large checkpoints become, they make up no more than half of what is written.
+    // If the next segment cannot be started, this one grows, which is better than losing records. A
+    // segment also takes at least as many bytes of records as it opened with, so that large
+    // checkpoints never make up more than half of what is written.
     uint64_t filled = journal.writer.size - journal.opening_bytes;
     if (filled >= journal.segment_bytes && filled >= journal.opening_bytes)
         (void)start_segment();
@@ -179,13 +186,15 @@ static int append_to_some_segment(const struct entry *entry)
     return error;
 }
 
-// After the write, so that a checkpoint that came before it does not hold these records.
-static void enter_in_books(const struct entry *entry)
+// Call it after the write. The write may start a segment, whose checkpoint must not include the
+// records that follow it.
+static void update_checkpoint_state(const struct entry *entry)
 {
     for (size_t i = 0; i < batch_count(); i++)
-        checkpoint_state_apply(&journal.books, (const struct record *)journal.batch.data + i, NULL);
+        checkpoint_state_apply(&journal.checkpoint_state,
+                               (const struct record *)journal.batch.data + i, NULL);
     if (entry)
-        checkpoint_state_apply(&journal.books, entry->record, entry->needs);
+        checkpoint_state_apply(&journal.checkpoint_state, entry->record, entry->needs);
 }
 
 // Writes the batch and then the entry, if any. False if the entry needs its body.
@@ -205,12 +214,13 @@ static bool write_batch_and(const struct entry *entry)
         send_loss();
     }
     if (journal.is_open)
-        enter_in_books(entry);
+        update_checkpoint_state(entry);
     buffer_clear(&journal.batch);
     return is_settled;
 }
 
-// The deferred records go first, a batch to a write, and the last batch shares the entry's.
+// The deferred records go first, one batch in each write. The last batch shares a write with the
+// entry.
 static bool commit(const struct entry *entry)
 {
     lock(&journal.lock);
@@ -232,13 +242,13 @@ bool journal_open(const struct journal_settings *settings, const struct record_p
         settings->segment_bytes < SMALLEST_SEGMENT ? SMALLEST_SEGMENT : settings->segment_bytes;
     if (segment_bytes > cap / SEGMENTS_PER_CAP)
         segment_bytes = cap / SEGMENTS_PER_CAP;
-    // Room for the open segment to grow, and for the next until the trimming catches up.
+    // The limit leaves room for the open segment to grow, and for one more until it is trimmed.
     size_cap_set(settings->directory, cap - 2 * segment_bytes);
 
     lock(&journal.lock);
     journal.process = *process;
     journal.segment_bytes = segment_bytes;
-    checkpoint_state_clear(&journal.books);
+    checkpoint_state_clear(&journal.checkpoint_state);
     journal.loss = (struct record_loss){0};
     journal.loss_unsent = false;
     deferred_forget();
@@ -259,7 +269,7 @@ void journal_close(void)
     journal.is_open = false;
     writer_free(&journal.writer);
     buffer_free(&journal.out);
-    checkpoint_state_clear(&journal.books);
+    checkpoint_state_clear(&journal.checkpoint_state);
     unlock(&journal.lock);
     size_cap_set(NULL, 0);
 }
@@ -269,7 +279,8 @@ const char *journal_folder(void)
     return journal.is_open ? (const char *)journal.writer.folder.data : "";
 }
 
-// Spares a record with a new body from being encoded twice. A new segment can still intervene.
+// Asking first spares a record with a new body from being encoded twice. A new segment can still
+// begin before the write, which therefore checks again.
 static bool has_body_now(const struct record *record)
 {
     lock(&journal.lock);
@@ -326,12 +337,24 @@ void journal_lose(enum record_type type, int error)
 
 void journal_notice(uint64_t features_off, const char *text)
 {
-    struct record_notice notice = {agent_now(), features_off, span_of(text), false};
+    struct record_notice notice = {session_now(), features_off, span_of(text), false};
     journal_write(&(struct record){.type = RECORD_NOTICE, .notice = notice}, NULL);
 }
 
-void journal_aside(const char *text)
+void journal_minor_notice(const char *text)
 {
-    struct record_notice notice = {agent_now(), 0, span_of(text), true};
+    struct record_notice notice = {session_now(), 0, span_of(text), true};
     journal_write(&(struct record){.type = RECORD_NOTICE, .notice = notice}, NULL);
+}
+
+void journal_report_degradations(void)
+{
+    uint64_t session = session_number();
+    for (enum degradation each = 0; session && each < DEGRADATION_COUNT; each++) {
+        const struct degradation_notice *notice = degradation_take(each, session);
+        if (notice && notice->is_minor)
+            journal_minor_notice(notice->text);
+        else if (notice)
+            journal_notice(0, notice->text);
+    }
 }

@@ -1,13 +1,11 @@
-// The one way into the recording. Thread-safe. Whatever cannot be written is counted as lost.
+// The journal is the agent's one way into the recording. It writes records with what they refer to,
+// starts new segments, and counts whatever cannot be written as lost.
+//
+// Any thread may call it. A write can wait for the disk, or for another thread's write; deferred.h
+// is for those who must not. Records and their definitions stay the caller's.
 #pragma once
 
 #include "agent/journal/definition.h"
-
-// What a record refers to, and so must precede it in its segment. Any of it may be absent.
-struct journal_needs {
-    struct definition *definitions[3];
-    const struct record *body;
-};
 
 struct journal_settings {
     const char *directory; // the recording
@@ -15,7 +13,8 @@ struct journal_settings {
     uint64_t max_bytes; // of the whole recording
 };
 
-// The spans in `process` must last. False when memory runs out; trouble with files is only a loss.
+// The spans in `process` must last until the journal is closed. False when memory runs out; a file
+// that cannot be written only causes losses.
 bool journal_open(const struct journal_settings *settings, const struct record_process *process);
 // Whatever comes while the journal is closed is dropped.
 void journal_close(void);
@@ -31,6 +30,10 @@ void journal_flush(void);
 
 // Counts a record that could not even be put together.
 void journal_lose(enum record_type type, int error);
+// Tells the reader that something is missing. `features_off` has the bits of enum process_feature
+// that the recording turned out to lack.
 void journal_notice(uint64_t features_off, const char *text);
-// A notice of something that takes nothing from the accounts, and so fails no gate.
-void journal_aside(const char *text);
+// A notice of something that takes nothing from the totals, so it fails no check of completeness.
+void journal_minor_notice(const char *text);
+// Writes a notice for each degradation that has been noted, once a session. Hold no lock.
+void journal_report_degradations(void);

@@ -28,7 +28,7 @@ void size_cap_note_segment(void)
     new_segments++;
 }
 
-// Nobody waits for another thread's trimming.
+// Trims if that many segments are new, unless another thread is already trimming.
 static void trim_after(unsigned segments)
 {
     if (new_segments < segments || pthread_mutex_trylock(&cap_lock) != 0)

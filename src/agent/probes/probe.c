@@ -1,8 +1,7 @@
 #include "agent/probes/probe.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/lock.h"
-#include "agent/probes/probe_depth.h"
+#include "agent/core/profiler.h"
 #include "agent/runtime/jit_gate.h"
 #include "base/arena.h"
 #include "base/hash.h"
@@ -13,8 +12,7 @@
 enum {
     MOST_RETRIES = 20,
     MOST_INLINEES = 16384,
-    MOST_PROBES = 100000,
-    RUNTIME_WITH_INLINING_RACE = 8
+    MOST_PROBES = 100000
 };
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -47,23 +45,22 @@ static bool copy_text(struct span *to, struct span text)
 }
 
 // Called under the lock.
-static struct probe *add(const struct module *module, const struct probe *draft)
+static struct probe *add(const struct module *module, const struct probe *prototype)
 {
     struct probe *probe =
         by_definition.count < MOST_PROBES ? arena_allocate(&memory, sizeof *probe) : NULL;
-    if (!probe || !copy_text(&probe->name, draft->name) ||
-        !copy_text(&probe->signature, draft->signature) ||
-        !copy_text(&probe->assembly, draft->assembly))
+    if (!probe || !copy_text(&probe->name, prototype->name) ||
+        !copy_text(&probe->signature, prototype->signature) ||
+        !copy_text(&probe->assembly, prototype->assembly))
         return NULL;
     probe->id = by_definition.count + 1;
-    probe->token = draft->token;
-    probe->plan = draft->plan;
+    probe->token = prototype->token;
+    probe->plan = prototype->plan;
     probe->slow_floor_ns = UINT64_MAX;
     if (!probe->plan.refusal) {
         uint64_t key = hash_pair(module->runtime_id, probe->token);
         probe->module = module;
         probe->is_in_generated_code = map_find(&inlinees, key) != NULL;
-        depth_init();
         has_probes = true;
         if (!map_put(&by_method, key, probe) ||
             (probe->plan.move_next &&
@@ -76,7 +73,7 @@ static struct probe *add(const struct module *module, const struct probe *draft)
 struct probe *probe_get(const struct module *module, uint32_t token, struct span name,
                         struct span signature)
 {
-    struct probe draft = {
+    struct probe prototype = {
         .token = token,
         .plan = probe_plan_make(module, token, signature),
         .name = name,
@@ -86,7 +83,7 @@ struct probe *probe_get(const struct module *module, uint32_t token, struct span
     lock(&table_lock);
     struct probe *probe = map_get(&by_definition, hash_pair(module->id, token));
     if (!probe)
-        probe = add(module, &draft);
+        probe = add(module, &prototype);
     unlock(&table_lock);
     return probe;
 }
@@ -197,7 +194,8 @@ struct probe_failure probe_failure(const struct probe *probe)
     return failure;
 }
 
-// Then there is nothing to restore, and asking for that would only repeat the runtime's error.
+// Whether the runtime cannot recompile the method at all. Then there is nothing to restore, and
+// asking for that would only repeat the runtime's error.
 static bool is_beyond_rejit(const struct probe *probe)
 {
     return !probe->module->has_metadata ||
@@ -273,11 +271,12 @@ bool probes_forbid_inlining(module_id module, uint32_t token, bool caller_is_gen
     uint64_t key = hash_pair(module, token);
     lock(&table_lock);
     struct probe *probe = map_get(&by_method, key);
-    // On .NET 8 the ban stays for good: lifting it after a revert has been seen to crash. But a
-    // deep recursion may fit its stack only with the inlining, and then the JIT gate must do.
+    // On a runtime that can crash when the ban is lifted after a revert, the ban stays for good.
+    // The exception is a deep recursion, which may fit its stack only with the inlining. There the
+    // JIT gate is the only protection.
     bool is_forbidden = probe && probe->failure.cause != CAUSE_DEEP &&
                         (probe->level || highest_use(probe) ||
-                         (probe->figures && agent.runtime_major == RUNTIME_WITH_INLINING_RACE));
+                         (probe->figures && profiler_runtime()->crashes_on_inlining_after_revert));
     if (caller_is_generated && !is_forbidden) {
         if (probe)
             probe->is_in_generated_code = true;

@@ -1,4 +1,8 @@
-// One probe for each method definition, shared by every set that wants it and kept for good.
+// The table of probes. There is one probe for each method definition, shared by every set that
+// wants it. Probes are never freed, because rewritten IL holds their addresses.
+//
+// Any thread may call these. They change only what is wanted; rejit.h makes the requests to the
+// runtime.
 #pragma once
 
 #include "agent/probes/probe_figures.h"
@@ -27,7 +31,7 @@ struct probe {
     struct span name, signature, assembly;
     struct figures *figures; // from its first use on
     atomic_uint_fast64_t slow_floor_ns;
-    atomic_int level; // that the runtime was asked for
+    atomic_int level; // the level that the runtime was asked for
     atomic_bool is_in_generated_code;
     atomic_uint retries;
     atomic_bool has_code;         // the runtime has fetched its IL since it was last removed
@@ -44,7 +48,7 @@ struct probe {
     struct probe *next_queued;
 };
 
-// Finds or makes it. NULL when memory runs out.
+// Finds or makes the method's probe, copying the text. NULL when memory runs out.
 struct probe *probe_get(const struct module *module, uint32_t token, struct span name,
                         struct span signature);
 // 0 if there is none.
@@ -57,20 +61,15 @@ bool probe_is_in_use(const struct probe *probe);
 bool probe_add_user(struct probe *probe, enum probe_level level, bool *has_history);
 void probe_remove_user(struct probe *probe, enum probe_level level);
 
-// The probe is then taken out until all its users have left.
+// Notes why the probe failed. It is then taken out, until all its users have left.
 void probe_fail(struct probe *probe, enum probe_cause cause, hresult status, const char *detail);
 // The same for a probe that the caller takes out itself, or has not put in.
 void probe_drop(struct probe *probe, enum probe_cause cause);
-// For a status that may pass. False if it has been tried often enough.
+// Queues another attempt, after a status that may pass. False if there have been enough.
 bool probe_retry(struct probe *probe);
 // Repeats the request to the runtime, and with it the search for inliners.
 void probe_request_again(struct probe *probe);
 struct probe_failure probe_failure(const struct probe *probe);
-
-struct method_ref {
-    module_id module;
-    uint32_t token;
-};
 
 // What the runtime must be asked for, to bring a probe to the level that its users want.
 struct probe_change {

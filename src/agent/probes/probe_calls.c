@@ -11,8 +11,9 @@ enum {
     STATE_NOT_STARTED = -1
 };
 
-// The calls that were under way then have waited for the agent, and each is slower than the last.
-static bool was_relieved(const struct probe *probe)
+// Whether the probe was reduced to counting, or taken out, because of a deep recursion. The calls
+// that were under way at that moment waited for the agent, so they must not be kept as slow calls.
+static bool was_reduced_for_depth(const struct probe *probe)
 {
     return probe->counts_in_place || (probe->has_gone_deep && !probe->level);
 }
@@ -23,12 +24,12 @@ static uint64_t end_call(struct probe *probe, uint64_t start_ns, uint64_t end_ns
     figures_add_end(probe->figures, duration_ns, threw);
     bool may_be_slow =
         duration_ns > atomic_load_explicit(&probe->slow_floor_ns, memory_order_relaxed);
-    return may_be_slow && !was_relieved(probe) && slow_call_is_wanted(probe, duration_ns)
+    return may_be_slow && !was_reduced_for_depth(probe) && slow_call_is_wanted(probe, duration_ns)
                ? duration_ns
                : 0;
 }
 
-// False if the stack needs a look.
+// False if the stack has grown enough for probe_deep to be called.
 static bool count_call(struct probe *probe)
 {
     return figures_add_call(probe->figures) % CALLS_PER_DEPTH_CHECK || !depth_has_grown();
@@ -46,9 +47,9 @@ uint64_t probe_enter(struct probe *probe, UNUSED uint64_t first, UNUSED uint64_t
 
 uint64_t probe_deep(struct probe *probe)
 {
-    // The probed method may be about to read it.
+    // The probed method may be about to read errno.
     int error = errno;
-    depth_relieve(probe);
+    depth_check_recursion(probe);
     errno = error;
     return clock_ns(CLOCK_MONOTONIC);
 }

@@ -1,7 +1,7 @@
-// The C functions that probed methods call.
+// The C functions that probed methods call, on the program's threads.
 //
-// Those of type probe_call are called as if they were managed code, which on x86-64 passes these
-// arguments in the same registers. That needs no transition, and so costs a few nanoseconds, also
+// Those of type probe_call are called as if they were managed code, which passes these arguments in
+// the same registers (arch/arch.h). That needs no transition, and so costs a few nanoseconds, also
 // in a fault handler and in code built for debugging. The thread stays in cooperative mode
 // meanwhile: objects cannot move, and a collection waits, so these must be brief and must not call
 // the runtime. Nor may they write to the recording, or take a lock that is held across a write.
@@ -9,7 +9,8 @@
 
 #include "agent/probes/probe.h"
 
-// Those that return a duration return 0 unless the call is slow enough to keep.
+// The comments below give what `first` and `second` hold, and the result. Those that return a
+// duration return 0 unless the call is slow enough to keep.
 typedef uint64_t probe_call(struct probe *probe, uint64_t first, uint64_t second);
 
 // () -> 1 and () -> the start. Either returns 0 if probe_deep must be called.
@@ -26,14 +27,3 @@ probe_call probe_task_enter;
 probe_call probe_task_suspended;
 // (start, task) -> duration
 probe_call probe_task_succeeded, probe_task_faulted;
-
-// (duration, threw), then one call for each argument, then probe_slow_end.
-probe_call probe_slow_begin;
-// (index, value); a float comes as a double, and a string as the object.
-probe_call probe_slow_integer, probe_slow_string;
-uint64_t probe_slow_real(struct probe *probe, uint64_t index, double value);
-// Called through a real transition, so that the stack can be walked.
-uint64_t probe_slow_end(struct probe *probe);
-
-// The `index` above: a parameter's position, and its element type above that.
-#define SLOW_ARGUMENT(position, element) ((uint64_t)(element) << 16 | (position))

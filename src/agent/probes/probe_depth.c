@@ -1,12 +1,11 @@
 #include "agent/probes/probe_depth.h"
 
-#include "agent/core/agent.h"
-#include "agent/core/degradation.h"
+#include "agent/core/profiler.h"
+#include "agent/core/thread.h"
 #include "agent/core/worker.h"
-#include "agent/probes/bystanders.h"
+#include "agent/probes/pending_reverts.h"
 #include "agent/probes/rejit_requests.h"
 #include "agent/runtime/detours.h"
-#include "os/glibc.h"
 
 #include <stdlib.h>
 
@@ -16,36 +15,32 @@ enum {
     FRAMES_WALKED = 512,
     REPEATS_OF_A_RECURSION = 8,
     MOST_IN_CYCLE = FRAMES_WALKED / REPEATS_OF_A_RECURSION,
-    RELIEF_WAIT_MS = 200
+    WORKER_WAIT_MS = 200
 };
 
-// For each thread, the address at which its stack was last looked at, or NULL.
-static pthread_key_t last_look;
-static atomic_bool has_key;
+// For each thread, the address at which its stack was last looked at, or 0.
+static struct thread_part last_look = {.size = sizeof(uintptr_t)};
 static atomic_uint_fast64_t reverts;
 
 void depth_init(void)
 {
-    if (!has_key)
-        has_key = pthread_key_create(&last_look, NULL) == 0;
-    if (!has_key)
-        degradation_note(DEGRADATION_THREAD);
+    thread_part_add(&last_look);
 }
 
 bool depth_has_grown(void)
 {
-    const struct thread *thread = has_key ? thread_current() : NULL;
-    void *frame = __builtin_frame_address(0);
-    uintptr_t here = (uintptr_t)frame;
+    const struct thread *thread = thread_current();
+    uintptr_t here = (uintptr_t)CURRENT_NATIVE_FRAME();
     if (!thread || here < thread->stack_low || here >= thread->stack_high)
         return false;
     uintptr_t step = (thread->stack_high - thread->stack_low) / STEPS_PER_STACK;
     step = step < SMALLEST_STEP ? SMALLEST_STEP : step;
-    uintptr_t last = (uintptr_t)pthread_getspecific(last_look);
+    uintptr_t *mark = thread_part_of(thread, &last_look);
+    uintptr_t last = *mark;
     bool has_grown = here + step < (last ? last : thread->stack_high);
     // The mark follows a stack that has shrunk, so that the next recursion is noticed as early.
     if (has_grown || (last && here > last + step))
-        (void)pthread_setspecific(last_look, frame);
+        *mark = here;
     return has_grown;
 }
 
@@ -93,9 +88,9 @@ static void find_cycle(struct walk *walk, struct cycle *cycle)
         cycle->length++;
         // This form of the question is one of the few that are answered outside a callback.
         struct method_ref method = {0};
-        if (clr_get_function_info2(agent.info, function, 0, NULL, &method.module, &method.token, 0,
-                                   NULL, NULL) >= 0 &&
-            (placed_probe(method) || bystanders_include(method)))
+        if (clr_get_function_info2(profiler_info(), function, 0, NULL, &method.module,
+                                   &method.token, 0, NULL, NULL) >= 0 &&
+            (placed_probe(method) || pending_reverts_include(method)))
             cycle->methods[cycle->count++] = method;
     }
 }
@@ -127,15 +122,15 @@ static void take_out(struct method_ref method)
     struct probe *probe = placed_probe(method);
     if (probe)
         probe_drop(probe, CAUSE_DEEP);
-    bystander_revert(method);
+    revert_method(method);
     if (probe && probe->plan.move_next) {
         method.token = method.token == probe->token ? probe->plan.move_next : probe->token;
-        bystander_revert(method);
+        revert_method(method);
     }
 }
 
 // It needs no JIT gate: a probed method is never being inlined, and a revert asks for no new code.
-static void relieve(void *argument)
+static void reduce_probes(void *argument)
 {
     struct cycle *cycle = argument;
     bool counts = can_count(cycle);
@@ -152,19 +147,19 @@ static void relieve(void *argument)
     free(cycle);
 }
 
-void depth_relieve(const struct probe *caller)
+void depth_check_recursion(const struct probe *caller)
 {
     struct walk *walk = calloc(1, sizeof *walk);
     struct cycle *cycle = calloc(1, sizeof *cycle);
     if (walk && cycle) {
         cycle->caller = caller;
-        (void)clr_do_stack_snapshot(agent.info, 0, take_frame, 0, walk, NULL, 0);
+        (void)clr_do_stack_snapshot(profiler_info(), 0, take_frame, 0, walk, NULL, 0);
         find_cycle(walk, cycle);
     }
     free(walk);
     // If the worker is late, the thread goes on, and waits again a step further down.
     if (cycle && cycle->count)
-        (void)worker_call_within(relieve, cycle, RELIEF_WAIT_MS);
+        (void)worker_call_within(reduce_probes, cycle, WORKER_WAIT_MS);
     else
         free(cycle);
 }

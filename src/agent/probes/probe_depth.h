@@ -12,12 +12,12 @@ enum {
     CALLS_PER_DEPTH_CHECK = 32
 };
 
-// Before the first probe is placed.
+// Adds the thread part that the next function needs.
 void depth_init(void);
-// Whether this thread is due for depth_relieve. It may be called in cooperative mode.
+// Whether this thread is due for depth_check_recursion. It may be called in cooperative mode.
 bool depth_has_grown(void);
 // Needs a real transition, since it walks the stack and waits, for 200 ms at most.
-void depth_relieve(const struct probe *caller);
+void depth_check_recursion(const struct probe *caller);
 
 // How often methods have got their first code back for their depth. That code may hold inlined
 // copies of other probed methods.

@@ -1,23 +1,15 @@
 #include "agent/probes/probe_figures.h"
 
-#include <sys/mman.h>
+#include "os/own_memory.h"
 
 struct figures *figures_new(void)
 {
-    void *pages = mmap(NULL, sizeof(struct figures), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED)
-        return NULL;
-    // Neighbouring mappings merge, and a huge page would make them all resident.
-    (void)madvise(pages, sizeof(struct figures), MADV_NOHUGEPAGE);
-    return pages;
+    return sparse_pages_new(sizeof(struct figures));
 }
 
 void figures_clear(struct figures *figures)
 {
-    // It fails in a process that has locked its memory.
-    if (madvise(figures, sizeof *figures, MADV_DONTNEED) != 0)
-        memset(figures, 0, sizeof *figures);
+    sparse_pages_clear(figures, sizeof *figures);
 }
 
 uint64_t figures_fingerprint(const struct figures *figures)

@@ -1,10 +1,11 @@
 // A probe's counters. Each processor writes to its own stripe, so threads do not slow each other.
+// Any thread may count or sum, without a lock.
 #pragma once
 
 #include "base/histogram.h"
+#include "os/own_threads.h"
 #include "record/probe_records.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 
 enum {
@@ -16,7 +17,7 @@ struct figure_stripe {
     atomic_uint_fast64_t throws, total_ns, max_ns;
 };
 
-// Never freed: a call that began under a probe may end long after it.
+// Figures are never freed, because a call that began under a probe may end long after it.
 struct figures {
     struct figure_stripe stripes[FIGURE_STRIPES];
     atomic_uint_fast64_t durations[FIGURE_STRIPES][HISTOGRAM_BUCKETS];
@@ -31,7 +32,7 @@ struct figure_sums {
 struct figures *figures_new(void);
 // Zeroes them, and gives their pages back.
 void figures_clear(struct figures *figures);
-// Cheap, and changes whenever a figure does.
+// A number that is cheap to get, and changes whenever a figure does.
 uint64_t figures_fingerprint(const struct figures *figures);
 void figures_sum(const struct figures *figures, struct figure_sums *sums);
 // Fills in what has happened since `baseline`, which may be NULL.
@@ -40,7 +41,7 @@ void figures_report(const struct figures *figures, const struct figure_sums *bas
 
 static inline unsigned figures_stripe(void)
 {
-    return (unsigned)sched_getcpu() % FIGURE_STRIPES;
+    return own_thread_processor() % FIGURE_STRIPES;
 }
 
 // Returns how many calls this processor's stripe has counted.

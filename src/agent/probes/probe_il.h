@@ -1,4 +1,5 @@
-// Writes the IL of a probed method, or of a probed async method's MoveNext.
+// Writes the IL of a probed method, or of a probed async method's MoveNext. The caller owns the
+// buffers.
 #pragma once
 
 #include "agent/probes/probe.h"

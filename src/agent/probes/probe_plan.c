@@ -1,6 +1,6 @@
 #include "agent/probes/probe_plan.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
 #include "agent/hooks/hooks.h"
 #include "agent/runtime/method_shape.h"
 #include "cil/decode.h"
@@ -16,7 +16,6 @@ enum {
     IMPLEMENTATION_AGGRESSIVE_INLINING = 0x0100,
     IMPLEMENTATION_ASYNC = 0x2000,
     LARGEST_INLINEE = 1024, // the JIT's limit, with a profile that calls for it
-    FIRST_RUNTIME_TO_REPORT_HOT_RELOAD = 9,
 };
 
 #define STATE_FIELD "<>1__state"
@@ -117,13 +116,14 @@ static enum probe_timing plan_timing(const struct module *module, uint32_t token
 
 static bool is_under_hot_reload(const struct image *image)
 {
+    // The attribute's constructor with two flags puts its second in the same place.
     enum {
         DISABLE_OPTIMIZATIONS = 0x100
-    }; // also where the two-flag constructor has it
+    };
     uint32_t row = lookup_attribute(image, token_of(TABLE_ASSEMBLY, 1), "DebuggableAttribute");
     struct reader value = reader_of(tables_blob(&image->tables, row, COLUMN_ATTRIBUTE_VALUE));
     (void)reader_u16(&value);
-    return agent.allows_hot_reload && reader_u16(&value) & DISABLE_OPTIMIZATIONS;
+    return profiler_allows_hot_reload() && reader_u16(&value) & DISABLE_OPTIMIZATIONS;
 }
 
 static bool is_intrinsic(const struct image *image, uint32_t token)
@@ -137,7 +137,7 @@ static bool is_intrinsic(const struct image *image, uint32_t token)
     // the address of their first code as it starts, and crashes if a probe has left them none.
     if (span_is(tables_string(&image->tables, type, COLUMN_TYPE_NAME), "CastHelpers"))
         return true;
-    // On a type it marks every method, but only in the classes of hardware instructions.
+    // On a type the attribute marks every method, but only in the classes of hardware instructions.
     bool is_hardware =
         !name_space.size || span_starts_with(name_space, "System.Runtime.Intrinsics.");
     return lookup_attribute(image, token, "IntrinsicAttribute") ||
@@ -173,16 +173,16 @@ struct probe_plan probe_plan_make(const struct module *module, uint32_t token,
                                   struct span signature)
 {
     const struct image *image = &module->metadata;
-    if (agent.is_notification_only)
+    if (profiler_is_notification_only())
         return (struct probe_plan){.refusal = CAUSE_NOTIFICATION_ONLY,
                                    .status = CORPROF_E_REJIT_NOT_ENABLED};
     if (module->flags & IMAGE_COLLECTIBLE)
         return (struct probe_plan){.refusal = CAUSE_STATUS,
                                    .status = CORPROF_E_FUNCTION_IS_COLLECTIBLE};
-    // The runtime does report emitted modules and bad tokens, so it is left to do so.
+    // The runtime reports emitted modules and bad tokens itself, so those are not refused here.
     if (!module->has_metadata || !tables_has(&image->tables, token))
         return (struct probe_plan){.timing = TIMING_CALL};
-    if (agent.runtime_major < FIRST_RUNTIME_TO_REPORT_HOT_RELOAD && is_under_hot_reload(image))
+    if (profiler_runtime()->hides_hot_reload_refusal && is_under_hot_reload(image))
         return (struct probe_plan){.refusal = CAUSE_STATUS, .status = CORPROF_E_MODULE_IS_ENC};
 
     struct method_body body = {0};

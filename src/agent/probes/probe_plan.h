@@ -1,5 +1,6 @@
 // Works out from a method's metadata whether it can be probed, and how. The runtime accepts a
-// request for almost anything, and then silently does nothing for many kinds of method.
+// request for almost anything, and then silently does nothing for many kinds of method. Call it in
+// a callback or on the housekeeping thread.
 #pragma once
 
 #include "agent/runtime/modules.h"

@@ -1,6 +1,6 @@
 #include "agent/probes/probe_progress.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/session_state.h"
 #include "agent/journal/journal.h"
 #include "agent/probes/rejit.h"
 
@@ -15,7 +15,7 @@ static void write_progress(void *context, uint64_t done, uint64_t total)
 {
     struct progress *progress = context;
     struct record_probe_set *record = &progress->record;
-    record->time_ns = agent_now();
+    record->time_ns = session_now();
     if (record->time_ns < progress->next_ns && done < total)
         return;
     progress->next_ns = record->time_ns + PROGRESS_GAP_NS;
@@ -27,7 +27,7 @@ static void write_progress(void *context, uint64_t done, uint64_t total)
 void probes_apply_with_progress(uint64_t set, bool is_removing)
 {
     struct progress progress = {{.set = set, .is_removing = is_removing},
-                                agent_now() + PROGRESS_GAP_NS};
+                                session_now() + PROGRESS_GAP_NS};
     rejit_apply(write_progress, &progress);
     if (progress.record.done < progress.record.total)
         write_progress(&progress, progress.record.total, progress.record.total);

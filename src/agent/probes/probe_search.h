@@ -1,4 +1,5 @@
-// Finds the methods of a module that patterns name.
+// Finds the methods of a module that patterns name. A search is for one thread, which must keep the
+// module loaded. The text that `found` gets lasts only during that call.
 #pragma once
 
 #include "agent/runtime/modules.h"

@@ -1,6 +1,7 @@
 #include "agent/probes/probe_set.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/journal/journal.h"
 #include "agent/probes/probe_depth.h"
 #include "agent/probes/slow_calls.h"
@@ -97,7 +98,7 @@ bool probe_set_has_generic(const struct probe_set *set)
 // The runtime tells only a profiler that it loaded at start-up what a loading module has inlined.
 static bool misses_first_inliners(const struct member *member)
 {
-    return member->is_new && agent.is_attached && member->probe->plan.can_be_inlined &&
+    return member->is_new && profiler_is_attached() && member->probe->plan.can_be_inlined &&
            member->probe->module->flags & IMAGE_READY_TO_RUN;
 }
 
@@ -115,7 +116,7 @@ void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
     *(set->last ? &set->last->next : &set->first) = member;
     set->last = member;
     if (misses_first_inliners(member)) {
-        member->loaded_ns = agent_now();
+        member->loaded_ns = session_now();
         set->awaits_loads = true;
     }
     if (set->is_placed)
@@ -139,7 +140,7 @@ void probe_set_follow_loads(struct probe_set *set, uint64_t now)
 void probe_set_place(struct probe_set *set)
 {
     set->is_placed = true;
-    set->started_ns = agent_now();
+    set->started_ns = session_now();
     set->depth_reverts = depth_reverts();
     for (struct member *member = set->first; member; member = member->next)
         place(set, member);
@@ -154,6 +155,7 @@ void probe_set_withdraw(struct probe_set *set)
     }
 }
 
+// The reasons why the probe's count may be too low.
 static uint64_t gaps_of(const struct probe_set *set, const struct member *member)
 {
     const struct probe *probe = member->probe;
@@ -215,7 +217,7 @@ static void write_member(const struct probe_set *set, struct member *member, boo
             {
                 .set = set->id,
                 .probe = probe->id,
-                .time_ns = agent_now(),
+                .time_ns = session_now(),
                 .is_final = is_final,
                 .timing = set->request.only_counts || probe->counts_in_place ? TIMING_NONE
                                                                              : probe->plan.timing,
@@ -248,7 +250,7 @@ void probe_set_write_phase(const struct probe_set *set, enum probe_set_phase pha
 {
     struct record_probe_set summary = {
         .set = set->id,
-        .time_ns = agent_now(),
+        .time_ns = session_now(),
         .phase = phase,
         .started_ns = set->started_ns,
         .slower_than_ns = set->request.slower_than_ns,

@@ -1,4 +1,5 @@
-// The probes of one request, and their records. The caller keeps other threads away from a set.
+// A set is the probes of one request. This keeps its members, and writes their records. A set has
+// no lock of its own: probing.c owns every set, and keeps other threads away from it.
 #pragma once
 
 #include "agent/probes/probe.h"
@@ -15,11 +16,11 @@ struct probe_set {
     struct map left_out;         // matches past the limit
     bool is_placed;
     uint64_t started_ns, placed_ns, next_report_ns;
-    uint64_t depth_reverts; // as it began
+    uint64_t depth_reverts; // their count when the set was placed
     bool awaits_loads;
     bool is_for_launch;
     bool is_ending;
-    bool lacks_listing; // collectible instantiations from before it could not be looked for
+    bool lacks_listing; // earlier collectible instantiations could not be looked for
 };
 
 struct probe_set *probe_set_new(uint64_t id, const struct message_probe *request);
@@ -29,7 +30,7 @@ bool probe_set_is_full(const struct probe_set *set);
 bool probe_set_has_generic(const struct probe_set *set);
 // `is_new` says that the method's module has only just been loaded.
 void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new);
-// Makes the set a user of its probes, now and as they are added; or no longer one.
+// The first makes the set a user of its probes, also of those added later. The second ends that.
 void probe_set_place(struct probe_set *set);
 void probe_set_withdraw(struct probe_set *set);
 
@@ -45,5 +46,5 @@ enum probe_writing {
 // Writes some of the probes that follow `*last`, or the first ones if that is NULL, and moves it
 // on. False when none is left. Between the calls, other threads may add to the set.
 bool probe_set_write_some(struct probe_set *set, enum probe_writing writing, struct member **last);
-// Follows the probes' records.
+// Writes the set's own record, which must follow those of its probes.
 void probe_set_write_phase(const struct probe_set *set, enum probe_set_phase phase);

@@ -1,5 +1,6 @@
 #include "agent/probes/probe_snippets.h"
 
+#include "agent/probes/slow_call_capture.h"
 #include "cil/emit.h"
 #include "cil/opcodes.h"
 

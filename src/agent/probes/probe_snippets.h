@@ -1,4 +1,6 @@
-// The pieces of IL that call the functions of probe_calls.h.
+// The pieces of IL that call the functions of probe_calls.h. They are appended to the caller's
+// buffer, which is marked as failed if the module refuses a signature. Call them from
+// GetReJITParameters.
 #pragma once
 
 #include "agent/probes/probe_calls.h"

@@ -61,7 +61,7 @@ bool tasks_meet(uint64_t probe, uint64_t task, struct task_half half, struct tas
     if (partner) {
         (void)map_remove(&stripe->waiting, partner);
     } else {
-        // What never meets would fill the stripe for good.
+        // Halves whose partners never come would otherwise fill the stripe for good.
         if (stripe->waiting.count >= MOST_PER_STRIPE)
             map_free(&stripe->waiting);
         struct map_slot *slot = map_insert(&stripe->waiting, place);

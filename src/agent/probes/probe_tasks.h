@@ -1,4 +1,5 @@
-// Joins the start of an async call with its end, which may come on another thread, and first.
+// Joins the start of an async call with its end. The end may come on another thread, and may even
+// come first. Any thread may call these, also in cooperative mode.
 #pragma once
 
 #include <stdbool.h>

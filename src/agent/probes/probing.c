@@ -1,12 +1,13 @@
 #include "agent/probes/probing.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/lock.h"
+#include "agent/core/session_state.h"
 #include "agent/journal/journal.h"
 #include "agent/probes/probe_progress.h"
 #include "agent/probes/probe_search.h"
 #include "agent/probes/probe_set.h"
 #include "agent/probes/rejit.h"
+#include "agent/probes/rejit_errors.h"
 #include "agent/runtime/detours.h"
 #include "agent/runtime/inventory.h"
 #include "agent/runtime/naming.h"
@@ -150,7 +151,7 @@ static bool offer_module(void *context, struct module *module)
 
 static void list_unmatched(const struct set_search *search, struct buffer *out)
 {
-    // Each takes a pass over every method of the process.
+    // Finding suggestions for one pattern takes a pass over every method of the process.
     enum {
         MOST_WITH_SUGGESTIONS = 3
     };
@@ -230,7 +231,7 @@ static void place(uint64_t id, bool only_lists)
     lock(&sets_lock);
     set = open_set(id);
     if (set) {
-        set->placed_ns = agent_now();
+        set->placed_ns = session_now();
         probe_set_write_phase(set, SET_PLACED);
     }
     unlock(&sets_lock);
@@ -303,9 +304,9 @@ void probing_stop(uint64_t set)
     end(set, SET_ENDED);
 }
 
-static void tend(uint64_t id)
+static void tick_set(uint64_t id)
 {
-    uint64_t now = agent_now();
+    uint64_t now = session_now();
     bool has_expired = false, is_due = false;
     lock(&sets_lock);
     struct probe_set *set = open_set(id);
@@ -325,10 +326,10 @@ static void tend(uint64_t id)
         write_probes(id, WRITE_CHANGES);
 }
 
-void probing_tend(void)
+void probing_tick(void)
 {
     for (uint64_t id = UINT64_MAX; (id = set_before(id));)
-        tend(id);
+        tick_set(id);
     rejit_apply(NULL, NULL);
 }
 
@@ -380,7 +381,7 @@ void probing_module_loaded(const struct module *module)
     if (!wait_ms)
         return;
     rejit_apply_to_new_module(module, wait_ms);
-    // Said at once, in case the program crashes before the next report.
+    // The new probes are written at once, in case the program crashes before the next report.
     for (uint64_t id = UINT64_MAX; (id = set_before(id));)
         write_probes(id, WRITE_CHANGES);
 }

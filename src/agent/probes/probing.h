@@ -1,4 +1,5 @@
-// The sets of probes that are in place.
+// Owns the sets of probes that are in place: finds their methods, has them placed, reports their
+// figures and ends them. Requests are copied.
 #pragma once
 
 #include "agent/runtime/modules.h"
@@ -12,10 +13,11 @@ bool probing_start(const struct message_probe *request, struct message_probed *a
 // Accepts a set that has expired, and 0.
 void probing_stop(uint64_t set);
 // Writes what has changed, ends what has expired, and retries or takes out what has failed.
-void probing_tend(void);
+void probing_tick(void);
 
-// A set for as long as the process lives, before any module has been loaded.
+// Starts a set that lasts as long as the process lives, before any module has been loaded.
 void probing_start_at_launch(const struct message_probe *request);
+// From a module's load. Adds its matching methods to the sets, and waits briefly for their probes.
 void probing_module_loaded(const struct module *module);
-// Writes the final records.
+// Writes the final records, on the thread that ends the process.
 void probing_end_with_process(void);

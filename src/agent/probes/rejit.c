@@ -1,12 +1,14 @@
 #include "agent/probes/rejit.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/degradation.h"
+#include "agent/core/profiler.h"
 #include "agent/core/worker.h"
 #include "agent/hooks/hooks.h"
-#include "agent/probes/bystanders.h"
+#include "agent/jit/active_jit.h"
+#include "agent/probes/pending_reverts.h"
 #include "agent/probes/probe_il.h"
 #include "agent/probes/probe_tasks.h"
+#include "agent/probes/rejit_errors.h"
 #include "agent/probes/rejit_requests.h"
 #include "agent/runtime/detours.h"
 #include "agent/runtime/emitter.h"
@@ -15,14 +17,15 @@
 #include <stdlib.h>
 
 enum {
-    BATCH_WAIT_MS = 20000
+    BATCH_WAIT_MS = 20000,
+    STOP_WAIT_MS = 10000
 };
 
 // What the housekeeping thread and the worker share. It is static because a job may outlast the
 // wait for it.
 static struct {
     atomic_size_t left; // a retry joins the end of the queue, and must wait for the next tick
-    atomic_bool has_bystanders_left;
+    atomic_bool has_reverts_left;
 } run;
 
 // A probe would never run behind another library's jump. Besides, that library knows only the
@@ -42,7 +45,8 @@ static bool is_refused_for_patch(const struct probe_change *change)
 }
 
 // Makes the requests for the next probe, of a module that is loading or of any. False if there is
-// none. Unless `reverts`, a method's first code may hold a copy of one that is probed or hooked.
+// none. Without `reverts`, a method does not get its first code back, because that may hold a copy
+// of a method that is still probed or hooked.
 static bool apply_next(const struct module *new_module, bool reverts)
 {
     struct probe_change change;
@@ -57,11 +61,11 @@ static bool apply_next(const struct module *new_module, bool reverts)
         if (change.is_rewrite)
             request_with_inliners(change.methods[i]);
         else if (!has_run)
-            bystander_add_idle(change.methods[i]);
+            pending_revert_add_idle(change.methods[i]);
         else if (reverts)
-            bystander_revert(change.methods[i]);
+            revert_method(change.methods[i]);
         else
-            bystander_add(change.methods[i]);
+            pending_revert_add(change.methods[i]);
     }
     return true;
 }
@@ -69,11 +73,11 @@ static bool apply_next(const struct module *new_module, bool reverts)
 static void apply_batch(void *unused)
 {
     (void)unused;
-    bool reverts = !bystanders_are_needed();
+    bool reverts = !pending_reverts_must_wait();
     uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + BATCH_NS;
     while (run.left && clock_ns(CLOCK_MONOTONIC) < deadline)
         run.left = apply_next(NULL, reverts) ? run.left - 1 : 0;
-    run.has_bystanders_left = !run.left && reverts && bystanders_revert_batch();
+    run.has_reverts_left = !run.left && reverts && pending_reverts_run_batch();
     if (!run.left && !probes_are_wanted())
         tasks_forget();
 }
@@ -82,13 +86,13 @@ void rejit_apply(rejit_progress *tell, void *context)
 {
     size_t total = probes_count_changes();
     run.left = total;
-    while (total && !agent.shutting_down) {
+    while (total && !profiler_is_shutting_down()) {
         jit_gate_shut();
         bool is_done = worker_call_within(apply_batch, NULL, BATCH_WAIT_MS);
         jit_gate_open();
         if (!is_done)
             degradation_note(DEGRADATION_PROBES);
-        if (!is_done || (!run.left && !run.has_bystanders_left))
+        if (!is_done || (!run.left && !run.has_reverts_left))
             return;
         if (tell)
             tell(context, total - run.left, total);
@@ -110,12 +114,15 @@ void rejit_apply_to_new_module(const struct module *module, uint64_t wait_ms)
         degradation_note(DEGRADATION_PROBES);
 }
 
-void rejit_restore_bystanders(void)
+// Gives hooked methods and their inliners their first code back, but for those that another
+// library has patched.
+static void revert_all(UNUSED void *argument)
 {
+    hooks_withdraw(revert_method);
     // Probes are left in the queue only if the worker was too late for their removal.
     while (!probes_are_wanted() && apply_next(NULL, true))
         continue;
-    while (!agent.shutting_down && bystanders_revert_batch())
+    while (!profiler_is_shutting_down() && pending_reverts_run_batch())
         jit_gate_rest();
 }
 
@@ -136,16 +143,49 @@ static hresult give_probed_body(struct probe *probe, uint32_t token, enum probe_
     return status;
 }
 
-hresult rejit_give_body(module_id module, uint32_t token, struct clr_function_control *control)
+// It answers for every method that has no hook.
+static bool give_body(struct method_ref method, struct clr_function_control *control,
+                      hresult *status)
 {
-    if (hooks_are_on(module, token))
-        return hooks_give_body(module, token, control);
-    struct probe *probe = probe_find(module, token);
-    // Set before the level is read, so that a removal either sees this or is seen by it.
+    uint32_t token = method.token;
+    struct probe *probe = probe_find(method.module, token);
+    // The flag is set before the level is read again, so that a removal either sees the flag or is
+    // seen here.
     if (probe && probe->level)
         probe->has_code = true;
     enum probe_level level = probe ? (enum probe_level)probe->level : LEVEL_OFF;
     if (level && (token == probe->token || level >= LEVEL_TIME))
-        return give_probed_body(probe, token, level, control);
-    return bystander_give_body(module, token, control);
+        *status = give_probed_body(probe, token, level, control);
+    else
+        *status = give_unprobed_body(method.module, token, control);
+    return true;
 }
+
+static void stop(void)
+{
+    (void)worker_call_within(revert_all, NULL, STOP_WAIT_MS);
+}
+
+static void compilation_described(struct active_jit *jit)
+{
+    if (jit->row.kind == KIND_METHOD && jit->module)
+        jit->probe = probe_find(jit->module, (uint32_t)jit->row.token);
+    if (jit->probe && jit->probe->level && jit->collectible_module)
+        rejit_note_collectible(jit->probe, buffer_span(&jit->name));
+}
+
+static void compilation_failed(const struct active_jit *jit)
+{
+    if (jit->probe && jit->version && jit->probe->level)
+        probe_fail(jit->probe, CAUSE_JIT_REJECTED, S_OK, "");
+}
+
+const struct feature rejit_feature = {
+    .events_always.low = ENABLE_REJIT,
+    .stop = stop,
+    .compilation_described = compilation_described,
+    .compilation_failed = compilation_failed,
+    .forbids_inlining = probes_forbid_inlining,
+    .give_body = give_body,
+    .rejit_failed = rejit_error,
+};

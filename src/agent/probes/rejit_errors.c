@@ -1,15 +1,14 @@
-// Every ReJITError goes into the recording, and into the outcome of the probe that it is about.
-#include "agent/core/agent.h"
-#include "agent/hooks/hooks.h"
+#include "agent/probes/rejit_errors.h"
+
+#include "agent/core/session_state.h"
 #include "agent/journal/journal.h"
-#include "agent/probes/rejit.h"
 #include "agent/runtime/naming.h"
 
 static struct record error_about(const struct probe *probe, uint32_t token, hresult status)
 {
     struct record record = {
         .type = RECORD_REJIT_ERROR,
-        .rejit_error = {.time_ns = agent_now(), .status = (uint32_t)status, .token = token},
+        .rejit_error = {.time_ns = session_now(), .status = (uint32_t)status, .token = token},
     };
     if (probe) {
         record.rejit_error.probe = probe->id;
@@ -36,7 +35,6 @@ static bool name_instantiation(const struct probe *probe, function_id function, 
 
 void rejit_error(module_id module, uint32_t token, function_id function, hresult status)
 {
-    hooks_refused(module, token, status);
     struct probe *probe = probe_find(module, token);
     struct record record = error_about(probe, token, status);
     struct buffer name = {0};

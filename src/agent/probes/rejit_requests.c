@@ -1,21 +1,20 @@
 #include "agent/probes/rejit_requests.h"
 
-#include "agent/core/agent.h"
-#include "agent/probes/rejit.h"
-
-#define CORPROF_E_REJIT_INLINING_DISABLED ((hresult)0x80131383)
+#include "agent/core/profiler.h"
+#include "agent/hooks/hooks.h"
+#include "agent/probes/rejit_errors.h"
 
 static hresult call_runtime(enum request request, struct method_ref method)
 {
     // Without the callbacks, an inliner that is itself probed would lose its probe.
     if (request == REQUEST_WITH_INLINERS)
-        return clr_request_rejit_with_inliners(agent.info,
+        return clr_request_rejit_with_inliners(profiler_info(),
                                                REJIT_BLOCK_INLINING | REJIT_INLINING_CALLBACKS, 1,
                                                &method.module, &method.token);
     if (request == REQUEST_ALONE)
-        return clr_request_rejit(agent.info, 1, &method.module, &method.token);
+        return clr_request_rejit(profiler_info(), 1, &method.module, &method.token);
     hresult status = S_OK;
-    hresult whole = clr_request_revert(agent.info, 1, &method.module, &method.token, &status);
+    hresult whole = clr_request_revert(profiler_info(), 1, &method.module, &method.token, &status);
     return whole < 0 ? whole : status;
 }
 
@@ -33,8 +32,10 @@ void request_send(enum request request, struct method_ref method)
         status = call_runtime(REQUEST_ALONE, method);
     else if (status == E_OUTOFMEMORY)
         status = call_runtime(request, method);
-    if (status < 0)
+    if (status < 0) {
+        hooks_refused(method.module, method.token, 0, status);
         rejit_error(method.module, method.token, 0, status);
+    }
 }
 
 // The runtime looks for inliners only in modules that have finished loading, which one has not
@@ -46,10 +47,10 @@ static void list_precompiled_inliners(struct method_ref method, struct buffer *l
     clr_bool is_incomplete = false;
     if (!module || !(module->flags & IMAGE_READY_TO_RUN) ||
         !tables_has(&module->metadata.tables, method.token) ||
-        clr_enum_precompiled_inliners(agent.info, method.module, method.module, method.token,
+        clr_enum_precompiled_inliners(profiler_info(), method.module, method.module, method.token,
                                       &is_incomplete, &enumerator) != S_OK)
         return;
-    struct method_ref inliner; // laid out like the runtime's COR_PRF_METHOD
+    struct method_ref inliner;
     for (uint32_t count = 0; enumerator_next(enumerator, 1, &inliner, &count) == S_OK && count;)
         buffer_append(list, &inliner, sizeof inliner);
     (void)com_release(enumerator);

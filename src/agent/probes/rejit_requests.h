@@ -17,5 +17,5 @@ enum request {
 // goes through every instantiation in the process, which can take milliseconds. Failures go to
 // rejit_error.
 void request_send(enum request request, struct method_ref method);
-// Takes in the precompiled inliners too.
+// Requests the method and all that inlined it, the precompiled ones too.
 void request_with_inliners(struct method_ref method);

@@ -1,6 +1,6 @@
-// The calls with which a probed method hands over a slow call's arguments and stack.
-#include "agent/core/agent.h"
-#include "agent/probes/probe_calls.h"
+#include "agent/probes/slow_call_capture.h"
+
+#include "agent/core/session_state.h"
 #include "agent/probes/slow_calls.h"
 #include "agent/runtime/objects.h"
 #include "agent/stacks/stacks.h"
@@ -15,15 +15,38 @@ enum {
     LONGEST_STRING = 256
 };
 
+struct capture {
+    struct record_slow_call call;
+    struct buffer arguments;
+};
+
+static void thread_ended(UNUSED struct thread *thread, void *capture)
+{
+    buffer_free(&((struct capture *)capture)->arguments);
+}
+
+static struct thread_part part = {.size = sizeof(struct capture), .end = thread_ended};
+
+static struct capture *capture_of(const struct thread *thread)
+{
+    return thread ? thread_part_of(thread, &part) : NULL;
+}
+
+void slow_call_capture_init(void)
+{
+    thread_part_add(&part);
+}
+
 uint64_t probe_slow_begin(struct probe *probe, uint64_t first, uint64_t second)
 {
     struct thread *thread = thread_current();
     if (!thread)
         return 0;
-    buffer_clear(&thread->slow_arguments);
-    thread->slow_call = (struct record_slow_call){
+    struct capture *capture = capture_of(thread);
+    buffer_clear(&capture->arguments);
+    capture->call = (struct record_slow_call){
         .probe = probe->id,
-        .time_ns = agent_now(),
+        .time_ns = session_now(),
         .duration_ns = first,
         .thread = thread->id,
         .threw = second,
@@ -35,14 +58,14 @@ uint64_t probe_slow_begin(struct probe *probe, uint64_t first, uint64_t second)
 static uint64_t add_argument(const struct probe *probe, uint64_t index, enum argument_kind kind,
                              struct buffer *text)
 {
-    struct thread *thread = thread_if_known();
+    struct capture *capture = capture_of(thread_if_known());
     struct slow_argument argument = {
         .kind = kind,
         .name = lookup_parameter_name(&probe->module->metadata, probe->token, (uint16_t)index),
         .text = buffer_span(text),
     };
-    if (thread && !text->failed)
-        slow_argument_fields(&(struct codec){.out = &thread->slow_arguments}, &argument);
+    if (capture && !text->failed)
+        slow_argument_fields(&(struct codec){.out = &capture->arguments}, &argument);
     buffer_free(text);
     return 0;
 }
@@ -88,7 +111,7 @@ uint64_t probe_slow_real(struct probe *probe, uint64_t index, double value)
 uint64_t probe_slow_string(struct probe *probe, uint64_t first, uint64_t second)
 {
     struct buffer text = {0};
-    if (!second || agent.features & FEATURE_NO_STRINGS)
+    if (!second || session_has(FEATURE_NO_STRINGS))
         return add_argument(probe, first, second ? ARGUMENT_WITHHELD : ARGUMENT_NULL, &text);
     object_append_string(&text, object_at((intptr_t)second), LONGEST_STRING);
     return add_argument(probe, first, ARGUMENT_TEXT, &text);
@@ -97,12 +120,13 @@ uint64_t probe_slow_string(struct probe *probe, uint64_t first, uint64_t second)
 uint64_t probe_slow_end(struct probe *probe)
 {
     struct thread *thread = thread_if_known();
-    if (!thread || thread->slow_call.probe != probe->id)
+    struct capture *capture = capture_of(thread);
+    if (!capture || capture->call.probe != probe->id)
         return 0;
     struct definition *stack = stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK);
-    thread->slow_call.stack = definition_id(stack);
-    if (!thread->slow_arguments.failed)
-        thread->slow_call.arguments = buffer_span(&thread->slow_arguments);
-    slow_call_keep(probe, &thread->slow_call, stack);
+    capture->call.stack = definition_id(stack);
+    if (!capture->arguments.failed)
+        capture->call.arguments = buffer_span(&capture->arguments);
+    slow_call_keep(probe, &capture->call, stack);
     return 0;
 }

@@ -1,4 +1,6 @@
-// Keeps the slowest calls of each probe, for the sets that ask, in memory until the set ends.
+// Keeps the slowest calls of each probe in memory, for the sets that ask, until the set ends. Any
+// thread may call these. A call's arguments are copied. Only slow_calls_finish writes, and it holds
+// no lock meanwhile.
 #pragma once
 
 #include "agent/probes/probe.h"
@@ -8,6 +10,7 @@ enum {
     SLOW_CALLS_IN_ALL = 2000
 };
 
+// False when memory runs out.
 bool slow_calls_watch(uint64_t set, struct probe *probe, uint64_t slower_than_ns);
 // Writes the set's calls of this probe into the recording, and stops watching.
 void slow_calls_finish(uint64_t set, struct probe *probe);

@@ -1,8 +1,8 @@
 #include "agent/runtime/code.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/lock.h"
-#include "agent/jit/lifetimes.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/runtime/modules.h"
 #include "base/hash.h"
 #include "base/map.h"
@@ -20,7 +20,7 @@ void code_list_versions(function_id function, rejit_id version, struct code_vers
     for (;;) {
         // If they do not fit, the runtime gives their number and nothing else.
         hresult status = clr_get_native_code_start_addresses(
-            agent.info, function, version, capacity, &versions->count, versions->starts);
+            profiler_info(), function, version, capacity, &versions->count, versions->starts);
         if (status >= 0 && versions->count <= capacity)
             return;
         bool needs_room = status == E_INSUFFICIENT_BUFFER && versions->count > capacity;
@@ -43,7 +43,7 @@ uint32_t code_count_versions(function_id function, rejit_id version)
 {
     uint32_t count = 0;
     hresult status =
-        clr_get_native_code_start_addresses(agent.info, function, version, 0, &count, NULL);
+        clr_get_native_code_start_addresses(profiler_info(), function, version, 0, &count, NULL);
     return status < 0 ? 0 : count;
 }
 
@@ -51,7 +51,7 @@ uint64_t code_size_at(uintptr_t start)
 {
     struct clr_code_range ranges[2] = {0}; // hot and cold
     uint32_t count = 0;
-    if (clr_get_code_info4(agent.info, start, COUNT_OF(ranges), &count, ranges) < 0)
+    if (clr_get_code_info4(profiler_info(), start, COUNT_OF(ranges), &count, ranges) < 0)
         return 0;
     return ranges[0].size + ranges[1].size;
 }
@@ -65,36 +65,38 @@ static uintptr_t find_unclaimed(function_id function, const struct code_versions
         if (!map_find(&claim_times, hash_pair(function, versions->starts[i])))
             return versions->starts[i];
 
-    // A claim on an only version from before this compilation began was by code since unloaded.
+    // If there is just one version, and it was claimed before this compilation began, that claim
+    // was made for code that has since been unloaded.
     const struct map_slot *claim = map_find(&claim_times, hash_pair(function, versions->starts[0]));
     bool is_stale = claim && versions->count == 1 && claim->number < start_ns;
     return !claim || is_stale ? versions->starts[0] : 0;
 }
 
-// A dynamic method has one version, which one question finds. A claim on it would outlive it.
+// A dynamic method has one version, which a single call finds. It gets no claim, because the claim
+// would outlive the method.
 static void find_dynamic(function_id function, struct record_compilation *row)
 {
     struct clr_code_range ranges[2] = {0};
     uint32_t count = 0;
-    if (clr_get_code_info2(agent.info, function, COUNT_OF(ranges), &count, ranges) < 0)
+    if (clr_get_code_info2(profiler_info(), function, COUNT_OF(ranges), &count, ranges) < 0)
         return;
     row->code_bytes = ranges[0].size + ranges[1].size;
     row->address = row->code_bytes ? ranges[0].start : 0;
 }
 
 static void claim_among(const struct code_versions *versions, function_id function,
-                        rejit_id version, struct record_compilation *row)
+                        rejit_id version, bool is_listing_earlier, struct record_compilation *row)
 {
     uintptr_t start = versions->starts[0];
     // Collectible code has one version too. Only while the earlier methods are being listed does it
     // need a claim, to keep it out of that list.
-    if (!row->collectible_module || lifetimes_await_earlier()) {
+    if (!row->collectible_module || is_listing_earlier) {
         lock(&claims_lock);
         start = find_unclaimed(function, versions, row->start_ns);
         struct map_slot *claim =
             start ? map_insert(&claim_times, hash_pair(function, start)) : NULL;
         if (claim)
-            claim->number = agent_now();
+            claim->number = session_now();
         bool lasts = row->kind == KIND_METHOD && !row->collectible_module;
         struct map_slot *owner = lasts ? map_insert(&lasting_functions, start) : NULL;
         if (owner)
@@ -111,7 +113,8 @@ static void claim_among(const struct code_versions *versions, function_id functi
     row->address = row->code_bytes ? start : 0;
 }
 
-void code_claim(function_id function, rejit_id version, struct record_compilation *row)
+void code_claim(function_id function, rejit_id version, bool is_listing_earlier,
+                struct record_compilation *row)
 {
     if (row->kind == KIND_DYNAMIC) {
         find_dynamic(function, row);
@@ -120,7 +123,7 @@ void code_claim(function_id function, rejit_id version, struct record_compilatio
     struct code_versions versions;
     code_list_versions(function, version, &versions);
     if (versions.count)
-        claim_among(&versions, function, version, row);
+        claim_among(&versions, function, version, is_listing_earlier, row);
     code_versions_free(&versions);
 }
 
@@ -133,13 +136,14 @@ void code_claim_earlier(function_id function, uint64_t compiled, struct code_ver
         uint64_t key = hash_pair(function, versions->starts[i]);
         struct map_slot *claim = map_find(&claim_times, key) ? NULL : map_insert(&claim_times, key);
         if (claim)
-            claim->number = agent_now();
+            claim->number = session_now();
         else
             versions->starts[i] = 0;
         unclaimed += claim != NULL;
     }
     unlock(&claims_lock);
-    // The code of a composite image lies in no module, but it is one more than the JIT made.
+    // Precompiled code from a composite image lies in no module. It shows as one version more than
+    // the JIT has made.
     if (is_precompiled || unclaimed > compiled)
         versions->starts[0] = 0;
 }
@@ -171,7 +175,7 @@ static uintptr_t start_of_code_at(uintptr_t ip, bool *is_later_tier)
 {
     function_id function = 0;
     rejit_id version = 0;
-    if (clr_get_function_from_ip3(agent.info, ip, &function, &version) != S_OK)
+    if (clr_get_function_from_ip3(profiler_info(), ip, &function, &version) != S_OK)
         return 0;
     struct code_versions versions;
     code_list_versions(function, version, &versions);
@@ -187,16 +191,16 @@ static uintptr_t start_of_code_at(uintptr_t ip, bool *is_later_tier)
     return start;
 }
 
-// Returns how many there are.
+// Reads the code's map from IL to native offsets into `storage`, and returns its length.
 static uint32_t read_mappings(uintptr_t start, struct buffer *storage)
 {
     uint32_t count = 0;
-    if (clr_get_il_to_native_mapping3(agent.info, start, 0, &count, NULL) < 0)
+    if (clr_get_il_to_native_mapping3(profiler_info(), start, 0, &count, NULL) < 0)
         return 0;
     struct clr_il_mapping *mappings = buffer_extend(storage, count * sizeof *mappings);
     uint32_t capacity = count;
     if (!mappings ||
-        clr_get_il_to_native_mapping3(agent.info, start, capacity, &count, mappings) < 0)
+        clr_get_il_to_native_mapping3(profiler_info(), start, capacity, &count, mappings) < 0)
         return 0;
     return count < capacity ? count : capacity;
 }

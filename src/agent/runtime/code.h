@@ -1,5 +1,8 @@
-// Where a function's machine code lies. A tiered method has several versions, and the runtime
-// lists them without saying which is new.
+// Finds where a function's machine code lies. A tiered method has several versions, and the runtime
+// lists them without saying which is new. So each compilation claims one address, and the next
+// takes the address that is still unclaimed.
+//
+// Any thread that the runtime answers may call these. The caller must keep the function loaded.
 #pragma once
 
 #include "clr/info.h"
@@ -19,19 +22,24 @@ void code_versions_free(struct code_versions *versions);
 uint32_t code_count_versions(function_id function, rejit_id version);
 uint64_t code_size_at(uintptr_t start);
 
-// Claims the versions that nobody has, and sets the others to 0, as well as ReadyToRun code. The
-// JIT had made `compiled` of them when the function was listed.
+// For a function from before the attach. Claims its unclaimed versions, and sets the other starts
+// to 0, as well as that of ReadyToRun code. `compiled` is how many versions the JIT had made when
+// the function was listed.
 void code_claim_earlier(function_id function, uint64_t compiled, struct code_versions *versions);
 void code_forget_claims(void);
 // For a stub that the runtime has freed.
 void code_forget_claim(function_id function, uintptr_t start);
 
-// Fills in the address and size of the compilation that has just finished, or marks it as in vain.
-void code_claim(function_id function, rejit_id version, struct record_compilation *row);
+// Fills in the address and size of the compilation that has just finished. If every version is
+// claimed, it lost a race and is marked as in vain. `is_listing_earlier` says that the methods from
+// before the attach may still be listed.
+void code_claim(function_id function, rejit_id version, bool is_listing_earlier,
+                struct record_compilation *row);
 
 // The function whose compiled code starts there and is never freed, or 0.
 function_id code_function_at(uintptr_t start);
 
 // Fills in the IL offset of the call that returns to `ip`, and whether that code is a later tier.
-// The runtime maps only where statements start; the next such offset, or UINT32_MAX, is returned.
+// The runtime maps only where statements start, so this returns the offset at which the next one
+// does, or UINT32_MAX.
 uint32_t code_locate(uintptr_t ip, struct stack_frame *frame);

@@ -1,10 +1,14 @@
 #include "agent/runtime/collections.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/lock.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/journal/deferred.h"
-#include "agent/runtime/background_gc.h"
 #include "agent/runtime/pauses.h"
+#include "clr/internals.h"
+#include "os/own_threads.h"
+
+#include <stdatomic.h>
 
 // How long the finalizers are given when nothing says that they are done.
 #define FINALIZERS_TAKE_NS (200 * NS_PER_MS)
@@ -59,7 +63,7 @@ static void note_finalized(void)
         return;
     state.countable_ns = 0;
     if (state.finalized_epoch != epoch)
-        record_collected(agent_now(), true);
+        record_collected(session_now(), true);
     state.finalized_epoch = epoch;
 }
 
@@ -77,7 +81,7 @@ static void end_full(void)
 
 static void start_full(uint64_t now, bool induced)
 {
-    // Two never run at once.
+    // Two full collections never run at once, so the previous one has ended.
     if (state.full.stage == FULL_MAYBE_ENDED)
         end_full();
     state.full = (struct full_collection){.stage = FULL_RUNNING,
@@ -90,14 +94,14 @@ static void start_full(uint64_t now, bool induced)
     }
 }
 
-void collection_started(uint64_t generation, bool induced)
+static void collection_started(uint64_t generation, bool induced)
 {
-    uint64_t now = agent_now();
+    uint64_t now = session_now();
     lock(&state_lock);
     state.is_young_running = generation < 2;
     if (generation == 2)
         start_full(now, induced);
-    // One that the agent forced is recorded at its end, with its pause.
+    // A collection that the agent forced is recorded at its end, with its pause.
     if (generation < 2 || !state.full.is_forced)
         record_collection((struct record_collection){now, generation, induced, 0});
     unlock(&state_lock);
@@ -113,10 +117,10 @@ static void record_forced(uint64_t now)
     record_collection((struct record_collection){start_ns, 2, true, now - start_ns});
 }
 
-void collection_finished(void)
+static void collection_finished(void)
 {
     struct full_collection *full = &state.full;
-    uint64_t now = agent_now();
+    uint64_t now = session_now();
     lock(&state_lock);
     if (state.is_young_running) {
         state.is_young_running = false;
@@ -129,7 +133,8 @@ void collection_finished(void)
         if (full->is_induced)
             end_full();
     } else if (full->may_end_again) {
-        // So the first end was that of a young collection, whose generation is not told.
+        // A second end shows that the first was that of a young collection, whose generation the
+        // runtime does not tell.
         record_collection((struct record_collection){.time_ns = full->start_ns});
         *full = (struct full_collection){.end_ns = now};
         end_full();
@@ -138,7 +143,8 @@ void collection_finished(void)
     unlock(&state_lock);
 }
 
-void collections_tend(void)
+// Finds out whether the latest full collection has really ended.
+static void collections_tick(void)
 {
     struct full_collection *full = &state.full;
     lock(&state_lock);
@@ -146,14 +152,13 @@ void collections_tend(void)
     unlock(&state_lock);
     if (!end_ns)
         return;
-    uint64_t work = background_gc_work();
-    uint64_t now = agent_now();
+    uint64_t work = own_threads_work(CLR_BACKGROUND_GC_THREAD);
+    uint64_t now = session_now();
 
     lock(&state_lock);
     if (full->stage == FULL_MAYBE_ENDED && full->end_ns == end_ns) {
         // A background collection also rests while a young one runs.
-        if (work == BACKGROUND_GC_RUNNING || work != full->background_work ||
-            state.is_young_running) {
+        if (work == THREADS_RUNNING || work != full->background_work || state.is_young_running) {
             full->background_work = work;
             full->background_work_ns = now;
         }
@@ -183,7 +188,7 @@ bool collections_are_under_way(void)
     return are_under_way;
 }
 
-void collections_reset(void)
+static void collections_reset(void)
 {
     lock(&state_lock);
     state = (struct state){0};
@@ -201,7 +206,22 @@ static void set_forced(uint64_t since_ns)
 
 void collection_force(void)
 {
-    set_forced(agent_now());
-    (void)clr_force_gc(agent.info);
+    set_forced(session_now());
+    (void)clr_force_gc(profiler_info());
     set_forced(0);
 }
+
+static void process_exiting(void)
+{
+    if (session_is_open())
+        collections_tick();
+}
+
+const struct feature collections_feature = {
+    .events_while_recording.high = HIGH_BASIC_GC,
+    .prepare = collections_reset,
+    .tick = collections_tick,
+    .process_exiting = process_exiting,
+    .collection_started = collection_started,
+    .collection_finished = collection_finished,
+};

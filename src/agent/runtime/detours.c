@@ -1,61 +1,28 @@
 #include "agent/runtime/detours.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
 #include "agent/runtime/code.h"
 #include "agent/runtime/method_shape.h"
+#include "arch/arch.h"
 #include "metadata/lookup.h"
+
+#include <stdatomic.h>
 
 enum {
     // The runtime lists the first version, and then the others from the newest on.
-    VERSIONS_CHECKED = 6,
-    JUMP_RELATIVE = 0xE9,
-    JUMP_RELATIVE_SIZE = 5,
-    JUMP_THROUGH_CELL = 0x25FF,
-    JUMP_THROUGH_CELL_SIZE = 6,
-    LOAD_RAX = 0xB848,
-    LOAD_RAX_SIZE = 10,
-    JUMP_TO_RAX = 0xE0FF,
+    VERSIONS_CHECKED = 6
 };
 
 static atomic_bool has_patching_library;
-
-struct jump {
-    uint64_t size;     // 0 if the code starts with none
-    uintptr_t operand; // where it leads, or the cell that says so
-};
-
-static uint16_t two_bytes_at(const uint8_t *code)
-{
-    return (uint16_t)(code[0] | code[1] << 8);
-}
-
-// Each byte is read only if those before it belong to an instruction that long.
-static struct jump jump_at(uintptr_t start, uint64_t code_size)
-{
-    const uint8_t *code = (const uint8_t *)start; // NOLINT(performance-no-int-to-ptr)
-    if (code_size >= LOAD_RAX_SIZE + 2 && two_bytes_at(code) == LOAD_RAX &&
-        two_bytes_at(code + LOAD_RAX_SIZE) == JUMP_TO_RAX)
-        return (struct jump){.size = LOAD_RAX_SIZE + 2};
-    struct jump jump = {0};
-    if (code[0] == JUMP_RELATIVE)
-        jump.size = JUMP_RELATIVE_SIZE;
-    else if (code[0] == (uint8_t)JUMP_THROUGH_CELL && two_bytes_at(code) == JUMP_THROUGH_CELL)
-        jump.size = JUMP_THROUGH_CELL_SIZE;
-    else
-        return jump;
-    int32_t distance = 0;
-    memcpy(&distance, code + jump.size - sizeof distance, sizeof distance);
-    jump.operand = start + jump.size + (uintptr_t)(intptr_t)distance;
-    return jump;
-}
 
 // Compilers start a method with a jump in two cases: it leads into the method's own loop, or the
 // whole method is one tail call.
 static bool starts_with_detour(const struct module *module, uint32_t token, uintptr_t start)
 {
     uint64_t size = code_size_at(start);
-    struct jump jump = size ? jump_at(start, size) : (struct jump){0};
-    if (!jump.size || (jump.size == JUMP_RELATIVE_SIZE && jump.operand - start < size))
+    const uint8_t *code = (const uint8_t *)start; // NOLINT(performance-no-int-to-ptr)
+    struct arch_jump jump = size ? arch_jump_at(code, size) : (struct arch_jump){0};
+    if (!jump.size || (jump.is_direct && jump.operand - start < size))
         return false;
     // Precompiled code calls only through the cells of its own image.
     bool leaves_image = jump.operand && modules_contain(start) && !modules_contain(jump.operand);
@@ -88,11 +55,11 @@ bool detour_is_on(module_id module, uint32_t token)
     function_id function = 0;
     // It fails for a method whose type has not been loaded, which has no code either.
     if (!known || method_is_generic(known, token) ||
-        clr_get_function_from_token(agent.info, module, token, &function) != S_OK)
+        clr_get_function_from_token(profiler_info(), module, token, &function) != S_OK)
         return false;
     rejit_id versions[VERSIONS_CHECKED];
     uint32_t count = 0;
-    if (clr_get_rejit_ids(agent.info, function, VERSIONS_CHECKED, &count, versions) < 0)
+    if (clr_get_rejit_ids(profiler_info(), function, VERSIONS_CHECKED, &count, versions) < 0)
         count = 0;
     for (uint32_t i = 0; i < count && i < VERSIONS_CHECKED; i++)
         if (versions[i] && has_detour_in(known, token, function, versions[i]))

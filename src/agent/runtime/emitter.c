@@ -1,6 +1,6 @@
 #include "agent/runtime/emitter.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
 #include "cil/rewrite.h"
 #include "clr/assembly_emit.h"
 #include "metadata/lookup.h"
@@ -9,7 +9,7 @@
 bool emitter_open(struct emitter *emitter, const struct module *module)
 {
     *emitter = (struct emitter){.module = module};
-    if (clr_get_module_metadata(agent.info, module->runtime_id, METADATA_WRITE, &IID_EMIT,
+    if (clr_get_module_metadata(profiler_info(), module->runtime_id, METADATA_WRITE, &IID_EMIT,
                                 &emitter->emit) != S_OK)
         emitter->emit = NULL;
     return emitter->emit != NULL;
@@ -40,7 +40,7 @@ static uint32_t add_reference(const struct emitter *emitter, uint32_t assembly,
                     emit_define_type_ref_by_name(emitter->emit, assembly, type_name, &type) >= 0 &&
                     emit_define_member_ref(emitter->emit, type, name, signature.data,
                                            (uint32_t)signature.size, &method) >= 0 &&
-                    clr_apply_metadata(agent.info, emitter->module->runtime_id) == S_OK;
+                    clr_apply_metadata(profiler_info(), emitter->module->runtime_id) == S_OK;
     return is_added ? method : 0;
 }
 

@@ -1,4 +1,6 @@
-// Adds to a module's metadata what rewritten IL refers to. Each call returns a token, or 0.
+// Adds to a module's metadata the signatures and references that rewritten IL needs. Each emitter_
+// call returns a token, or 0 on failure. Call them from GetReJITParameters. An emitter belongs to
+// the thread that opened it.
 #pragma once
 
 #include "agent/runtime/modules.h"
@@ -19,7 +21,7 @@ uint32_t emitter_hash_code(const struct emitter *emitter);
 // Interlocked.Increment(ref long).
 uint32_t emitter_increment(const struct emitter *emitter);
 
-// A method's locals, and more after them.
+// Builds the signature of a method's own locals, followed by new ones.
 struct locals {
     uint32_t count;
     struct buffer types;
@@ -28,7 +30,7 @@ struct locals {
 void locals_begin(struct locals *locals, const struct module *module, uint32_t token);
 // Returns the new local's index.
 uint32_t locals_add(struct locals *locals, struct span type);
-// Also frees the locals.
+// Returns the token of the locals' signature, and frees the locals.
 uint32_t emitter_locals(const struct emitter *emitter, struct locals *locals);
 
 // Gives the runtime a rewritten body, and its list of struct il_move.

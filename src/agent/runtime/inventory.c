@@ -1,6 +1,6 @@
 #include "agent/runtime/inventory.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
 #include "agent/runtime/code.h"
 #include "agent/runtime/code_heaps.h"
 #include "agent/runtime/unload_guard.h"
@@ -37,7 +37,7 @@ static bool read_all(struct clr_enumerator *enumerator, size_t item_size, struct
 static bool enter_guard(const struct walk *walk)
 {
     unload_guard_enter(GUARD_HOUSEKEEPING);
-    return unload_guard_count() == walk->unloads && !agent.shutting_down;
+    return unload_guard_count() == walk->unloads && !profiler_is_shutting_down();
 }
 
 // Unloads wait for this pass, which is short, so that it gets through however often they come.
@@ -45,7 +45,7 @@ static bool learn_modules(struct buffer *ids)
 {
     struct clr_enumerator *enumerator = NULL;
     unload_guard_enter(GUARD_HOUSEKEEPING);
-    bool is_read = clr_enum_modules(agent.info, &enumerator) == S_OK &&
+    bool is_read = clr_enum_modules(profiler_info(), &enumerator) == S_OK &&
                    read_all(enumerator, sizeof(module_id), ids);
     for (size_t i = 0; is_read && i < ids->size / sizeof(module_id); i++)
         (void)module_get(((const module_id *)ids->data)[i]);
@@ -63,7 +63,7 @@ static bool walk_modules(struct walk *walk, struct map *done)
         module_id id = ((const module_id *)ids.data)[i];
         bool is_list_good = enter_guard(walk);
         struct module *module = is_list_good ? module_find(id) : module_find_lasting(id);
-        // One that cannot unload need not hold up the unloading of others.
+        // A module that cannot unload need not hold up the unloading of others.
         if (module && !(module->flags & IMAGE_COLLECTIBLE))
             unload_guard_leave(GUARD_HOUSEKEEPING);
         if (module && !map_find(done, module->id)) {
@@ -83,7 +83,7 @@ bool inventory_modules(bool (*visit)(void *context, struct module *module), void
     struct walk walk = {.visit_module = visit, .context = context};
     struct map done = {0};
     bool is_whole = walk_modules(&walk, &done);
-    for (int i = 1; !is_whole && i < MOST_ATTEMPTS && !agent.shutting_down; i++) {
+    for (int i = 1; !is_whole && i < MOST_ATTEMPTS && !profiler_is_shutting_down(); i++) {
         (void)poll(NULL, 0, RETRY_MS);
         is_whole = walk_modules(&walk, &done);
     }
@@ -94,20 +94,21 @@ bool inventory_modules(bool (*visit)(void *context, struct module *module), void
 static void list_rejit_versions(function_id function, struct buffer *versions)
 {
     uint32_t count = 0;
-    if (clr_get_rejit_ids(agent.info, function, 0, &count, NULL) < 0 || !count)
+    if (clr_get_rejit_ids(profiler_info(), function, 0, &count, NULL) < 0 || !count)
         return;
     uint32_t capacity = count;
     rejit_id *room = buffer_extend(versions, capacity * sizeof *room);
-    if (!room || clr_get_rejit_ids(agent.info, function, capacity, &count, room) < 0)
+    if (!room || clr_get_rejit_ids(profiler_info(), function, capacity, &count, room) < 0)
         count = 0;
     buffer_truncate(versions, (count < capacity ? count : capacity) * sizeof *room);
 }
 
-// `bodies` counts those of all its ReJIT versions together.
+// `bodies` is the number of pieces of code that all the function's ReJIT versions have together.
 static bool visit_function(const struct walk *walk, function_id id, uint64_t bodies)
 {
     struct jitted_function function = {.id = id};
-    if (clr_get_function_info(agent.info, id, NULL, &function.module, &function.token) != S_OK ||
+    if (clr_get_function_info(profiler_info(), id, NULL, &function.module, &function.token) !=
+            S_OK ||
         !module_find(function.module))
         return true;
     struct buffer versions = {0};
@@ -131,14 +132,14 @@ static bool list_functions(struct walk *walk, struct buffer *list)
 {
     struct clr_enumerator *enumerator = NULL;
     bool is_read = enter_guard(walk) && code_heaps_unload_history() != UNLOADS_SOME &&
-                   clr_enum_jited_functions(agent.info, &enumerator) == S_OK &&
+                   clr_enum_jited_functions(profiler_info(), &enumerator) == S_OK &&
                    read_all(enumerator, sizeof(struct clr_function), list);
     unload_guard_leave(GUARD_HOUSEKEEPING);
     return is_read;
 }
 
-// Visits those that `bodies` still counts, and takes out each that is done with. False if the list
-// has become void.
+// Visits the functions that are still in `bodies`, and removes each that needs no second visit.
+// False if an unload has made the list void.
 static bool visit_functions(const struct walk *walk, const struct buffer *list, struct map *bodies)
 {
     bool can_go_on = true;

@@ -1,5 +1,6 @@
-// Goes through what the runtime has loaded and compiled, safely against unloading. Only the
-// housekeeping thread calls it.
+// Visits the modules that the runtime has loaded, and the functions that it has compiled, while
+// keeping them from unloading (unload_guard.h). Only the housekeeping thread calls it. An item that
+// can unload is good only during its visit.
 //
 // A visitor returns false for an item that it wants to see again. The result says whether every
 // item was visited.

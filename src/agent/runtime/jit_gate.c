@@ -23,8 +23,9 @@ static atomic_int requesting; // those of them that have stopped waiting for the
 static atomic_int compiling;  // threads
 static atomic_uint arrivals;
 
-// Compilations that outlasted every attempt, as one does that is blocked in the program's own
-// resolver. Waiting for them again before each batch would stretch a wide probe over minutes.
+// How many compilations outlasted every attempt, as one does that is blocked in the program's own
+// resolver. They are tolerated for a while, because waiting for them again before each batch would
+// stretch a wide probe over minutes.
 static atomic_int stuck;
 static atomic_uint_fast64_t stuck_until_ns;
 
@@ -80,7 +81,8 @@ void jit_gate_rest(void)
 void jit_gate_enter(void)
 {
     arrivals++;
-    // Counted first, so that whoever shuts the gate either sees this thread or is seen by it.
+    // The thread counts itself before it looks at the gate. So whoever shuts the gate either sees
+    // this thread, or is seen by it.
     compiling++;
     for (uint64_t deadline = 0; shutting;) {
         uint64_t now = clock_ns(CLOCK_MONOTONIC);

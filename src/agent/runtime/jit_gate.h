@@ -1,8 +1,9 @@
 // Holds back new compilations for a moment, so that a ReJIT request meets none.
 //
 // A request that meets a compilation inlining one of its methods, or one of the inliners that it
-// drags in, crashes or deadlocks .NET 8 and makes later versions misbehave. A compilation waits
-// for 150 ms at most. If the request takes longer, it goes ahead and may inline nothing meanwhile.
+// also recompiles, crashes or deadlocks .NET 8 and makes later versions misbehave. A compilation
+// waits for 150 ms at most. If the request takes longer, it goes ahead and may inline nothing
+// meanwhile.
 #pragma once
 
 #include <stdbool.h>
@@ -14,7 +15,7 @@ void jit_gate_open(void);
 // Between two batches of requests: waits until the program has caught up with its compiling.
 void jit_gate_rest(void);
 
-// Around a thread's outermost compilation.
+// The compiling thread calls these around its outermost compilation. The first may wait.
 void jit_gate_enter(void);
 void jit_gate_leave(void);
 // True while a request may be under way. A compilation that runs then must not inline.

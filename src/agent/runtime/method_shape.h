@@ -1,5 +1,5 @@
 // What a method's metadata and IL tell about the code that the JIT makes of it. The module must
-// have metadata.
+// have metadata. These keep no state, and run on any thread that the runtime answers.
 #pragma once
 
 #include "agent/runtime/modules.h"

@@ -1,6 +1,6 @@
 #include "agent/runtime/module_scope.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
 #include "base/utf16.h"
 
 #include <stdlib.h>
@@ -130,7 +130,7 @@ const struct metadata_scope *module_scope_open_whole(struct module_scope *scope,
         read_type, read_member, read_blob, read_generic_parameter, read_literal,
     };
     *scope = (struct module_scope){.through_runtime.calls = &calls};
-    if (clr_get_module_metadata(agent.info, module->runtime_id, METADATA_READ, &IID_IMPORT_2,
+    if (clr_get_module_metadata(profiler_info(), module->runtime_id, METADATA_READ, &IID_IMPORT_2,
                                 &scope->import) != S_OK)
         scope->import = NULL;
     return scope->import ? &scope->through_runtime : NULL;

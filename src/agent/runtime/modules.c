@@ -1,11 +1,10 @@
 #include "agent/runtime/modules.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/lock.h"
-#include "agent/jit/loaded_bytes.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/journal/journal.h"
 #include "agent/runtime/collections.h"
-#include "agent/stacks/stacks.h"
 #include "base/map.h"
 #include "base/utf16.h"
 #include "metadata/debug_directory.h"
@@ -43,7 +42,7 @@ static bool describe(struct module *module, clr_char *text)
     assembly_id assembly = 0;
     uint32_t flags = 0;
     uint32_t length = 0;
-    if (clr_get_module_info2(agent.info, module->runtime_id, &base, PATH_MAX, &length, text,
+    if (clr_get_module_info2(profiler_info(), module->runtime_id, &base, PATH_MAX, &length, text,
                              &assembly, &flags) < 0 &&
         !flags)
         return false;
@@ -66,8 +65,8 @@ static bool describe(struct module *module, clr_char *text)
         // The host loads the program before any other assembly that has an entry point.
         if (image_entry_point(&module->metadata) && !atomic_exchange(&entry_seen, true))
             module->flags |= IMAGE_ENTRY;
-    } else if (clr_get_assembly_info(agent.info, assembly, PATH_MAX, &length, text, NULL, NULL) >=
-               0) {
+    } else if (clr_get_assembly_info(profiler_info(), assembly, PATH_MAX, &length, text, NULL,
+                                     NULL) >= 0) {
         utf16_to_utf8(&name, text, utf16_length(text, PATH_MAX));
     }
     record.image.flags = module->flags;
@@ -86,7 +85,7 @@ static void module_free(struct module *module)
     free(module);
 }
 
-static struct module *module_new(module_id runtime_id)
+struct module *module_describe(module_id runtime_id)
 {
     struct module *module = calloc(1, sizeof *module);
     clr_char *text = calloc(PATH_MAX, sizeof *text);
@@ -117,17 +116,18 @@ struct module *module_find_lasting(module_id runtime_id)
     return lasts ? module : NULL;
 }
 
-// Once a session. `creator` and `thread` may be NULL.
-static void record_load(struct module *module, struct definition *creator, struct thread *thread,
-                        bool is_earlier)
+// Records it once a session. `origin` is NULL unless the runtime is announcing the load just now.
+static void record_load(struct module *module, const struct module_origin *origin, bool is_earlier)
 {
+    struct definition *creator = origin ? origin->creator : NULL;
+    struct buffer *context = origin ? origin->load_context : NULL;
     lock(&table_lock);
-    uint64_t session = agent.session;
+    uint64_t session = session_number();
     uint64_t epoch = collections_epoch();
     bool is_news = session && module->stats.session != session;
     if (is_news)
         module->stats =
-            (struct module_account){.session = session, .creator = creator, .epoch = epoch};
+            (struct module_stats){.session = session, .creator = creator, .epoch = epoch};
     unlock(&table_lock);
     if (!is_news)
         return;
@@ -135,32 +135,32 @@ static void record_load(struct module *module, struct definition *creator, struc
     struct record_module_load load = {
         .id = module->id,
         .image = module->image->id,
-        .time_ns = is_earlier ? 0 : agent_now(),
+        .time_ns = is_earlier ? 0 : session_now(),
         .creator = definition_id(creator),
         .epoch = epoch,
         .is_earlier = is_earlier,
     };
-    if (thread && (module->flags & (IMAGE_COLLECTIBLE | IMAGE_EMITTED)) == IMAGE_COLLECTIBLE)
-        load.context = buffer_span(&thread->load_context);
+    if (context && (module->flags & (IMAGE_COLLECTIBLE | IMAGE_EMITTED)) == IMAGE_COLLECTIBLE)
+        load.context = buffer_span(context);
     journal_write(&(struct record){.type = RECORD_MODULE_LOAD, .module_load = load},
                   &(struct journal_needs){.definitions = {module->image, creator}});
-    if (thread)
-        buffer_clear(&thread->load_context);
+    if (context)
+        buffer_clear(context);
 }
 
 void module_announce_as_earlier(struct module *module)
 {
-    record_load(module, NULL, NULL, true);
+    record_load(module, NULL, true);
 }
 
-static bool is_plain_file(const struct module *module)
+bool module_is_plain_file(const struct module *module)
 {
     return (module->flags & (IMAGE_ON_DISK | IMAGE_COLLECTIBLE)) == IMAGE_ON_DISK;
 }
 
 struct definition *module_creator(const struct module *module, uint64_t session)
 {
-    if (is_plain_file(module))
+    if (module_is_plain_file(module))
         return NULL;
     lock(&table_lock);
     struct definition *creator = module->stats.session == session ? module->stats.creator : NULL;
@@ -204,21 +204,11 @@ static bool add(struct module *module)
     return true;
 }
 
-struct module *module_loaded(module_id runtime_id, const struct native_frame *callback)
+struct module *module_publish(module_id runtime_id, struct module *module,
+                              const struct module_origin *origin)
 {
-    struct module *known = module_find(runtime_id);
-    if (known || !runtime_id)
-        return known;
-
-    struct module *module = module_new(runtime_id);
-    bool is_plain = !module || is_plain_file(module);
-    struct thread *thread = callback && !is_plain && session_is_open() ? thread_current() : NULL;
-    struct definition *creator = thread ? stack_capture(thread, callback, FROM_CALLBACK) : NULL;
-    if (thread && !(module->flags & (IMAGE_ON_DISK | IMAGE_EMITTED)))
-        loaded_bytes_record(module, thread, creator);
-
     lock(&table_lock);
-    known = map_get(&modules, runtime_id);
+    struct module *known = map_get(&modules, runtime_id);
     bool is_added = module && !known && add(module);
     unlock(&table_lock);
 
@@ -228,13 +218,15 @@ struct module *module_loaded(module_id runtime_id, const struct native_frame *ca
         module_free(module);
         return known;
     }
-    record_load(module, creator, thread, agent.is_attached && !callback);
+    record_load(module, origin, profiler_is_attached() && !origin);
     return module;
 }
 
 struct module *module_get(module_id runtime_id)
 {
-    return module_loaded(runtime_id, NULL);
+    struct module *known = module_find(runtime_id);
+    return known || !runtime_id ? known
+                                : module_publish(runtime_id, module_describe(runtime_id), NULL);
 }
 
 bool modules_have_collectible(void)
@@ -259,7 +251,8 @@ bool module_method_body(const struct module *module, uint32_t token, struct meth
 {
     const uint8_t *bytes = NULL;
     uint32_t size = 0;
-    return clr_get_il_function_body(agent.info, module->runtime_id, token, &bytes, &size) == S_OK &&
+    return clr_get_il_function_body(profiler_info(), module->runtime_id, token, &bytes, &size) ==
+               S_OK &&
            method_body_read((struct span){bytes, size}, body);
 }
 
@@ -275,11 +268,11 @@ void module_add_code(module_id runtime_id, const struct record_compilation *row)
 void module_unloading(module_id runtime_id)
 {
     // What the runtime tears down as it exits proves nothing about leaks, and may still be in use.
-    if (agent.shutting_down)
+    if (profiler_is_shutting_down())
         return;
     lock(&table_lock);
     struct module *module = map_remove(&modules, runtime_id);
-    struct module_account stats = module ? module->stats : (struct module_account){0};
+    struct module_stats stats = module ? module->stats : (struct module_stats){0};
     generation++;
     unlock(&table_lock);
     if (!module)
@@ -288,13 +281,13 @@ void module_unloading(module_id runtime_id)
     struct record_module_unload unload = {
         .id = module->id,
         .image = module->image->id,
-        .time_ns = agent_now(),
+        .time_ns = session_now(),
         .method_bytes = stats.code_bytes[KIND_METHOD],
         .stub_bytes = stats.code_bytes[KIND_STUB],
         .creator = definition_id(stats.creator),
         .epoch = stats.epoch,
     };
-    if (stats.session && stats.session == agent.session)
+    if (stats.session && stats.session == session_number())
         journal_write(&(struct record){.type = RECORD_MODULE_UNLOAD, .module_unload = unload},
                       &(struct journal_needs){.definitions = {module->image, stats.creator}});
     module_free(module);

@@ -1,5 +1,6 @@
 // Remembers text that was worked out from the runtime's handles, until any module unloads.
-// Generators use the same few signatures and callees over and over.
+// Generators use the same few signatures and callees over and over. Any thread may call these. Text
+// is copied in and out.
 #pragma once
 
 #include "base/buffer.h"

@@ -1,9 +1,11 @@
 #include "agent/runtime/naming.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/runtime/name_cache.h"
 #include "base/hash.h"
 #include "base/utf16.h"
+#include "record/regex_names.h"
 
 #include <stdlib.h>
 
@@ -26,11 +28,12 @@ static void name_dynamic_function(struct namer *namer, function_id function,
     struct span blob = {0};
     uint32_t blob_size = 0;
     uint32_t length = 0;
-    hresult status = clr_get_dynamic_function_info(agent.info, function, &module_id, &blob.data,
-                                                   &blob_size, USUAL_NAME_LENGTH, &length, usual);
+    hresult status =
+        clr_get_dynamic_function_info(profiler_info(), function, &module_id, &blob.data, &blob_size,
+                                      USUAL_NAME_LENGTH, &length, usual);
     clr_char *text = usual;
     if (length > USUAL_NAME_LENGTH && (text = calloc(length, sizeof *text)))
-        status = clr_get_dynamic_function_info(agent.info, function, &module_id, &blob.data,
+        status = clr_get_dynamic_function_info(profiler_info(), function, &module_id, &blob.data,
                                                &blob_size, length, &length, text);
     if (text && status >= 0) {
         size_t units = utf16_length(text, length);
@@ -70,22 +73,17 @@ static void name_with_signature(const struct naming *naming, struct function_fac
     (void)name_method(naming, facts->token, name, signature);
 }
 
-// .NET 8 and 9 do not tell the type of a method that instantiations share. There a function's id
-// points into a chunk of descriptions, which starts with that type.
+// Some runtimes do not tell the type of a method that instantiations share, so it is read from
+// their own structures. Returns 0 on the others.
 static class_id shared_type_of(function_id function)
 {
-    enum {
-        LAST_SILENT_RUNTIME = 9,
-        INDEX_OFFSET = 2,
-        CHUNK_HEADER_SIZE = 24,
-        ALIGNMENT = 8
-    };
+    const struct method_desc_layout *layout = profiler_runtime()->method_desc;
     const uint8_t *description = (const uint8_t *)function; // NOLINT(performance-no-int-to-ptr)
     class_id type = 0;
-    if (agent.runtime_major <= LAST_SILENT_RUNTIME)
-        memcpy(&type,
-               description - CHUNK_HEADER_SIZE - (size_t)description[INDEX_OFFSET] * ALIGNMENT,
-               sizeof type);
+    if (layout) {
+        size_t distance = (size_t)description[layout->distance_offset] * layout->distance_unit;
+        memcpy(&type, description - distance - layout->chunk_header_bytes, sizeof type);
+    }
     return type;
 }
 
@@ -97,12 +95,12 @@ static void name_defined_function(struct namer *namer, function_id function, cla
     struct class_arguments of_type = {.count = 0};
     class_id type = 0;
     module_id module_id = 0;
-    if (clr_get_function_info2(agent.info, function, 0, &type, &module_id, &facts->token,
+    if (clr_get_function_info2(profiler_info(), function, 0, &type, &module_id, &facts->token,
                                USUAL_TYPE_ARGUMENTS, &of_method.count, of_method.types) < 0)
         return;
     if (of_method.count == USUAL_TYPE_ARGUMENTS) // see class_arguments_read
-        (void)clr_get_function_info2(agent.info, function, 0, &type, &module_id, &facts->token, 0,
-                                     &of_method.count, NULL);
+        (void)clr_get_function_info2(profiler_info(), function, 0, &type, &module_id, &facts->token,
+                                     0, &of_method.count, NULL);
     facts->module = namer_visit(namer, module_id);
     if (!facts->module)
         return;
@@ -137,7 +135,7 @@ struct function_facts name_function_of(function_id function, class_id type, stru
     clr_bool is_dynamic = 0;
     size_t before = name->size;
     facts.is_dynamic =
-        clr_is_function_dynamic(agent.info, function, &is_dynamic) == S_OK && is_dynamic;
+        clr_is_function_dynamic(profiler_info(), function, &is_dynamic) == S_OK && is_dynamic;
     if (facts.is_dynamic)
         name_dynamic_function(&namer, function, &facts, name, signature);
     else
@@ -153,18 +151,6 @@ struct function_facts name_function(function_id function, struct buffer *name,
 {
     return name_function_of(function, 0, name, signature);
 }
-
-// No call describes a field's handle, so this reads the runtime's own structure, and only on the
-// versions where that is known.
-struct field_description {
-    class_id declaring_type;
-    uint32_t row_and_flags;
-};
-
-enum {
-    NEWEST_KNOWN_RUNTIME = 10,
-    PACKED_ROW_MASK = 0x1FFFF
-};
 
 static bool is_field_of(const struct metadata_scope *scope, uint32_t field, uint32_t type)
 {
@@ -190,24 +176,36 @@ static bool name_field_row(struct naming naming, const struct module *module, ui
 
 bool name_field_handle(uintptr_t field, class_id type, struct buffer *out)
 {
-    if (agent.runtime_major > NEWEST_KNOWN_RUNTIME)
+    // No call describes a field's handle, so this reads the runtime's own structure.
+    const struct field_desc_layout *layout = profiler_runtime()->field_desc;
+    if (!layout)
         return false;
-    const struct field_description *description = (const void *)field; // NOLINT(*-int-to-ptr)
+    const uint8_t *description = (const uint8_t *)field; // NOLINT(performance-no-int-to-ptr)
+    class_id declaring_type = 0;
+    uint32_t row_and_flags = 0;
+    memcpy(&declaring_type, description + layout->type_offset, sizeof declaring_type);
+    memcpy(&row_and_flags, description + layout->row_offset, sizeof row_and_flags);
+
     struct class_arguments arguments = {.count = 0};
     module_id module_id = 0;
     uint32_t type_token = 0;
-    if (clr_get_class_id_info2(agent.info, description->declaring_type, &module_id, &type_token,
-                               NULL, 0, &arguments.count, NULL) < 0)
+    if (clr_get_class_id_info2(profiler_info(), declaring_type, &module_id, &type_token, NULL, 0,
+                               &arguments.count, NULL) < 0)
         return false;
     const struct module *module = module_get(module_id);
-    (void)class_arguments_read(&arguments, type ? type : description->declaring_type, NULL, NULL);
+    (void)class_arguments_read(&arguments, type ? type : declaring_type, NULL, NULL);
     struct naming naming = {.of_type = namer_arguments(&(struct namer){0}, &arguments)};
 
-    // .NET 8 may pack a hash of the name above a small row number.
-    uint32_t row = token_row(description->row_and_flags);
+    // The row is tried as it stands, and then without the hash that may be packed above it.
+    uint32_t row = token_row(row_and_flags);
     bool is_named =
         module && (name_field_row(naming, module, row, type_token, out) ||
-                   name_field_row(naming, module, row & PACKED_ROW_MASK, type_token, out));
+                   name_field_row(naming, module, row & layout->packed_row_mask, type_token, out));
     class_arguments_free(&arguments);
     return is_named;
+}
+
+struct span recordable_name(struct span name)
+{
+    return session_has(FEATURE_NO_STRINGS) ? text_before_pattern(name) : name;
 }

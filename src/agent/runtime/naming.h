@@ -1,4 +1,5 @@
-// Names for the runtime's functions and fields.
+// Names the runtime's functions and fields. Names are appended to the caller's buffers. Call these
+// in a callback or on one of the agent's own threads, while something keeps the ids alive.
 #pragma once
 
 #include "agent/runtime/type_naming.h"
@@ -21,5 +22,8 @@ struct function_facts name_function(function_id function, struct buffer *name,
 struct function_facts name_function_of(function_id function, class_id type, struct buffer *name,
                                        struct buffer *signature);
 
-// `type` is as above.
+// `type`, unless 0, is the field's exact declaring type. False if the field cannot be named.
 bool name_field_handle(uintptr_t field, class_id type, struct buffer *out);
+
+// Under --no-strings, a method's name without the regex pattern that it may end in.
+struct span recordable_name(struct span name);

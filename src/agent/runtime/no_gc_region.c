@@ -1,17 +1,18 @@
 #include "agent/runtime/no_gc_region.h"
 
-#include "agent/core/agent.h"
 #include "agent/runtime/internal_calls.h"
+#include "base/clock.h"
 
 #include <poll.h>
+#include <stdatomic.h>
 
 enum {
     LATENCY_MODE_NO_GC_REGION = 4 // the last value of GCLatencyMode
 };
 
-// The hook that ends an opening is skipped by an exception, so an opening lapses by itself.
+// An exception skips the hook that ends an opening, so an opening also lapses by itself.
 #define LONGEST_OPENING_NS (10 * NS_PER_SECOND)
-// The collection would suspend the waiting thread for as long in any case.
+// A long wait costs nothing extra, since the collection would suspend that thread in any case.
 #define LONGEST_COLLECTION_NS (60 * NS_PER_SECOND)
 
 static atomic_bool is_excluded;
@@ -33,7 +34,8 @@ static enum region_state ask_collector(void)
 
 enum region_state no_gc_region_exclude(void)
 {
-    // Set first, so that a thread that opens a region either sees this or is seen here.
+    // The flag is set before the look, so that a thread that opens a region either sees the flag or
+    // is seen here.
     is_excluded = true;
     return clock_ns(CLOCK_MONOTONIC) < opening_until_ns ? REGION_OPEN : ask_collector();
 }

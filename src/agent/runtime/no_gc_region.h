@@ -1,5 +1,6 @@
 // Keeps forced collections out of the program's no-GC regions (GC.TryStartNoGCRegion). A collection
-// ends such a region, and GC.EndNoGCRegion then throws.
+// ends such a region, and GC.EndNoGCRegion then throws. The housekeeping thread calls the first
+// pair, and the program's threads the second.
 #pragma once
 
 enum region_state {
@@ -8,7 +9,7 @@ enum region_state {
     REGION_UNKNOWN,
 };
 
-// Around a forced collection, on the housekeeping thread. Between the two, no region opens.
+// Around a forced collection. Between the two, a thread that wants to open a region waits.
 enum region_state no_gc_region_exclude(void);
 void no_gc_region_admit(void);
 

@@ -1,4 +1,5 @@
-// Reads managed strings and byte arrays, which must be pinned or otherwise unable to move.
+// Reads managed strings and byte arrays, on any thread. The object must be pinned or otherwise
+// unable to move, and a span of its bytes is good only for that long.
 #pragma once
 
 #include "base/buffer.h"

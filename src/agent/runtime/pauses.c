@@ -39,7 +39,7 @@ uint64_t pauses_between(uint64_t from_ns, uint64_t to_ns)
 {
     uint64_t paused_ns = 0;
     uint64_t known = count;
-    // The oldest place is left alone: the next pause is written there.
+    // The oldest slot is not read, because the next pause may be being written there.
     for (uint64_t age = 1; age <= known && age < KEPT; age++) {
         uint64_t start_ns = pauses[(known - age) % KEPT].start_ns;
         uint64_t end_ns = pauses[(known - age) % KEPT].end_ns;

@@ -1,7 +1,7 @@
 #include "agent/runtime/rundown_guard.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/lock.h"
+#include "agent/core/profiler.h"
 #include "agent/runtime/code_heaps.h"
 #include "agent/runtime/unload_guard.h"
 #include "clr/event_pipe.h"
@@ -35,7 +35,7 @@ static bool ensure_provider(void)
 {
     static uintptr_t provider;
     struct clr_info *info = NULL;
-    if (provider || com_query(agent.info, &IID_INFO_14, &info) != S_OK)
+    if (provider || com_query(profiler_info(), &IID_INFO_14, &info) != S_OK)
         return provider != 0;
     if (clr_event_pipe_create_provider2(info, u"" RUNDOWN_PROVIDER, provider_switched, &provider) !=
         S_OK)

@@ -1,8 +1,8 @@
 #include "agent/runtime/type_naming.h"
 
-#include "agent/core/agent.h"
-
 #include <stdlib.h>
+
+#include "agent/core/profiler.h"
 
 enum {
     // This recursion runs on the program's stacks, which may be small.
@@ -14,7 +14,7 @@ enum {
 struct module *namer_visit(struct namer *namer, module_id id)
 {
     struct module *module = module_get(id);
-    // With several, the newest: it is the one that depends on the others.
+    // Of several collectible modules the newest is kept, because it depends on the others.
     if (module && module->flags & IMAGE_COLLECTIBLE &&
         (!namer->collectible || module->id > namer->collectible->id))
         namer->collectible = module;
@@ -24,19 +24,20 @@ struct module *namer_visit(struct namer *namer, module_id id)
 bool class_arguments_read(struct class_arguments *arguments, class_id type, module_id *module,
                           uint32_t *token)
 {
-    if (!type || clr_get_class_id_info2(agent.info, type, module, token, NULL, USUAL_TYPE_ARGUMENTS,
-                                        &arguments->count, arguments->types) < 0) {
+    if (!type ||
+        clr_get_class_id_info2(profiler_info(), type, module, token, NULL, USUAL_TYPE_ARGUMENTS,
+                               &arguments->count, arguments->types) < 0) {
         arguments->count = 0;
         return false;
     }
     // The runtime counts no further than the room that it is given, unless that is none.
     if (arguments->count == USUAL_TYPE_ARGUMENTS)
-        (void)clr_get_class_id_info2(agent.info, type, NULL, NULL, NULL, 0, &arguments->count,
+        (void)clr_get_class_id_info2(profiler_info(), type, NULL, NULL, NULL, 0, &arguments->count,
                                      NULL);
     if (arguments->count > USUAL_TYPE_ARGUMENTS)
         arguments->many = calloc(MOST_TYPE_ARGUMENTS, sizeof *arguments->many);
     if (arguments->many)
-        (void)clr_get_class_id_info2(agent.info, type, NULL, NULL, NULL, MOST_TYPE_ARGUMENTS,
+        (void)clr_get_class_id_info2(profiler_info(), type, NULL, NULL, NULL, MOST_TYPE_ARGUMENTS,
                                      &(uint32_t){0}, arguments->many);
     return true;
 }
@@ -85,7 +86,7 @@ static bool name_array(struct namer *namer, class_id type, struct buffer *out)
     int kind = 0;
     for (class_id element = 0;
          type && count < DEEPEST_TYPE &&
-         clr_is_array_class(agent.info, type, &kind, &element, &ranks[count]) == S_OK;
+         clr_is_array_class(profiler_info(), type, &kind, &element, &ranks[count]) == S_OK;
          count++)
         type = element;
     if (count == 0)
@@ -151,7 +152,8 @@ static bool find_definition(void *context, uint64_t handle, const struct metadat
     (void)context;
     module_id id = 0;
     uint32_t count = 0;
-    if (clr_get_class_id_info2(agent.info, (class_id)handle, &id, token, NULL, 0, &count, NULL) < 0)
+    if (clr_get_class_id_info2(profiler_info(), (class_id)handle, &id, token, NULL, 0, &count,
+                               NULL) < 0)
         return false;
     const struct module *module = module_get(id);
     if (!module || !module->has_metadata || !tables_has(&module->metadata.tables, *token))

@@ -1,10 +1,13 @@
-// Names for the runtime's types.
+// Names the runtime's types, with their type arguments. Names are appended to the caller's buffers.
+// Call these in a callback or on one of the agent's own threads, while something keeps the ids
+// alive.
 #pragma once
 
 #include "agent/runtime/module_scope.h"
 #include "metadata/names.h"
 
-// Past the first a method's name, and past the second a type's, ends its arguments with "...".
+// A method's name shows at most the first of these numbers of type arguments, and a type's name the
+// second. Any more become "...".
 enum {
     USUAL_TYPE_ARGUMENTS = 32,
     MOST_TYPE_ARGUMENTS = 256
@@ -19,12 +22,13 @@ struct namer {
 
 struct class_arguments {
     class_id types[USUAL_TYPE_ARGUMENTS];
-    class_id *many; // in their place, if there are more: the program's stack may be small
+    class_id *many; // used instead if there are more, since the stack may be small
     uint32_t count;
     struct span *names;
     struct buffer text;
 };
 
+// Like module_get, and notes the module if it is collectible.
 struct module *namer_visit(struct namer *namer, module_id id);
 // False if the runtime does not describe the type. `module` and `token` may be NULL.
 bool class_arguments_read(struct class_arguments *arguments, class_id type, module_id *module,

@@ -1,8 +1,10 @@
 #include "agent/runtime/unload_guard.h"
 
-#include "agent/core/agent.h"
-
 #include <poll.h>
+#include <stdatomic.h>
+
+#include "agent/core/profiler.h"
+#include "base/clock.h"
 
 // A use or a rundown takes milliseconds, but either can stand behind another tool's rundown, which
 // takes tens of seconds in a large program. Going on too early crashes the process.
@@ -41,7 +43,7 @@ void unload_guard_release(void)
 // False if the time has come, or the process is ending.
 static bool pause_before(uint64_t deadline_ns)
 {
-    if (agent.shutting_down || clock_ns(CLOCK_MONOTONIC) >= deadline_ns)
+    if (profiler_is_shutting_down() || clock_ns(CLOCK_MONOTONIC) >= deadline_ns)
         return false;
     (void)poll(NULL, 0, 1);
     return true;

@@ -2,7 +2,8 @@
 // allowed, uses ids that nothing else keeps alive.
 //
 // The runtime announces each unload on its finalizer thread, holding no lock, before it frees
-// anything. That is where the wait is, so finalizers are the only part of the program that waits.
+// anything. The unload waits in that callback, so finalizers are the only part of the program that
+// waits.
 #pragma once
 
 #include <stdint.h>
@@ -22,7 +23,8 @@ uint64_t unload_guard_count(void);
 void unload_guard_enter(enum guard_user user);
 void unload_guard_leave(enum guard_user user);
 
-// Between these two, unloads wait for a rundown. Any thread may call them, also out of turn.
+// Between these two, unloads wait for a rundown. Any thread may call them, and a release needs no
+// hold before it.
 void unload_guard_hold(void);
 void unload_guard_release(void);
 

@@ -1,20 +1,13 @@
-// Each callback only passes its news on. The runtime puts its arguments in registers and clears
-// its own stack, so a callback declares no more of them than it uses.
+// Each callback only passes its news on, to jit/ or to the features. The runtime passes arguments
+// in registers and clears its own stack, so a callback declares no more of them than it uses.
 #include "agent/session/callbacks.h"
 
-#include "agent/core/agent.h"
-#include "agent/core/degradation.h"
-#include "agent/hooks/hooks.h"
-#include "agent/jit/active_jit.h"
+#include "agent/core/profiler.h"
 #include "agent/jit/compilations.h"
-#include "agent/jit/lifetimes.h"
-#include "agent/jit/loaded_bytes.h"
-#include "agent/jit/tiers.h"
-#include "agent/probes/probing.h"
-#include "agent/probes/rejit.h"
-#include "agent/runtime/collections.h"
+#include "agent/jit/module_loads.h"
 #include "agent/runtime/modules.h"
-#include "agent/runtime/unload_guard.h"
+#include "agent/session/features.h"
+#include "agent/session/lifecycle.h"
 #include "clr/callback.h"
 #include "control/launch.h"
 
@@ -68,30 +61,27 @@ static hresult attach_complete(SELF)
 static hresult shut_down(SELF)
 {
     agent_shut_down();
-    degradations_report();
     return S_OK;
 }
 
-static hresult module_load_finished(SELF, module_id module, hresult status)
+static hresult module_loaded(SELF, module_id module, hresult status)
 {
     const struct module *loaded =
-        status >= 0 ? module_loaded(module, CURRENT_NATIVE_FRAME()) : NULL;
-    if (loaded && hooks_note(loaded) && session_is_open())
-        hooks_place_noted();
+        status >= 0 ? module_load_finished(module, CURRENT_NATIVE_FRAME()) : NULL;
     if (loaded)
-        probing_module_loaded(loaded);
+        FEATURES_CALL(module_loaded, (loaded));
     return S_OK;
 }
 
 static hresult assembly_unload_started(SELF)
 {
-    unload_guard_wait();
+    FEATURES_CALL(assembly_unloading, ());
     return S_OK;
 }
 
 static hresult module_unload_started(SELF, module_id module)
 {
-    module_unloading(module);
+    FEATURES_CALL_IN_REVERSE(module_unloading, (module));
     return S_OK;
 }
 
@@ -129,44 +119,38 @@ static hresult rejit_finished(SELF, function_id function, rejit_id version, hres
 
 static hresult jit_inlining(SELF, UNUSED function_id caller, function_id callee, clr_bool *allowed)
 {
+    struct inlining_offer offer = {0};
     // Beside another profiler, the answer is that one's to give.
-    if (!agent.is_notification_only)
-        *allowed = compilation_may_inline(callee);
+    if (!profiler_is_notification_only())
+        *allowed = !compilation_offer_inlinee(callee, &offer) ||
+                   !features_forbid_inlining(offer.callee, offer.caller_is_generated);
     return S_OK;
 }
 
 static hresult get_rejit_parameters(SELF, module_id module, uint32_t token,
                                     struct clr_function_control *control)
 {
-    return rejit_give_body(module, token, control);
+    return features_give_body((struct method_ref){module, token}, control);
 }
 
 static hresult rejit_failed(SELF, module_id module, uint32_t token, function_id function,
                             hresult status)
 {
-    rejit_error(module, token, function, status);
+    FEATURES_CALL(rejit_failed, (module, token, function, status));
     return S_OK;
 }
 
-// No collection can start until this returns, so it neither writes nor waits for a write.
 static hresult dynamic_method_unloaded(SELF, function_id function)
 {
-    active_jits_forget(function);
-    source_free(source_take(function));
-    lifetime_end(function);
+    FEATURES_CALL(dynamic_method_freed, (function));
     return S_OK;
 }
 
-// The same holds for this one, so a failure that it finds is written by the next.
 static hresult exception_thrown(SELF)
 {
     struct thread *thread = thread_if_known();
-    if (!thread)
-        return S_OK;
-    // The exception may leave a hooked method without passing its epilogue.
-    loaded_bytes_note(thread, 0);
-    buffer_clear(&thread->pattern);
-    active_jits_note_abandoned(thread, CURRENT_NATIVE_FRAME());
+    if (thread)
+        FEATURES_CALL(exception_thrown, (thread, CURRENT_NATIVE_FRAME()));
     return S_OK;
 }
 
@@ -174,7 +158,7 @@ static hresult exception_search_entered(SELF)
 {
     struct thread *thread = thread_if_known();
     if (thread)
-        active_jits_fail_abandoned(thread, CURRENT_NATIVE_FRAME());
+        FEATURES_CALL(exception_searching, (thread, CURRENT_NATIVE_FRAME()));
     return S_OK;
 }
 
@@ -185,13 +169,13 @@ static hresult garbage_collection_started(SELF, int count, const clr_bool *colle
     for (int generation = 1; generation < count && generation <= 2; generation++)
         if (collected[generation])
             oldest = (uint64_t)generation;
-    collection_started(oldest, reason == GC_REASON_INDUCED);
+    FEATURES_CALL(collection_started, (oldest, reason == GC_REASON_INDUCED));
     return S_OK;
 }
 
 static hresult garbage_collection_finished(SELF)
 {
-    collection_finished();
+    FEATURES_CALL(collection_finished, ());
     return S_OK;
 }
 
@@ -199,7 +183,7 @@ static hresult event_delivered(SELF, UNUSED uintptr_t provider, uint32_t event_i
                                UNUSED uint32_t version, UNUSED uint32_t metadata_size,
                                UNUSED const uint8_t *metadata, uint32_t size, const uint8_t *data)
 {
-    tiers_event(event_id, (struct span){data, size});
+    FEATURES_CALL(event_delivered, (event_id, (struct span){data, size}));
     return S_OK;
 }
 
@@ -213,7 +197,7 @@ struct com_object *callbacks_object(bool is_asked_beside)
         [ON_PROFILER_ATTACH_COMPLETE] = (com_function)attach_complete,
         [ON_SHUTDOWN] = (com_function)shut_down,
         [ON_ASSEMBLY_UNLOAD_STARTED] = (com_function)assembly_unload_started,
-        [ON_MODULE_LOAD_FINISHED] = (com_function)module_load_finished,
+        [ON_MODULE_LOAD_FINISHED] = (com_function)module_loaded,
         [ON_MODULE_UNLOAD_STARTED] = (com_function)module_unload_started,
         [ON_JIT_COMPILATION_STARTED] = (com_function)jit_started,
         [ON_JIT_COMPILATION_FINISHED] = (com_function)jit_finished,

@@ -1,16 +1,15 @@
 #include "agent/session/earlier.h"
 
-#include "agent/core/agent.h"
-#include "agent/hooks/hooks.h"
+#include "agent/core/profiler.h"
 #include "agent/jit/active_jit.h"
+#include "agent/jit/active_jits.h"
 #include "agent/jit/compilations.h"
 #include "agent/jit/lifetimes.h"
-#include "agent/jit/literals.h"
 #include "agent/journal/journal.h"
 #include "agent/runtime/code.h"
 #include "agent/runtime/code_heaps.h"
-#include "agent/runtime/detours.h"
 #include "agent/runtime/inventory.h"
+#include "agent/runtime/naming.h"
 #include "agent/runtime/rundown_guard.h"
 
 #include <inttypes.h>
@@ -22,23 +21,8 @@
 
 // A rundown holds up the program's first calls. This leaves room under LONGEST_HOLD_MS.
 #define LONGEST_RUNDOWN_NS (200 * NS_PER_MS)
-// On .NET 8 and 9 the list of ordinary methods does so too, for far less time.
+// On some runtimes the list of ordinary methods holds up first calls too, for far less time.
 #define MOST_LISTED_BYTES (UINT64_C(64) * 1024 * 1024)
-
-static bool note_module(UNUSED void *context, struct module *module)
-{
-    detours_note_module(module);
-    (void)hooks_note(module);
-    return true;
-}
-
-void earlier_hook_modules(void)
-{
-    (void)inventory_modules(note_module, NULL);
-    hooks_place_noted();
-    if (!modules_core_library() && agent.features & FEATURE_HOOKS)
-        hooks_give_up("the runtime did not list its modules");
-}
 
 static bool announce_module(UNUSED void *context, struct module *module)
 {
@@ -46,9 +30,9 @@ static bool announce_module(UNUSED void *context, struct module *module)
     return true;
 }
 
-void earlier_record_modules(void)
+static void record_modules(void)
 {
-    if (!inventory_modules(announce_module, NULL))
+    if (profiler_is_attached() && !inventory_modules(announce_module, NULL))
         journal_notice(0, "Some assemblies from before the attach are missing: the process kept "
                           "unloading code while they were being listed.");
 }
@@ -121,7 +105,7 @@ static void add_dynamic(const struct earlier_method *method)
         .type = RECORD_COMPILATION,
         .compilation =
             {
-                .id = active_jits_new_id(),
+                .id = compilation_new_id(),
                 .kind = span_starts_with(method->name, IL_STUB_PREFIX) ? KIND_STUB : KIND_DYNAMIC,
                 .origin = ORIGIN_EARLIER,
                 .flags = COMPILED_UNTIMED | COMPILED_IL_UNKNOWN,
@@ -160,3 +144,7 @@ void earlier_give_up(void)
     journal_notice(0, "Some methods from before the attach are missing: the client that was "
                       "listing them ended.");
 }
+
+const struct feature earlier_feature = {
+    .started = record_modules,
+};

@@ -1,12 +1,13 @@
-// Accounts for what the process had before the agent was attached. Only the housekeeping thread
-// calls it. Nothing that is recorded of new code depends on the lists of earlier methods.
+// Records what the process had before the agent was attached. Only the housekeeping thread calls
+// it. Nothing that is recorded of new code depends on the lists of earlier methods.
 #pragma once
 
+#include "agent/core/feature.h"
 #include "control/messages.h"
 
-// Learns the loaded modules, and places their hooks.
-void earlier_hook_modules(void);
-void earlier_record_modules(void);
+// Records the modules that were loaded before the session.
+extern const struct feature earlier_feature;
+
 // Records the methods with metadata that the JIT has compiled, as far as that is safe and `scope`
 // allows. The answer's text is in the recording too, and lasts until the next call.
 struct message_listed earlier_list(enum earlier_scope scope);

@@ -1,6 +1,7 @@
 #include "agent/session/forced_collections.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/jit/lifetimes.h"
 #include "agent/journal/journal.h"
 #include "agent/runtime/collections.h"
@@ -28,14 +29,14 @@ enum {
 static struct {
     uint64_t next_ns;
     uint64_t paid_until_ns; // the time that the pauses after the first have used up
-    bool has_said_region;
+    bool has_reported_region;
 } plan;
 
-void forced_collections_reset(void)
+static void prepare(void)
 {
     plan.next_ns = FIRST_NS;
     plan.paid_until_ns = 0;
-    plan.has_said_region = false;
+    plan.has_reported_region = false;
 }
 
 // The next pause is taken to be a quarter longer than the latest.
@@ -44,18 +45,19 @@ static uint64_t price_of_next_ns(void)
     return pauses_latest_ns() * TIME_PER_PAUSE * 5 / 4;
 }
 
+// How long it is until the session has run long enough to afford another pause.
 static uint64_t wait_for_next_ns(void)
 {
     uint64_t allowed_ns = plan.paid_until_ns + price_of_next_ns();
-    uint64_t now = agent_now();
+    uint64_t now = session_now();
     return allowed_ns > now ? allowed_ns - now : 0;
 }
 
-static void say_put_off(enum region_state state)
+static void report_postponement(enum region_state state)
 {
-    if (plan.has_said_region)
+    if (plan.has_reported_region)
         return;
-    plan.has_said_region = true;
+    plan.has_reported_region = true;
     journal_notice(0, state == REGION_OPEN
                           ? "Forced collections were put off while the program was in a no-GC "
                             "region, which a collection would have ended."
@@ -63,11 +65,11 @@ static void say_put_off(enum region_state state)
                             "program is in a no-GC region, which a collection would end.");
 }
 
-// False if it must be put off.
+// False if the collection must be put off.
 static bool force(void)
 {
     // The call would wait for a background collection to end, and a region could open meanwhile.
-    if (collections_are_under_way() || agent.shutting_down)
+    if (collections_are_under_way() || profiler_is_shutting_down())
         return false;
     uint64_t before = pauses_count();
     enum region_state state = no_gc_region_exclude();
@@ -75,54 +77,55 @@ static bool force(void)
         collection_force();
     no_gc_region_admit();
     if (state != REGION_NONE) {
-        say_put_off(state);
+        report_postponement(state);
         return false;
     }
     if (before == 0)
-        plan.paid_until_ns = agent_now();
+        plan.paid_until_ns = session_now();
     else if (pauses_count() > before)
         plan.paid_until_ns += pauses_latest_ns() * TIME_PER_PAUSE;
     return true;
 }
 
-void forced_collections_tend(void)
+// Forces one 0.5, 1, 2, 4... seconds into a session that asks for them, or as soon after as it may.
+static void tick(void)
 {
-    if (!(agent.features & FEATURE_FORCED_GC) || agent_now() < plan.next_ns || wait_for_next_ns() ||
+    if (!session_has(FEATURE_FORCED_GC) || session_now() < plan.next_ns || wait_for_next_ns() ||
         !force())
         return;
-    while (plan.next_ns <= agent_now())
+    while (plan.next_ns <= session_now())
         plan.next_ns *= 2;
 }
 
-static void watch_finalizers(struct settling *settling)
+static void watch_finalizers(struct closing_collections *closing)
 {
-    settling->epoch = collections_epoch();
-    settling->frees = lifetimes_ended();
-    settling->collected_ns = settling->quiet_since_ns = agent_now();
+    closing->epoch = collections_epoch();
+    closing->frees = lifetimes_ended();
+    closing->collected_ns = closing->quiet_since_ns = session_now();
 }
 
-// They are taken to be done once no method has been freed for a while.
-static bool are_finalizers_done(struct settling *settling)
+// The finalizers are taken to be done once no method has been freed for a while.
+static bool are_finalizers_done(struct closing_collections *closing)
 {
     // The program's own collections bring the goal nearer too.
-    if (settling->epoch != collections_epoch() || collections_are_under_way())
-        watch_finalizers(settling);
-    if (!settling->collected_ns)
+    if (closing->epoch != collections_epoch() || collections_are_under_way())
+        watch_finalizers(closing);
+    if (!closing->collected_ns)
         return true;
-    uint64_t now = agent_now();
-    if (settling->frees != lifetimes_ended()) {
-        settling->frees = lifetimes_ended();
-        settling->quiet_since_ns = now;
+    uint64_t now = session_now();
+    if (closing->frees != lifetimes_ended()) {
+        closing->frees = lifetimes_ended();
+        closing->quiet_since_ns = now;
     }
-    if (now - settling->quiet_since_ns >= QUIET_NS)
+    if (now - closing->quiet_since_ns >= QUIET_NS)
         collections_finalized();
-    else if (now - settling->collected_ns < LONGEST_FINALIZING_NS)
+    else if (now - closing->collected_ns < LONGEST_FINALIZING_NS)
         return false;
-    settling->collected_ns = 0;
+    closing->collected_ns = 0;
     return true;
 }
 
-static void say_too_costly(void)
+static void report_too_costly(void)
 {
     char text[320];
     uint64_t enough_ns = price_of_next_ns() * WANTED_COLLECTIONS;
@@ -136,44 +139,50 @@ static void say_too_costly(void)
 }
 
 // False when the series is over.
-static bool step(struct settling *settling, uint64_t patience_ns, uint64_t *wait_ns)
+static bool step(struct closing_collections *closing, uint64_t patience_ns, uint64_t *wait_ns)
 {
-    uint64_t spent_ns = agent_now() - settling->begun_ns;
-    if (!are_finalizers_done(settling))
+    uint64_t spent_ns = session_now() - closing->begun_ns;
+    if (!are_finalizers_done(closing))
         return spent_ns < patience_ns + LONGEST_FINALIZING_NS;
     // One more than wanted may be forced, if the first follows another too closely to count.
     uint64_t epoch = collections_epoch();
-    if (epoch >= settling->goal || settling->forced > WANTED_COLLECTIONS)
+    if (epoch >= closing->goal || closing->forced > WANTED_COLLECTIONS)
         return false;
 
-    uint64_t needed = settling->goal - epoch - (WANTED_COLLECTIONS - NEEDED_COLLECTIONS);
+    uint64_t needed = closing->goal - epoch - (WANTED_COLLECTIONS - NEEDED_COLLECTIONS);
     *wait_ns = wait_for_next_ns();
     if (*wait_ns && !needed)
         return *wait_ns <= SHORT_WAIT_NS;
     if (*wait_ns) {
         *wait_ns += (needed - 1) * price_of_next_ns();
         if (spent_ns + *wait_ns > patience_ns)
-            say_too_costly();
+            report_too_costly();
         return spent_ns + *wait_ns <= patience_ns;
     }
     if (!force())
-        return agent_now() - settling->quiet_since_ns < LONGEST_REGION_WAIT_NS;
-    settling->forced++;
-    watch_finalizers(settling);
+        return session_now() - closing->quiet_since_ns < LONGEST_REGION_WAIT_NS;
+    closing->forced++;
+    watch_finalizers(closing);
     return true;
 }
 
-struct message_collecting forced_collections_settle(struct settling *settling, uint64_t patience_ns)
+struct message_collecting closing_collections_step(struct closing_collections *closing,
+                                                   uint64_t patience_ns)
 {
-    if (!settling->has_begun)
-        *settling = (struct settling){.has_begun = true,
-                                      .goal = collections_epoch() + WANTED_COLLECTIONS,
-                                      .begun_ns = agent_now(),
-                                      .epoch = collections_epoch(),
-                                      .quiet_since_ns = agent_now()};
+    if (!closing->has_begun)
+        *closing = (struct closing_collections){.has_begun = true,
+                                                .goal = collections_epoch() + WANTED_COLLECTIONS,
+                                                .begun_ns = session_now(),
+                                                .epoch = collections_epoch(),
+                                                .quiet_since_ns = session_now()};
     struct message_collecting answer = {0};
-    settling->has_begun = step(settling, patience_ns, &answer.wait_ns);
-    answer.goes_on = settling->has_begun;
+    closing->has_begun = step(closing, patience_ns, &answer.wait_ns);
+    answer.goes_on = closing->has_begun;
     answer.pause_ns = pauses_latest_ns();
     return answer;
 }
+
+const struct feature forced_collections_feature = {
+    .prepare = prepare,
+    .tick = tick,
+};

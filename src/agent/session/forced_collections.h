@@ -1,17 +1,16 @@
-// When the agent forces full collections. Each stops the program, for seconds if its heap is large.
-// So after a session's first they get a tenth of the time at most, and none comes while the program
-// is in a no-GC region. Only the housekeeping thread calls this.
+// Decides when the agent forces full collections. Each stops the program, for seconds if its heap
+// is large. So after a session's first they get a tenth of the time at most, and none comes while
+// the program is in a no-GC region. Only the housekeeping thread calls this.
 #pragma once
 
+#include "agent/core/feature.h"
 #include "control/messages.h"
 
-void forced_collections_reset(void);
-// Forces one 0.5, 1, 2, 4... seconds into a session that asks for them, or as soon after as it may.
-void forced_collections_tend(void);
+extern const struct feature forced_collections_feature;
 
 // The collections that a client wants at its end, to settle which methods are garbage. Zeroed
 // memory is a series that has not begun.
-struct settling {
+struct closing_collections {
     bool has_begun;
     uint64_t goal; // an epoch
     uint64_t forced;
@@ -23,5 +22,5 @@ struct settling {
 
 // Takes the next step, without waiting for anything but a collection. A series gives up rather than
 // take longer than `patience_ns`, and the recording says so.
-struct message_collecting forced_collections_settle(struct settling *settling,
-                                                    uint64_t patience_ns);
+struct message_collecting closing_collections_step(struct closing_collections *closing,
+                                                   uint64_t patience_ns);

@@ -1,5 +1,6 @@
-// The agent's own thread, for what must happen while the program makes no callbacks.
+// The housekeeping thread does what must happen while the program makes no callbacks: it ticks the
+// features, flushes the journal and serves clients. It is started once, and runs until the process
+// ends.
 #pragma once
 
 void housekeeping_start(void);
-void housekeeping_sample_memory(void);

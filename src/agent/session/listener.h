@@ -1,7 +1,9 @@
-// The control socket and the private folder that holds it.
+// The control socket, and the private folder that holds it. The thread that starts the agent may
+// open or close it. After that only the housekeeping thread calls these, apart from
+// listener_remove.
 #pragma once
 
-#include "agent/session/own_socket.h"
+#include "os/own_socket.h"
 
 // Opens the socket, or opens it anew if the program or a cleaner of /tmp did away with it.
 // Returns 0 or an errno.
@@ -13,5 +15,6 @@ const char *listener_folder(void);
 bool listener_accept(struct own_socket *client, bool *is_trusted);
 // Any thread may call this, as the process exits.
 void listener_remove(void);
-// For when nobody will serve it: a client then fails at once, and does not wait for an answer.
+// Closes the socket when no thread will serve it. A client then fails at once, and does not wait
+// for an answer.
 void listener_close(void);

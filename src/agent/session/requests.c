@@ -1,14 +1,15 @@
 #include "agent/session/requests.h"
 
-#include "agent/core/agent.h"
-#include "agent/core/degradation.h"
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
 #include "agent/journal/journal.h"
 #include "agent/probes/probing.h"
+#include "agent/runtime/memory_samples.h"
 #include "agent/session/earlier.h"
-#include "agent/session/housekeeping.h"
 #include "agent/session/listener.h"
 #include "agent/session/session.h"
 #include "base/files.h"
+#include "control/switches.h"
 #include "record/layout.h"
 
 #include <errno.h>
@@ -36,13 +37,13 @@ static void greet(struct client *client, const struct message_hello *hello)
         .format = FORMAT_VERSION,
         .version = span_of(JITLEDGER_VERSION),
         .pid = (uint64_t)getpid(),
-        .state = !agent.is_attached  ? AGENT_RECORDING_SINCE_LAUNCH
-                 : session_is_open() ? AGENT_RECORDING_FOR_CLIENTS
-                                     : AGENT_IDLE,
-        .is_notification_only = agent.is_notification_only,
+        .state = !profiler_is_attached() ? AGENT_RECORDING_SINCE_LAUNCH
+                 : session_is_open()     ? AGENT_RECORDING_FOR_CLIENTS
+                                         : AGENT_IDLE,
+        .is_notification_only = profiler_is_notification_only(),
     };
     client->has_said_hello = hello->protocol == CONTROL_PROTOCOL;
-    server_reply(client, &(struct message){.type = MESSAGE_HELLO, .hello = own}, -1);
+    client_reply(client, &(struct message){.type = MESSAGE_HELLO, .hello = own}, -1);
 }
 
 static void remove_spool(void)
@@ -52,17 +53,25 @@ static void remove_spool(void)
     spool[0] = '\0';
 }
 
+// Those that a client may ask for.
+static uint64_t features_of_an_attach(void)
+{
+    uint64_t allowed = 0;
+    const struct recording_switch *row = NULL;
+    for (size_t i = 0; (row = switches_at(i)); i++)
+        allowed |= row->attach_allows ? row->feature : 0U;
+    return allowed;
+}
+
 static bool start_session(const struct message_start *start, struct error *error)
 {
-    static const uint64_t allowed = FEATURE_HOOKS | FEATURE_FORCED_GC | FEATURE_ALL_CODE |
-                                    FEATURE_NO_STRINGS | FEATURE_ASSEMBLIES;
     if (reading_clients)
         return error_set(error, REFUSAL_CLIENT_LEAVING);
     uint64_t share = start->max_bytes / SEGMENTS_PER_COPY;
     uint64_t segment_bytes = share && share < SPOOL_SEGMENT_BYTES ? share : SPOOL_SEGMENT_BYTES;
     struct session_settings settings = {
         .journal = {listener_folder(), segment_bytes, SPOOL_BYTES},
-        .features = (start->features & allowed) | FEATURE_ATTACHED,
+        .features = (start->features & features_of_an_attach()) | FEATURE_ATTACHED,
         .pid = start->pid ? start->pid : (uint64_t)getpid(),
     };
     if (!session_start(&settings, error))
@@ -78,10 +87,10 @@ static void stop_recording_for(struct client *client)
         return;
     client->is_recording = false;
     probing_stop(client->probe_set);
-    degradations_report();
+    journal_report_degradations();
     if (client->owes_earlier)
         earlier_give_up();
-    if (--recording_clients == 0 && agent.is_attached)
+    if (--recording_clients == 0 && profiler_is_attached())
         session_stop();
 }
 
@@ -90,11 +99,11 @@ static void start(struct client *client, const struct message_start *request)
     struct error error;
     bool is_joined = session_is_open();
     if (client->has_joined) {
-        server_refuse(client, "this client has already started a recording.");
+        client_refuse(client, "this client has already started a recording.");
         return;
     }
     if (!is_joined && !start_session(request, &error)) {
-        server_refuse(client, error.message);
+        client_refuse(client, error.message);
         return;
     }
     client->has_joined = client->is_recording = true;
@@ -109,19 +118,19 @@ static void start(struct client *client, const struct message_start *request)
                         "the agent cannot open its folder %s: %s. Free some space there, or "
                         "restart the process with a folder that it can write.",
                         journal_folder(), strerror(errno));
-        server_refuse(client, error.message);
+        client_refuse(client, error.message);
         own_socket_close(&client->socket);
         return;
     }
     struct message_started started = {
         .is_joined = is_joined,
-        .features = agent.features,
+        .features = session_features(),
         .pid = session_process()->pid,
         .started_unix_ns = session_process()->started_unix_ns,
     };
-    if (!agent.is_attached)
+    if (!profiler_is_attached())
         started.recording = span_of(journal_folder());
-    server_reply(client, &(struct message){.type = MESSAGE_STARTED, .started = started}, folder);
+    client_reply(client, &(struct message){.type = MESSAGE_STARTED, .started = started}, folder);
     (void)close(folder);
 }
 
@@ -134,9 +143,9 @@ static void probe(struct client *client, const struct message_probe *request)
     if (probing_start(request, &answer.probed, &unmatched, &error)) {
         client->probe_set = answer.probed.set;
         journal_flush();
-        server_reply(client, &answer, -1);
+        client_reply(client, &answer, -1);
     } else {
-        server_refuse(client, error.message);
+        client_refuse(client, error.message);
     }
     buffer_free(&unmatched);
 }
@@ -148,7 +157,7 @@ static void answer_while_recording(struct client *client, const struct message *
     bool is_about_earlier = type == MESSAGE_LIST || type == MESSAGE_EARLIER;
     if ((is_about_earlier && !client->owes_earlier) ||
         (type == MESSAGE_EARLIER && !earlier_add_dynamic(message->earlier))) {
-        server_refuse(client, "the list of earlier methods is malformed, or not wanted now.");
+        client_refuse(client, "the list of earlier methods is malformed, or not wanted now.");
         return;
     }
     if (type == MESSAGE_LIST) {
@@ -156,15 +165,15 @@ static void answer_while_recording(struct client *client, const struct message *
         answer.listed = earlier_list((enum earlier_scope)message->scope);
     } else if (type == MESSAGE_COLLECT) {
         answer.type = MESSAGE_COLLECTING;
-        answer.collecting = forced_collections_settle(&client->settling, message->patience_ns);
+        answer.collecting = closing_collections_step(&client->closing, message->patience_ns);
     } else if (type == MESSAGE_UNPROBE) {
         probing_stop(client->probe_set);
     } else if (type == MESSAGE_STOP) {
-        housekeeping_sample_memory();
+        memory_sample_take();
         stop_recording_for(client);
     }
     journal_flush();
-    server_reply(client, &answer, -1);
+    client_reply(client, &answer, -1);
 }
 
 void request_answer(struct client *client, const struct message *message)
@@ -173,14 +182,14 @@ void request_answer(struct client *client, const struct message *message)
     if (type == MESSAGE_HELLO)
         greet(client, &message->hello);
     else if (!client->has_said_hello)
-        server_refuse(client, "a client must first say hello in the agent's protocol.");
+        client_refuse(client, "a client must first say hello in the agent's protocol.");
     else if (type == MESSAGE_START)
         start(client, &message->start);
     else if (type != MESSAGE_LIST && type != MESSAGE_EARLIER && type != MESSAGE_COLLECT &&
              type != MESSAGE_STOP && type != MESSAGE_PROBE && type != MESSAGE_UNPROBE)
-        server_refuse(client, REFUSAL_UNKNOWN_REQUEST);
+        client_refuse(client, REFUSAL_UNKNOWN_REQUEST);
     else if (!client->is_recording)
-        server_refuse(client, "this client is not recording.");
+        client_refuse(client, "this client is not recording.");
     else if (type == MESSAGE_PROBE)
         probe(client, &message->probe);
     else

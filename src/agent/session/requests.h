@@ -1,7 +1,8 @@
-// What the agent does for its clients.
+// Carries out the requests of clients, and answers them. The first client to ask starts a session,
+// and the last to leave stops it. Only the housekeeping thread calls this. A message is not kept.
 #pragma once
 
-#include "agent/session/server.h"
+#include "agent/session/client.h"
 
 #define REFUSAL_UNKNOWN_REQUEST                                                              \
     "the agent in the process is version " JITLEDGER_VERSION ", which does not know this "   \

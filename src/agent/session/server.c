@@ -17,38 +17,9 @@ enum {
 
 static struct client clients[CONTROL_MAX_CLIENTS];
 
-void server_reply(struct client *client, const struct message *message, int descriptor)
-{
-    struct buffer encoded = {0};
-    message_encode(message, &encoded);
-    union {
-        struct cmsghdr header;
-        char bytes[CMSG_SPACE(sizeof(int))];
-    } control = {.header = {.cmsg_len = CMSG_LEN(sizeof(int)),
-                            .cmsg_level = SOL_SOCKET,
-                            .cmsg_type = SCM_RIGHTS}};
-    memcpy(CMSG_DATA(&control.header), &descriptor, sizeof descriptor);
-    struct msghdr packet = {
-        .msg_iov = &(struct iovec){encoded.data, encoded.size},
-        .msg_iovlen = 1,
-        .msg_control = descriptor < 0 ? NULL : &control,
-        .msg_controllen = descriptor < 0 ? 0 : sizeof control,
-    };
-    if (encoded.failed || !own_socket_is_intact(&client->socket) ||
-        sendmsg(client->socket.descriptor, &packet, MSG_NOSIGNAL) != (ssize_t)encoded.size)
-        own_socket_close(&client->socket);
-    buffer_free(&encoded);
-}
-
-void server_refuse(struct client *client, const char *reason)
-{
-    server_reply(client, &(struct message){.type = MESSAGE_REFUSED, .refusal = span_of(reason)},
-                 -1);
-}
-
 static void turn_away(struct client *client, const char *reason)
 {
-    server_refuse(client, reason);
+    client_refuse(client, reason);
     own_socket_close(&client->socket);
 }
 
@@ -57,7 +28,8 @@ static void accept_client(void)
     struct client arrival = {.connected_ns = clock_ns(CLOCK_MONOTONIC)};
     bool is_trusted = false;
     if (!listener_accept(&arrival.socket, &is_trusted)) {
-        // Out of descriptors, the caller stays queued; do not spin on it.
+        // If the process is out of descriptors, the client stays queued. The pause avoids a busy
+        // loop.
         (void)poll(NULL, 0, RETRY_ACCEPT_MS);
         return;
     }
@@ -87,7 +59,7 @@ static void answer_messages(struct client *client)
             turn_away(client, "the message is malformed.");
             return;
         case MESSAGE_UNKNOWN_TYPE:
-            server_refuse(client, REFUSAL_UNKNOWN_REQUEST);
+            client_refuse(client, REFUSAL_UNKNOWN_REQUEST);
             break;
         case MESSAGE_DECODED:
             request_answer(client, &message);

@@ -1,60 +1,35 @@
 #include "agent/session/session.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/degradation.h"
-#include "agent/hooks/hooks.h"
-#include "agent/jit/active_jit.h"
-#include "agent/jit/creations.h"
-#include "agent/jit/lifetimes.h"
-#include "agent/jit/tiers.h"
-#include "agent/runtime/code.h"
-#include "agent/runtime/collections.h"
-#include "agent/session/earlier.h"
-#include "agent/session/forced_collections.h"
-#include "agent/session/housekeeping.h"
-
-#include <fcntl.h>
-#include <unistd.h>
+#include "agent/core/profiler.h"
+#include "agent/core/session_state.h"
+#include "agent/session/features.h"
+#include "arch/arch.h"
+#include "os/own_memory.h"
+#include "os/own_process.h"
 
 enum {
     LONGEST_COMMAND = 64 * 1024
 };
 
 static struct record_process process;
-static uint64_t sessions_started;
 
 static struct span read_command_line(void)
 {
     static uint8_t command[LONGEST_COMMAND];
-    int descriptor = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    ssize_t size = descriptor < 0 ? 0 : read(descriptor, command, sizeof command);
-    if (descriptor >= 0)
-        (void)close(descriptor);
-    if (size <= 0) {
+    size_t size = own_command_line(command, sizeof command);
+    if (!size)
         degradation_note(DEGRADATION_COMMAND);
-        return (struct span){0};
-    }
-    if (size == sizeof command)
-        memset(command + size - sizeof "...", '.', sizeof "...");
-    command[size - 1] = '\0';
-    return (struct span){command, (size_t)size};
+    return (struct span){command, size};
 }
 
 hresult session_ask_for_events(bool is_recording, uint64_t features)
 {
-    // An idle agent follows modules, to keep its tables true, and keeps hooked methods from being
-    // inlined. Neither costs a warmed-up program anything.
-    uint32_t low = MONITOR_MODULE_LOADS | MONITOR_ASSEMBLY_LOADS | MONITOR_JIT_COMPILATION |
-                   ENABLE_STACK_SNAPSHOT;
-    uint32_t high = HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS;
-    if (!agent.is_notification_only)
-        low |= ENABLE_REJIT;
-    // Exceptions are watched because nothing else tells that the JIT rejected a method.
-    if (is_recording) {
-        low |= MONITOR_EXCEPTIONS;
-        high |= HIGH_BASIC_GC | (features & FEATURE_TIERS ? HIGH_MONITOR_EVENT_PIPE : 0U);
-    }
-    return clr_set_event_mask2(agent.info, low, high);
+    struct events events = features_events(is_recording, features);
+    // Only the main profiler may change code.
+    if (profiler_is_notification_only())
+        events.low &= ~(uint32_t)ENABLE_REJIT;
+    return clr_set_event_mask2(profiler_info(), events.low, events.high);
 }
 
 static bool open_journal(const struct session_settings *settings)
@@ -63,23 +38,22 @@ static bool open_journal(const struct session_settings *settings)
         .pid = settings->pid,
         .started_unix_ns = clock_ns(CLOCK_REALTIME),
         .features = settings->features,
-        .runtime = span_of(agent.runtime_version),
+        .runtime = span_of(profiler_runtime_text()),
         .agent = span_of(JITLEDGER_VERSION),
         .command = read_command_line(),
+        .machine = arch_machine(),
+        .page_bytes = own_page_bytes(),
     };
     return journal_open(&settings->journal, &process);
 }
 
 bool session_start(const struct session_settings *settings, struct error *error)
 {
-    agent.features =
-        settings->features & ~(uint64_t)(agent.is_notification_only ? FEATURE_HOOKS : 0);
-    agent.started_ns = clock_ns(CLOCK_MONOTONIC);
-    collections_reset();
-    forced_collections_reset();
-    code_forget_claims();
-    lifetimes_reset(agent.is_attached);
-    hresult status = session_ask_for_events(true, agent.features);
+    uint64_t denied = profiler_is_notification_only() ? FEATURE_HOOKS : 0;
+    session_set_features(settings->features, settings->features & ~denied);
+    session_restart_clock();
+    FEATURES_CALL(prepare, ());
+    hresult status = session_ask_for_events(true, session_features());
     if (status != S_OK)
         return error_set(error, "the runtime refused the agent's events (0x%08X).",
                          (unsigned)status);
@@ -88,47 +62,34 @@ bool session_start(const struct session_settings *settings, struct error *error)
         return error_out_of_memory(error);
     }
 
-    if (!(agent.features & FEATURE_HOOKS))
-        hooks_give_up(settings->features & FEATURE_HOOKS
-                          ? "another profiler is loaded, and only that one may recompile methods"
-                          : "the hooks were turned off");
-    if (agent.features & FEATURE_TIERS)
-        tiers_start();
-    // The hooks come first, so that all that is made from the first record on has its creator.
-    if (agent.is_attached)
-        earlier_hook_modules();
-    agent.session = ++sessions_started;
-    if (agent.is_attached)
-        earlier_record_modules();
+    FEATURES_CALL(start, ());
+    session_mark_open();
+    FEATURES_CALL(started, ());
     return true;
 }
 
 static void write_end(bool is_detached)
 {
-    active_jits_announce(0);
-    journal_write(&(struct record){.type = RECORD_END, .end = {agent_now(), is_detached}}, NULL);
+    FEATURES_CALL_IN_REVERSE(finish, ());
+    journal_write(&(struct record){.type = RECORD_END, .end = {session_now(), is_detached}}, NULL);
 }
 
 void session_stop(void)
 {
     write_end(true);
-    agent.session = 0;
+    session_mark_closed();
     journal_close();
-    hooks_remove();
-    agent.features = 0;
+    FEATURES_CALL_IN_REVERSE(stop, ());
+    session_set_features(0, 0);
     (void)session_ask_for_events(false, 0);
-    lifetimes_reset(false);
-    code_forget_claims();
-    creations_forget();
+    FEATURES_CALL_IN_REVERSE(forget, ());
 }
 
 void session_end_with_process(void)
 {
-    if (!session_is_open())
-        return;
-    housekeeping_sample_memory();
-    collections_tend();
-    write_end(false);
+    FEATURES_CALL_IN_REVERSE(process_exiting, ());
+    if (session_is_open())
+        write_end(false);
 }
 
 const struct record_process *session_process(void)

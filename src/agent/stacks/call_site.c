@@ -1,6 +1,6 @@
 #include "agent/stacks/call_site.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/profiler.h"
 #include "cil/decode.h"
 #include "metadata/lookup.h"
 
@@ -18,7 +18,8 @@ uint32_t call_site_find(const struct module *module, uint32_t method, uint32_t s
     uint32_t callee_token = 0;
     struct method_body body;
     if (!callee || start >= end ||
-        clr_get_function_info(agent.info, callee, NULL, &callee_module, &callee_token) != S_OK ||
+        clr_get_function_info(profiler_info(), callee, NULL, &callee_module, &callee_token) !=
+            S_OK ||
         !module_method_body(module, method, &body))
         return start;
 

@@ -3,6 +3,8 @@
 // The runtime maps machine code to the IL offsets at which the stack is empty. The C# compiler
 // keeps a value on the stack from one statement to the next where it can, so that offset may be
 // lines before the call.
+//
+// Call it in a callback or on the worker, while the module and the callee are loaded.
 #pragma once
 
 #include "agent/runtime/modules.h"

@@ -3,82 +3,52 @@
 // to the runtime, whose look-up by address crashes on some that are not code.
 #include "agent/stacks/call_targets.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/degradation.h"
-#include "agent/jit/literals.h"
+#include "agent/core/profiler.h"
 #include "agent/runtime/code.h"
 #include "agent/runtime/naming.h"
-#include "base/reader.h"
+#include "os/own_memory.h"
 #include "record/body_parts.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 enum {
-    CALL_RELATIVE = 0xE8,
-    JUMP_RELATIVE = 0xE9,
-    CALL_THROUGH_CELL = 0x15FF,
-    JUMP_THROUGH_CELL = 0x25FF,
-    LOAD_RAX = 0xB848,
-    STUB_PAGE_SIZE = 0x4000,
-    MOST_CANDIDATES = 1024,
+    MOST_CANDIDATES = 1024
 };
 
 struct search {
-    const struct source *source;
+    const struct dynamic_info *info;
     struct span code;
-    int memory; // a candidate may point anywhere, so it is read through the kernel
-    bool has_tried_to_open;
+    struct memory_reader memory; // a candidate may point anywhere
     struct map seen;
     struct buffer *out;
 };
 
 static bool peek(struct search *search, uint64_t address, void *into, size_t size)
 {
-    if (!search->has_tried_to_open)
-        search->memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
-    search->has_tried_to_open = true;
-    if (address > INT64_MAX - size)
-        return false;
-    // EIO only means that nothing is mapped there.
-    ssize_t copied = pread(search->memory, into, size, (off_t)address);
-    if (copied < 0 && errno != EIO)
+    ssize_t copied = memory_reader_copy(&search->memory, address, into, size);
+    if (copied == MEMORY_UNREADABLE)
         degradation_note(DEGRADATION_CODE_READING);
     return copied == (ssize_t)size;
 }
 
-static bool was_resolved(const struct search *search, function_id function)
-{
-    const struct buffer *known = search->source ? &search->source->resolutions : NULL;
-    for (size_t i = 0; known && i < known->size / sizeof(struct resolution); i++)
-        if (((const struct resolution *)known->data)[i].method == function)
-            return true;
-    return false;
-}
-
-// A method's entry stub jumps through a cell one page on, and loads the method's id from the cell
-// after that. Only bytes that are exactly such a stub vouch for the id.
+// An entry stub holds its method's id. Only bytes that are exactly such a stub vouch for that id.
 static function_id function_behind_stub(struct search *search, uint64_t address)
 {
-    // jmp [cell]; mov r10, [cell + 8]
-    static const uint8_t entry_stub[] = {0xFF, 0x25, 0xFA, 0x3F, 0x00, 0x00, 0x4C,
-                                         0x8B, 0x15, 0xFB, 0x3F, 0x00, 0x00};
-    uint8_t bytes[sizeof entry_stub];
+    uint8_t bytes[ARCH_ENTRY_STUB_BYTES];
     function_id function = 0;
     clr_bool is_dynamic = 0;
-    if (address % sizeof function || !peek(search, address, bytes, sizeof bytes) ||
-        memcmp(bytes, entry_stub, sizeof bytes) != 0 ||
-        !peek(search, address + STUB_PAGE_SIZE + sizeof function, &function, sizeof function) ||
-        !function || clr_is_function_dynamic(agent.info, function, &is_dynamic) != S_OK)
+    if (address % sizeof function || !peek(search, address, bytes, sizeof bytes))
         return 0;
-    // Any other dynamic method may have been freed.
-    return !is_dynamic || was_resolved(search, function) ? function : 0;
+    uint64_t cell = arch_entry_stub_method_cell(bytes, address);
+    if (!cell || !peek(search, cell, &function, sizeof function) || !function ||
+        clr_is_function_dynamic(profiler_info(), function, &is_dynamic) != S_OK)
+        return 0;
+    // A dynamic method is sure to be alive only if the code that is being searched refers to it.
+    return !is_dynamic || dynamic_info_refers_to(search->info, function) ? function : 0;
 }
 
 static function_id function_behind_cell(struct search *search, uint64_t address)
 {
-    function_id function = function_behind_stub(search, address - STUB_PAGE_SIZE);
+    function_id function = function_behind_stub(search, arch_entry_stub_of_cell(address));
     uint64_t target = 0;
     if (function || address % sizeof target || !peek(search, address, &target, sizeof target))
         return function;
@@ -91,14 +61,20 @@ static function_id function_behind_code(struct search *search, uint64_t address)
     return function ? function : function_behind_stub(search, address);
 }
 
-static void try_address(struct search *search, uint64_t address, bool may_be_code, bool may_be_cell)
+static function_id function_behind(struct search *search, struct arch_target target)
 {
+    function_id function = target.may_be_code ? function_behind_code(search, target.address) : 0;
+    return !function && target.may_be_cell ? function_behind_cell(search, target.address)
+                                           : function;
+}
+
+static void try_target(struct search *search, struct arch_target target)
+{
+    uint64_t address = target.address;
     bool is_own = address - (uintptr_t)search->code.data < search->code.size;
     if (is_own || map_find(&search->seen, address) || !map_insert(&search->seen, address))
         return;
-    function_id function = may_be_code ? function_behind_code(search, address) : 0;
-    if (!function && may_be_cell)
-        function = function_behind_cell(search, address);
+    function_id function = function_behind(search, target);
     if (!function)
         return;
     struct buffer name = {0};
@@ -108,76 +84,48 @@ static void try_address(struct search *search, uint64_t address, bool may_be_cod
     buffer_free(&name);
 }
 
-static void try_offset(struct search *search, size_t offset)
+void call_targets_find(struct span code, const struct dynamic_info *info, struct buffer *out)
 {
-    struct reader reader = reader_of(search->code);
-    reader_seek(&reader, offset);
-    unsigned opcode = reader_u8(&reader);
-    bool is_direct = opcode == CALL_RELATIVE || opcode == JUMP_RELATIVE;
-    if (!is_direct)
-        opcode |= (unsigned)reader_u8(&reader) << 8;
-
-    if (is_direct || opcode == CALL_THROUGH_CELL || opcode == JUMP_THROUGH_CELL) {
-        uint64_t displacement = (uint64_t)(int32_t)reader_u32(&reader);
-        if (!reader.failed)
-            try_address(search, (uintptr_t)reader.data + reader.offset + displacement, is_direct,
-                        !is_direct);
-    } else if (opcode == LOAD_RAX) {
-        try_address(search, reader_u64(&reader), true, true);
+    struct search search = {.info = info, .code = code, .out = out};
+    for (size_t offset = 0; offset < code.size && search.seen.count < MOST_CANDIDATES; offset++) {
+        struct arch_target target = arch_target_at(code, offset);
+        if (target.may_be_code || target.may_be_cell)
+            try_target(&search, target);
     }
+    memory_reader_close(&search.memory);
+    map_free(&search.seen);
 }
 
-void call_targets_find(struct span code, const struct source *source, struct buffer *out)
+static struct arch_target read_call_before(struct search *search, uintptr_t return_address)
 {
-    struct search search = {.source = source, .code = code, .memory = -1, .out = out};
-    for (size_t offset = 0; offset < code.size && search.seen.count < MOST_CANDIDATES; offset++)
-        try_offset(&search, offset);
-    if (search.memory >= 0)
-        (void)close(search.memory);
-    map_free(&search.seen);
+    uint8_t call[ARCH_CALL_BYTES];
+    return peek(search, return_address - sizeof call, call, sizeof call)
+               ? arch_call_before(call, return_address)
+               : (struct arch_target){0};
 }
 
 function_id call_target_before(uintptr_t return_address)
 {
-    struct search search = {.memory = -1};
-    uint8_t call[6];
-    function_id function = 0;
-    if (peek(&search, return_address - sizeof call, call, sizeof call)) {
-        struct reader reader = reader_of((struct span){call, sizeof call});
-        unsigned opcode = reader_u16(&reader);
-        uint64_t address = return_address + (uint64_t)(int32_t)reader_u32(&reader);
-        if (opcode == CALL_THROUGH_CELL)
-            function = function_behind_cell(&search, address);
-        else if (opcode >> 8 == CALL_RELATIVE)
-            function = function_behind_code(&search, address);
-    }
-    if (search.memory >= 0)
-        (void)close(search.memory);
+    struct search search = {0};
+    function_id function = function_behind(&search, read_call_before(&search, return_address));
+    memory_reader_close(&search.memory);
     return function;
 }
 
 uintptr_t call_context_before(uintptr_t return_address)
 {
-    // mov r10, [cell]; jmp [another cell]
-    static const uint8_t load_context[] = {0x4C, 0x8B, 0x15};
-    struct search search = {.memory = -1};
-    uint8_t call[6] = {0};
-    uint8_t stub[sizeof load_context + sizeof(int32_t)];
+    struct search search = {0};
+    uint8_t stub[ARCH_CONTEXT_STUB_BYTES];
     uintptr_t context = 0;
-    (void)peek(&search, return_address - sizeof call, call, sizeof call);
-    struct reader reader = reader_of((struct span){call, sizeof call});
-    unsigned opcode = reader_u16(&reader);
-    uint64_t address = return_address + (uint64_t)(int32_t)reader_u32(&reader);
-    bool is_call = opcode == CALL_THROUGH_CELL ? peek(&search, address, &address, sizeof address)
-                                               : opcode >> 8 == CALL_RELATIVE;
-    if (is_call && peek(&search, address, stub, sizeof stub) &&
-        memcmp(stub, load_context, sizeof load_context) == 0) {
-        int32_t displacement = 0;
-        memcpy(&displacement, stub + sizeof load_context, sizeof displacement);
-        (void)peek(&search, address + sizeof stub + (uint64_t)displacement, &context,
-                   sizeof context);
-    }
-    if (search.memory >= 0)
-        (void)close(search.memory);
+    struct arch_target call = read_call_before(&search, return_address);
+    uint64_t address = call.address;
+    bool is_call =
+        call.may_be_cell ? peek(&search, address, &address, sizeof address) : call.may_be_code;
+    uint64_t cell = is_call && peek(&search, address, stub, sizeof stub)
+                        ? arch_context_stub_cell(stub, address)
+                        : 0;
+    if (cell)
+        (void)peek(&search, cell, &context, sizeof context);
+    memory_reader_close(&search.memory);
     return context;
 }

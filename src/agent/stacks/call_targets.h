@@ -1,13 +1,14 @@
-// Names the methods that machine code calls, while the runtime can still be asked.
+// Finds and names the methods that machine code calls, while the runtime can still be asked. Call
+// these in a callback or on the worker, while the code is alive.
 #pragma once
 
-#include "agent/jit/source.h"
+#include "agent/runtime/dynamic_info.h"
 
-// Appends a call_target for each. `source` may be NULL.
-void call_targets_find(struct span code, const struct source *source, struct buffer *out);
+// Appends a call_target for each method that the code calls. `info` may be NULL.
+void call_targets_find(struct span code, const struct dynamic_info *info, struct buffer *out);
 
 // The method called by the instruction before this return address, if that names it; or 0.
 function_id call_target_before(uintptr_t return_address);
-// What the stub that this call goes to loads into r10, or 0. For a P/Invoke that is its id, but
-// other stubs look alike: compare it with known ids, and never pass it to the runtime.
+// The hidden argument that the stub behind this call loads, or 0. For a P/Invoke that is its id,
+// but other stubs look alike. So compare it with known ids, and never pass it to the runtime.
 uintptr_t call_context_before(uintptr_t return_address);

@@ -102,7 +102,7 @@ static bool list_hidden(const struct thread *thread, const struct native_frame *
     const struct native_frame *link = here;
     int depth = 0;
     for (size_t i = 0; i < count; i++) {
-        uintptr_t slot = frames[i].sp - sizeof(uintptr_t);
+        uintptr_t slot = arch_return_address_slot(frames[i].sp);
         while (link && (uintptr_t)&link->return_address < slot)
             link = ++depth < LONGEST_CHAIN ? native_frame_caller(thread, link) : NULL;
         struct hidden_return hidden = {slot - (uintptr_t)here, frames[i].ip};

@@ -1,5 +1,8 @@
-// Recognises a stack that was walked before. Asking the runtime takes 10 µs or more; following
-// the frame pointers takes a hundredth of that.
+// Recognises a stack that was walked before. Asking the runtime takes 10 µs or more; following the
+// frame pointers takes a hundredth of that.
+//
+// Each thread calls these for its own stack, and `here` is one of its live frames. The cache holds
+// no references, because stacks are never freed.
 #pragma once
 
 #include "agent/core/thread.h"
@@ -13,8 +16,10 @@ struct walked_frame {
     uintptr_t sp; // 0 if unknown
 };
 
+// NULL if this stack was not added, or has been forgotten.
 struct definition *stack_cache_find(const struct thread *thread, const struct native_frame *here);
-// `can_unload` says that some frame's code may be freed, and its addresses reused.
+// Remembers the stack that the runtime walked as `frames`, innermost first, if it can be recognised
+// again. `can_unload` says that some frame's code may be freed, and its addresses reused.
 void stack_cache_add(const struct thread *thread, const struct native_frame *here,
                      const struct walked_frame *frames, size_t count, struct definition *stack,
                      bool can_unload);

@@ -1,8 +1,9 @@
 #include "agent/stacks/stacks.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/degradation.h"
+#include "agent/core/feature.h"
 #include "agent/core/lock.h"
+#include "agent/core/profiler.h"
 #include "agent/core/worker.h"
 #include "agent/journal/journal.h"
 #include "agent/runtime/code.h"
@@ -16,9 +17,7 @@
 
 #include <stdlib.h>
 
-// Where Rsp lies in the x64 CONTEXT that the runtime passes with each frame.
 enum {
-    CONTEXT_SP_OFFSET = 0x98,
     MOST_KNOWN_FRAMES = 32768
 };
 
@@ -26,8 +25,8 @@ struct walk {
     struct definition *result;
     bool can_unload;        // some frame's code may be freed
     bool has_dynamic_frame; // then the stack cannot be recognised again
-    // Set by whichever is done with it first, the worker or the thread that waits. The other frees
-    // it.
+    // The worker and the waiting thread each set this when they are done with the walk. Whichever
+    // finds it already set owns the walk, and frees it.
     atomic_bool is_left;
     size_t count;
     bool truncated;
@@ -42,7 +41,7 @@ struct named_frame {
     bool is_dynamic;
 };
 
-// Only frames of code that is never freed.
+// The frames that have been named, but only those of code that is never freed.
 static pthread_mutex_t frames_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map frames_by_ip;
 
@@ -57,10 +56,8 @@ static hresult collect_frame(function_id function, uintptr_t ip, uintptr_t frame
         walk->truncated = true;
         return S_FALSE;
     }
-    struct walked_frame *frame = &walk->frames[walk->count++];
-    *frame = (struct walked_frame){.function = function, .ip = ip};
-    if (context && context_size >= CONTEXT_SP_OFFSET + sizeof frame->sp)
-        memcpy(&frame->sp, context + CONTEXT_SP_OFFSET, sizeof frame->sp);
+    walk->frames[walk->count++] = (struct walked_frame){
+        function, ip, arch_context_stack_pointer((struct span){context, context_size})};
     return S_OK;
 }
 
@@ -122,7 +119,7 @@ static struct named_frame name_frame(const struct walked_frame *frame, function_
     return named;
 }
 
-static void say_stacks_are_lost(void)
+static void report_lost_stacks(void)
 {
     static atomic_bool said;
     if (!atomic_exchange(&said, true))
@@ -130,8 +127,8 @@ static void say_stacks_are_lost(void)
                        "The agent has no more memory for new stacks, so some methods have none.");
 }
 
-// The frames' code stays loaded while their thread waits. Once it has given up, only the guard
-// keeps the frame in hand from unloading.
+// The frames' code stays loaded while their thread waits. If that thread gives up, only the guard
+// keeps the frame that is being named from unloading.
 static struct named_frame
 name_frame_for_waiter(const struct walk *walk, const struct walked_frame *frame, function_id callee)
 {
@@ -173,7 +170,7 @@ static void name_walk_on_worker(void *argument)
         free(walk);
 }
 
-// The worker may stand behind another job, or behind another tool's rundown. False if it did not
+// The worker may be held up by another job, or behind another tool's rundown. False if it did not
 // name the walk in time, and then the walk is no longer the caller's.
 static bool have_worker_name(struct walk *walk)
 {
@@ -195,12 +192,12 @@ struct definition *stack_capture(const struct thread *thread, const struct nativ
 
     struct walk *walk = malloc(sizeof *walk);
     if (!walk) {
-        say_stacks_are_lost();
+        report_lost_stacks();
         return NULL;
     }
     memset(walk, 0, offsetof(struct walk, frames));
-    hresult status = clr_do_stack_snapshot(agent.info, 0, collect_frame, SNAPSHOT_REGISTER_CONTEXT,
-                                           walk, NULL, 0);
+    hresult status = clr_do_stack_snapshot(profiler_info(), 0, collect_frame,
+                                           SNAPSHOT_REGISTER_CONTEXT, walk, NULL, 0);
     walk->truncated |= status < 0;
     if (walk->count && place != FROM_HOOK)
         name_walk(walk, false);
@@ -208,7 +205,7 @@ struct definition *stack_capture(const struct thread *thread, const struct nativ
         return NULL;
     stack = walk->result;
     if (walk->count && !stack)
-        say_stacks_are_lost();
+        report_lost_stacks();
     if (stack && !walk->has_dynamic_frame)
         stack_cache_add(thread, here, walk->frames, walk->count, stack, walk->can_unload);
     free(walk);

@@ -1,4 +1,6 @@
-// The managed stack of the current thread.
+// Captures the managed stack of the calling thread, as a definition for the recording. Outside a
+// callback the runtime will not name frames on the program's threads. So a hook that meets a new
+// stack waits for the worker to name it, for LONGEST_HOLD_MS at most.
 #pragma once
 
 #include "agent/core/thread.h"

@@ -1,7 +1,7 @@
-#include "agent/probes/bystanders.h"
+#include "agent/probes/pending_reverts.h"
 
-#include "agent/core/agent.h"
 #include "agent/core/lock.h"
+#include "agent/core/profiler.h"
 #include "agent/core/worker.h"
 #include "agent/hooks/hooks.h"
 #include "agent/probes/rejit_requests.h"
@@ -14,7 +14,6 @@
 
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 
 enum {
     REVERT_WAIT_MS = 200,
@@ -22,7 +21,7 @@ enum {
     SWEEP_WAIT_MS = 20000
 };
 
-static pthread_mutex_t bystanders_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lists_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map present;
 // Both are of struct method_ref, and may name methods that have left since.
 static struct buffer running, idle;
@@ -35,27 +34,27 @@ static uint64_t key_of(struct method_ref method)
 
 static void note(struct method_ref method, struct buffer *list)
 {
-    lock(&bystanders_lock);
+    lock(&lists_lock);
     struct map_slot *slot = map_insert(&present, key_of(method));
     if (slot && slot->pointer != list) {
         slot->pointer = list;
         buffer_append(list, &method, sizeof method);
     }
-    unlock(&bystanders_lock);
+    unlock(&lists_lock);
 }
 
 static void forget(struct method_ref method)
 {
-    lock(&bystanders_lock);
+    lock(&lists_lock);
     (void)map_remove(&present, key_of(method));
-    unlock(&bystanders_lock);
+    unlock(&lists_lock);
 }
 
-bool bystanders_include(struct method_ref method)
+bool pending_reverts_include(struct method_ref method)
 {
-    lock(&bystanders_lock);
+    lock(&lists_lock);
     bool is_present = map_find(&present, key_of(method)) != NULL;
-    unlock(&bystanders_lock);
+    unlock(&lists_lock);
     return is_present;
 }
 
@@ -81,9 +80,10 @@ static void revert_and_free(void *method)
     free(method);
 }
 
-// The runtime takes in inliners without asking, and new code would lack a patch that nobody renews.
-// It looks again which version is wanted when it has compiled, so not one call misses the patch.
-// The modules have been searched for a patching library only if there is a probe.
+// The runtime recompiles inliners without asking, and their new code would lack a patch that no
+// library renews. So a patched inliner is reverted at once. After compiling, the runtime looks
+// again which version is wanted, so no call misses the patch. This needs a probe to be in place,
+// because only then have the modules been searched for a patching library.
 static bool returns_to_patch(struct method_ref method)
 {
     if (detours_are_renewed() || !detour_is_on(method.module, method.token) || !probes_are_wanted())
@@ -96,7 +96,7 @@ static bool returns_to_patch(struct method_ref method)
     return true;
 }
 
-hresult bystander_give_body(module_id module, uint32_t token, struct clr_function_control *control)
+hresult give_unprobed_body(module_id module, uint32_t token, struct clr_function_control *control)
 {
     // The runtime can also name a module that is not the method's.
     const struct module *known = module_find(module);
@@ -123,21 +123,21 @@ static bool is_patched(struct method_ref method)
     return true;
 }
 
-void bystander_add(struct method_ref method)
+void pending_revert_add(struct method_ref method)
 {
     note(method, &running);
     if (!is_patched(method))
         request_send(REQUEST_ALONE, method);
 }
 
-void bystander_add_idle(struct method_ref method)
+void pending_revert_add_idle(struct method_ref method)
 {
     note(method, &idle);
 }
 
-// The libraries patch a method again whenever it is compiled. So new code is safe where a patch
-// cannot be seen, or has come between the check and the revert.
-void bystander_revert(struct method_ref method)
+// Patching libraries patch a method again whenever it is compiled. So new code is safe where a
+// patch cannot be seen, or has come between the check and the revert.
+void revert_method(struct method_ref method)
 {
     forget(method);
     if (is_patched(method))
@@ -149,15 +149,15 @@ void bystander_revert(struct method_ref method)
         request_send(REQUEST_ALONE, method);
 }
 
-bool bystanders_are_needed(void)
+bool pending_reverts_must_wait(void)
 {
-    return probes_are_wanted() || (agent.is_attached && hooks_are_placed());
+    return probes_are_wanted() || (profiler_is_attached() && hooks_are_placed());
 }
 
 static bool take(struct buffer *list, struct method_ref *method)
 {
     bool is_taken = false;
-    lock(&bystanders_lock);
+    lock(&lists_lock);
     while (!is_taken && list->size) {
         size_t rest = list->size - sizeof *method;
         memcpy(method, list->data + rest, sizeof *method);
@@ -166,7 +166,7 @@ static bool take(struct buffer *list, struct method_ref *method)
     }
     if (!list->size)
         buffer_free(list);
-    unlock(&bystanders_lock);
+    unlock(&lists_lock);
     return is_taken;
 }
 
@@ -174,7 +174,7 @@ static bool take(struct buffer *list, struct method_ref *method)
 static bool revert_until(struct buffer *list, uint64_t deadline)
 {
     for (struct method_ref method; take(list, &method);) {
-        bystander_revert(method);
+        revert_method(method);
         if (clock_ns(CLOCK_MONOTONIC) >= deadline)
             return true;
     }
@@ -185,7 +185,7 @@ static void sweep_batch(void *unused)
 {
     (void)unused;
     uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + BATCH_NS;
-    is_sweeping = !agent.shutting_down && !bystanders_are_needed() &&
+    is_sweeping = !profiler_is_shutting_down() && !pending_reverts_must_wait() &&
                   (revert_until(&running, deadline) || revert_until(&idle, deadline));
 }
 
@@ -193,7 +193,7 @@ static void sweep_batch(void *unused)
 // its own keeps the client, and the worker's other jobs, from waiting for that.
 static void *sweep(void *unused)
 {
-    (void)prctl(PR_SET_NAME, "jitledger-sweep");
+    own_thread_set_name("jitledger-sweep");
     while (is_sweeping) {
         (void)poll(NULL, 0, SWEEP_PAUSE_MS);
         (void)worker_call_within(sweep_batch, NULL, SWEEP_WAIT_MS);
@@ -201,7 +201,7 @@ static void *sweep(void *unused)
     return unused;
 }
 
-bool bystanders_revert_batch(void)
+bool pending_reverts_run_batch(void)
 {
     uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + BATCH_NS;
     if (revert_until(&running, deadline))

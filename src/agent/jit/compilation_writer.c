@@ -1,6 +1,6 @@
-#include "agent/jit/rows.h"
+#include "agent/jit/compilation_writer.h"
 
-#include "agent/core/agent.h"
+#include "agent/core/session_state.h"
 #include "agent/jit/bodies.h"
 #include "agent/journal/journal.h"
 
@@ -13,8 +13,8 @@ static struct record row_of(const struct active_jit *jit)
     row->image = definition_id(jit->image);
     row->jit_stack = definition_id(jit->jit_stack);
     row->creator = definition_id(jit->creator);
-    if (jit->source)
-        row->pattern = buffer_span(&jit->source->pattern);
+    if (jit->dynamic_info)
+        row->pattern = buffer_span(&jit->dynamic_info->pattern);
     return record;
 }
 
@@ -23,12 +23,11 @@ static struct journal_needs needs_of(const struct active_jit *jit)
     return (struct journal_needs){.definitions = {jit->image, jit->jit_stack, jit->creator}};
 }
 
-void row_write(const struct active_jit *jit)
+void compilation_write(const struct active_jit *jit)
 {
     struct record record = row_of(jit);
     struct journal_needs needs = needs_of(jit);
-    if (!jit->is_generated && jit->row.status != STATUS_FAILED &&
-        !(agent.features & FEATURE_ALL_CODE)) {
+    if (!jit->is_generated && jit->row.status != STATUS_FAILED && !session_has(FEATURE_ALL_CODE)) {
         journal_write(&record, &needs);
         return;
     }
@@ -48,7 +47,7 @@ void row_write(const struct active_jit *jit)
     body_free(&body);
 }
 
-void row_write_unfinished(const struct active_jit *jit, uint64_t now)
+void compilation_write_unfinished(const struct active_jit *jit, uint64_t now)
 {
     struct record record = row_of(jit);
     struct journal_needs needs = needs_of(jit);

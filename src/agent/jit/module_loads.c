@@ -1,0 +1,58 @@
+#include "agent/jit/module_loads.h"
+
+#include "agent/core/session_state.h"
+#include "agent/jit/loaded_bytes.h"
+#include "agent/runtime/unload_guard.h"
+#include "agent/stacks/stacks.h"
+
+static void thread_ended(UNUSED struct thread *thread, void *load_context)
+{
+    buffer_free(load_context);
+}
+
+static struct thread_part part = {.size = sizeof(struct buffer), .end = thread_ended};
+
+struct buffer *module_load_context(const struct thread *thread)
+{
+    return thread_part_of(thread, &part);
+}
+
+struct module *module_load_finished(module_id runtime_id, const struct native_frame *callback)
+{
+    struct module *known = module_find(runtime_id);
+    if (known || !runtime_id)
+        return known;
+
+    struct module *module = module_describe(runtime_id);
+    bool needs_creator = module && !module_is_plain_file(module) && session_is_open();
+    struct thread *thread = needs_creator ? thread_current() : NULL;
+    struct module_origin origin = {0};
+    if (thread) {
+        origin.creator = stack_capture(thread, callback, FROM_CALLBACK);
+        origin.load_context = module_load_context(thread);
+        if (!(module->flags & (IMAGE_ON_DISK | IMAGE_EMITTED)))
+            loaded_bytes_record(module, thread, origin.creator);
+    }
+    return module_publish(runtime_id, module, &origin);
+}
+
+static void init(void)
+{
+    thread_part_add(&part);
+    loaded_bytes_init();
+}
+
+// The exception may leave InternalLoad without passing the hook at its end.
+static void exception_thrown(struct thread *thread, UNUSED const struct native_frame *callback)
+{
+    loaded_bytes_note(thread, 0);
+}
+
+const struct feature modules_feature = {
+    // An idle agent follows modules too, to keep its table true.
+    .events_always.low = MONITOR_MODULE_LOADS | MONITOR_ASSEMBLY_LOADS | ENABLE_STACK_SNAPSHOT,
+    .init = init,
+    .assembly_unloading = unload_guard_wait,
+    .module_unloading = module_unloading,
+    .exception_thrown = exception_thrown,
+};

@@ -1,0 +1,35 @@
+#include "agent/probes/probes_feature.h"
+
+#include "agent/core/profiler.h"
+#include "agent/probes/probe_depth.h"
+#include "agent/probes/probing.h"
+#include "agent/probes/slow_call_capture.h"
+#include "control/launch.h"
+
+#include <stdlib.h>
+
+static void init(void)
+{
+    depth_init();
+    slow_call_capture_init();
+}
+
+static void probe_from_environment(void)
+{
+    const char *patterns = profiler_is_attached() ? NULL : getenv(VARIABLE_PROBE);
+    if (patterns && *patterns)
+        probing_start_at_launch(&(struct message_probe){
+            .patterns = span_of(patterns),
+            .only_counts = launch_number(VARIABLE_PROBE_COUNT, 0),
+            .slower_than_ns = launch_number(VARIABLE_PROBE_SLOWER_THAN_NS, 0),
+            .limit = launch_number(VARIABLE_PROBE_LIMIT, 0),
+        });
+}
+
+const struct feature probes_feature = {
+    .init = init,
+    .started = probe_from_environment,
+    .tick = probing_tick,
+    .process_exiting = probing_end_with_process,
+    .module_loaded = probing_module_loaded,
+};

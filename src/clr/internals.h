@@ -1,0 +1,25 @@
+// Private facts about the runtime that hold on every version in versions.h. If a new version
+// changes one, it becomes a column there.
+#pragma once
+
+// No call tells the runtime's own threads from the program's, but it names them.
+#define CLR_TIERING_THREAD_PREFIX ".NET Tiered"
+#define CLR_BACKGROUND_GC_THREAD ".NET BGC"
+
+// The memory file from which the runtime maps its code, unless W^X is off.
+#define CLR_CODE_FILE "doublemapper"
+
+enum {
+    // An object starts with a pointer to its type. A string or an array goes on with its length.
+    CLR_OBJECT_LENGTH_OFFSET = sizeof(void *),
+    CLR_STRING_CHARACTERS_OFFSET = sizeof(void *) + 4,
+    CLR_ARRAY_ELEMENTS_OFFSET = 2 * sizeof(void *),
+
+    // The runtime keeps its entry stubs in executable pieces of this size, which hold no methods.
+    CLR_STUB_PIECE_BYTES = 16 * 1024,
+
+    // This many native frames out from a Started callback lies a frame that lasts exactly as long
+    // as the compilation. The first two are the runtime's dispatch to profilers. From about the
+    // seventh on they belong to the prestub, which outlives a failed compilation.
+    CLR_STEPS_TO_JIT_FRAME = 4,
+};

@@ -1,0 +1,32 @@
+// The threads of the calling process. Any thread may call these, and none takes a lock.
+#pragma once
+
+#include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    THREAD_NAME_SIZE = 17
+};
+
+// The id by which the system, and so other tools, know the calling thread.
+uint64_t own_thread_id(void);
+bool own_thread_name(char name[THREAD_NAME_SIZE]);
+void own_thread_set_name(const char *name);
+// The bounds of the calling thread's stack. On failure they are left as they were.
+bool own_thread_stack(uintptr_t *low, uintptr_t *high);
+
+// The processor that the calling thread is on just now, or any number if that is unknown.
+static inline unsigned own_thread_processor(void)
+{
+    return (unsigned)sched_getcpu();
+}
+
+// Starts a detached thread that takes none of the process's signals.
+bool own_thread_start(void *(*body)(void *));
+
+#define THREADS_RUNNING UINT64_MAX
+
+// THREADS_RUNNING if a thread of that name is not asleep just now. Otherwise the processor time, in
+// nanoseconds, that those threads have used, which is 0 if there are none.
+uint64_t own_threads_work(const char *name);
