@@ -1,4 +1,4 @@
-// The data in the page's packs. The files in src/export/html write it, mostly in the forms of `--json`.
+// The data in the page's packs. src/export/html writes it, mostly in the forms of `--json`.
 
 interface Cost {
   compilations: number;

@@ -86,10 +86,10 @@ static bool read_and_judge(struct job *job)
 
 static bool present(struct job *job)
 {
+    const struct violations shared = {&job->judge, audience_of_shared(job->options.with_strings)};
     struct screen screen = screen_open(stdout);
     if (job->options.format == AUDIT_SARIF)
-        sarif_append(&screen.text, &(struct violations){
-                                       &job->judge, audience_of_shared(job->options.with_strings)});
+        sarif_append(&screen.text, &shared);
     else if (job->options.format == AUDIT_JSON)
         audit_as_json(&job->audit, &job->judge, &screen.text);
     else
