@@ -1,12 +1,12 @@
 // Turns the exception clauses into a tree of regions (ECMA-335 I.12.4.2.7).
-#include "cil/check_state.h"
+#include "cil/check_passes.h"
 
 #include <stdlib.h>
 
 static bool is_boundary(const struct check *check, uint64_t offset)
 {
     return offset == check->size ||
-           (offset < check->size && check->spots[offset].starts_instruction);
+           (offset < check->size && check->bytes[offset].starts_instruction);
 }
 
 static struct check_region region_of(struct check *check, uint32_t clause, enum region_kind kind,
@@ -116,7 +116,7 @@ static void nest_regions(struct check *check, uint32_t count)
             adopt(check, current, next);
             current = next;
         }
-        check->spots[offset].region = current;
+        check->bytes[offset].region = current;
     }
 }
 

@@ -1,13 +1,13 @@
 // The code is whole instructions, and control stays among them. The JIT demands that of dead code
 // too.
-#include "cil/check_state.h"
+#include "cil/check_passes.h"
 
 static void report_undecodable(struct check *check, const struct instruction *instruction)
 {
     uint32_t offset = instruction->offset;
     if (instruction->opcode)
-        check_blame(check, STAGE_DECODING, "cut-off-operand", instruction,
-                    "has an operand that the end of the body cuts off");
+        check_report_instruction(check, STAGE_DECODING, "cut-off-operand", instruction,
+                                 "has an operand that the end of the body cuts off");
     else
         check_report(check, STAGE_DECODING, "bad-opcode", offset,
                      "0x%s%02X at IL_%04x is not an opcode; the instruction before it may have an "
@@ -19,19 +19,20 @@ static void report_undecodable(struct check *check, const struct instruction *in
 static void check_target(struct check *check, const struct instruction *instruction, int64_t target)
 {
     if (target < 0) {
-        check_blame(check, STAGE_DECODING, "branch-out-of-body", instruction,
-                    "branches to offset %lld, before the start of the body", (long long)target);
+        check_report_instruction(check, STAGE_DECODING, "branch-out-of-body", instruction,
+                                 "branches to offset %lld, before the start of the body",
+                                 (long long)target);
     } else if (target >= check->size) {
-        check_blame(check, STAGE_DECODING, "branch-out-of-body", instruction,
-                    "branches to IL_%04llx, but the last byte of the body is IL_%04x",
-                    (unsigned long long)target, check->size - 1);
-    } else if (!check->spots[target].starts_instruction && check->fault_stage > STAGE_BLOCKS) {
+        check_report_instruction(check, STAGE_DECODING, "branch-out-of-body", instruction,
+                                 "branches to IL_%04llx, but the last byte of the body is IL_%04x",
+                                 (unsigned long long)target, check->size - 1);
+    } else if (!check->bytes[target].starts_instruction && check->fault_stage > STAGE_BLOCKS) {
         uint32_t start = (uint32_t)target;
-        while (!check->spots[start].starts_instruction)
+        while (!check->bytes[start].starts_instruction)
             start--;
-        check_blame(check, STAGE_BLOCKS, "branch-into-instruction", instruction,
-                    "branches to IL_%04x, inside the instruction at IL_%04x", (uint32_t)target,
-                    start);
+        check_report_instruction(check, STAGE_BLOCKS, "branch-into-instruction", instruction,
+                                 "branches to IL_%04x, inside the instruction at IL_%04x",
+                                 (uint32_t)target, start);
     }
 }
 
@@ -51,7 +52,7 @@ void check_layout(struct check *check)
     struct instruction instruction = {0};
     struct reader il = reader_of(check->method->code);
     while (instruction_next(&il, &instruction))
-        check->spots[instruction.offset].starts_instruction = true;
+        check->bytes[instruction.offset].starts_instruction = true;
     if (il.failed) {
         report_undecodable(check, &instruction);
         return;
@@ -63,8 +64,9 @@ void check_layout(struct check *check)
         if (takes_address(instruction.code))
             (void)check_operand(check, &instruction);
         if (instruction.end == check->size && instruction_falls_through(&instruction))
-            check_blame(check, STAGE_BLOCKS, "falls-off-end", &instruction,
-                        "is the last instruction; a body must end with \"ret\", \"throw\" or an "
-                        "unconditional branch");
+            check_report_instruction(
+                check, STAGE_BLOCKS, "falls-off-end", &instruction,
+                "is the last instruction; a body must end with \"ret\", \"throw\" or an "
+                "unconditional branch");
     }
 }

@@ -1,5 +1,5 @@
 // The locals, arguments and tokens that an instruction names.
-#include "cil/check_state.h"
+#include "cil/check_passes.h"
 
 static const char *const TOKEN_WORDS[] = {
     [IL_TOKEN_UNKNOWN] = "unknown",       [IL_TOKEN_INVALID] = "nothing",
@@ -25,11 +25,11 @@ static struct il_token check_token(struct check *check, const struct instruction
         (operand == OPERAND_MEMBER ? is_member : token.kind == WANTED[operand]))
         return token;
     // A dynamic method compiles with a bad string token, and gets null for it.
-    check_blame(check, operand == OPERAND_STRING ? STAGE_TOLERATED : STAGE_IMPORT, "bad-token",
-                instruction, "needs %s, and its token 0x%08X stands for %s",
-                operand == OPERAND_MEMBER ? "a type, method or field"
-                                          : TOKEN_WORDS[WANTED[operand]],
-                number, TOKEN_WORDS[token.kind]);
+    check_report_instruction(
+        check, operand == OPERAND_STRING ? STAGE_TOLERATED : STAGE_IMPORT, "bad-token", instruction,
+        "needs %s, and its token 0x%08X stands for %s",
+        operand == OPERAND_MEMBER ? "a type, method or field" : TOKEN_WORDS[WANTED[operand]],
+        number, TOKEN_WORDS[token.kind]);
     return (struct il_token){0};
 }
 
@@ -37,9 +37,9 @@ static void check_local(struct check *check, const struct instruction *instructi
 {
     uint32_t count = check->method->locals;
     if (index >= count)
-        check_blame(check, STAGE_IMPORT, "bad-local", instruction,
-                    "uses local %u, but the method declares %u local%s", index, count,
-                    count == 1 ? "" : "s");
+        check_report_instruction(check, STAGE_IMPORT, "bad-local", instruction,
+                                 "uses local %u, but the method declares %u local%s", index, count,
+                                 count == 1 ? "" : "s");
 }
 
 static void check_argument(struct check *check, const struct instruction *instruction,
@@ -47,9 +47,10 @@ static void check_argument(struct check *check, const struct instruction *instru
 {
     uint32_t count = check->method->arguments;
     if (index >= count)
-        check_blame(check, STAGE_IMPORT, "bad-argument", instruction,
-                    "uses argument %u, but the method has %u argument%s, numbered from 0", index,
-                    count, count == 1 ? "" : "s");
+        check_report_instruction(
+            check, STAGE_IMPORT, "bad-argument", instruction,
+            "uses argument %u, but the method has %u argument%s, numbered from 0", index, count,
+            count == 1 ? "" : "s");
 }
 
 struct il_token check_operand(struct check *check, const struct instruction *instruction)

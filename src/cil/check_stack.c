@@ -2,7 +2,7 @@
 //
 // Instructions are taken in the order of their offsets, so that a join is judged before what comes
 // after it. Each is taken at most twice: with an unknown depth, and with a known one.
-#include "cil/check_state.h"
+#include "cil/check_passes.h"
 
 #define NO_OFFSET UINT32_MAX
 
@@ -19,23 +19,23 @@ static const char *plural(uint64_t count)
 
 static void arrive(struct walk *walk, uint32_t from, uint32_t offset, uint32_t depth)
 {
-    struct check_spot *spot = &walk->check->spots[offset];
-    if (spot->is_reached && (depth == IL_UNKNOWN || depth == spot->depth))
+    struct check_byte *byte = &walk->check->bytes[offset];
+    if (byte->is_reached && (depth == IL_UNKNOWN || depth == byte->depth))
         return;
-    if (spot->is_reached && spot->depth != IL_UNKNOWN) {
+    if (byte->is_reached && byte->depth != IL_UNKNOWN) {
         check_report(walk->check, STAGE_IMPORT, "join-depth", offset,
                      "IL_%04x is reached with %u value%s on the stack from IL_%04x, and with %u "
                      "on another path",
-                     offset, depth, plural(depth), from, spot->depth);
+                     offset, depth, plural(depth), from, byte->depth);
         return;
     }
-    spot->is_reached = true;
-    spot->depth = depth;
-    if (!spot->is_pending && offset <= walk->sweep) {
-        spot->next_pending = walk->behind;
+    byte->is_reached = true;
+    byte->depth = depth;
+    if (!byte->is_pending && offset <= walk->sweep) {
+        byte->next_pending = walk->behind;
         walk->behind = offset;
     }
-    spot->is_pending = true;
+    byte->is_pending = true;
 }
 
 static void reach_handler(struct walk *walk, struct il_clause clause)
@@ -57,7 +57,7 @@ static void reach_handler(struct walk *walk, struct il_clause clause)
 static void enter_try_blocks(struct walk *walk, uint32_t offset, uint32_t depth)
 {
     struct check *check = walk->check;
-    const struct check_region *region = &check->regions[check->spots[offset].region];
+    const struct check_region *region = &check->regions[check->bytes[offset].region];
     for (; region->kind == REGION_TRY && region->start == offset;
          region = &check->regions[region->parent]) {
         if (depth && depth != IL_UNKNOWN)
@@ -76,14 +76,15 @@ static void check_exact_depth(struct check *check, const struct instruction *ins
     unsigned code = instruction->code;
     uint32_t results = check->method->results;
     if (code == OP_RET && results != IL_UNKNOWN && depth != results)
-        check_blame(check, STAGE_IMPORT, "ret-depth", instruction,
-                    "has %u value%s on the stack and needs %s", depth, plural(depth),
-                    results ? "exactly 1, the return value" : "none, as the method returns void");
+        check_report_instruction(check, STAGE_IMPORT, "ret-depth", instruction,
+                                 "has %u value%s on the stack and needs %s", depth, plural(depth),
+                                 results ? "exactly 1, the return value"
+                                         : "none, as the method returns void");
     if ((code == OP_JMP || code == OP_ENDFILTER || code == OP_LOCALLOC) &&
         depth > instruction->opcode->pops)
-        check_blame(check, STAGE_IMPORT, "stack-not-empty", instruction,
-                    "has %u value%s on the stack and allows %s", depth, plural(depth),
-                    instruction->opcode->pops ? "only its operand" : "none");
+        check_report_instruction(check, STAGE_IMPORT, "stack-not-empty", instruction,
+                                 "has %u value%s on the stack and allows %s", depth, plural(depth),
+                                 instruction->opcode->pops ? "only its operand" : "none");
 }
 
 static uint32_t depth_after(struct check *check, const struct instruction *instruction,
@@ -110,37 +111,37 @@ static uint32_t depth_after(struct check *check, const struct instruction *instr
     if (pushes == BY_SIGNATURE)
         pushes = token->returns_value;
     if (depth < pops) {
-        check_blame(check, STAGE_IMPORT, "stack-underflow", instruction,
-                    "needs %llu operand%s and has %u", (unsigned long long)pops, plural(pops),
-                    depth);
+        check_report_instruction(check, STAGE_IMPORT, "stack-underflow", instruction,
+                                 "needs %llu operand%s and has %u", (unsigned long long)pops,
+                                 plural(pops), depth);
         return IL_UNKNOWN;
     }
     depth = depth - (uint32_t)pops + pushes;
     if (depth > check->method->max_stack)
-        check_blame(check, STAGE_IMPORT, "max-stack", instruction,
-                    "brings the stack to %u value%s, but the max stack is %u", depth, plural(depth),
-                    check->method->max_stack);
+        check_report_instruction(check, STAGE_IMPORT, "max-stack", instruction,
+                                 "brings the stack to %u value%s, but the max stack is %u", depth,
+                                 plural(depth), check->method->max_stack);
     return depth;
 }
 
 static void step(struct walk *walk, uint32_t offset)
 {
     struct check *check = walk->check;
-    struct check_spot *spot = &check->spots[offset];
+    struct check_byte *byte = &check->bytes[offset];
     struct reader il = reader_of(check->method->code);
     struct instruction instruction;
     reader_seek(&il, offset);
-    spot->is_pending = false;
+    byte->is_pending = false;
     if (!instruction_next(&il, &instruction))
         return;
 
-    enter_try_blocks(walk, offset, spot->depth);
+    enter_try_blocks(walk, offset, byte->depth);
     if (instruction.code == OP_RETHROW && !check->method->clauses_unknown &&
-        !check->regions[spot->region].nearest_catch)
-        check_blame(check, STAGE_IMPORT, "misplaced-instruction", &instruction,
-                    "is not inside a catch handler");
+        !check->regions[byte->region].nearest_catch)
+        check_report_instruction(check, STAGE_IMPORT, "misplaced-instruction", &instruction,
+                                 "is not inside a catch handler");
     struct il_token token = check_operand(check, &instruction);
-    uint32_t depth = depth_after(check, &instruction, &token, spot->depth);
+    uint32_t depth = depth_after(check, &instruction, &token, byte->depth);
     for (size_t i = 0; i < instruction_target_count(&instruction); i++)
         arrive(walk, offset, (uint32_t)instruction_target(&instruction, i), depth);
     if (instruction_falls_through(&instruction))
@@ -150,13 +151,13 @@ static void step(struct walk *walk, uint32_t offset)
 void check_stack(struct check *check)
 {
     struct walk walk = {.check = check, .behind = NO_OFFSET};
-    check->spots[0].is_reached = check->spots[0].is_pending = true;
+    check->bytes[0].is_reached = check->bytes[0].is_pending = true;
     for (; walk.sweep < check->size; walk.sweep++) {
-        if (check->spots[walk.sweep].is_pending)
+        if (check->bytes[walk.sweep].is_pending)
             step(&walk, walk.sweep);
         while (walk.behind != NO_OFFSET) {
             uint32_t offset = walk.behind;
-            walk.behind = check->spots[offset].next_pending;
+            walk.behind = check->bytes[offset].next_pending;
             step(&walk, offset);
         }
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cil/body.h"
-#include "cil/check.h"
+#include "cil/check_method.h"
 #include "cil/decode.h"
 
 // The order in which the JIT notices faults. Within a stage, the first one found counts.
@@ -16,7 +16,7 @@ enum check_stage {
 };
 
 // One for each byte of code, and one for the end.
-struct check_spot {
+struct check_byte {
     uint32_t region; // the innermost
     uint32_t depth;  // on arrival, or IL_UNKNOWN
     uint32_t next_pending;
@@ -49,7 +49,7 @@ struct check_region {
 struct check {
     const struct il_method *method;
     uint32_t size;
-    struct check_spot *spots;
+    struct check_byte *bytes;
     struct check_region *regions;
     struct il_fault *fault;
     enum check_stage fault_stage;
@@ -60,10 +60,9 @@ __attribute__((format(printf, 5, 6))) void check_report(struct check *check, enu
                                                         const char *rule, uint32_t offset,
                                                         const char *format, ...);
 // The message continues `"add" at IL_0001 `.
-__attribute__((format(printf, 5, 6))) void check_blame(struct check *check, enum check_stage stage,
-                                                       const char *rule,
-                                                       const struct instruction *instruction,
-                                                       const char *format, ...);
+__attribute__((format(printf, 5, 6))) void
+check_report_instruction(struct check *check, enum check_stage stage, const char *rule,
+                         const struct instruction *instruction, const char *format, ...);
 
 static inline bool instruction_falls_through(const struct instruction *instruction)
 {
@@ -82,13 +81,3 @@ static inline struct il_clause check_clause(const struct check *check, uint32_t 
     memcpy(&clause, check->method->clauses.data + index * sizeof clause, sizeof clause);
     return clause;
 }
-
-// Each pass relies on those before it having found nothing but tolerated faults.
-void check_layout(struct check *check);
-// Fills `regions`, which has room for the body and three for each clause.
-void check_clauses(struct check *check);
-void check_transfers(struct check *check);
-void check_stack(struct check *check);
-
-// Returns what the instruction's token stands for, if it has a fitting one.
-struct il_token check_operand(struct check *check, const struct instruction *instruction);

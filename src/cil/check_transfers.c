@@ -1,6 +1,6 @@
 // How control may enter and leave protected regions (ECMA-335 I.12.4.2.8). The JIT demands it of
 // dead code too.
-#include "cil/check_state.h"
+#include "cil/check_passes.h"
 
 // Keeps the pass linear. A "leave" from under more catch handlers than this is given the benefit
 // of the doubt.
@@ -21,7 +21,7 @@ static const struct {
 
 static const struct check_region *region_at(const struct check *check, uint32_t offset)
 {
-    return &check->regions[check->spots[offset].region];
+    return &check->regions[check->bytes[offset].region];
 }
 
 static bool region_holds(const struct check_region *region, uint32_t offset)
@@ -51,12 +51,13 @@ static bool is_in_catch_of(const struct check *check, uint32_t offset,
     return index != 0;
 }
 
-static void blame_exit(struct check *check, const struct instruction *instruction, const char *verb,
-                       const struct check_region *region)
+static void report_exit(struct check *check, const struct instruction *instruction,
+                        const char *verb, const struct check_region *region)
 {
-    check_blame(check, STAGE_REGIONS, "illegal-exit", instruction,
-                "%s out of the %s that starts at IL_%04x; use \"%s\"", verb,
-                REGION_WORDS[region->kind].name, region->start, REGION_WORDS[region->kind].way_out);
+    check_report_instruction(check, STAGE_REGIONS, "illegal-exit", instruction,
+                             "%s out of the %s that starts at IL_%04x; use \"%s\"", verb,
+                             REGION_WORDS[region->kind].name, region->start,
+                             REGION_WORDS[region->kind].way_out);
 }
 
 static void check_edge(struct check *check, const struct instruction *instruction, const char *verb,
@@ -67,17 +68,17 @@ static void check_edge(struct check *check, const struct instruction *instructio
     if (is_leave)
         from = &check->regions[from->nearest_unleavable];
     if (!region_holds(from, target))
-        blame_exit(check, instruction, verb, from);
+        report_exit(check, instruction, verb, from);
 
     const struct check_region *into = region_required(check, target);
     if (region_holds(into, instruction->offset) ||
         (is_leave && is_in_catch_of(check, instruction->offset, into)))
         return;
-    check_blame(check, STAGE_REGIONS, "illegal-entry", instruction,
-                "%s to IL_%04x, in the %s that starts at IL_%04x; %s", verb, target,
-                REGION_WORDS[into->kind].name, into->start,
-                into->kind == REGION_TRY ? "it can be entered only at its start"
-                                         : "only the runtime may enter it");
+    check_report_instruction(check, STAGE_REGIONS, "illegal-entry", instruction,
+                             "%s to IL_%04x, in the %s that starts at IL_%04x; %s", verb, target,
+                             REGION_WORDS[into->kind].name, into->start,
+                             into->kind == REGION_TRY ? "it can be entered only at its start"
+                                                      : "only the runtime may enter it");
 }
 
 static void check_placement(struct check *check, const struct instruction *instruction)
@@ -85,13 +86,13 @@ static void check_placement(struct check *check, const struct instruction *instr
     const struct check_region *region = region_at(check, instruction->offset);
     unsigned code = instruction->code;
     if ((code == OP_RET || code == OP_JMP) && region->kind != REGION_BODY)
-        blame_exit(check, instruction, "returns", region);
+        report_exit(check, instruction, "returns", region);
     if (code == OP_ENDFINALLY && region->kind != REGION_FINALLY && region->kind != REGION_FAULT)
-        check_blame(check, STAGE_REGIONS, "misplaced-instruction", instruction,
-                    "is not directly inside a finally or fault handler");
+        check_report_instruction(check, STAGE_REGIONS, "misplaced-instruction", instruction,
+                                 "is not directly inside a finally or fault handler");
     if (code == OP_ENDFILTER && (region->kind != REGION_FILTER || instruction->end != region->end))
-        check_blame(check, STAGE_REGIONS, "misplaced-instruction", instruction,
-                    "is not the last instruction of a filter");
+        check_report_instruction(check, STAGE_REGIONS, "misplaced-instruction", instruction,
+                                 "is not the last instruction of a filter");
 }
 
 void check_transfers(struct check *check)

@@ -52,7 +52,7 @@ static uint32_t rare_size(struct span code)
     return code.size ? 2 * LONG_BRANCH_SIZE + (uint32_t)code.size + 1 : 0;
 }
 
-static void write_rare(struct span code, struct buffer *out)
+static void write_rare_part(struct span code, struct buffer *out)
 {
     if (!code.size)
         return;
@@ -175,7 +175,7 @@ static void write_code(struct rewriting *rewriting, struct buffer *out, struct b
     struct reader il = reader_of(rewriting->body->code);
     size_t inserted = 0;
     buffer_append_span(out, additions->prologue);
-    write_rare(additions->after_prologue, out);
+    write_rare_part(additions->after_prologue, out);
     for (struct instruction instruction; instruction_next(&il, &instruction);) {
         struct il_move move = {instruction.offset, rewriting->moved[instruction.offset], true};
         if (map)
@@ -188,7 +188,7 @@ static void write_code(struct rewriting *rewriting, struct buffer *out, struct b
         emit(out, OP_ENDFINALLY, 0);
     }
     buffer_append_span(out, additions->epilogue);
-    write_rare(additions->after_epilogue, out);
+    write_rare_part(additions->after_epilogue, out);
     if (rewriting->keeps_result)
         emit(out, OP_LDLOC, additions->result_local);
     if (rewriting->has_ending)

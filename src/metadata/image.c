@@ -1,7 +1,10 @@
 #include "metadata/image.h"
 
 #include "base/reader.h"
-#include "metadata/image_scope.h"
+#include "metadata/tables_scope.h"
+
+_Static_assert(offsetof(struct image, tables) == offsetof(struct tables_scope, tables),
+               "An image must start like a struct tables_scope.");
 
 enum {
     DOS_MAGIC = 0x5A4D, // "MZ"
@@ -129,7 +132,7 @@ static size_t size_from_headers(const struct image *image)
 bool image_open(struct image *image, const void *base, size_t size, enum image_layout layout)
 {
     *image = (struct image){
-        .scope = {&IMAGE_SCOPE_CALLS},
+        .scope = {&TABLES_SCOPE_CALLS},
         .bytes = {base, base ? size : 0},
         .layout = layout,
     };

@@ -14,13 +14,13 @@ enum image_layout {
 #define IMAGE_SIZE_FROM_HEADERS SIZE_MAX
 
 struct image {
-    struct metadata_scope scope;
+    struct metadata_scope scope; // these two come first, as in struct tables_scope
+    struct tables tables;
     struct span bytes;
     enum image_layout layout;
     struct span section_headers;
     struct span data_directories;
     bool has_ready_to_run_code;
-    struct tables tables;
 };
 
 bool image_open(struct image *image, const void *base, size_t size, enum image_layout layout);

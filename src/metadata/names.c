@@ -1,6 +1,6 @@
 #include "metadata/names.h"
 
-#include "metadata/printer.h"
+#include "metadata/print_types.h"
 #include "metadata/token.h"
 
 struct member {

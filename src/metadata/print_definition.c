@@ -1,7 +1,7 @@
 // Named types. Metadata has "Dictionary`2/Enumerator" with two arguments, where C# writes
 // `Dictionary<K, V>.Enumerator`.
 #include "metadata/keywords.h"
-#include "metadata/printer.h"
+#include "metadata/print_types.h"
 #include "metadata/token.h"
 
 enum {

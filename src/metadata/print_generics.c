@@ -1,5 +1,5 @@
 // Type arguments, and the generic parameters that stand for them.
-#include "metadata/printer.h"
+#include "metadata/print_types.h"
 #include "metadata/token.h"
 
 // No more would fit in a name: each takes a letter, a comma and a space.

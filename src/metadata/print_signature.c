@@ -1,6 +1,6 @@
 // Types and parameter lists, from signature blobs.
 #include "metadata/keywords.h"
-#include "metadata/printer.h"
+#include "metadata/print_types.h"
 #include "metadata/token.h"
 
 static const struct arguments NO_ARGUMENTS;

@@ -1,11 +1,10 @@
-#include "metadata/image_scope.h"
+#include "metadata/tables_scope.h"
 
 #include "base/utf16.h"
-#include "metadata/image.h"
 
 static const struct tables *tables_of(const struct metadata_scope *scope)
 {
-    return &((const struct image *)scope)->tables;
+    return &((const struct tables_scope *)scope)->tables;
 }
 
 static uint32_t enclosing_type(const struct tables *tables, uint32_t type)
@@ -121,7 +120,7 @@ static bool read_literal(const struct metadata_scope *scope, uint32_t token, str
     return true;
 }
 
-const struct metadata_scope_calls IMAGE_SCOPE_CALLS = {
+const struct metadata_scope_calls TABLES_SCOPE_CALLS = {
     .type = read_type,
     .member = read_member,
     .blob = read_blob,
