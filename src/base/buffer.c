@@ -164,3 +164,10 @@ struct span buffer_span(const struct buffer *buffer)
 {
     return (struct span){buffer->data, buffer->size};
 }
+
+const char *buffer_next_text(const struct buffer *texts, const char *previous)
+{
+    const char *first = (const char *)texts->data;
+    size_t offset = previous ? (size_t)(previous - first) + strlen(previous) + 1 : 0;
+    return offset < texts->size ? first + offset : NULL;
+}

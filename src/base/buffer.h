@@ -45,3 +45,7 @@ __attribute__((format(printf, 2, 0))) void buffer_vprintf(struct buffer *buffer,
 // The contents with a terminator after them; "" if the buffer failed.
 const char *buffer_text(struct buffer *buffer);
 struct span buffer_span(const struct buffer *buffer);
+
+// Iterates over a buffer of texts that each end in a terminator. Pass NULL first, and then the text
+// that was last returned. Returns NULL after the last one.
+const char *buffer_next_text(const struct buffer *texts, const char *previous);

@@ -1,19 +1,8 @@
 #include "base/files.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <sys/syscall.h>
+#include <string.h>
 #include <unistd.h>
-
-bool file_describe(int descriptor, struct stat *status)
-{
-    return syscall(SYS_fstat, descriptor, status) == 0;
-}
-
-bool file_describe_at(int folder, const char *name, int flags, struct stat *status)
-{
-    return syscall(SYS_newfstatat, folder, name, status, flags) == 0;
-}
 
 int file_above_standard_streams(int descriptor)
 {
@@ -24,17 +13,27 @@ int file_above_standard_streams(int descriptor)
     return moved;
 }
 
+DIR *folder_list(int descriptor)
+{
+    DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!listing && descriptor >= 0)
+        (void)close(descriptor);
+    return listing;
+}
+
 void folder_remove(const char *path)
 {
-    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
-    if (!folder) {
-        if (descriptor >= 0)
-            (void)close(descriptor);
+    DIR *folder = folder_list(open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    if (!folder)
         return;
-    }
     for (const struct dirent *entry = NULL; (entry = readdir(folder));)
-        (void)unlinkat(descriptor, entry->d_name, 0);
+        (void)unlinkat(dirfd(folder), entry->d_name, 0);
     (void)closedir(folder);
     (void)rmdir(path);
+}
+
+const char *path_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }

@@ -1,17 +1,24 @@
-// File calls that are safe to make inside someone else's process.
+// Small helpers for files, folders and paths that need only POSIX. Any thread may call them, also
+// in the agent. Those that depend on the platform are in os/files.h.
 #pragma once
 
+#include <dirent.h>
 #include <stdbool.h>
 #include <sys/stat.h>
 
-// fstat, whose symbol in today's glibc has a version that old ones lack.
-bool file_describe(int descriptor, struct stat *status);
-// Likewise fstatat.
-bool file_describe_at(int folder, const char *name, int flags, struct stat *status);
-
-// A program that closed its standard streams must not find them pointing at the agent's files.
-// Returns the descriptor, moved if need be, or -1. Accepts -1.
+// Moves a descriptor above 2, because a program that has closed its standard streams must not find
+// them pointing at the agent's files. Takes over the descriptor, which may be -1, and returns the
+// one to use, or -1.
 int file_above_standard_streams(int descriptor);
 
-// Removes a folder and the files directly in it. Follows no link at the path's end.
+// Starts listing an open folder. Takes over the descriptor, which may be -1, even when it fails and
+// returns NULL. The caller ends with closedir.
+DIR *folder_list(int descriptor);
+// Removes a folder and the files directly in it. Does nothing if the path names a link.
 void folder_remove(const char *path);
+
+// The part of the path after its last slash.
+const char *path_file_name(const char *path);
+
+// Defined in os/files.c. Include "os/files.h" for it; this copy goes when its last user does that.
+bool file_describe(int descriptor, struct stat *status);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <locale.h>
+#include <stdlib.h>
 #include <wchar.h>
 
 #define NOT_UTF8 UINT32_MAX
@@ -180,4 +181,23 @@ void text_append_spaces(struct buffer *out, size_t count)
     void *room = count ? buffer_extend(out, count) : NULL;
     if (room)
         memset(room, ' ', count);
+}
+
+bool text_take_number(const char **text, uint64_t *number)
+{
+    const char *start = *text + strspn(*text, " \t");
+    if (*start < '0' || *start > '9')
+        return false;
+    char *end = NULL;
+    *number = strtoull(start, &end, 10);
+    *text = end;
+    return true;
+}
+
+bool text_take_character(struct span *rest, uint32_t *code)
+{
+    struct character character = character_at(*rest, 0);
+    *rest = (struct span){rest->data + character.size, rest->size - character.size};
+    *code = character.code;
+    return character.code != NOT_UTF8;
 }

@@ -17,3 +17,8 @@ size_t text_width(struct span safe);
 // Appends safe text, shortened in the middle if it is wider than `width`.
 void text_append_shortened(struct buffer *out, struct span safe, size_t width);
 void text_append_spaces(struct buffer *out, size_t count);
+
+// Reads the decimal number that follows any spaces and tabs, and moves `text` past it.
+bool text_take_number(const char **text, uint64_t *number);
+// Removes the first character from a text that is not empty. Returns false if that is not UTF-8.
+bool text_take_character(struct span *rest, uint32_t *code);

@@ -2,13 +2,12 @@
 
 #include "base/clock.h"
 #include "base/reader.h"
-#include "base/utf16.h"
+#include "base/text.h"
 #include "diagnostics/runtime_socket.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -19,33 +18,16 @@ enum {
     REPLY_SET = 0xFF,
     REPLY_OK = 0x00,
     REPLY_REFUSAL = 0xFF,
-    GUID_BYTES = 16,
     POLL_MS = 250
 };
-
-static bool take_code_point(const uint8_t **text, uint32_t *point)
-{
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    uint8_t first = *(*text)++;
-    unsigned more = (unsigned)(first >= 0xC0) + (first >= 0xE0) + (first >= 0xF0);
-    if (first >= 0xF8 || (first >= 0x80 && !more))
-        return false;
-    *point = more ? first & (0x3FU >> more) : first;
-    for (unsigned i = 0; i < more; i++) {
-        if ((**text & 0xC0) != 0x80)
-            return false;
-        *point = *point << 6 | (*(*text)++ & 0x3FU);
-    }
-    return *point >= least[more] && *point <= 0x10FFFF && (*point < 0xD800 || *point > 0xDFFF);
-}
 
 bool ipc_append_string(struct buffer *out, const char *text)
 {
     size_t start = out->size;
     buffer_append_u32(out, 0);
-    for (const uint8_t *next = (const uint8_t *)text; *next;) {
+    for (struct span rest = span_of(text); rest.size;) {
         uint32_t point = 0;
-        if (!take_code_point(&next, &point))
+        if (!text_take_character(&rest, &point))
             return false;
         if (point > 0xFFFF) {
             buffer_append_u16(out, (uint16_t)(0xD800 + ((point - 0x10000) >> 10)));
@@ -64,12 +46,12 @@ bool ipc_append_guid(struct buffer *out, const char *text)
 {
     static const char form[] = "{xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx}";
     // Where each byte's digits are: the first three groups are little-endian numbers.
-    static const uint8_t places[GUID_BYTES] = {7,  5,  3,  1,  12, 10, 17, 15,
-                                               20, 22, 25, 27, 29, 31, 33, 35};
+    static const uint8_t places[IPC_GUID_BYTES] = {7,  5,  3,  1,  12, 10, 17, 15,
+                                                   20, 22, 25, 27, 29, 31, 33, 35};
     for (size_t i = 0; i < sizeof form; i++)
         if (form[i] == 'x' ? !isxdigit((unsigned char)text[i]) : text[i] != form[i])
             return false;
-    for (size_t i = 0; i < GUID_BYTES; i++) {
+    for (size_t i = 0; i < IPC_GUID_BYTES; i++) {
         const char digits[] = {text[places[i]], text[places[i] + 1], '\0'};
         buffer_append_u8(out, (uint8_t)strtoul(digits, NULL, 16));
     }
@@ -90,33 +72,6 @@ bool ipc_decode_header(struct span header, size_t *payload_bytes, bool *is_refus
     *payload_bytes = (size_t)size - IPC_HEADER_BYTES;
     *is_refusal = kind == REPLY_REFUSAL;
     return true;
-}
-
-static struct span take_string(struct reader *reader)
-{
-    return reader_take(reader, (uint64_t)reader_u32(reader) * sizeof(uint16_t));
-}
-
-static void copy_string(struct span units, char *out, size_t capacity)
-{
-    struct buffer text = {0};
-    utf16_to_utf8(&text, units.data, units.size / sizeof(uint16_t));
-    (void)snprintf(out, capacity, "%s", buffer_text(&text));
-    buffer_free(&text);
-}
-
-bool ipc_decode_process_info(struct span payload, struct runtime_facts *facts)
-{
-    struct reader reader = reader_of(payload);
-    (void)reader_take(&reader, sizeof(uint64_t) + GUID_BYTES); // the pid and a cookie
-    (void)take_string(&reader);                                // the command line
-    (void)take_string(&reader);                                // the operating system
-    copy_string(take_string(&reader), facts->architecture, sizeof facts->architecture);
-    copy_string(take_string(&reader), facts->entry_assembly, sizeof facts->entry_assembly);
-    copy_string(take_string(&reader), facts->version, sizeof facts->version);
-    facts->version[strcspn(facts->version, "+")] = '\0';
-    facts->major = (unsigned)strtoul(facts->version, NULL, 10);
-    return !reader.failed;
 }
 
 int ipc_send(const struct target *target, enum ipc_command command, const struct buffer *payload,

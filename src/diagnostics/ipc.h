@@ -1,7 +1,7 @@
 // The messages of the runtime's diagnostics protocol. Each request has a connection of its own.
 #pragma once
 
-#include "diagnostics/runtime.h"
+#include "diagnostics/target.h"
 
 // The command set, then the command within it.
 enum ipc_command {
@@ -13,7 +13,8 @@ enum ipc_command {
 };
 
 enum {
-    IPC_HEADER_BYTES = 20
+    IPC_HEADER_BYTES = 20,
+    IPC_GUID_BYTES = 16
 };
 
 // Zeroed memory is an empty reply.
@@ -28,7 +29,6 @@ bool ipc_append_guid(struct buffer *out, const char *text);
 
 // False unless this is the header of a reply.
 bool ipc_decode_header(struct span header, size_t *payload_bytes, bool *is_refusal);
-bool ipc_decode_process_info(struct span payload, struct runtime_facts *facts);
 
 // Returns the connection, or -1.
 int ipc_send(const struct target *target, enum ipc_command command, const struct buffer *payload,

@@ -224,7 +224,7 @@ static void read_signature(struct nettrace *trace, struct reader *stream)
     require(trace, stream, span_equals(reader_take(stream, wanted.size), wanted));
 }
 
-enum nettrace_state nettrace_feed(struct nettrace *trace, struct span bytes)
+enum nettrace_state nettrace_push(struct nettrace *trace, struct span bytes)
 {
     if (trace->state != NETTRACE_WANTS_MORE)
         return trace->state;

@@ -30,7 +30,7 @@ struct nettrace {
     struct map sequences; // the last number seen, by thread
 };
 
-enum nettrace_state nettrace_feed(struct nettrace *trace, struct span bytes);
+enum nettrace_state nettrace_push(struct nettrace *trace, struct span bytes);
 void nettrace_free(struct nettrace *trace);
 
 struct reader;

@@ -2,6 +2,7 @@
 
 #include "base/reader.h"
 #include "base/utf16.h"
+#include "diagnostics/rundown_signature.h"
 
 #include <inttypes.h>
 
@@ -58,9 +59,9 @@ void rundown_init(struct rundown *rundown, rundown_visitor *visit, void *context
     };
 }
 
-bool rundown_feed(struct rundown *rundown, struct span bytes)
+bool rundown_push(struct rundown *rundown, struct span bytes)
 {
-    return nettrace_feed(&rundown->trace, bytes) == NETTRACE_WANTS_MORE;
+    return nettrace_push(&rundown->trace, bytes) == NETTRACE_WANTS_MORE;
 }
 
 bool rundown_check(const struct rundown *rundown, struct error *error)

@@ -1,8 +1,20 @@
 // Picks the dynamic methods out of a rundown's stream of events.
 #pragma once
 
+#include "base/error.h"
 #include "diagnostics/nettrace.h"
-#include "diagnostics/runtime.h"
+
+struct rundown_method {
+    uint64_t function;
+    uint64_t module;
+    uint64_t address;
+    uint64_t code_bytes;
+    struct span name;      // UTF-8, without the "dynamicClass" prefix
+    struct span signature; // as C# writes it where that can be told: "(int, string): bool"
+};
+
+// Returns false to give up.
+typedef bool rundown_visitor(void *context, const struct rundown_method *method);
 
 // It must stay where it is between rundown_init and rundown_free.
 struct rundown {
@@ -16,10 +28,7 @@ struct rundown {
 
 void rundown_init(struct rundown *rundown, rundown_visitor *visit, void *context);
 // False once no more is wanted.
-bool rundown_feed(struct rundown *rundown, struct span bytes);
+bool rundown_push(struct rundown *rundown, struct span bytes);
 // False, with a reason, unless what was fed is a whole list.
 bool rundown_check(const struct rundown *rundown, struct error *error);
 void rundown_free(struct rundown *rundown);
-
-// Rewrites "bool  (int32,class System.String)" as "(int, string): bool".
-void rundown_translate_signature(struct span raw, struct buffer *out);

@@ -1,7 +1,7 @@
-// A runtime lists its methods when a tracing session ends, so this starts one and ends it at once.
+#include "diagnostics/rundown_session.h"
+
 #include "base/clock.h"
 #include "diagnostics/ipc.h"
-#include "diagnostics/rundown.h"
 
 #include <unistd.h>
 
@@ -69,12 +69,12 @@ static bool drain(const struct target *target, int stream, struct rundown *rundo
                                 deadline_ns < end_ns ? deadline_ns : end_ns, error);
         if (size < 0)
             return false;
-        if (size == 0 || !rundown_feed(rundown, (struct span){chunk, (size_t)size}))
+        if (size == 0 || !rundown_push(rundown, (struct span){chunk, (size_t)size}))
             return rundown_check(rundown, error);
     }
 }
 
-bool runtime_list_dynamic_methods(const struct target *target, struct silent_provider provider,
+bool rundown_list_dynamic_methods(const struct target *target, struct silent_provider provider,
                                   rundown_visitor *visit, void *context, struct error *error)
 {
     struct ipc_reply reply = {0};

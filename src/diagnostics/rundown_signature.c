@@ -1,6 +1,4 @@
-// A rundown writes signatures as IL assembly does. In a dynamic method's, a type that has no
-// keyword is only an address, "pMT: 0x7f...", and becomes "?".
-#include "diagnostics/rundown.h"
+#include "diagnostics/rundown_signature.h"
 
 #define TYPE_ADDRESS "pMT: "
 

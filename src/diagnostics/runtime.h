@@ -12,6 +12,8 @@ struct runtime_facts {
 
 bool runtime_describe(const struct target *target, struct runtime_facts *facts,
                       struct error *error);
+// Decodes the payload of the runtime's answer to runtime_describe. Returns false if it is cut off.
+bool runtime_decode_facts(struct span payload, struct runtime_facts *facts);
 // Only the version, from the runtime's file and without a word to the process.
 bool runtime_read_version(const struct target *target, struct runtime_facts *facts);
 
@@ -19,25 +21,3 @@ bool runtime_read_version(const struct target *target, struct runtime_facts *fac
 // answer came; otherwise `status` is the runtime's, and 0 for success.
 bool runtime_attach_profiler(const struct target *target, const char *class_id, const char *path,
                              uint32_t *status, struct error *error);
-
-struct rundown_method {
-    uint64_t function;
-    uint64_t module;
-    uint64_t address;
-    uint64_t code_bytes;
-    struct span name;      // UTF-8, without the "dynamicClass" prefix
-    struct span signature; // as C# writes it where that can be told: "(int, string): bool"
-};
-
-// Returns false to give up.
-typedef bool rundown_visitor(void *context, const struct rundown_method *method);
-
-// A tracing session needs a provider. One that sends nothing keeps every live event off.
-struct silent_provider {
-    const char *name;
-    uint64_t keywords;
-};
-
-// Visits each live dynamic method and IL stub. False, with a reason, if the list is not whole.
-bool runtime_list_dynamic_methods(const struct target *target, struct silent_provider provider,
-                                  rundown_visitor *visit, void *context, struct error *error);

@@ -1,10 +1,12 @@
 #include "diagnostics/runtime_socket.h"
 
-#include "diagnostics/proc.h"
+#include "base/files.h"
+#include "os/process_descriptors.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,7 +15,7 @@
 static void take_path(const struct target *target, const char *path, struct runtime_socket *found)
 {
     char base[PATH_MAX / 2] = "";
-    if (path[0] != '/' && readlinkat(target->process, "cwd", base, sizeof base - 2) > 0)
+    if (path[0] != '/' && process_read_working_folder(target->process, base, sizeof base - 1))
         base[strlen(base)] = '/';
     const char *name = path_file_name(path);
     int length = name - path > 1 ? (int)(name - path - 1) : (int)(name - path);
@@ -30,9 +32,9 @@ static bool has_name_prefix(const char *path, void *prefix)
 // kernel knows which one this process has bound.
 static bool find_bound_name(const struct target *target, struct runtime_socket *found)
 {
-    char prefix[48], path[TARGET_SOCKET_PATH_BYTES];
+    char prefix[48], path[SOCKET_PATH_BYTES];
     (void)snprintf(prefix, sizeof prefix, NAME_PREFIX "%d-", target->inner_pid);
-    bool is_bound = target_find_socket(target, has_name_prefix, prefix, path);
+    bool is_bound = process_find_socket(target->process, has_name_prefix, prefix, path);
     if (is_bound)
         take_path(target, path, found);
     return is_bound;

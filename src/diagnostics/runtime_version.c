@@ -1,9 +1,10 @@
 // Tells a runtime's version from its file.
-#include "diagnostics/proc.h"
+#include "base/text.h"
 #include "diagnostics/runtime.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,7 +36,7 @@ static bool take_from_stamp(const char *text, struct runtime_facts *facts)
 {
     uint64_t parts[3];
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (!proc_take_number(&text, &parts[i]) || parts[i] > UINT16_MAX || *text++ != '.')
+        if (!text_take_number(&text, &parts[i]) || parts[i] > UINT16_MAX || *text++ != '.')
             return false;
     facts->major = (unsigned)parts[0];
     (void)snprintf(facts->version, sizeof facts->version, "%" PRIu64 ".%" PRIu64 ".%" PRIu64,
@@ -74,7 +75,7 @@ bool runtime_read_version(const struct target *target, struct runtime_facts *fac
     if (library)
         file = target_open_path(target, library, O_RDONLY);
     else if (target->has_runtime_inside)
-        file = openat(target->process, "exe", O_RDONLY | O_CLOEXEC);
+        file = process_open_executable(target->process);
     bool is_known = file >= 0 && search_file(file, facts);
     if (file >= 0)
         (void)close(file);

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "os/process.h"
 
 #include <signal.h>
 #include <sys/types.h>
@@ -23,12 +24,12 @@ struct target {
     bool has_agent;            // some version of the agent's library is mapped
 
     pid_t parent;
-    char state;              // as in ps(1), when it was opened
-    uint64_t start_ticks;    // since boot
-    struct buffer groups;    // gid_t
-    struct buffer command;   // its words, each with a terminator
-    struct buffer libraries; // paths of the files mapped as code, each with a terminator
-    bool has_runtime_inside; // a single-file app, whose executable holds the runtime
+    enum process_state state; // when the target was opened
+    uint64_t start_ticks;     // since boot
+    struct buffer groups;     // gid_t
+    struct buffer command;    // its words, each with a terminator
+    struct buffer libraries;  // paths of the files mapped as code, each with a terminator
+    bool has_runtime_inside;  // a single-file app, whose executable holds the runtime
 
     // The caller may set this. Waits for the process give up while it is true.
     const volatile sig_atomic_t *is_interrupted;
@@ -49,24 +50,6 @@ const char *target_variable(const struct target *target, const char *name);
 const char *target_temporary_folder(const struct target *target);
 // The path of a mapped library whose file name starts with `prefix`, or NULL.
 const char *target_library(const struct target *target, const char *prefix);
-// Whether the name of one of its threads starts with `prefix`.
-bool target_has_thread(const struct target *target, const char *prefix);
-// Whether its control group is frozen, as by `docker pause`.
-bool target_is_frozen(const struct target *target);
-
-enum {
-    TARGET_SOCKET_PATH_BYTES = 109
-};
-
-// Returns true to end a search.
-typedef bool path_test(const char *path, void *context);
-// Tests where each of its descriptors points, as /proc words it.
-bool target_has_descriptor(const struct target *target, path_test *test, void *context);
-// How many more descriptors it may open; UINT64_MAX if that cannot be told.
-uint64_t target_spare_descriptors(const struct target *target);
-// Finds a Unix socket that it holds, by the path that this was bound to. The file may be gone.
-bool target_find_socket(const struct target *target, path_test *test, void *context,
-                        char path[TARGET_SOCKET_PATH_BYTES]);
 
 // Takes on the target's user and group, if we are root and it is not. The calls below do this
 // themselves; use it for calls relative to a descriptor that they returned. Pairs may nest.

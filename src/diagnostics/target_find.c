@@ -1,13 +1,11 @@
 // From what the user typed to a process.
-#include "diagnostics/proc.h"
+#include "base/files.h"
 #include "diagnostics/target.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum {
     MOST_CANDIDATES_SHOWN = 10,
@@ -40,16 +38,9 @@ static int compare_pids(const void *a, const void *b)
 
 bool target_list_pids(struct buffer *pids, struct error *error)
 {
-    DIR *listing = opendir("/proc");
-    if (!listing)
+    if (!process_list_others(pids))
         return error_set(error, "cannot list /proc: %s.\nCheck that it is mounted.",
                          strerror(errno));
-    for (const struct dirent *entry = NULL; (entry = readdir(listing));) {
-        pid_t pid = is_number(entry->d_name) ? (pid_t)strtol(entry->d_name, NULL, 10) : 0;
-        if (pid && pid != getpid())
-            buffer_append(pids, &pid, sizeof pid);
-    }
-    (void)closedir(listing);
     if (pids->failed)
         return error_out_of_memory(error);
     if (pids->size)
@@ -59,7 +50,7 @@ bool target_list_pids(struct buffer *pids, struct error *error)
 
 static enum match match_name(const struct target *target, const char *text)
 {
-    const char *program = proc_next_text(&target->command, NULL);
+    const char *program = buffer_next_text(&target->command, NULL);
     size_t length = strlen(target->name);
     if (!program || !length)
         return MATCH_NONE;

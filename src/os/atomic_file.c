@@ -1,6 +1,7 @@
 #include "os/atomic_file.h"
 
 #include "base/clock.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,14 +18,13 @@ static int folder_length(const char *path)
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
-static int choose_temporary(struct atomic_file *target)
+static int choose_temporary(struct atomic_file *file)
 {
-    int size =
-        snprintf(target->temporary, sizeof target->temporary, "%.*s.jitledger-%" PRIx64 ".tmp",
-                 folder_length(target->path), target->path, clock_ns(CLOCK_REALTIME));
-    if (size >= 0 && (size_t)size < sizeof target->temporary)
+    int size = snprintf(file->temporary, sizeof file->temporary, "%.*s.jitledger-%" PRIx64 ".tmp",
+                        folder_length(file->path), file->path, clock_ns(CLOCK_REALTIME));
+    if (size >= 0 && (size_t)size < sizeof file->temporary)
         return 0;
-    target->temporary[0] = '\0';
+    file->temporary[0] = '\0';
     return ENAMETOOLONG;
 }
 
@@ -33,81 +33,81 @@ static int open_nameless(const char *path, mode_t mode)
 {
     char folder[PATH_MAX + 1];
     (void)snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
-    if (access("/proc/self/fd", F_OK) != 0)
+    if (!descriptor_paths_work())
         return -1;
     return open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
 }
 
-static int open_named(struct atomic_file *target, mode_t mode)
+static int open_named(struct atomic_file *file, mode_t mode)
 {
-    int failure = choose_temporary(target);
+    int failure = choose_temporary(file);
     if (failure)
         return failure;
-    target->descriptor = open(target->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (target->descriptor >= 0)
+    file->descriptor = open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (file->descriptor >= 0)
         return 0;
-    target->temporary[0] = '\0';
+    file->temporary[0] = '\0';
     return errno;
 }
 
-int atomic_file_open(struct atomic_file *target, const char *path, mode_t mode)
+int atomic_file_open(struct atomic_file *file, const char *path, mode_t mode)
 {
-    target->descriptor = -1;
-    target->temporary[0] = '\0';
+    file->descriptor = -1;
+    file->temporary[0] = '\0';
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (!exists && (errno != ENOENT || !path[folder_length(path)]))
         return errno;
     if (exists && !S_ISREG(old.st_mode))
         return S_ISDIR(old.st_mode) ? EISDIR : ESPIPE;
-    if (exists && !realpath(path, target->path))
+    if (exists && !realpath(path, file->path))
         return errno;
     if (!exists)
-        (void)snprintf(target->path, sizeof target->path, "%s", path);
+        (void)snprintf(file->path, sizeof file->path, "%s", path);
 
-    target->descriptor = open_nameless(target->path, mode);
-    int failure = target->descriptor < 0 ? open_named(target, mode) : 0;
+    file->descriptor = open_nameless(file->path, mode);
+    int failure = file->descriptor < 0 ? open_named(file, mode) : 0;
     if (!failure && exists) // some file systems have no modes
-        (void)fchmod(target->descriptor, old.st_mode & mode);
+        (void)fchmod(file->descriptor, old.st_mode & mode);
     return failure;
 }
 
-static int give_temporary_name(struct atomic_file *target)
+static int give_temporary_name(struct atomic_file *file)
 {
-    char nameless[32];
-    (void)snprintf(nameless, sizeof nameless, "/proc/self/fd/%d", target->descriptor);
-    int failure = choose_temporary(target);
-    if (!failure && linkat(AT_FDCWD, nameless, AT_FDCWD, target->temporary, AT_SYMLINK_FOLLOW) != 0)
+    struct descriptor_path nameless = descriptor_path(file->descriptor);
+    int failure = choose_temporary(file);
+    if (!failure &&
+        linkat(AT_FDCWD, nameless.text, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) != 0)
         failure = errno;
     return failure;
 }
 
-int atomic_file_publish(struct atomic_file *target)
+int atomic_file_publish(struct atomic_file *file)
 {
     // Only an older file has anything to lose in a power cut, and a sync takes milliseconds.
-    bool replaces = access(target->path, F_OK) == 0;
-    int failure = replaces && fsync(target->descriptor) != 0 ? errno : 0;
-    if (!failure && !target->temporary[0])
-        failure = give_temporary_name(target);
-    if (close(target->descriptor) != 0 && !failure)
+    bool replaces = access(file->path, F_OK) == 0;
+    int failure = replaces && fsync(file->descriptor) != 0 ? errno : 0;
+    if (!failure && !file->temporary[0])
+        failure = give_temporary_name(file);
+    if (close(file->descriptor) != 0 && !failure)
         failure = errno;
-    target->descriptor = -1;
-    if (!failure && rename(target->temporary, target->path) != 0)
+    file->descriptor = -1;
+    if (!failure && rename(file->temporary, file->path) != 0)
         failure = errno;
     if (!failure)
-        target->temporary[0] = '\0';
-    atomic_file_discard(target);
+        file->temporary[0] = '\0';
+    atomic_file_discard(file);
     return failure;
 }
 
-void atomic_file_discard(struct atomic_file *target)
+void atomic_file_discard(struct atomic_file *file)
 {
-    if (target->descriptor >= 0)
-        (void)close(target->descriptor);
-    target->descriptor = -1;
-    if (target->temporary[0])
-        (void)unlink(target->temporary);
-    target->temporary[0] = '\0';
+    if (file->descriptor >= 0)
+        (void)close(file->descriptor);
+    file->descriptor = -1;
+    if (file->temporary[0])
+        (void)unlink(file->temporary);
+    file->temporary[0] = '\0';
 }
 
 int descriptor_write_whole(int descriptor, struct span bytes)
@@ -128,12 +128,12 @@ int atomic_file_save(const char *path, mode_t mode, struct span bytes)
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size > limit.rlim_cur)
         return EFBIG;
-    struct atomic_file target;
-    int failure = atomic_file_open(&target, path, mode);
+    struct atomic_file file;
+    int failure = atomic_file_open(&file, path, mode);
     if (!failure)
-        failure = descriptor_write_whole(target.descriptor, bytes);
+        failure = descriptor_write_whole(file.descriptor, bytes);
     if (!failure)
-        return atomic_file_publish(&target);
-    atomic_file_discard(&target);
+        return atomic_file_publish(&file);
+    atomic_file_discard(&file);
     return failure;
 }

@@ -16,11 +16,11 @@ struct atomic_file {
 
 // An older file passes on those of its permissions that `mode` has. Fails with EISDIR or ESPIPE if
 // the path names a folder or a device.
-int atomic_file_open(struct atomic_file *target, const char *path, mode_t mode);
+int atomic_file_open(struct atomic_file *file, const char *path, mode_t mode);
 // Ends the draft, also when it fails.
-int atomic_file_publish(struct atomic_file *target);
+int atomic_file_publish(struct atomic_file *file);
 // Safe in a signal handler.
-void atomic_file_discard(struct atomic_file *target);
+void atomic_file_discard(struct atomic_file *file);
 
 // Open, write and publish.
 int atomic_file_save(const char *path, mode_t mode, struct span bytes);

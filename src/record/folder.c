@@ -1,7 +1,7 @@
 #include "record/folder.h"
 
-#include "base/files.h"
 #include "base/reader.h"
+#include "os/files.h"
 #include "record/layout.h"
 #include "record/records.h"
 

@@ -1,9 +1,9 @@
 #include "record/recording.h"
 
 #include "base/hash.h"
+#include "record/dropped_file.h"
 #include "record/layout.h"
 #include "record/owner.h"
-#include "record/retention_trace.h"
 #include "record/seal.h"
 
 #include <dirent.h>
@@ -129,10 +129,10 @@ static int by_start(const void *left, const void *right)
 
 static void number_processes(struct recording *recording)
 {
-    struct buffer trace = {0};
-    retention_trace_read(recording->path, &trace);
-    const struct record_dropped *runs = (const void *)trace.data;
-    size_t run_count = trace.size / sizeof *runs;
+    struct buffer dropped = {0};
+    dropped_file_read(recording->path, &dropped);
+    const struct record_dropped *runs = (const void *)dropped.data;
+    size_t run_count = dropped.size / sizeof *runs;
     uint64_t start_ns = recording->processes[0].started_unix_ns;
     if (run_count && runs[0].first_unix_ns < start_ns)
         start_ns = runs[0].first_unix_ns;
@@ -144,7 +144,7 @@ static void number_processes(struct recording *recording)
         process->ordinal = recording->dropped_processes + i;
         process->offset_ns = process->started_unix_ns - start_ns;
     }
-    buffer_free(&trace);
+    buffer_free(&dropped);
 }
 
 static bool explain_unopened(const char *path, int cause, struct error *error)

@@ -2,9 +2,10 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "os/files.h"
+#include "record/dropped_file.h"
 #include "record/folder.h"
 #include "record/layout.h"
-#include "record/retention_trace.h"
 #include "record/seal.h"
 
 #include <dirent.h>
@@ -32,7 +33,7 @@ struct item {
     uint64_t bytes;
 };
 
-struct stock {
+struct usage {
     int recording;
     uint64_t bytes;
     struct buffer segments; // all but each process's newest
@@ -45,20 +46,11 @@ static int open_folder(int parent, const char *name, int flags)
         openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags));
 }
 
-// Takes the descriptor.
-static DIR *list_folder(int descriptor)
-{
-    DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
-    if (!folder && descriptor >= 0)
-        (void)close(descriptor);
-    return folder;
-}
-
-static int open_process(const struct stock *stock, const struct item *item, char name[NAME_SIZE])
+static int open_process(const struct usage *usage, const struct item *item, char name[NAME_SIZE])
 {
     (void)snprintf(name, NAME_SIZE, PROCESS_FOLDER_FORMAT, (unsigned long long)item->pid,
                    (unsigned long long)item->started_unix_ns);
-    return open_folder(stock->recording, name, O_NOFOLLOW);
+    return open_folder(usage->recording, name, O_NOFOLLOW);
 }
 
 static const char *segment_name(uint64_t number, char name[NAME_SIZE])
@@ -94,10 +86,10 @@ static bool is_stray(int folder, const char *name, const struct item *file)
     return has_label && (label.number != file->segment || !process_id_equals(label.process, owner));
 }
 
-static void count_process(struct stock *stock, struct item process)
+static void count_process(struct usage *usage, struct item process)
 {
     char name[NAME_SIZE];
-    DIR *folder = list_folder(open_process(stock, &process, name));
+    DIR *folder = folder_list(open_process(usage, &process, name));
     if (!folder)
         return;
     struct item newest = process;
@@ -111,7 +103,7 @@ static void count_process(struct stock *stock, struct item process)
         file.bytes = ((uint64_t)status.st_size + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES;
         file.modified_ns =
             (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
-        stock->bytes += file.bytes;
+        usage->bytes += file.bytes;
         other_bytes += file.segment ? 0 : file.bytes;
         bool is_newer = file.segment > newest.segment &&
                         (file.segment == 1 || !is_stray(dirfd(folder), entry->d_name, &file));
@@ -119,17 +111,17 @@ static void count_process(struct stock *stock, struct item process)
         if (is_newer)
             newest = file;
         if (older.segment)
-            buffer_append(&stock->segments, &older, sizeof older);
+            buffer_append(&usage->segments, &older, sizeof older);
     }
     (void)closedir(folder);
-    stock->bytes += BLOCK_BYTES;
+    usage->bytes += BLOCK_BYTES;
     newest.bytes += other_bytes + BLOCK_BYTES;
-    buffer_append(&stock->processes, &newest, sizeof newest);
+    buffer_append(&usage->processes, &newest, sizeof newest);
 }
 
-static bool take_stock(struct stock *stock)
+static bool measure_usage(struct usage *usage)
 {
-    DIR *folder = list_folder(open_folder(stock->recording, ".", 0));
+    DIR *folder = folder_list(open_folder(usage->recording, ".", 0));
     if (!folder)
         return false;
     for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
@@ -137,11 +129,11 @@ static bool take_stock(struct stock *stock)
         if (folder_parse_process_name(entry->d_name, &process.pid, &process.started_unix_ns) &&
             process.started_unix_ns >= EARLIEST_START_NS) {
             process.modified_ns = process.started_unix_ns;
-            count_process(stock, process);
+            count_process(usage, process);
         }
     }
     (void)closedir(folder);
-    return !stock->segments.failed && !stock->processes.failed;
+    return !usage->segments.failed && !usage->processes.failed;
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -163,22 +155,22 @@ static int by_start(const void *left, const void *right)
                    ((const struct item *)right)->started_unix_ns);
 }
 
-static void drop_segments(struct stock *stock, uint64_t max_bytes)
+static void drop_segments(struct usage *usage, uint64_t max_bytes)
 {
-    struct item *segments = (void *)stock->segments.data;
-    size_t count = stock->segments.size / sizeof *segments;
+    struct item *segments = (void *)usage->segments.data;
+    size_t count = usage->segments.size / sizeof *segments;
     if (count)
         qsort(segments, count, sizeof *segments, oldest_first);
-    for (size_t i = 0; i < count && stock->bytes > max_bytes; i++) {
+    for (size_t i = 0; i < count && usage->bytes > max_bytes; i++) {
         char name[NAME_SIZE];
-        int folder = open_process(stock, &segments[i], name);
+        int folder = open_process(usage, &segments[i], name);
         // A seal would go on listing the segment, and readers would take it for lost.
         if (folder >= 0)
             (void)unlinkat(folder, SEAL_FILE, 0);
         // What someone else has just removed is gone too.
         if ((folder >= 0 && unlinkat(folder, segment_name(segments[i].segment, name), 0) == 0) ||
             errno == ENOENT)
-            stock->bytes -= segments[i].bytes;
+            usage->bytes -= segments[i].bytes;
         if (folder >= 0)
             (void)close(folder);
     }
@@ -188,26 +180,25 @@ static void drop_segments(struct stock *stock, uint64_t max_bytes)
 static bool has_ended(int folder, const struct item *process)
 {
     char name[NAME_SIZE];
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
     int file = openat(folder, segment_name(process->segment, name),
                       O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    bool can_tell = file >= 0 && fcntl(file, F_OFD_GETLK, &lock) == 0;
+    enum file_writer writer = file_find_writer(file);
     if (file >= 0)
         (void)close(file);
-    if (can_tell && lock.l_type != F_UNLCK)
+    if (writer == FILE_WRITER_PRESENT)
         return false;
     bool has_moved_on = faccessat(folder, segment_name(process->segment + 1, name), F_OK, 0) == 0;
-    return (can_tell && !has_moved_on) ||
+    return (writer == FILE_WRITER_ABSENT && !has_moved_on) ||
            clock_ns(CLOCK_REALTIME) > process->modified_ns + SILENCE_NS;
 }
 
 // False if the folder stays, as it does when it holds someone else's file.
-static bool remove_if_ended(struct stock *stock, const struct item *process)
+static bool remove_if_ended(struct usage *usage, const struct item *process)
 {
     char name[NAME_SIZE];
-    DIR *folder = list_folder(open_process(stock, process, name));
+    DIR *folder = folder_list(open_process(usage, process, name));
     if (!folder) {
-        stock->bytes -= errno == ENOENT ? process->bytes : 0;
+        usage->bytes -= errno == ENOENT ? process->bytes : 0;
         return false;
     }
     bool is_over = has_ended(dirfd(folder), process);
@@ -218,27 +209,27 @@ static bool remove_if_ended(struct stock *stock, const struct item *process)
             (void)unlinkat(dirfd(folder), entry->d_name, 0);
     }
     (void)closedir(folder);
-    stock->bytes -= is_over ? process->bytes : 0;
-    return is_over && unlinkat(stock->recording, name, AT_REMOVEDIR) == 0;
+    usage->bytes -= is_over ? process->bytes : 0;
+    return is_over && unlinkat(usage->recording, name, AT_REMOVEDIR) == 0;
 }
 
-static void drop_processes(struct stock *stock, const char *recording, uint64_t max_bytes)
+static void drop_processes(struct usage *usage, const char *recording, uint64_t max_bytes)
 {
-    struct item *processes = (void *)stock->processes.data;
-    size_t count = stock->processes.size / sizeof *processes;
+    struct item *processes = (void *)usage->processes.data;
+    size_t count = usage->processes.size / sizeof *processes;
     // The lock guards the trace. Whoever holds it is doing this same work.
-    if (count < 2 || (stock->bytes <= max_bytes && count <= RETENTION_MOST_PROCESSES) ||
-        (flock(stock->recording, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK))
+    if (count < 2 || (usage->bytes <= max_bytes && count <= RETENTION_MOST_PROCESSES) ||
+        (flock(usage->recording, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK))
         return;
     qsort(processes, count, sizeof *processes, by_start);
     struct buffer runs = {0};
     struct buffer remaining = {0};
-    retention_trace_read(recording, &runs);
+    dropped_file_read(recording, &runs);
     size_t left = count;
     for (size_t i = 0; i < count; i++) {
         struct record_dropped run = {processes[i].started_unix_ns, 1};
-        if (i + 1 < count && (stock->bytes > max_bytes || left > RETENTION_MOST_PROCESSES) &&
-            remove_if_ended(stock, &processes[i])) {
+        if (i + 1 < count && (usage->bytes > max_bytes || left > RETENTION_MOST_PROCESSES) &&
+            remove_if_ended(usage, &processes[i])) {
             buffer_append(&runs, &run, sizeof run);
             left--;
         } else {
@@ -246,23 +237,23 @@ static void drop_processes(struct stock *stock, const char *recording, uint64_t 
         }
     }
     if (left < count)
-        retention_trace_write(stock->recording, &runs, buffer_span(&remaining));
+        dropped_file_write(usage->recording, &runs, buffer_span(&remaining));
     // A child that was forked meanwhile shares the descriptor, so closing it would not do.
-    (void)flock(stock->recording, LOCK_UN);
+    (void)flock(usage->recording, LOCK_UN);
     buffer_free(&runs);
     buffer_free(&remaining);
 }
 
 void retention_enforce(const char *recording, uint64_t max_bytes)
 {
-    struct stock stock = {.recording = open_folder(AT_FDCWD, recording, 0)};
-    if (stock.recording < 0)
+    struct usage usage = {.recording = open_folder(AT_FDCWD, recording, 0)};
+    if (usage.recording < 0)
         return;
-    if (take_stock(&stock)) {
-        drop_segments(&stock, max_bytes);
-        drop_processes(&stock, recording, max_bytes);
+    if (measure_usage(&usage)) {
+        drop_segments(&usage, max_bytes);
+        drop_processes(&usage, recording, max_bytes);
     }
-    (void)close(stock.recording);
-    buffer_free(&stock.segments);
-    buffer_free(&stock.processes);
+    (void)close(usage.recording);
+    buffer_free(&usage.segments);
+    buffer_free(&usage.processes);
 }

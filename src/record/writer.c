@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "os/files.h"
 #include "record/layout.h"
 
 #include <errno.h>
@@ -133,7 +134,7 @@ int writer_start_segment(struct writer *writer, struct span opening)
     int descriptor = open_file(&path, O_CREAT | O_EXCL);
     // The lock tells whoever enforces the size cap that this process still runs.
     if (descriptor >= 0)
-        (void)fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
+        file_lock_as_writer(descriptor);
     if (descriptor < 0 || !file_describe(descriptor, &status))
         error = errno;
     else

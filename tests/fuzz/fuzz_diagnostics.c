@@ -2,6 +2,8 @@
 // stream is cut into pieces must not change what is read from it.
 #include "diagnostics/ipc.h"
 #include "diagnostics/rundown.h"
+#include "diagnostics/rundown_signature.h"
+#include "diagnostics/runtime.h"
 #include "support/fuzz.h"
 
 static void read_reply(struct span input)
@@ -14,7 +16,7 @@ static void read_reply(struct span input)
     REQUIRE(size <= UINT16_MAX);
     struct runtime_facts facts;
     memset(&facts, 'x', sizeof facts);
-    (void)ipc_decode_process_info(reader_take(&reader, reader_left(&reader)), &facts);
+    (void)runtime_decode_facts(reader_take(&reader, reader_left(&reader)), &facts);
     REQUIRE(memchr(facts.version, 0, sizeof facts.version));
     REQUIRE(memchr(facts.architecture, 0, sizeof facts.architecture));
     REQUIRE(memchr(facts.entry_assembly, 0, sizeof facts.entry_assembly));
@@ -37,7 +39,7 @@ static struct buffer read_rundown(struct span input, size_t step)
     rundown_init(&rundown, collect, &list);
     for (struct reader reader = reader_of(input); reader_left(&reader);) {
         size_t size = reader_left(&reader) < step ? reader_left(&reader) : step;
-        if (!rundown_feed(&rundown, reader_take(&reader, size)))
+        if (!rundown_push(&rundown, reader_take(&reader, size)))
             break;
     }
     if (!rundown_check(&rundown, &error))

@@ -1,6 +1,7 @@
 // Makes one request of a process's runtime, and prints the answer.
 //   runtime_client PID rundown               a line per method: address, size, name, signature
 //   runtime_client PID attach CLASS_ID PATH  the status
+#include "diagnostics/rundown_session.h"
 #include "diagnostics/runtime.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ static bool print_method(void *out, const struct rundown_method *method)
 static bool ask(const struct target *target, int count, char **words, struct error *error)
 {
     if (count == 1 && strcmp(words[0], "rundown") == 0)
-        return runtime_list_dynamic_methods(target, (struct silent_provider){"Nobody", 0},
+        return rundown_list_dynamic_methods(target, (struct silent_provider){"Nobody", 0},
                                             print_method, stdout, error);
     if (count != 3 || strcmp(words[0], "attach") != 0)
         return error_set(error, "unknown request");

@@ -1,4 +1,5 @@
 #include "diagnostics/ipc.h"
+#include "diagnostics/runtime.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -52,8 +53,8 @@ static void process_info_is_read_whole_or_not_at_all(void **state)
     struct buffer info = make_process_info();
     struct runtime_facts facts;
     for (size_t size = 0; size < info.size; size++)
-        assert_false(ipc_decode_process_info((struct span){info.data, size}, &facts));
-    assert_true(ipc_decode_process_info(buffer_span(&info), &facts));
+        assert_false(runtime_decode_facts((struct span){info.data, size}, &facts));
+    assert_true(runtime_decode_facts(buffer_span(&info), &facts));
     assert_string_equal(facts.version, "10.0.12");
     assert_string_equal(facts.entry_assembly, "Shop");
     assert_string_equal(facts.architecture, "an architecture");
@@ -70,7 +71,7 @@ static void corrupt_process_info_gives_terminated_texts(void **state)
         info.data[(size_t)rand_r(&seed) % info.size] = (uint8_t)rand_r(&seed);
         struct runtime_facts facts;
         memset(&facts, 'x', sizeof facts);
-        ipc_decode_process_info(buffer_span(&info), &facts);
+        runtime_decode_facts(buffer_span(&info), &facts);
         assert_non_null(memchr(facts.version, 0, sizeof facts.version));
         assert_non_null(memchr(facts.architecture, 0, sizeof facts.architecture));
         assert_non_null(memchr(facts.entry_assembly, 0, sizeof facts.entry_assembly));

@@ -1,6 +1,6 @@
 #include "base/files.h"
 #include "diagnostics/target.h"
-#include "diagnostics/walk.h"
+#include "os/root_path.h"
 
 #include <fcntl.h>
 #include <setjmp.h>
@@ -51,13 +51,13 @@ static void paths_stay_within_the_root(void **state)
     const char *const beyond[] = {"/absolute", "/up/outside", "/../outside", outside};
     for (size_t i = 0; i < COUNT_OF(inside); i++) {
         assert_true(opens(target_open_path(&target, inside[i], O_RDONLY)));
-        assert_true(opens(walk_open(root, inside[i], O_RDONLY)));
+        assert_true(opens(root_path_open_stepwise(root, inside[i], O_RDONLY)));
     }
     for (size_t i = 0; i < COUNT_OF(beyond); i++) {
         assert_false(opens(target_open_path(&target, beyond[i], O_RDONLY)));
-        assert_false(opens(walk_open(root, beyond[i], O_RDONLY)));
+        assert_false(opens(root_path_open_stepwise(root, beyond[i], O_RDONLY)));
     }
-    assert_false(opens(walk_open(root, "/inward", O_RDONLY)));
+    assert_false(opens(root_path_open_stepwise(root, "/inward", O_RDONLY)));
     assert_true(opens(target_open_path(&target, "/fifo", O_RDONLY)));
 }
 

@@ -1,4 +1,5 @@
 #include "diagnostics/rundown.h"
+#include "diagnostics/rundown_signature.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -129,7 +130,7 @@ static const char *read_in_steps(const uint8_t *bytes, size_t size, size_t step)
     struct rundown rundown;
     rundown_init(&rundown, collect, &seen);
     for (size_t at = 0; at < size; at += step)
-        rundown_feed(&rundown, (struct span){bytes + at, size - at < step ? size - at : step});
+        rundown_push(&rundown, (struct span){bytes + at, size - at < step ? size - at : step});
     if (rundown_check(&rundown, &result))
         error_set(&result, "%s", buffer_text(&seen));
     rundown_free(&rundown);
@@ -200,7 +201,7 @@ static void the_visitor_can_give_up(void **state)
     struct rundown rundown;
     int calls = 0;
     rundown_init(&rundown, give_up, &calls);
-    assert_false(rundown_feed(&rundown, buffer_span(&stream)));
+    assert_false(rundown_push(&rundown, buffer_span(&stream)));
     assert_false(rundown_check(&rundown, &(struct error){""}));
     assert_int_equal(calls, 1);
     rundown_free(&rundown);

@@ -1,7 +1,7 @@
+#include "record/dropped_file.h"
 #include "record/layout.h"
 #include "record/recording.h"
 #include "record/retention.h"
-#include "record/retention_trace.h"
 #include "record/writer.h"
 #include "support/synthetic.h"
 
@@ -91,7 +91,7 @@ static void ended_processes_go_last_and_leave_ids_and_times_as_they_were(void **
     recording_close(&recording);
 
     struct buffer runs = {0};
-    retention_trace_read(made->root, &runs);
+    dropped_file_read(made->root, &runs);
     assert_int_equal(runs.size, 2 * sizeof(struct record_dropped));
     buffer_free(&runs);
 

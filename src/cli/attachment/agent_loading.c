@@ -9,15 +9,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #define STATUS_SLOT_TAKEN UINT32_C(0x8013136A)
 
 enum {
-    TURN_SECONDS = 60,
+    LOADING_SECONDS = 60,
     // An agent opens its socket soon after launch, and again within 2 s of its deletion.
     SOCKET_SECONDS = 3,
     EXITING_TICKS = 10
@@ -25,53 +23,28 @@ enum {
 
 // Two commands that loaded a copy each would leave two agents, so they take turns. The lock is on
 // the process's folder in its own /proc, which is the same from inside and outside a container.
-static int open_turn(const struct target *target)
+static int open_attach_lock(const struct target *target)
 {
-    char path[32];
-    (void)snprintf(path, sizeof path, "/proc/%d", target->inner_pid);
-    int turn = target_open_path(target, path, O_RDONLY | O_DIRECTORY);
-    return turn >= 0 ? turn : openat(target->process, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct process_path path = process_folder_path(target->inner_pid);
+    int lock = target_open_path(target, path.text, O_RDONLY | O_DIRECTORY);
+    return lock >= 0 ? lock : openat(target->process, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
-static bool take_turn(int turn, struct patience *patience, struct error *error)
+static bool take_attach_lock(int lock, struct waiter *waiter, struct error *error)
 {
-    patience_begin(patience, "be released by another jitledger that is attaching", TURN_SECONDS);
-    while (flock(turn, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        if (!patience_pause(patience, error))
+    waiter_begin(waiter, "be released by another jitledger that is attaching", LOADING_SECONDS);
+    while (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        if (!waiter_pause(waiter, error))
             return false;
     return true;
 }
 
-// The path from which the target loaded an agent, even if that file is gone by now.
-static bool find_mapped(const struct target *target, char path[PATH_MAX])
+static int await_socket(struct waiter *waiter, struct control_folder *folder, struct error *error)
 {
-    int descriptor = openat(target->process, "maps", O_RDONLY | O_CLOEXEC);
-    FILE *maps = descriptor < 0 ? NULL : fdopen(descriptor, "r");
-    if (!maps) {
-        if (descriptor >= 0)
-            (void)close(descriptor);
-        return false;
-    }
-    char *line = NULL;
-    const char *name = NULL;
-    for (size_t room = 0; !name && getline(&line, &room, maps) > 0;)
-        name = strstr(line, "/" AGENT_FILE);
-    if (name) {
-        const char *start = strchr(line, '/');
-        (void)snprintf(path, PATH_MAX, "%.*s/" AGENT_FILE, (int)(name - start), start);
-    }
-    free(line);
-    (void)fclose(maps);
-    return name != NULL;
-}
-
-static int await_socket(struct patience *patience, struct control_folder *folder,
-                        struct error *error)
-{
-    patience_begin(patience, "open the agent's control socket", SOCKET_SECONDS);
-    int socket = control_folder_connect(folder, patience->target);
-    while (socket < 0 && patience_pause(patience, error))
-        socket = control_folder_connect(folder, patience->target);
+    waiter_begin(waiter, "open the agent's control socket", SOCKET_SECONDS);
+    int socket = control_folder_connect(folder, waiter->target);
+    while (socket < 0 && waiter_pause(waiter, error))
+        socket = control_folder_connect(folder, waiter->target);
     return socket;
 }
 
@@ -120,58 +93,57 @@ static void clear_up_after_killed_command(const struct target *target)
         (void)runtime_describe(target, &facts, &ignored);
 }
 
-static int connect_in_turn(struct patience *patience, struct control_folder *folder,
-                           struct error *error)
+static int connect_under_lock(struct waiter *waiter, struct control_folder *folder,
+                              struct error *error)
 {
-    const struct target *target = patience->target;
+    const struct target *target = waiter->target;
     clear_up_after_killed_command(target);
     char mapped[PATH_MAX];
-    bool is_mapped = find_mapped(target, mapped);
-    int socket = is_mapped ? await_socket(patience, folder, error) : -1;
+    bool is_mapped = process_find_mapped_file(target->process, AGENT_FILE, mapped);
+    int socket = is_mapped ? await_socket(waiter, folder, error) : -1;
     if (socket >= 0)
         return socket;
-    patience_begin(patience, "load the agent", TURN_SECONDS);
-    if (!patience_holds(patience, error) ||
+    waiter_begin(waiter, "load the agent", LOADING_SECONDS);
+    if (!waiter_may_go_on(waiter, error) ||
         !(is_mapped ? load_again(target, mapped, error) : load_copy(target, error)))
         return -1;
-    return await_socket(patience, folder, error);
+    return await_socket(waiter, folder, error);
 }
 
-static int connect_or_load(struct patience *patience, struct control_folder *folder,
+static int connect_or_load(struct waiter *waiter, struct control_folder *folder,
                            struct error *error)
 {
-    if (!obstacles_check(patience->target, error))
+    if (!obstacles_check(waiter->target, error))
         return -1;
-    clear_up_after_killed_command(patience->target);
-    int socket = control_folder_connect(folder, patience->target);
+    clear_up_after_killed_command(waiter->target);
+    int socket = control_folder_connect(folder, waiter->target);
     if (socket >= 0)
         return socket;
-    int turn = open_turn(patience->target);
-    if (take_turn(turn, patience, error))
-        socket = connect_in_turn(patience, folder, error);
-    if (turn >= 0)
-        (void)close(turn);
+    int lock = open_attach_lock(waiter->target);
+    if (take_attach_lock(lock, waiter, error))
+        socket = connect_under_lock(waiter, folder, error);
+    if (lock >= 0)
+        (void)close(lock);
     return socket;
 }
 
 // A runtime that exits first deletes its socket, and any other diagnosis would then mislead.
-static void blame_exit(const struct target *target, struct error *error)
+static void explain_if_ended(const struct target *target, struct error *error)
 {
     struct runtime_socket found;
     runtime_socket_find(target, &found);
     bool may_be_exiting = target->is_dotnet && found.state != RUNTIME_SOCKET_PRESENT &&
                           found.state != RUNTIME_SOCKET_UNREACHABLE;
     for (int tick = 0; may_be_exiting && tick < EXITING_TICKS && target_is_alive(target); tick++)
-        (void)poll(NULL, 0, PATIENCE_TICK_MS);
+        (void)poll(NULL, 0, WAITER_TICK_MS);
     if (!target_is_alive(target))
         error_set(error, "process %d has ended.", target->pid);
 }
 
-int agent_loading_connect(struct patience *patience, struct control_folder *folder,
-                          struct error *error)
+int agent_loading_connect(struct waiter *waiter, struct control_folder *folder, struct error *error)
 {
-    int socket = connect_or_load(patience, folder, error);
+    int socket = connect_or_load(waiter, folder, error);
     if (socket < 0)
-        blame_exit(patience->target, error);
+        explain_if_ended(waiter->target, error);
     return socket;
 }

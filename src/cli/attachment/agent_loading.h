@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/attachment/control_folder.h"
-#include "cli/attachment/patience.h"
+#include "cli/attachment/waiter.h"
 
 // Returns the connected control socket, or -1.
-int agent_loading_connect(struct patience *patience, struct control_folder *folder,
+int agent_loading_connect(struct waiter *waiter, struct control_folder *folder,
                           struct error *error);

@@ -1,16 +1,16 @@
 #include "cli/attachment/agent_staging.h"
 
 #include "cli/common/agent_path.h"
-#include "cli/obstacles/obstacles.h"
+#include "cli/obstacles/obstacles_files.h"
 #include "control/launch.h"
 #include "control/messages.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/random.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -36,12 +36,8 @@ static int copy_library(int library, int folder)
     int copy = openat(folder, AGENT_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, LIBRARY_MODE);
     if (copy < 0)
         return errno;
-    int cause = fchmod(copy, LIBRARY_MODE) == 0 ? 0 : errno;
-    for (off_t done = 0; !cause && done < status.st_size;) {
-        ssize_t size = sendfile(copy, library, &done, (size_t)(status.st_size - done));
-        if (size == 0 || (size < 0 && errno != EINTR))
-            cause = size ? errno : EIO;
-    }
+    int cause =
+        fchmod(copy, LIBRARY_MODE) == 0 ? file_copy_contents(library, copy, status.st_size) : errno;
     return close(copy) != 0 && !cause ? errno : cause;
 }
 

@@ -25,7 +25,7 @@ enum {
 struct attachment {
     struct target target; // borrows from the caller's, and adds `is_interrupted`
     struct attachment_request request;
-    struct patience patience;
+    struct waiter waiter;
     struct control_folder folder;
     struct control_client client;
     struct mirror *mirror;
@@ -78,13 +78,13 @@ static bool open_mirror(struct attachment *attachment, const struct message_star
 static bool begin(struct attachment *attachment, struct error *error)
 {
     struct control_client *client = &attachment->client;
-    struct patience *patience = &attachment->patience;
+    struct waiter *waiter = &attachment->waiter;
     uint64_t wanted = attachment->request.features;
     struct message_started started;
-    client->socket = agent_loading_connect(patience, &attachment->folder, error);
+    client->socket = agent_loading_connect(waiter, &attachment->folder, error);
     if (client->socket < 0 ||
-        !attachment_greet(client, patience, &attachment->is_notification_only, error) ||
-        !attachment_start(client, patience, wanted, attachment->request.max_bytes, &started, error))
+        !attachment_greet(client, waiter, &attachment->is_notification_only, error) ||
+        !attachment_start(client, waiter, wanted, attachment->request.max_bytes, &started, error))
         return false;
     attachment->is_joined = started.is_joined;
     attachment->started_unix_ns = started.started_unix_ns;
@@ -100,7 +100,7 @@ static bool begin(struct attachment *attachment, struct error *error)
                                            &attachment->warnings, error) &&
                open_mirror(attachment, &started, error);
     return open_mirror(attachment, &started, error) &&
-           attachment_list_earlier(client, patience, attachment->request.earlier,
+           attachment_list_earlier(client, waiter, attachment->request.earlier,
                                    &attachment->left_out, &attachment->warnings, error);
 }
 
@@ -115,10 +115,10 @@ struct attachment *attachment_open(const struct target *target,
     *attachment = (struct attachment){
         .target = *target,
         .request = *request,
-        .patience = {.target = &attachment->target},
+        .waiter = {.target = &attachment->target},
         .folder = {.parent = -1},
         .client = CONTROL_CLIENT_CLOSED,
-        .mounts = openat(target->process, "ns/mnt", O_RDONLY | O_CLOEXEC),
+        .mounts = process_hold_mounts(target->process),
     };
     attachment->target.is_interrupted = request->is_interrupted;
     attachment->client.meanwhile = keep_copying;
@@ -137,7 +137,7 @@ struct attachment *attachment_open(const struct target *target,
 static void note_hang_up(struct attachment *attachment)
 {
     for (int i = 0; i < DYING_TICKS && target_is_alive(&attachment->target); i++)
-        (void)poll(NULL, 0, PATIENCE_TICK_MS);
+        (void)poll(NULL, 0, WAITER_TICK_MS);
     attachment->state =
         target_is_alive(&attachment->target) ? ATTACHMENT_BROKEN : ATTACHMENT_PROCESS_ENDED;
     (void)error_set(&attachment->breakage,
@@ -165,9 +165,9 @@ bool attachment_collect(struct attachment *attachment, unsigned seconds,
 {
     struct message request = {.type = MESSAGE_COLLECT, .patience_ns = seconds * NS_PER_SECOND};
     struct message reply;
-    patience_begin(&attachment->patience, "collect its garbage", COLLECT_SECONDS);
+    waiter_begin(&attachment->waiter, "collect its garbage", COLLECT_SECONDS);
     while (control_client_ask(&attachment->client, &request, MESSAGE_COLLECTING,
-                              &attachment->patience, &reply, error)) {
+                              &attachment->waiter, &reply, error)) {
         if (!reply.collecting.goes_on)
             return true;
         if (on_long_wait && reply.collecting.wait_ns > LONG_WAIT_NS) {
@@ -175,7 +175,7 @@ bool attachment_collect(struct attachment *attachment, unsigned seconds,
             on_long_wait = NULL;
         }
         keep_copying(attachment);
-        if (!patience_pause(&attachment->patience, error))
+        if (!waiter_pause(&attachment->waiter, error))
             break;
     }
     return false;
@@ -185,10 +185,10 @@ bool attachment_probe(struct attachment *attachment, const struct message_probe 
                       struct message_probed *answer, struct error *error)
 {
     struct message reply;
-    patience_begin(&attachment->patience, "place the probes", PROBE_SECONDS);
+    waiter_begin(&attachment->waiter, "place the probes", PROBE_SECONDS);
     if (!control_client_ask(&attachment->client,
                             &(struct message){.type = MESSAGE_PROBE, .probe = *request},
-                            MESSAGE_PROBED, &attachment->patience, &reply, error))
+                            MESSAGE_PROBED, &attachment->waiter, &reply, error))
         return false;
     *answer = reply.probed;
     return true;
@@ -230,10 +230,10 @@ static bool store_sources(const struct attachment *attachment, struct error *err
 bool attachment_finish(struct attachment *attachment, struct error *error)
 {
     struct message reply;
-    patience_begin(&attachment->patience, "end the recording", STOP_SECONDS);
+    waiter_begin(&attachment->waiter, "end the recording", STOP_SECONDS);
     bool is_whole = attachment->state != ATTACHMENT_LIVE ||
                     control_client_ask(&attachment->client, &(struct message){.type = MESSAGE_STOP},
-                                       MESSAGE_DONE, &attachment->patience, &reply, error);
+                                       MESSAGE_DONE, &attachment->waiter, &reply, error);
     bool is_alive = target_is_alive(&attachment->target);
     is_whole |= !is_alive;
     struct error later;

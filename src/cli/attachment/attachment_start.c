@@ -11,7 +11,7 @@ enum {
     LONGEST_VERSION = 64,
 };
 
-bool attachment_greet(struct control_client *client, struct patience *patience,
+bool attachment_greet(struct control_client *client, struct waiter *waiter,
                       bool *is_notification_only, struct error *error)
 {
     struct message request = {.type = MESSAGE_HELLO,
@@ -19,8 +19,8 @@ bool attachment_greet(struct control_client *client, struct patience *patience,
                                         .format = FORMAT_VERSION,
                                         .version = span_of(JITLEDGER_VERSION)}};
     struct message reply;
-    patience_begin(patience, "answer", ANSWER_SECONDS);
-    if (!control_client_ask(client, &request, MESSAGE_HELLO, patience, &reply, error))
+    waiter_begin(waiter, "answer", ANSWER_SECONDS);
+    if (!control_client_ask(client, &request, MESSAGE_HELLO, waiter, &reply, error))
         return false;
     const struct message_hello *hello = &reply.hello;
     *is_notification_only = hello->is_notification_only;
@@ -33,31 +33,31 @@ bool attachment_greet(struct control_client *client, struct patience *patience,
                      "; this is jitledger " JITLEDGER_VERSION ", which knows %d.\n"
                      "An agent stays until its process ends. Use that version, or restart the "
                      "process.",
-                     patience->target->pid, (int)version.size, (const char *)version.data,
+                     waiter->target->pid, (int)version.size, (const char *)version.data,
                      speaks_alike ? "writes format" : "speaks protocol",
                      speaks_alike ? hello->format : hello->protocol,
                      speaks_alike ? FORMAT_VERSION : CONTROL_PROTOCOL);
 }
 
-bool attachment_start(struct control_client *client, struct patience *patience, uint64_t features,
+bool attachment_start(struct control_client *client, struct waiter *waiter, uint64_t features,
                       uint64_t max_bytes, struct message_started *started, struct error *error)
 {
     struct message request = {.type = MESSAGE_START,
-                              .start = {features, (uint64_t)patience->target->pid, max_bytes}};
+                              .start = {features, (uint64_t)waiter->target->pid, max_bytes}};
     struct message reply;
-    struct patience leaving = *patience;
-    patience_begin(&leaving, "part from another jitledger that is leaving", LEAVING_SECONDS);
-    patience_begin(patience, "start recording", START_SECONDS);
-    while (!control_client_ask(client, &request, MESSAGE_STARTED, patience, &reply, error))
+    struct waiter leaving = *waiter;
+    waiter_begin(&leaving, "part from another jitledger that is leaving", LEAVING_SECONDS);
+    waiter_begin(waiter, "start recording", START_SECONDS);
+    while (!control_client_ask(client, &request, MESSAGE_STARTED, waiter, &reply, error))
         if (reply.type != MESSAGE_REFUSED || !span_is(reply.refusal, REFUSAL_CLIENT_LEAVING) ||
-            !patience_pause(&leaving, error))
+            !waiter_pause(&leaving, error))
             return false;
     *started = reply.started;
     return client->descriptor >= 0 ||
            error_set(error,
                      "the agent in process %d could not hand over its folder.\n"
                      "Raise the limit on open files, or allow descriptors to pass between the two.",
-                     patience->target->pid);
+                     waiter->target->pid);
 }
 
 bool attachment_compare_features(const struct target *target, uint64_t wanted, uint64_t actual,

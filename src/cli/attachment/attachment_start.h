@@ -5,10 +5,10 @@
 #include "cli/common/warnings.h"
 
 // Checks that the agent's version can work with ours.
-bool attachment_greet(struct control_client *client, struct patience *patience,
+bool attachment_greet(struct control_client *client, struct waiter *waiter,
                       bool *is_notification_only, struct error *error);
 // On success the client holds the descriptor of the agent's folder.
-bool attachment_start(struct control_client *client, struct patience *patience, uint64_t features,
+bool attachment_start(struct control_client *client, struct waiter *waiter, uint64_t features,
                       uint64_t max_bytes, struct message_started *started, struct error *error);
 // Warns of each difference between a joined recording and what was asked for. Fails if that
 // recording holds what the user wants left out.

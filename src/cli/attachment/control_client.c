@@ -46,24 +46,24 @@ static void receive(struct control_client *client)
     }
 }
 
-static bool explain_hang_up(struct patience *patience, struct error *error)
+static bool explain_hang_up(struct waiter *waiter, struct error *error)
 {
     for (int i = 0; i < DYING_TICKS; i++)
-        if (!patience_pause(patience, error))
+        if (!waiter_pause(waiter, error))
             return false;
     return error_set(error,
                      "the agent in process %d hung up while jitledger was waiting for it to %s.\n"
                      "Try again.",
-                     patience->target->pid, patience->purpose);
+                     waiter->target->pid, waiter->purpose);
 }
 
-static bool wait_for(struct control_client *client, short event, struct patience *patience,
+static bool wait_for(struct control_client *client, short event, struct waiter *waiter,
                      struct error *error)
 {
     if (client->is_hung_up)
-        return explain_hang_up(patience, error);
-    while (poll(&(struct pollfd){client->socket, event, 0}, 1, PATIENCE_TICK_MS) <= 0) {
-        if (!patience_holds(patience, error))
+        return explain_hang_up(waiter, error);
+    while (poll(&(struct pollfd){client->socket, event, 0}, 1, WAITER_TICK_MS) <= 0) {
+        if (!waiter_may_go_on(waiter, error))
             return false;
         if (client->meanwhile)
             client->meanwhile(client->context);
@@ -72,7 +72,7 @@ static bool wait_for(struct control_client *client, short event, struct patience
 }
 
 // Succeeds also if the agent has hung up: it may have said why first.
-static bool send_all(struct control_client *client, struct span bytes, struct patience *patience,
+static bool send_all(struct control_client *client, struct span bytes, struct waiter *waiter,
                      struct error *error)
 {
     for (size_t done = 0; done < bytes.size;) {
@@ -82,7 +82,7 @@ static bool send_all(struct control_client *client, struct span bytes, struct pa
             done += (size_t)size;
         } else if (errno != EAGAIN && errno != EINTR) {
             break;
-        } else if (!wait_for(client, POLLOUT, patience, error)) {
+        } else if (!wait_for(client, POLLOUT, waiter, error)) {
             // Nothing can follow half a message.
             (void)shutdown(client->socket, SHUT_WR);
             return false;
@@ -91,16 +91,16 @@ static bool send_all(struct control_client *client, struct span bytes, struct pa
     return true;
 }
 
-static bool explain_nonsense(const struct patience *patience, struct error *error)
+static bool explain_nonsense(const struct waiter *waiter, struct error *error)
 {
     return error_set(error,
                      "the agent in process %d gave an answer that this jitledger cannot read.\n"
                      "Use the version of jitledger that loaded it, or restart the process.",
-                     patience->target->pid);
+                     waiter->target->pid);
 }
 
-static bool next_reply(struct control_client *client, struct patience *patience,
-                       struct message *reply, struct error *error)
+static bool next_reply(struct control_client *client, struct waiter *waiter, struct message *reply,
+                       struct error *error)
 {
     struct buffer *received = &client->received;
     if (client->consumed) {
@@ -112,40 +112,40 @@ static bool next_reply(struct control_client *client, struct patience *patience,
         enum message_decoding decoding =
             message_decode(buffer_span(received), reply, &client->consumed);
         if (decoding != MESSAGE_INCOMPLETE)
-            return decoding == MESSAGE_DECODED || explain_nonsense(patience, error);
+            return decoding == MESSAGE_DECODED || explain_nonsense(waiter, error);
         if (received->failed)
             return error_out_of_memory(error);
         // The time also runs out on an answer that trickles in.
-        if ((!is_first && !patience_holds(patience, error)) ||
-            !wait_for(client, POLLIN, patience, error))
+        if ((!is_first && !waiter_may_go_on(waiter, error)) ||
+            !wait_for(client, POLLIN, waiter, error))
             return false;
         receive(client);
     }
 }
 
 bool control_client_ask(struct control_client *client, const struct message *request,
-                        enum message_type expected, struct patience *patience,
-                        struct message *reply, struct error *error)
+                        enum message_type expected, struct waiter *waiter, struct message *reply,
+                        struct error *error)
 {
     *reply = (struct message){.type = expected};
     struct buffer encoded = {0};
     message_encode(request, &encoded);
     bool is_sent = encoded.failed ? error_out_of_memory(error)
-                                  : send_all(client, buffer_span(&encoded), patience, error);
+                                  : send_all(client, buffer_span(&encoded), waiter, error);
     buffer_free(&encoded);
     if (!is_sent)
         return false;
 
     struct message latest = {0};
     for (client->unanswered++; client->unanswered; client->unanswered--)
-        if (!next_reply(client, patience, &latest, error))
+        if (!next_reply(client, waiter, &latest, error))
             return false;
     *reply = latest;
     if (reply->type == MESSAGE_REFUSED)
-        return error_set(error, "the agent in process %d refused to %s: %.*s",
-                         patience->target->pid, patience->purpose, (int)reply->refusal.size,
+        return error_set(error, "the agent in process %d refused to %s: %.*s", waiter->target->pid,
+                         waiter->purpose, (int)reply->refusal.size,
                          (const char *)reply->refusal.data);
-    return reply->type == expected || explain_nonsense(patience, error);
+    return reply->type == expected || explain_nonsense(waiter, error);
 }
 
 bool control_client_is_connected(struct control_client *client)

@@ -1,7 +1,7 @@
 // The CLI's end of a control socket. What comes from the other end is untrusted.
 #pragma once
 
-#include "cli/attachment/patience.h"
+#include "cli/attachment/waiter.h"
 #include "control/messages.h"
 
 enum {
@@ -27,8 +27,8 @@ void control_client_close(struct control_client *client);
 // Sends a request and waits for a reply of the `expected` type, whose spans last until the next
 // call. After a failure, `reply` is MESSAGE_REFUSED if that is what came.
 bool control_client_ask(struct control_client *client, const struct message *request,
-                        enum message_type expected, struct patience *patience,
-                        struct message *reply, struct error *error);
+                        enum message_type expected, struct waiter *waiter, struct message *reply,
+                        struct error *error);
 // Does not wait.
 bool control_client_is_connected(struct control_client *client);
 // At most that many bytes of a text for a message, cut between characters.

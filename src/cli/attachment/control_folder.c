@@ -1,5 +1,6 @@
 #include "cli/attachment/control_folder.h"
 
+#include "base/files.h"
 #include "control/launch.h"
 #include "control/messages.h"
 #include "record/folder.h"
@@ -18,15 +19,6 @@ enum {
     // Before then, a folder without a socket may be one that is being set up.
     ABANDONED_AFTER_SECONDS = 300
 };
-
-// Takes over the descriptor, which may be -1.
-static DIR *list(int folder)
-{
-    DIR *listing = folder < 0 ? NULL : fdopendir(folder);
-    if (!listing && folder >= 0)
-        (void)close(folder);
-    return listing;
-}
 
 static int open_temporary_folder(const struct target *target)
 {
@@ -58,7 +50,7 @@ int control_folder_connect(struct control_folder *folder, const struct target *t
 {
     if (!target_impersonate(target))
         return -1;
-    DIR *listing = list(open_temporary_folder(target));
+    DIR *listing = folder_list(open_temporary_folder(target));
     const char *name = NULL;
     struct stat status;
     int socket = -1;
@@ -88,7 +80,7 @@ void control_folder_close(struct control_folder *folder)
 // Each mirror holds a shared lock on its spool, so the last to finish removes it.
 static void remove_spool(int parent, const char *name)
 {
-    DIR *listing = list(openat(parent, name, FOLDER_FLAGS));
+    DIR *listing = folder_list(openat(parent, name, FOLDER_FLAGS));
     if (!listing)
         return;
     if (flock(dirfd(listing), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
@@ -101,7 +93,7 @@ static void remove_spool(int parent, const char *name)
 
 static void remove_folder(int parent, const char *name)
 {
-    DIR *listing = list(openat(parent, name, FOLDER_FLAGS));
+    DIR *listing = folder_list(openat(parent, name, FOLDER_FLAGS));
     if (!listing)
         return;
     uint64_t pid = 0, started = 0;
@@ -150,7 +142,7 @@ static bool remove_each(const struct target *target,
     if (!target_impersonate(target))
         return false;
     bool has_found = false;
-    DIR *listing = list(open_temporary_folder(target));
+    DIR *listing = folder_list(open_temporary_folder(target));
     const char *name = NULL;
     struct stat status;
     for (int each = -1; listing && (each = next_folder(listing, target, &name, &status)) >= 0;) {

@@ -1,6 +1,7 @@
 #include "cli/attachment/mirror.h"
 
 #include "base/files.h"
+#include "os/files.h"
 #include "record/folder.h"
 #include "record/layout.h"
 #include "record/retention.h"
@@ -283,7 +284,7 @@ static bool move_to_segment(struct mirror *mirror, uint64_t number, struct error
         return false;
     }
     // Like the agent's own lock, this tells readers that more may come.
-    (void)fcntl(copy, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
+    file_lock_as_writer(copy);
     close_segment(&mirror->segment);
     mirror->segment = (struct segment){.number = number, .original = original, .copy = copy};
     return true;
@@ -291,11 +292,10 @@ static bool move_to_segment(struct mirror *mirror, uint64_t number, struct error
 
 static int list_later_segments(struct mirror *mirror)
 {
-    char source[LONGEST_NAME];
-    (void)snprintf(source, sizeof source, "/proc/self/fd/%d", mirror->plan.source);
+    struct descriptor_path source = descriptor_path(mirror->plan.source);
     if (!target_impersonate(mirror->plan.target))
         return EPERM;
-    int cause = folder_list_segments(source, mirror->segment.number, &mirror->listing);
+    int cause = folder_list_segments(source.text, mirror->segment.number, &mirror->listing);
     target_stop_impersonating(mirror->plan.target);
     return cause == ENOENT ? 0 : cause;
 }

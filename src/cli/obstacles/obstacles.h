@@ -10,13 +10,3 @@
 bool obstacles_check(const struct target *target, struct error *error);
 // For a status other than 0 from runtime_attach_profiler.
 bool obstacles_explain_status(const struct target *target, uint32_t status, struct error *error);
-
-enum {
-    MOST_STAGING_FOLDERS = 6
-};
-
-// The folders in which a copy of the agent may be put for the target, best first; returns how many.
-size_t obstacles_staging_folders(const struct target *target,
-                                 const char *folders[MOST_STAGING_FOLDERS]);
-// Whether the target sees this very file at the same path, and may map it as code.
-bool obstacles_allow_in_place(const struct target *target, const char *agent);

@@ -1,7 +1,7 @@
-// Obstacles in a process's file system. These checks write nothing.
+#include "cli/obstacles/obstacles_files.h"
+
 #include "cli/common/agent_path.h"
-#include "cli/obstacles/obstacles.h"
-#include "cli/obstacles/obstacles_survey.h"
+#include "cli/obstacles/agent_presence.h"
 #include "diagnostics/runtime_socket.h"
 
 #include <errno.h>

@@ -1,25 +1,21 @@
-// Obstacles in what a process is, and whose.
+#include "cli/obstacles/obstacles_process.h"
+
+#include "arch/arch.h"
+#include "arch/machines.h"
 #include "cli/common/program_file.h"
-#include "cli/obstacles/obstacles_survey.h"
+#include "clr/versions.h"
 #include "diagnostics/runtime.h"
+#include "os/freezer.h"
+#include "os/process_descriptors.h"
 
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
-
-#if defined(__aarch64__)
-#define OWN_MACHINE EM_AARCH64
-#else
-#define OWN_MACHINE EM_X86_64
-#endif
 
 enum {
     // For the sockets and the recording, with some left for the program.
-    LEAST_SPARE_DESCRIPTORS = 16,
-    OLDEST_RUNTIME = 8,
-    NEWEST_TESTED_RUNTIME = 10
+    LEAST_SPARE_DESCRIPTORS = 16
 };
 
 bool obstacles_survey_access(const struct target *target, struct checks *checks)
@@ -56,25 +52,25 @@ static bool awaits_monitor(const struct target *target)
 {
     return (target_variable(target, "DOTNET_DiagnosticPorts") ||
             target_variable(target, "DOTNET_DefaultDiagnosticPortSuspend")) &&
-           !target_has_thread(target, ".NET Finalizer");
+           !process_has_thread(target->process, ".NET Finalizer");
 }
 
 void obstacles_survey_state(const struct target *target, struct checks *checks)
 {
     const char *name = "state";
-    if (target->state == 'T') {
+    if (target->state == PROCESS_STOPPED) {
         checks_add(checks, name, CHECK_PROBLEM, "it is stopped");
         checks_advise(checks, "Let it go on: kill -CONT %d", target->pid);
-    } else if (target->state == 't') {
+    } else if (target->state == PROCESS_TRACED) {
         checks_add(checks, name, CHECK_PROBLEM, "it is stopped in a debugger");
         checks_advise(checks, "Let it go on, or detach the debugger.");
-    } else if (target_is_frozen(target)) {
+    } else if (process_is_frozen(target->process)) {
         checks_add(checks, name, CHECK_PROBLEM, "it is frozen, with its control group");
         checks_advise(checks, "Thaw it, as with 'docker unpause' or 'systemctl thaw'.");
     } else if (awaits_monitor(target)) {
         checks_add(checks, name, CHECK_PROBLEM, "its runtime has not finished starting");
         checks_advise(checks, SUSPENDED_ADVICE);
-    } else if (target_spare_descriptors(target) < LEAST_SPARE_DESCRIPTORS) {
+    } else if (process_spare_descriptors(target->process) < LEAST_SPARE_DESCRIPTORS) {
         checks_add(checks, name, CHECK_PROBLEM,
                    "it has nearly or wholly run out of file descriptors");
         checks_advise(checks, "Raise its limit: prlimit --pid %d --nofile=N", target->pid);
@@ -86,9 +82,7 @@ void obstacles_survey_state(const struct target *target, struct checks *checks)
 // The kernel lets nobody change a file that is being executed, so this one is safe to map.
 static enum program_kind classify(const struct target *target)
 {
-    char path[64];
-    (void)snprintf(path, sizeof path, "/proc/self/fd/%d/exe", target->process);
-    return program_file_classify(path);
+    return program_file_classify(process_executable_path(target->process).text);
 }
 
 // People often name the script or the launcher in place of the program that it started.
@@ -135,35 +129,20 @@ bool obstacles_survey_runtime(const struct target *target, struct checks *checks
     if (!runtime_read_version(target, &facts))
         return checks_add(checks, name, CHECK_OK,
                           "it runs .NET, of a version that its files do not tell");
-    if (facts.major < OLDEST_RUNTIME) {
+    if (!runtime_version_is_supported(facts.major)) {
         checks_add(checks, name, CHECK_PROBLEM,
-                   "it runs .NET %s, and jitledger needs .NET 8 or later", facts.version);
+                   "it runs .NET %s, and jitledger needs .NET %u or later", facts.version,
+                   runtime_version_oldest()->major);
         return checks_advise(checks,
                              "Run it on a newer runtime. With one installed, "
                              "DOTNET_ROLL_FORWARD=LatestMajor does that without a rebuild.");
     }
-    if (facts.major > NEWEST_TESTED_RUNTIME) {
+    if (facts.major > runtime_version_newest_tested()->major) {
         checks_add(checks, name, CHECK_WARNING,
                    "it runs .NET %s, which is newer than this jitledger", facts.version);
         return checks_advise(checks, "Try it outside production first, or update jitledger.");
     }
     return checks_add(checks, name, CHECK_OK, "it runs .NET %s", facts.version);
-}
-
-static const char *machine_name(unsigned machine)
-{
-    switch (machine) {
-    case EM_X86_64:
-        return "x64";
-    case EM_386:
-        return "x86";
-    case EM_AARCH64:
-        return "arm64";
-    case EM_ARM:
-        return "arm32";
-    default:
-        return "another processor";
-    }
 }
 
 // Under an emulator the executable is the emulator, so the runtime's own file tells more.
@@ -172,25 +151,25 @@ static unsigned read_machine(const struct target *target)
     const char *library = target_library(target, "libcoreclr.so");
     int file = library ? target_open_path(target, library, O_RDONLY) : -1;
     if (file < 0)
-        file = openat(target->process, "exe", O_RDONLY | O_CLOEXEC);
+        file = process_open_executable(target->process);
     if (file < 0)
-        return OWN_MACHINE;
+        return arch_machine();
     Elf32_Ehdr header; // the field lies at the same place in both classes
     bool is_read = pread(file, &header, sizeof header, 0) == sizeof header &&
                    memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
     (void)close(file);
-    return is_read ? header.e_machine : OWN_MACHINE;
+    return is_read ? header.e_machine : arch_machine();
 }
 
 void obstacles_survey_platform(const struct target *target, struct checks *checks)
 {
     const char *name = "platform";
     unsigned machine = read_machine(target);
-    if (machine != OWN_MACHINE) {
+    if (machine != arch_machine()) {
         checks_add(checks, name, CHECK_PROBLEM, "its architecture is %s, and the agent's is %s",
-                   machine_name(machine), machine_name(OWN_MACHINE));
+                   machine_name(machine), machine_name(arch_machine()));
         checks_advise(checks, "Publish it for linux-%s, or record it on a machine of its own kind.",
-                      machine_name(OWN_MACHINE));
+                      machine_name(arch_machine()));
     } else if (target_library(target, "ld-musl") || classify(target) == PROGRAM_MUSL) {
         checks_add(checks, name, CHECK_PROBLEM,
                    "its libc is musl (Alpine), and the agent needs glibc");

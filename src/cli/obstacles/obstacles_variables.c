@@ -1,11 +1,17 @@
-// Obstacles in the environment that a process was started with.
+#include "cli/obstacles/obstacles_variables.h"
+
+#include "arch/arch.h"
+#include "arch/machines.h"
+#include "base/files.h"
 #include "cli/common/runtime_settings.h"
-#include "cli/obstacles/obstacles_survey.h"
+#include "cli/obstacles/agent_presence.h"
+#include "cli/obstacles/obstacles_files.h"
 #include "control/launch.h"
-#include "diagnostics/proc.h"
+#include "os/files.h"
 
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -15,9 +21,25 @@ static const char *value_of(const struct target *target, const char *name)
     return value ? value : "";
 }
 
-// The name of a variable, or of the one for this architecture if that is set.
-#define PREVAILING(target, name) \
-    (settings_get(target, name ARCHITECTURE_SUFFIX) ? name ARCHITECTURE_SUFFIX : (name))
+struct variable_name {
+    char text[64];
+};
+
+// The runtime prefers the form of a variable that names this processor, if that form is set.
+static struct variable_name prevailing_name(const struct target *target, const char *plain)
+{
+    struct variable_name name;
+    (void)snprintf(name.text, sizeof name.text, "%s%s", plain,
+                   machine_variable_suffix(arch_machine()));
+    if (!settings_get(target, name.text))
+        (void)snprintf(name.text, sizeof name.text, "%s", plain);
+    return name;
+}
+
+static const char *prevailing_value(const struct target *target, const char *plain)
+{
+    return value_of(target, prevailing_name(target, plain).text);
+}
 
 bool obstacles_survey_switches(const struct target *target, struct checks *checks)
 {
@@ -48,18 +70,17 @@ static bool names_our_profiler(const struct target *target)
 
 const char *obstacles_other_profiler(const struct target *target)
 {
-    const char *path = value_of(target, PREVAILING(target, PROFILER_PATH));
+    const char *path = prevailing_value(target, PROFILER_PATH);
     return settings_have_other_profiler(target) && *path ? path : NULL;
 }
 
 // A link's name does not show in the process's maps; that of the file behind it does.
 static bool is_mapped(const struct target *target, const char *path)
 {
-    char own_name[32], resolved[PATH_MAX] = "";
+    char resolved[PATH_MAX];
     int file = target_open_path(target, path, O_PATH);
     if (file >= 0) {
-        (void)snprintf(own_name, sizeof own_name, "/proc/self/fd/%d", file);
-        if (readlink(own_name, resolved, sizeof resolved - 1) > 0)
+        if (descriptor_file_name(file, resolved, sizeof resolved))
             path = resolved;
         (void)close(file);
     }
@@ -100,11 +121,10 @@ static bool check_variables(const struct target *target, struct checks *checks, 
 {
     const char *name = "launch";
     bool is_closed = true;
-    bool is_listener =
-        find_listener(value_of(target, PREVAILING(target, LISTENERS)), path, &is_closed);
+    bool is_listener = find_listener(prevailing_value(target, LISTENERS), path, &is_closed);
     const char *enabler = is_listener ? ENABLE_LISTENERS : ENABLE_PROFILER;
     if (!is_listener)
-        (void)snprintf(path, PATH_MAX, "%s", value_of(target, PREVAILING(target, PROFILER_PATH)));
+        (void)snprintf(path, PATH_MAX, "%s", prevailing_value(target, PROFILER_PATH));
 
     if (!is_listener && !names_our_profiler(target)) {
         checks_add(checks, name, CHECK_PROBLEM,
@@ -122,7 +142,8 @@ static bool check_variables(const struct target *target, struct checks *checks, 
                    NOT_LOADED VARIABLE_DIRECTORY " is not an absolute path");
     else if (strcmp(path_file_name(path), AGENT_FILE) != 0 && !target->has_agent)
         checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s is '%s', which is not the agent",
-                   is_listener ? "the library listed" : PREVAILING(target, PROFILER_PATH), path);
+                   is_listener ? "the library listed" : prevailing_name(target, PROFILER_PATH).text,
+                   path);
     else
         return true;
     return checks_advise(checks, RESTART_ADVICE);
@@ -156,7 +177,7 @@ void obstacles_survey_launch(const struct target *target, struct checks *checks)
     const char *name = "launch";
     const char *directory = value_of(target, VARIABLE_DIRECTORY);
     bool is_meant = *directory || names_our_profiler(target) ||
-                    strcasestr(value_of(target, PREVAILING(target, LISTENERS)), AGENT_CLASS_ID);
+                    strcasestr(prevailing_value(target, LISTENERS), AGENT_CLASS_ID);
     const char *veto = settings_profiler_veto(target);
     char agent[PATH_MAX];
     if (!is_meant || !target->is_dotnet || obstacles_find_agent(target) == PRESENCE_RECORDING)

@@ -4,12 +4,12 @@
 #include "diagnostics/target.h"
 
 enum {
-    PATIENCE_TICK_MS = 50, // between two checks
+    WAITER_TICK_MS = 50, // between two checks
     // A dying process closes its sockets a moment before it counts as dead.
     DYING_TICKS = 40,
 };
 
-struct patience {
+struct waiter {
     const struct target *target;
     const char *purpose; // follows "waiting for it to"
     unsigned seconds;
@@ -17,8 +17,8 @@ struct patience {
     uint64_t seen_running_ns;
 };
 
-void patience_begin(struct patience *patience, const char *purpose, unsigned seconds);
+void waiter_begin(struct waiter *waiter, const char *purpose, unsigned seconds);
 // False once the time is up, the user has interrupted, or the process has ended or stays stopped.
-bool patience_holds(struct patience *patience, struct error *error);
+bool waiter_may_go_on(struct waiter *waiter, struct error *error);
 // Sleeps for a tick first.
-bool patience_pause(struct patience *patience, struct error *error);
+bool waiter_pause(struct waiter *waiter, struct error *error);

@@ -1,10 +1,12 @@
-// A frozen process looks asleep in /proc; only its control group tells.
-#include "diagnostics/proc.h"
-#include "diagnostics/target.h"
+#include "os/freezer.h"
+
+#include "os/proc_file.h"
 
 #include <fcntl.h>
 #include <limits.h>
 
+// A frozen process looks asleep in /proc, and only its control group tells the difference. These
+// rows cover cgroup v2, the hybrid layout and cgroup v1.
 static const struct freezer {
     const char *controller; // as in /proc/PID/cgroup
     const char *mount;
@@ -33,11 +35,11 @@ static bool freezer_holds(const struct freezer *freezer, const char *groups)
     return holds;
 }
 
-bool target_is_frozen(const struct target *target)
+bool process_is_frozen(int process)
 {
     struct buffer groups = {0};
     bool is_frozen = false;
-    if (proc_read(target->process, "cgroup", &groups))
+    if (proc_read(process, "cgroup", &groups))
         for (size_t i = 0; i < COUNT_OF(freezers) && !is_frozen; i++)
             is_frozen = freezer_holds(&freezers[i], buffer_text(&groups));
     buffer_free(&groups);

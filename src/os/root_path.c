@@ -1,12 +1,18 @@
-#include "diagnostics/walk.h"
+#include "os/root_path.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/openat2.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+enum {
+    MOST_RESOLVE_ATTEMPTS = 16
+};
 
 static int open_step(int folder, const char *step, size_t length, int flags)
 {
@@ -26,7 +32,7 @@ static int open_step(int folder, const char *step, size_t length, int flags)
     return openat(folder, name, flags | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
 }
 
-int walk_open(int root, const char *path, int flags)
+int root_path_open_stepwise(int root, const char *path, int flags)
 {
     for (int folder = root;;) {
         path += strspn(path, "/");
@@ -42,4 +48,24 @@ int walk_open(int root, const char *path, int flags)
         folder = next;
         path += length;
     }
+}
+
+int root_path_open(int root, const char *path, int flags)
+{
+    // Opening a FIFO must not wait.
+    flags |= O_CLOEXEC | (flags & O_PATH ? 0 : O_NOCTTY | O_NONBLOCK);
+    struct open_how how = {
+        .flags = (unsigned)flags,
+        .mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? S_IRUSR | S_IWUSR : 0,
+        .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
+    };
+    long file = -1;
+    // EAGAIN means that something was renamed or mounted meanwhile.
+    for (int i = 0; i < MOST_RESOLVE_ATTEMPTS; i++)
+        if ((file = syscall(SYS_openat2, root, path, &how, sizeof how)) >= 0 || errno != EAGAIN)
+            break;
+    // Older seccomp profiles answer EPERM to a call that they do not know.
+    return file < 0 && (errno == ENOSYS || errno == EPERM)
+               ? root_path_open_stepwise(root, path, flags)
+               : (int)file;
 }

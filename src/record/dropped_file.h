@@ -5,8 +5,8 @@
 #include "record/records.h"
 
 // Appends a `struct record_dropped` for each run of removed processes, by start time.
-void retention_trace_read(const char *recording, struct buffer *runs);
+void dropped_file_read(const char *recording, struct buffer *runs);
 
 // Stores the runs, in any order, joining those that no remaining process lies between. `remaining`
 // holds the ascending uint64_t start times of those processes. One writer at a time.
-void retention_trace_write(int recording, struct buffer *runs, struct span remaining);
+void dropped_file_write(int recording, struct buffer *runs, struct span remaining);

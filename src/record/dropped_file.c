@@ -1,4 +1,4 @@
-#include "record/retention_trace.h"
+#include "record/dropped_file.h"
 
 #include "base/files.h"
 #include "base/reader.h"
@@ -14,7 +14,7 @@
 
 #define NEXT_FILE DROPPED_FILE ".new"
 
-void retention_trace_read(const char *recording, struct buffer *runs)
+void dropped_file_read(const char *recording, struct buffer *runs)
 {
     int file = folder_open_file(recording, DROPPED_FILE);
     if (file < 0)
@@ -50,7 +50,7 @@ static void encode_joined(struct buffer *runs, struct span remaining, struct buf
     }
 }
 
-void retention_trace_write(int recording, struct buffer *runs, struct span remaining)
+void dropped_file_write(int recording, struct buffer *runs, struct span remaining)
 {
     if (!runs->size || runs->failed)
         return;
