@@ -1,4 +1,6 @@
-// Many small allocations that are freed together.
+// An arena serves many small allocations, and frees them all together.
+//
+// What it returns belongs to the arena, and stays in place until arena_free. It is not thread-safe.
 #pragma once
 
 #include "base/span.h"
@@ -9,7 +11,7 @@ struct arena {
 };
 
 void arena_free(struct arena *arena);
-// Zeroed and aligned to 8 bytes; NULL when memory runs out.
+// Returns zeroed memory that is aligned to 8 bytes, or NULL when memory runs out.
 void *arena_allocate(struct arena *arena, size_t size);
-// A copy with a terminator after it; its `data` is NULL when memory runs out.
+// Copies the bytes and adds a terminator. The result's `data` is NULL when memory runs out.
 struct span arena_copy(struct arena *arena, struct span bytes);

@@ -106,7 +106,7 @@ void buffer_append_varint(struct buffer *buffer, uint64_t value)
         LONGEST_VARINT = 10
     };
     uint8_t spare[LONGEST_VARINT];
-    // Records are mostly these, so they are written in place when there is room.
+    // Records consist mostly of varints, so a varint is written in place when there is room.
     bool has_room = !buffer->failed && buffer->capacity - buffer->size >= LONGEST_VARINT;
     uint8_t *bytes = has_room ? buffer->data + buffer->size : spare;
     size_t size = 0;

@@ -1,3 +1,4 @@
+// Reads a clock in nanoseconds. Any thread may call this.
 #pragma once
 
 #include <stdint.h>

@@ -1,6 +1,7 @@
-// One description of a message's fields serves both to write and to read it.
+// A codec lets one function, which lists a message's fields, both write and read that message.
 //
-// A field that a shorter, older message lacks reads as 0 or empty.
+// A field that a shorter, older message lacks reads as 0 or empty. The buffer and the input stay
+// the caller's, and a span that was read points into the input. A codec is for one thread.
 #pragma once
 
 #include "base/buffer.h"
@@ -19,7 +20,7 @@ static inline void codec_number(struct codec *codec, uint64_t *field)
         *field = reader_left(&codec->in) ? reader_varint(&codec->in) : 0;
 }
 
-// A number below `count`.
+// A number that must be below `count`. Reading a larger one fails the codec's reader.
 static inline void codec_choice(struct codec *codec, uint64_t *field, uint64_t count)
 {
     codec_number(codec, field);

@@ -1,4 +1,7 @@
-// A message for the user: what happened, why, and what to do. Only the CLI prints it.
+// An error is a message for the user: what happened, why, and what to do. Only the CLI prints it.
+//
+// The caller provides the struct, and a function that fails fills it in. Nothing is allocated, and
+// any thread may call these.
 #pragma once
 
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 #include "base/hash.h"
 
-// Inlined, so that the agent needs no shared library for it.
+// xxHash is compiled into this file, so that the agent needs no shared library for it.
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

@@ -1,3 +1,4 @@
+// The hash function for checksums, identities and map keys. Any thread may call these.
 #pragma once
 
 #include "base/span.h"
@@ -5,6 +6,6 @@
 // XXH3, 64 bits. Recordings store its results, so it must never change.
 uint64_t hash_bytes(struct span bytes, uint64_t seed);
 
-// The same, but never 0, so that it can be a map key.
+// These two never return 0, so that the result can be a map key.
 uint64_t hash_key(struct span bytes, uint64_t seed);
 uint64_t hash_pair(uint64_t a, uint64_t b);

@@ -1,12 +1,15 @@
-// Buckets for durations: exact below 16 ns, then eight to each doubling.
+// A histogram of durations. Its buckets are exact below 16 ns, and then there are eight to each
+// doubling. The counts are the caller's; these functions keep no state, and any thread may call
+// them.
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
+    // The last bucket takes everything from about 18 hours up.
     HISTOGRAM_BUCKETS = 8 * 44
-}; // the last takes all from about 18 hours up
+};
 
 static inline size_t histogram_bucket(uint64_t value)
 {
@@ -19,5 +22,6 @@ static inline size_t histogram_bucket(uint64_t value)
 
 // The smallest value in a bucket.
 uint64_t histogram_floor(size_t bucket);
-// The middle of the bucket that holds the percentile, so within 6.3% of it. 0 if there is no value.
+// Returns the middle of the bucket that holds the percentile, which is within 6.3% of the true
+// value. Returns 0 for an empty histogram.
 uint64_t histogram_percentile(const uint64_t counts[HISTOGRAM_BUCKETS], unsigned percent);

@@ -102,7 +102,7 @@ void *map_remove(struct map *map, uint64_t key)
     }
     map->slots[gap] = (struct map_slot){0};
     map->count--;
-    // Memory follows the contents. If shrinking fails, the larger table still works.
+    // The table shrinks with its contents. If shrinking fails, the larger table still works.
     if (map->capacity > SMALLEST_CAPACITY && map->count * 8 < map->capacity)
         (void)resize(map, map->capacity / 2);
     return pointer;

@@ -1,6 +1,8 @@
 // Reads little-endian values from untrusted bytes.
 //
-// Reading past the end is sticky: it yields zeros, so callers check `failed` once.
+// A read past the end sets `failed`, and from then on every read gives zero or an empty span, so a
+// caller checks `failed` once, at the end. A reader borrows its bytes, and the spans that it
+// returns point into them. It is for one thread; a copy reads on independently.
 #pragma once
 
 #include "base/span.h"
@@ -40,7 +42,7 @@ static inline struct span reader_take(struct reader *reader, uint64_t size)
     return (struct span){reader->data + reader->offset - size, (size_t)size};
 }
 
-// An unsigned integer of `size` bytes, at most 8.
+// Reads an unsigned integer of `size` bytes, at most 8.
 static inline uint64_t reader_unsigned(struct reader *reader, size_t size)
 {
     uint64_t value = 0;
@@ -82,8 +84,9 @@ static inline uint64_t varint_join(uint64_t bytes)
     return (bytes & 0x0FFFFFFFU) | (bytes >> 32) << 28;
 }
 
-// With LONGEST_VARINT bytes left. No branch tells 9 bytes from 10, as a hash may have either.
-static inline uint64_t reader_roomy_varint(struct reader *reader)
+// The fast path of reader_varint, which needs LONGEST_VARINT bytes to be left. It tells 9 bytes
+// from 10 without a branch, because hashes have either length at random.
+static inline uint64_t reader_varint_unchecked(struct reader *reader)
 {
     const uint8_t *at = reader->data + reader->offset;
     uint64_t word = 0;
@@ -102,14 +105,14 @@ static inline uint64_t reader_roomy_varint(struct reader *reader)
     return varint_join(word) | (uint64_t)(at[8] & 0x7F) << 56 | (at[9] & has_tenth) << 63;
 }
 
-// Unsigned LEB128.
+// Reads an unsigned LEB128 number.
 static inline uint64_t reader_varint(struct reader *reader)
 {
     size_t left = reader_left(reader);
     if (left && reader->data[reader->offset] < 0x80)
         return reader->data[reader->offset++];
     if (left >= LONGEST_VARINT)
-        return reader_roomy_varint(reader);
+        return reader_varint_unchecked(reader);
 
     uint64_t value = 0;
     size_t offset = reader->offset;
@@ -125,7 +128,7 @@ static inline uint64_t reader_varint(struct reader *reader)
     return 0;
 }
 
-// A varint length, then the bytes.
+// Reads a length as a varint, and then that many bytes.
 static inline struct span reader_counted(struct reader *reader)
 {
     return reader_take(reader, reader_varint(reader));

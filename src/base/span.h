@@ -1,4 +1,5 @@
-// A view of bytes or text that someone else owns. Text in a span has no terminator.
+// A span is a view of bytes or text that someone else owns. Text in a span has no terminator. Any
+// thread may call these functions.
 #pragma once
 
 #include <stdbool.h>
@@ -39,7 +40,8 @@ static inline bool span_starts_with(struct span span, const char *prefix)
     return size == 0 || (span.size >= size && memcmp(span.data, prefix, size) == 0);
 }
 
-// Takes what precedes the first `separator`, or all if there is none, and passes the separator.
+// Returns what comes before the first `separator`, or everything if there is none. `rest` is left
+// with what follows the separator.
 static inline struct span span_take_until(struct span *rest, uint8_t separator)
 {
     struct span taken = *rest;

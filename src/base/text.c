@@ -124,11 +124,13 @@ void text_append_quoted(struct buffer *out, struct span text)
     buffer_append_u8(out, '\'');
 }
 
-// Output is UTF-8 whatever the user's locale, which in a container is often unset.
+// Widths come from a UTF-8 locale, because our output is UTF-8 whatever the user's locale is. In a
+// container that is often unset.
 static size_t width_of(uint32_t code)
 {
     static locale_t utf8;
-    // Loading a locale takes longer than a short report, whose own signs are all narrow.
+    // Loading a locale takes longer than making a short report, so it is avoided for the characters
+    // that reports themselves use. Those are all one column wide.
     if (code < FIRST_COMBINING_MARK || code == ELLIPSIS ||
         (code >= FIRST_BOX && code <= LAST_BLOCK))
         return 1;

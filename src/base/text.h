@@ -1,18 +1,22 @@
-// Text from a recorded program, made fit for a terminal.
+// Reads untrusted text, and makes it fit for a terminal or a shell. "Safe" text is the output of
+// text_append_safe.
+//
+// The input is only borrowed. Any thread may call these functions, except text_width and
+// text_append_shortened, which load a shared locale on first use without a lock.
 #pragma once
 
 #include "base/buffer.h"
 
 // Escapes control characters, bidirectional overrides and bytes that are not UTF-8.
 void text_append_safe(struct buffer *out, struct span text);
-// The same, but newlines stay.
+// Like text_append_safe, but keeps newlines.
 void text_append_safe_lines(struct buffer *out, struct span text);
 // Replaces each byte that is not UTF-8 with U+FFFD.
 void text_append_repaired(struct buffer *out, struct span text);
-// One word that a shell reads back as `text`.
+// Appends one word that a shell reads back as `text`.
 void text_append_quoted(struct buffer *out, struct span text);
 
-// The columns that safe text takes.
+// The number of terminal columns that safe text takes.
 size_t text_width(struct span safe);
 // Appends safe text, shortened in the middle if it is wider than `width`.
 void text_append_shortened(struct buffer *out, struct span safe, size_t width);

@@ -1,4 +1,5 @@
-// The runtime's strings are UTF-16, and need not be well formed.
+// Converts the runtime's strings, which are UTF-16 and need not be well formed. The input is only
+// borrowed, and any thread may call these.
 #pragma once
 
 #include "base/buffer.h"

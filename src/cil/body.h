@@ -1,4 +1,5 @@
-// A method body as a module stores it (ECMA-335 II.25.4): header, code, then exception clauses.
+// Reads a method body as a module stores it (ECMA-335 II.25.4): a header, the code, and then the
+// exception clauses. The spans point into the caller's bytes. Any thread may call these functions.
 #pragma once
 
 #include "base/buffer.h"
@@ -33,7 +34,7 @@ struct il_clause {
 // Appends a struct il_clause for each clause in a body's `sections`.
 bool method_body_clauses(struct span sections, struct buffer *clauses);
 
-// Takes the next from such a list, which need not be aligned.
+// Reads the next clause from a list of struct il_clause, which need not be aligned.
 static inline bool il_clause_next(struct reader *clauses, struct il_clause *clause)
 {
     struct span bytes = reader_take(clauses, sizeof *clause);

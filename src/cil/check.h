@@ -1,5 +1,7 @@
-// Finds the rule of docs/invalid-il.md that a body breaks. It counts the values on the stack and
-// does not follow their types.
+// The IL checker finds the rule of docs/invalid-il.md that a body breaks. It counts the values on
+// the stack, but does not follow their types.
+//
+// It keeps nothing after a call, and calls the method's `lookup` on the calling thread.
 #pragma once
 
 #include "cil/check_method.h"
@@ -11,5 +13,6 @@ enum il_verdict {
     IL_UNCHECKED, // too large, or out of memory
 };
 
-// For IL_BROKEN, `fault` is the one that most likely makes the JIT reject the method.
+// If the verdict is IL_BROKEN, `fault` gets the fault that most likely makes the JIT reject the
+// method.
 enum il_verdict il_check(const struct il_method *method, struct il_fault *fault);

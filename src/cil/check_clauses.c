@@ -1,4 +1,5 @@
-// Turns the exception clauses into a tree of regions (ECMA-335 I.12.4.2.7).
+// The checker's second pass, which checks the exception clauses and turns them into a tree of
+// regions (ECMA-335 I.12.4.2.7).
 #include "cil/check_passes.h"
 
 #include <stdlib.h>
@@ -30,7 +31,7 @@ static struct check_region region_of(struct check *check, uint32_t clause, enum 
         .kind = kind, .start = start, .end = (uint32_t)end, .clause = clause};
 }
 
-// The kind of a clause's handler; REGION_BODY if there is no such clause.
+// The kind of a clause's handler; REGION_BODY if the kind of clause is unknown.
 static enum region_kind handler_kind(uint32_t clause_kind)
 {
     switch (clause_kind) {

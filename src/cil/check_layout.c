@@ -1,5 +1,5 @@
-// The code is whole instructions, and control stays among them. The JIT demands that of dead code
-// too.
+// The checker's first pass. The code must consist of whole instructions, and control must never
+// pass to anything but the start of one. The JIT demands that of dead code too.
 #include "cil/check_passes.h"
 
 static void report_undecodable(struct check *check, const struct instruction *instruction)
@@ -36,7 +36,8 @@ static void check_target(struct check *check, const struct instruction *instruct
     }
 }
 
-// The JIT lists the variables whose address is taken before it knows which code is reachable.
+// The JIT lists the variables whose address is taken before it knows which code is reachable, so
+// these operands are checked in dead code too.
 static bool takes_address(unsigned code)
 {
     return code == OP_LDARGA_S || code == OP_LDARGA || code == OP_LDLOCA_S || code == OP_LDLOCA;

@@ -5,7 +5,7 @@
 #include "base/span.h"
 
 enum il_token_kind {
-    IL_TOKEN_UNKNOWN, // nothing is claimed about it
+    IL_TOKEN_UNKNOWN, // the caller cannot tell, so no rule is applied to the token
     IL_TOKEN_INVALID,
     IL_TOKEN_METHOD,
     IL_TOKEN_FIELD,
@@ -16,20 +16,21 @@ enum il_token_kind {
 
 struct il_token {
     enum il_token_kind kind;
-    bool effect_known; // the rest holds
-    bool has_this;     // beyond the parameters
+    bool effect_known; // the three fields below are valid
+    bool has_this;     // it takes `this`, which `parameters` does not count
     bool returns_value;
     uint32_t parameters;
 };
 
 typedef struct il_token il_token_lookup(const void *context, uint32_t token);
 
-// No rule that depends on a count is applied if it has this value.
+// A count in struct il_method may have this value. No rule that depends on that count is then
+// applied.
 #define IL_UNKNOWN UINT32_MAX
 
 struct il_method {
     struct span code;
-    struct span clauses; // of struct il_clause
+    struct span clauses; // an array of struct il_clause
     bool clauses_unknown;
     uint32_t max_stack;
     uint32_t arguments; // with `this`

@@ -1,4 +1,4 @@
-// The locals, arguments and tokens that an instruction names.
+// Checks the locals, arguments and tokens that an instruction names.
 #include "cil/check_passes.h"
 
 static const char *const TOKEN_WORDS[] = {

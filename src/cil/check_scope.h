@@ -1,4 +1,5 @@
-// Checks a body whose tokens are those of a module.
+// Runs the IL checker on a body whose tokens are those of a module. It borrows its arguments, and
+// may run on any thread on which the scope may be used.
 #pragma once
 
 #include "cil/body.h"

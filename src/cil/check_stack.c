@@ -1,15 +1,16 @@
-// Follows the stack's depth through the reachable code.
+// The checker's last pass, which follows the stack's depth through the reachable code.
 //
-// Instructions are taken in the order of their offsets, so that a join is judged before what comes
-// after it. Each is taken at most twice: with an unknown depth, and with a known one.
+// Instructions are visited in the order of their offsets, so that a join is checked before the code
+// after it. Each is visited at most twice: once with an unknown depth, and once with a known one.
 #include "cil/check_passes.h"
 
 #define NO_OFFSET UINT32_MAX
 
 struct walk {
     struct check *check;
-    uint32_t sweep;  // pending instructions after this offset are still to be met
-    uint32_t behind; // the first of the others, which `next_pending` links
+    uint32_t sweep; // the offset that the main loop has reached
+    // The first pending instruction at or before `sweep`. `next_pending` links the others.
+    uint32_t behind;
 };
 
 static const char *plural(uint64_t count)

@@ -1,11 +1,13 @@
-// What the passes of the checker share.
+// The state that the passes of the IL checker share, and how they report a fault. It lives for one
+// call of il_check.
 #pragma once
 
 #include "cil/body.h"
 #include "cil/check_method.h"
 #include "cil/decode.h"
 
-// The order in which the JIT notices faults. Within a stage, the first one found counts.
+// The stages in which the JIT notices faults. The fault of the earliest stage is the one reported,
+// and within a stage the first one found.
 enum check_stage {
     STAGE_DECODING,
     STAGE_BLOCKS,
@@ -15,10 +17,10 @@ enum check_stage {
     STAGE_NO_FAULT,
 };
 
-// One for each byte of code, and one for the end.
+// What is known about one byte of the code. There is one more entry, for the end of the code.
 struct check_byte {
-    uint32_t region; // the innermost
-    uint32_t depth;  // on arrival, or IL_UNKNOWN
+    uint32_t region; // the innermost region that holds the byte
+    uint32_t depth;  // of the stack before the instruction, or IL_UNKNOWN
     uint32_t next_pending;
     bool starts_instruction;
     bool is_reached;
@@ -40,9 +42,14 @@ struct check_region {
     uint32_t start, end;
     uint32_t clause;
     uint32_t parent;
-    uint32_t around;        // the parent, past try blocks with this same range
-    uint32_t entered_from;  // itself, or the first parent that is no try block with this start
-    uint32_t nearest_catch; // these two count the region itself
+    uint32_t around; // the parent, skipping try blocks with this same range
+    // The region that control must already be in to reach this one's start. For a try block, that
+    // is the first parent that is not a try block with the same start. For the others it is the
+    // region itself.
+    uint32_t entered_from;
+    // The innermost catch handler, and the innermost region that `leave` cannot exit. Each may be
+    // this region itself.
+    uint32_t nearest_catch;
     uint32_t nearest_unleavable;
 };
 
@@ -59,7 +66,7 @@ struct check {
 __attribute__((format(printf, 5, 6))) void check_report(struct check *check, enum check_stage stage,
                                                         const char *rule, uint32_t offset,
                                                         const char *format, ...);
-// The message continues `"add" at IL_0001 `.
+// Like check_report, but starts the message with the instruction, as in `"add" at IL_0001 `.
 __attribute__((format(printf, 5, 6))) void
 check_report_instruction(struct check *check, enum check_stage stage, const char *rule,
                          const struct instruction *instruction, const char *format, ...);

@@ -1,9 +1,9 @@
-// How control may enter and leave protected regions (ECMA-335 I.12.4.2.8). The JIT demands it of
-// dead code too.
+// The checker's third pass, which checks how control enters and leaves protected regions (ECMA-335
+// I.12.4.2.8). The JIT applies these rules to dead code too.
 #include "cil/check_passes.h"
 
-// Keeps the pass linear. A "leave" from under more catch handlers than this is given the benefit
-// of the doubt.
+// This limit keeps the pass linear. A "leave" from inside more nested catch handlers than this is
+// assumed to be legal.
 enum {
     CATCHES_SEARCHED = 64
 };
@@ -29,7 +29,7 @@ static bool region_holds(const struct check_region *region, uint32_t offset)
     return offset >= region->start && offset < region->end;
 }
 
-// The innermost region that one must already be in to go to `offset`.
+// The innermost region that control must already be in to go to `offset`.
 static const struct check_region *region_required(const struct check *check, uint32_t offset)
 {
     const struct check_region *region = region_at(check, offset);

@@ -1,4 +1,5 @@
-// Reads IL one instruction at a time.
+// Reads IL one instruction at a time. An instruction's `cases` point into the code. Any thread may
+// call these functions.
 #pragma once
 
 #include "base/reader.h"
@@ -8,17 +9,17 @@ struct instruction {
     uint32_t offset;
     uint32_t end;
     unsigned code;
-    const struct opcode *opcode; // NULL if the code is no instruction's
+    const struct opcode *opcode; // NULL if no instruction has that code
     // A token, an index, a sign-extended integer or displacement, a float's bits, or the number
     // of a switch's cases.
     int64_t operand;
     struct span cases;
 };
 
-// False at the end of the code, and, with `il->failed` set, at a bad opcode or an operand that is
-// cut off. `offset`, `code` and `opcode` then describe the fault.
+// Returns false at the end of the code. It also returns false, and sets `il->failed`, at a bad
+// opcode or an operand that is cut off; `offset`, `code` and `opcode` then describe the fault.
 bool instruction_next(struct reader *il, struct instruction *instruction);
 
 size_t instruction_target_count(const struct instruction *instruction);
-// The offset that it branches to, which may lie outside the body.
+// The offset that the instruction branches to, which may lie outside the body.
 int64_t instruction_target(const struct instruction *instruction, size_t index);

@@ -1,12 +1,12 @@
-// The instruction set. A two-byte opcode FE xx has the code 0x1xx.
+// The table of IL instructions. A two-byte opcode FE xx has the code 0x1xx here. The table is
+// constant, so any thread may read it.
 #pragma once
 
 #include "base/span.h"
 
-// Those that some code treats specially.
+// Only the opcodes that some code refers to have a name here.
 enum {
     OP_LDARG_0 = 0x02,
-    OP_LDARG_1 = 0x03,
     OP_LDARG_3 = 0x05,
     OP_LDLOC_0 = 0x06,
     OP_LDLOC_3 = 0x09,
@@ -35,7 +35,6 @@ enum {
     OP_CONV_R8 = 0x6C,
     OP_CALLVIRT = 0x6F,
     OP_NEWOBJ = 0x73,
-    OP_THROW = 0x7A,
     OP_LDFLD = 0x7B,
     OP_LDFLDA = 0x7C,
     OP_CONV_I = 0xD3,
@@ -69,7 +68,7 @@ enum operand_kind {
     OPERAND_SHORT_BRANCH,
     OPERAND_BRANCH,
     OPERAND_SWITCH,
-    // Tokens, from here on.
+    // The remaining kinds are tokens.
     OPERAND_METHOD,
     OPERAND_FIELD,
     OPERAND_TYPE,
@@ -98,10 +97,10 @@ struct opcode {
     uint8_t flow;
 };
 
-// NULL if no instruction has that code.
+// Returns NULL if no instruction has that code.
 const struct opcode *opcode_find(unsigned code);
 
-// For a switch, the size of its count.
+// The operand's size in bytes. For a switch, it is the size of the count alone.
 size_t opcode_operand_size(const struct opcode *opcode);
 
 static inline bool opcode_takes_token(const struct opcode *opcode)

@@ -46,7 +46,8 @@ static struct span insertion_at(const struct il_additions *additions, uint32_t o
     return is_due ? additions->insertions[(*next)++].code : (struct span){0};
 }
 
-// A rare part is a branch past it, a protected region that only leaves, and the handler.
+// A rare part consists of a branch that skips it, a protected region that holds only a `leave`, and
+// the finally handler with the code.
 static uint32_t rare_size(struct span code)
 {
     return code.size ? 2 * LONG_BRANCH_SIZE + (uint32_t)code.size + 1 : 0;
@@ -158,7 +159,7 @@ static void write_clauses(struct rewriting *rewriting, struct span clauses, size
             clause.token_or_filter = moved(rewriting, clause.token_or_filter);
         buffer_append(out, &clause, sizeof clause);
     }
-    // Inner clauses come first, so the one around everything is last.
+    // Inner clauses must come first, so the clause around the whole body follows the body's own.
     uint32_t start = rewriting->moved[0];
     uint32_t end = rewriting->moved[rewriting->body->code.size];
     struct il_clause outermost = {

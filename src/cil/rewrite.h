@@ -1,4 +1,5 @@
-// Adds code to a method.
+// Adds code to a method's body, for hooks and probes, and adjusts its branches and clauses to
+// match. It only borrows the body and the additions, and may run on any thread.
 #pragma once
 
 #include "cil/body.h"
@@ -15,15 +16,17 @@ struct il_additions {
     struct span prologue;
     // Runs in place of each `ret`, with the return value on the stack, and leaves it there.
     struct span epilogue;
-    // If there is any, the body becomes a protected region with this as its fault handler. The
-    // epilogue then runs on an empty stack, while the return value waits in `result_local`.
+    // If this is not empty, the body becomes a protected region with this code as its fault
+    // handler. The epilogue then runs on an empty stack, while the return value waits in
+    // `result_local`.
     struct span on_exception;
-    // Code for rare cases. If there is any, the prologue, or the epilogue of a protected body,
-    // leaves a value, and this runs unless it is 0. It becomes a finally handler, in which the JIT
-    // calls native code through a stub. Elsewhere such a call enlarges the frame of every call.
+    // The "rare parts": code that seldom runs. If one is not empty, then the prologue, or the
+    // epilogue of a protected body, must leave a value on the stack, and the part runs unless that
+    // value is 0. It is written as a finally handler, because there the JIT calls native code
+    // through a stub. Anywhere else, such a call would enlarge the method's frame on every call.
     struct span after_prologue, after_epilogue;
     uint32_t result_local;                 // IL_NO_RESULT if the method returns nothing
-    const struct il_insertion *insertions; // by offset
+    const struct il_insertion *insertions; // sorted by offset
     size_t insertion_count;
     uint32_t extra_stack;
     uint32_t locals_token; // replaces the body's own, unless 0
@@ -32,18 +35,19 @@ struct il_additions {
     uint32_t optimised_as;
 };
 
-// Laid out as the runtime takes it, to keep the lines of stack traces.
+// Maps an old offset to a new one, in the layout that the runtime takes. With this map, stack
+// traces keep their line numbers.
 struct il_move {
     uint32_t old_offset;
     uint32_t new_offset;
     int32_t is_exact;
 };
 
-// Appends the whole new body. Fails on IL that does not decode or that branches into nowhere, and
-// on an epilogue or handler for a method that leaves by a tail call. `map`, unless NULL, gets a
-// struct il_move for each of the old instructions.
+// Appends the whole new body. It fails on IL that does not decode or that branches to no
+// instruction, and on an epilogue or handler for a method that leaves by a tail call. `map`, unless
+// NULL, gets a struct il_move for each of the old instructions.
 bool il_rewrite(const struct method_body *body, const struct il_additions *additions,
                 struct buffer *out, struct buffer *map);
 
-// Whether it leaves by `tail.` or `jmp` anywhere.
+// Whether the code has a `tail.` or a `jmp` anywhere.
 bool il_has_tail_call(struct span code);

@@ -45,7 +45,8 @@ bool ipc_append_string(struct buffer *out, const char *text)
 bool ipc_append_guid(struct buffer *out, const char *text)
 {
     static const char form[] = "{xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx}";
-    // Where each byte's digits are: the first three groups are little-endian numbers.
+    // Where each byte's two digits are in the text. The first three groups are little-endian
+    // numbers.
     static const uint8_t places[IPC_GUID_BYTES] = {7,  5,  3,  1,  12, 10, 17, 15,
                                                    20, 22, 25, 27, 29, 31, 33, 35};
     for (size_t i = 0; i < sizeof form; i++)
@@ -89,7 +90,7 @@ int ipc_send(const struct target *target, enum ipc_command command, const struct
         error_out_of_memory(error);
     else
         connection = runtime_socket_connect(target, error);
-    // A new connection has room for any request.
+    // A new connection has buffer room for any request, so one send() is enough.
     if (connection >= 0 &&
         send(connection, message.data, message.size, MSG_NOSIGNAL) != (ssize_t)message.size) {
         error_set(error, "the runtime of process %d took no request: %s.\nTry again.", target->pid,
@@ -113,7 +114,8 @@ ssize_t ipc_read(const struct target *target, int connection, void *bytes, size_
                       target->pid);
             return -1;
         }
-        // A child of the target may keep its end of the connection open.
+        // The stream may not end when the target does, because a child of the target can keep the
+        // connection open.
         if (poll(&(struct pollfd){connection, POLLIN, 0}, 1, POLL_MS) == 0 &&
             !target_is_alive(target))
             return 0;

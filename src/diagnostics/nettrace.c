@@ -32,7 +32,7 @@ enum {
 struct event_header {
     uint64_t metadata_id;
     uint32_t sequence;
-    uint64_t writer; // the thread that numbers it
+    uint64_t writer; // the thread whose sequence the number belongs to
     uint64_t size;
 };
 
@@ -65,7 +65,8 @@ static struct map_slot *remember(struct nettrace *trace, struct map *map, uint64
     return slot;
 }
 
-// Each thread numbers its events from 1, those that it drops included.
+// Each thread numbers its events from 1, including those that it drops, so a gap in the numbers
+// counts lost events.
 static void follow_sequence(struct nettrace *trace, uint64_t thread, uint32_t sequence,
                             unsigned seen)
 {
@@ -129,7 +130,7 @@ static void deliver_event(struct nettrace *trace, const struct event_header *hea
 static void read_events(struct nettrace *trace, struct reader *block, bool are_definitions)
 {
     uint16_t header_bytes = reader_u16(block);
-    // No runtime since .NET Core 3.0 writes the other form.
+    // Only compressed headers are read. No runtime since .NET Core 3.0 writes the other form.
     block->failed |= !(reader_u16(block) & BLOCK_IS_COMPRESSED) || header_bytes < block->offset;
     reader_seek(block, header_bytes);
     struct event_header header = {0};
@@ -169,7 +170,8 @@ static void read_block(struct nettrace *trace, struct span type, struct span byt
         trace->state = NETTRACE_MALFORMED;
 }
 
-// What has not arrived yet cannot be wrong.
+// Marks the stream as malformed unless the condition holds. If the reader has run out of bytes, the
+// condition was tested on bytes that have not yet arrived, and means nothing.
 static void require(struct nettrace *trace, struct reader *stream, bool condition)
 {
     if (!condition && !stream->failed) {
@@ -187,7 +189,8 @@ static struct span take_type(struct nettrace *trace, struct reader *stream)
 {
     expect_tag(trace, stream, TAG_BEGIN);
     expect_tag(trace, stream, TAG_NULL);
-    (void)reader_u32(stream); // its version; the next is that of the oldest reader that it suits
+    // The type's version, which is followed by the oldest version of reader that can read it.
+    (void)reader_u32(stream);
     require(trace, stream, reader_u32(stream) <= NEWEST_VERSION);
     uint32_t size = reader_u32(stream);
     require(trace, stream, size <= MOST_TYPE_NAME_BYTES);

@@ -1,5 +1,8 @@
-// Reads a stream of events in the nettrace format, version 4, as it arrives. It holds one block at
+// Parses a stream of events in the nettrace format, version 4, as it arrives. It holds one block at
 // a time, and trusts none of it.
+//
+// A parser is for one thread. The visitor runs inside nettrace_push, and its payload is valid only
+// during that call.
 #pragma once
 
 #include "base/buffer.h"
@@ -18,12 +21,12 @@ typedef bool nettrace_visitor(void *context, uint32_t event_id, struct span payl
 
 // Set the first three fields, and zero the rest.
 struct nettrace {
-    const char *provider; // whose events are visited
+    const char *provider; // only this provider's events are visited
     nettrace_visitor *visit;
     void *context;
 
     enum nettrace_state state;
-    uint64_t lost_events; // that the runtime had no room for
+    uint64_t lost_events; // events that the runtime had no room for
     struct buffer pending;
     uint64_t offset;      // of `pending` in the stream
     struct map event_ids; // by metadata id, for the provider's events
@@ -34,5 +37,5 @@ enum nettrace_state nettrace_push(struct nettrace *trace, struct span bytes);
 void nettrace_free(struct nettrace *trace);
 
 struct reader;
-// Takes UTF-16 text and its terminator; returns the text.
+// Reads UTF-16 text and its terminator, and returns the text.
 struct span nettrace_take_text(struct reader *reader);

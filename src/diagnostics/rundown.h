@@ -1,4 +1,8 @@
-// Picks the dynamic methods out of a rundown's stream of events.
+// Picks the dynamic methods out of a rundown, which is the list of its methods that a runtime sends
+// as events at the end of a tracing session.
+//
+// A rundown is for one thread. The visitor runs inside rundown_push, and the method's spans are
+// valid only during that call.
 #pragma once
 
 #include "base/error.h"
@@ -16,7 +20,7 @@ struct rundown_method {
 // Returns false to give up.
 typedef bool rundown_visitor(void *context, const struct rundown_method *method);
 
-// It must stay where it is between rundown_init and rundown_free.
+// The struct points to itself, so it must not be moved between rundown_init and rundown_free.
 struct rundown {
     struct nettrace trace;
     rundown_visitor *visit;
@@ -27,8 +31,8 @@ struct rundown {
 };
 
 void rundown_init(struct rundown *rundown, rundown_visitor *visit, void *context);
-// False once no more is wanted.
+// Parses more of the stream. Returns false once no more is wanted.
 bool rundown_push(struct rundown *rundown, struct span bytes);
-// False, with a reason, unless what was fed is a whole list.
+// Fails, with the reason, unless the bytes so far make up a whole list.
 bool rundown_check(const struct rundown *rundown, struct error *error);
 void rundown_free(struct rundown *rundown);

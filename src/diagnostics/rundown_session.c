@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 enum {
-    // The runtime holds the whole list before it sends any, and takes only the memory that needs.
+    // The runtime holds the whole list before it sends any of it. This is only a limit: it
+    // allocates no more than the list needs.
     BUFFER_MEGABYTES = 256,
     FORMAT_NETTRACE = 1,
     LEVEL_CRITICAL = 1,
@@ -82,7 +83,8 @@ bool rundown_list_dynamic_methods(const struct target *target, struct silent_pro
     // .NET 8 lacks that command.
     if (stream < 0 && reply.status)
         stream = start_with(target, IPC_COLLECT_TRACING_2, provider, &reply, error);
-    // The answer to this comes only after the list has been read.
+    // The runtime answers the stop only after the list has been read, so the answer is received
+    // last.
     int stop = stream < 0 ? -1 : ipc_send(target, IPC_STOP_TRACING, &reply.payload, error);
 
     struct rundown rundown;

@@ -2,7 +2,7 @@
 
 #define TYPE_ADDRESS "pMT: "
 
-// A phrase comes before any that it starts with.
+// The first match wins, so a phrase must come before any shorter phrase that it starts with.
 static const char *const phrases[][2] = {
     {"class System.String", "string"},
     {"class System.Object", "object"},
@@ -37,7 +37,8 @@ static size_t word_length(struct span text)
     return length;
 }
 
-// Returns how much of the text it took, which is nothing unless that starts with a word.
+// Translates the word at the start of the text. Returns how many bytes it consumed, which is 0 if
+// the text does not start with a word.
 static size_t translate_word(struct span text, struct buffer *out)
 {
     for (size_t i = 0; i < COUNT_OF(phrases); i++) {

@@ -1,4 +1,8 @@
-// Requests to a process's runtime, over its diagnostics socket. None waits without a limit.
+// Requests to a process's runtime, over its diagnostics socket. Each blocks, but for a limited
+// time.
+//
+// The target is only borrowed. A request acts as the target's user for a moment, which affects
+// every thread (see target_impersonate).
 #pragma once
 
 #include "diagnostics/target.h"
@@ -14,10 +18,10 @@ bool runtime_describe(const struct target *target, struct runtime_facts *facts,
                       struct error *error);
 // Decodes the payload of the runtime's answer to runtime_describe. Returns false if it is cut off.
 bool runtime_decode_facts(struct span payload, struct runtime_facts *facts);
-// Only the version, from the runtime's file and without a word to the process.
+// Fills in only the version, which it reads from the runtime's file without contacting the process.
 bool runtime_read_version(const struct target *target, struct runtime_facts *facts);
 
-// `class_id` is a GUID in braces, and `path` is the library's as the target sees it. False if no
-// answer came; otherwise `status` is the runtime's, and 0 for success.
+// `class_id` is a GUID in braces, and `path` is the library's as the target sees it. Returns false
+// if no answer came. Otherwise `status` is the runtime's answer, which is 0 for success.
 bool runtime_attach_profiler(const struct target *target, const char *class_id, const char *path,
                              uint32_t *status, struct error *error);

@@ -28,8 +28,8 @@ static bool has_name_prefix(const char *path, void *prefix)
     return span_starts_with(span_of(path_file_name(path)), prefix);
 }
 
-// Files of the same form may be stale, or belong to other containers that share the folder. The
-// kernel knows which one this process has bound.
+// Files with a fitting name may be stale, or belong to other containers that share the folder. So
+// this asks the kernel which socket the process has bound.
 static bool find_bound_name(const struct target *target, struct runtime_socket *found)
 {
     char prefix[48], path[SOCKET_PATH_BYTES];
@@ -40,7 +40,7 @@ static bool find_bound_name(const struct target *target, struct runtime_socket *
     return is_bound;
 }
 
-// Returns an errno.
+// Returns 0 if the socket's file is there, and otherwise an errno.
 static int look_at_file(const struct target *target, const struct runtime_socket *found)
 {
     char path[sizeof found->folder + sizeof found->name];
@@ -57,7 +57,7 @@ static int look_at_file(const struct target *target, const struct runtime_socket
 void runtime_socket_find(const struct target *target, struct runtime_socket *found)
 {
     bool is_bound = find_bound_name(target, found);
-    // Some sandboxes list no sockets.
+    // Some sandboxes list no sockets, so fall back on the name that the runtime would have chosen.
     if (!is_bound) {
         (void)snprintf(found->folder, sizeof found->folder, "%s", target_temporary_folder(target));
         (void)snprintf(found->name, sizeof found->name, NAME_PREFIX "%d-%" PRIu64 "-socket",

@@ -1,4 +1,5 @@
-// Finds a runtime's diagnostics socket, without connecting to anything.
+// Finds a runtime's diagnostics socket, and connects to it. Both act as the target's user for a
+// moment, which affects every thread (see target_impersonate).
 #pragma once
 
 #include "diagnostics/target.h"
@@ -7,8 +8,8 @@
 
 enum runtime_socket_state {
     RUNTIME_SOCKET_PRESENT,
-    RUNTIME_SOCKET_DELETED,     // the process listens, but the file is gone or is another
-    RUNTIME_SOCKET_UNREACHABLE, // see `cause`
+    RUNTIME_SOCKET_DELETED,     // the process listens, but the file is gone or was replaced
+    RUNTIME_SOCKET_UNREACHABLE, // `cause` has the errno
     RUNTIME_SOCKET_NEVER_MADE,
 };
 
@@ -19,6 +20,7 @@ struct runtime_socket {
     char name[NAME_MAX + 1];
 };
 
+// Connects to nothing.
 void runtime_socket_find(const struct target *target, struct runtime_socket *found);
-// Returns a non-blocking descriptor, or -1.
+// Returns a non-blocking descriptor that the caller closes, or -1.
 int runtime_socket_connect(const struct target *target, struct error *error);

@@ -1,4 +1,5 @@
-// Tells a runtime's version from its file.
+// Implements runtime_read_version: takes a runtime's version from the path of its library, or else
+// from the version stamp inside the file.
 #include "base/text.h"
 #include "diagnostics/runtime.h"
 
@@ -10,13 +11,13 @@
 #include <unistd.h>
 
 #define FRAMEWORK_FOLDER "/Microsoft.NETCore.App/"
-// Followed by the file version, whose third number is the patch times 100 plus the year.
+// The file version follows this text. Its third number is the patch times 100, plus the year.
 #define STAMP "@(#)Version "
 
 enum {
     CHUNK_BYTES = 256 * 1024,
     MOST_STAMP_BYTES = 64,
-    // A single-file app's assemblies come after its runtime.
+    // In a single-file app the runtime comes before the assemblies, so the stamp is near the start.
     MOST_SEARCHED_BYTES = 32 * 1024 * 1024
 };
 
@@ -44,7 +45,8 @@ static bool take_from_stamp(const char *text, struct runtime_facts *facts)
     return true;
 }
 
-// Reads rather than maps: the file is the target's, and may shrink.
+// The file is read and not mapped, because it is the target's, and a mapped file that shrinks
+// raises SIGBUS.
 static bool search_file(int file, struct runtime_facts *facts)
 {
     struct stat status;

@@ -39,7 +39,8 @@ static void choose_name(struct target *target)
     }
 }
 
-// A Native AOT program may export the first of these too.
+// A single-file app exports DotNetRuntimeInfo. A Native AOT program may export that too, and is
+// told apart by the second name.
 static bool executable_holds_runtime(const struct target *target)
 {
     static const char runtime[] = "\0DotNetRuntimeInfo", native_aot[] = "DotNetRuntimeDebugHeader";
@@ -61,7 +62,8 @@ static void look_inside(struct target *target, bool has_threads)
     choose_name(target);
     target->root = process_open_root(target->process);
     if (target->root < 0) {
-        // The names of threads are all that shows of another user's runtime.
+        // If the process belongs to another user, only the names of its threads show that it has a
+        // runtime.
         target->is_dotnet = has_threads && process_has_thread(target->process, ".NET ");
         return;
     }

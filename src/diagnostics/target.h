@@ -1,7 +1,9 @@
-// A running process, seen from outside, maybe across mount, pid and user namespaces.
+// A target is a running process, seen from outside, perhaps across mount, pid and user namespaces.
 //
 // Everything under its root is untrusted: paths resolve within that root, and files are touched
-// with the target's own credentials.
+// with the target's own credentials. Those credentials apply to this whole process meanwhile, so
+// only one thread may use targets. A target owns its descriptors and buffers, and the texts that it
+// returns, until target_close.
 #pragma once
 
 #include "base/buffer.h"
@@ -16,9 +18,9 @@ struct target {
     pid_t inner_pid; // in its own pid namespace
     uid_t uid;
     gid_t gid;
-    int process;    // its folder in /proc, which stays this process's even if the pid is reused
-    int root;       // its root folder; -1 if that is not ours to open
-    char name[256]; // the app's, for people: "Shop" for `dotnet Shop.dll`
+    int process;               // from process_open
+    int root;                  // its root folder; -1 if this user may not open that
+    char name[256];            // the app's name: "Shop" for `dotnet Shop.dll`
     struct buffer environment; // as it was at launch
     bool is_dotnet;            // the runtime is loaded
     bool has_agent;            // some version of the agent's library is mapped
@@ -26,12 +28,12 @@ struct target {
     pid_t parent;
     enum process_state state; // when the target was opened
     uint64_t start_ticks;     // since boot
-    struct buffer groups;     // gid_t
+    struct buffer groups;     // the gid_t of each supplementary group
     struct buffer command;    // its words, each with a terminator
     struct buffer libraries;  // paths of the files mapped as code, each with a terminator
     bool has_runtime_inside;  // a single-file app, whose executable holds the runtime
 
-    // The caller may set this. Waits for the process give up while it is true.
+    // The caller may set this pointer. Every wait for the process gives up while the flag is true.
     const volatile sig_atomic_t *is_interrupted;
 };
 
@@ -44,21 +46,21 @@ void target_close(struct target *target);
 bool target_list_pids(struct buffer *pids, struct error *error);
 
 bool target_is_alive(const struct target *target);
-// NULL if it is not set.
+// The value of a variable in the target's environment at launch, or NULL if it was not set.
 const char *target_variable(const struct target *target, const char *name);
-// Its TMPDIR if that is absolute, or /tmp.
+// The target's TMPDIR if that is absolute, and otherwise /tmp.
 const char *target_temporary_folder(const struct target *target);
 // The path of a mapped library whose file name starts with `prefix`, or NULL.
 const char *target_library(const struct target *target, const char *prefix);
 
-// Takes on the target's user and group, if we are root and it is not. The calls below do this
-// themselves; use it for calls relative to a descriptor that they returned. Pairs may nest.
+// Takes on the target's user and groups, if this process is root and the target is not. The calls
+// below do so themselves; use this for calls relative to a descriptor that they returned. Pairs of
+// these two calls may nest.
 bool target_impersonate(const struct target *target);
 void target_stop_impersonating(const struct target *target);
 
-// Opens an absolute path as the target would. Returns a descriptor, or -1 with errno set.
+// Opens an absolute path as the target would. Returns a descriptor that the caller closes, or -1
+// with errno set.
 int target_open_path(const struct target *target, const char *path, int flags);
-// Connects to a Unix stream socket in `folder`, without waiting, and checks that the target itself
-// listens there. Returns a non-blocking descriptor, or -1 with errno set: ENOTSOCK for
-// another kind of file, EADDRINUSE if another process listens.
+// Calls process_connect as the target's user, to reach a socket on which the target itself listens.
 int target_connect(const struct target *target, int folder, const char *name);

@@ -1,4 +1,5 @@
-// Touches a target's files, with no more right to them than it has itself.
+// The part of target.h that touches a target's files, with no more rights than the target has
+// itself.
 #include "diagnostics/target.h"
 #include "os/process_descriptors.h"
 #include "os/root_path.h"
@@ -7,7 +8,7 @@
 #include <grp.h>
 #include <unistd.h>
 
-// Credentials belong to the whole process, and so does the memory of them.
+// The credentials to go back to. They are global, because credentials belong to the whole process.
 static struct {
     unsigned depth;
     gid_t gid;
@@ -30,8 +31,8 @@ static bool remember_credentials(void)
     return groups && getgroups(count, groups) == count;
 }
 
-// The real and saved ids stay root's, so this cannot be refused, and meanwhile the target's user
-// can neither trace nor signal us.
+// The real and saved ids stay root's during an impersonation. So going back cannot be refused, and
+// meanwhile the target's user can neither trace nor signal this process.
 static void restore_credentials(void)
 {
     int cause = errno;

@@ -1,4 +1,4 @@
-// From what the user typed to a process.
+// The part of target.h that turns what the user typed, a pid or a name, into a process.
 #include "base/files.h"
 #include "diagnostics/target.h"
 
@@ -12,7 +12,7 @@ enum {
     MOST_COMMAND_SHOWN = 100
 };
 
-// A name means a process without a runtime only if it fits none that has one.
+// A higher value wins: a name selects a process without a runtime only if it fits no .NET process.
 enum match {
     MATCH_NONE,
     MATCH_NATIVE,

@@ -1,4 +1,5 @@
-// What an image says about its portable PDB.
+// Reads what an image says about its portable PDB. The spans in the result point into the image.
+// Any thread may call this.
 #pragma once
 
 #include "metadata/image.h"

@@ -45,7 +45,8 @@ static struct section section_at(const struct image *image, size_t index)
     uint32_t rva = reader_u32(&reader);
     uint32_t size_in_file = reader_u32(&reader);
     uint32_t file_offset = reader_u32(&reader);
-    // What only one of the layouts has is padding, and may not be readable.
+    // Bytes that a section has only in the file or only in memory are padding, and may not be
+    // readable.
     bool is_padded = size_in_memory != 0 && size_in_memory < size_in_file;
     return (struct section){
         .rva = rva,
@@ -70,7 +71,8 @@ struct span image_at(const struct image *image, uint32_t rva)
     return (struct span){0};
 }
 
-// The bytes that the address and the size at `offset` in `header` stand for, if all are there.
+// Reads an address and a size at `offset` in `header`, and returns the bytes that they refer to.
+// The result is empty unless all of those bytes are there.
 static struct span follow_directory(const struct image *image, struct span header, size_t offset)
 {
     struct reader directory = reader_of(header);

@@ -10,7 +10,8 @@ enum image_layout {
     IMAGE_MAPPED, // sections at their virtual addresses
 };
 
-// The size to give for an image that the runtime has loaded and checked; its headers then tell it.
+// Pass this as the size of an image that the runtime has loaded and checked. The size is then taken
+// from the image's own headers.
 #define IMAGE_SIZE_FROM_HEADERS SIZE_MAX
 
 struct image {
@@ -25,10 +26,11 @@ struct image {
 
 bool image_open(struct image *image, const void *base, size_t size, enum image_layout layout);
 
-// From a virtual address to the end of its section; empty if no section has it.
+// Returns the bytes from a relative virtual address to the end of its section, or an empty span if
+// no section has that address.
 struct span image_at(const struct image *image, uint32_t rva);
 
-// Read it with debug_directory.h.
+// The raw debug directory, which debug_directory.h parses.
 struct span image_debug_directory(const struct image *image);
 
 // Empty for a module that has no assembly manifest.

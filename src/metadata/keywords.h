@@ -1,4 +1,4 @@
-// The types that C# has keywords for.
+// The types that C# has keywords for. The results are constant strings, and any thread may ask.
 #pragma once
 
 #include "metadata/signature.h"

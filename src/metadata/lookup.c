@@ -5,7 +5,8 @@
 static uint32_t find_type(const struct tables *tables, enum table_id table, const char *name_space,
                           const char *name)
 {
-    // Neighbours share a namespace, so few names are read, and few pages of the image are touched.
+    // Neighbouring rows usually share a namespace, so a namespace that did not match is skipped by
+    // its index. Few names are then read, and few pages of the image are touched.
     uint32_t other_space = UINT32_MAX;
     for (uint32_t type = token_of(table, 1); tables_has(tables, type); type++) {
         uint32_t space = tables_cell(tables, type, COLUMN_TYPE_NAMESPACE);

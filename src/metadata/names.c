@@ -5,7 +5,7 @@
 
 struct member {
     uint32_t token;
-    uint32_t type; // that declares it
+    uint32_t type; // the type that declares it
     struct span signature;
 };
 
@@ -43,7 +43,8 @@ static bool find_member(struct printer *printer, uint32_t token, struct member *
     return true;
 }
 
-// The arguments of a TypeSpec that instantiates a generic type; none for any other.
+// Returns the arguments of a TypeSpec that instantiates a generic type. For any other type, the
+// given arguments still apply.
 static struct arguments arguments_of_specification(const struct metadata_scope *scope,
                                                    uint32_t token, const struct generics *given)
 {
@@ -53,7 +54,7 @@ static struct arguments arguments_of_specification(const struct metadata_scope *
         return (struct arguments){0};
     struct reader reader = reader_of(blob);
     if (signature_read_element(&reader) != ELEMENT_GENERICINST || !signature_skip_type(&reader))
-        return given->of_type; // the methods of `T[,]` speak of the caller's T
+        return given->of_type; // in the methods of `T[,]`, T is the caller's
     return arguments_in_signature(&reader, given);
 }
 
@@ -75,7 +76,7 @@ static struct arguments print_any_type(struct printer *printer, uint32_t token,
     return (struct arguments){0};
 }
 
-// `Shop.Cart<int>.Add`. Returns the arguments of the declaring type.
+// Writes a name such as `Shop.Cart<int>.Add`. Returns the arguments of the declaring type.
 static struct arguments print_member(struct printer *printer, const struct member *member,
                                      const struct generics *given)
 {

@@ -1,7 +1,8 @@
-// Names as C# writes them: `Shop.Orders.Cart<int>.Line.Add<string>`, `(ref int, string[])`.
+// Writes names as C# has them: `Shop.Orders.Cart<int>.Line.Add<string>`, `(ref int, string[])`.
 //
-// Every function appends to `out`. On metadata that is malformed or past a limit it appends what
-// it could read, with "?" for the rest, and returns false.
+// Every function appends to the caller's buffer. On metadata that is malformed or past a limit, it
+// appends what it could read, with "?" for the rest, and returns false. The functions keep no
+// state, so they may run on any thread on which the scope and the callbacks may.
 #pragma once
 
 #include "base/reader.h"
@@ -22,5 +23,5 @@ bool name_field(const struct naming *naming, uint32_t token, struct buffer *out)
 // A method signature that belongs to no token: `(int, string): bool`.
 bool name_signature(const struct naming *naming, struct span signature, struct buffer *out);
 
-// The one type that `types` stands before, which it then passes: a local variable's, for example.
+// Names the next type in `types`, such as a local variable's, and moves the reader past it.
 bool name_next_type(const struct naming *naming, struct reader *types, struct buffer *out);

@@ -9,7 +9,7 @@ enum {
     NAME_MAX_BYTES = 16 * 1024 // one name; a longer one is cut and ends in "..."
 };
 
-// Type arguments, already named.
+// Type arguments whose names have already been written.
 struct type_arguments {
     const struct span *names;
     size_t count;
@@ -17,13 +17,14 @@ struct type_arguments {
 
 struct naming {
     const struct metadata_scope *scope; // may be NULL for a signature without tokens
-    // What stands for the generic parameters of the declaring type and of the method. Where
-    // these are empty, the parameters' own names are used: `List<T>`. A reference does not
-    // know those, and reads `List<!0>` (of the type) or `List<!!0>` (of the method).
+    // What to write for the generic parameters of the declaring type and of the method. Where these
+    // are empty, the parameters' own names are used: `List<T>`. A reference does not know those
+    // names, and is written `List<!0>` (a parameter of the type) or `List<!!0>` (of the method).
     struct type_arguments of_type;
     struct type_arguments of_method;
-    // Signatures made at run time hold the runtime's type handles in place of tokens
-    // (ELEMENT_TYPE_INTERNAL, ELEMENT_TYPE_CMOD_INTERNAL). Without this callback they read "?".
+    // Signatures that are made at run time hold the runtime's type handles in place of tokens
+    // (ELEMENT_TYPE_INTERNAL, ELEMENT_TYPE_CMOD_INTERNAL). Without this callback, such a type is
+    // written as "?".
     bool (*name_handle)(void *context, uint64_t handle, struct buffer *out);
     void *context;
     // Optional. Such a signature gives `List<int>` as the handle of `List<T>`, then `int`. With the

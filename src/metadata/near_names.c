@@ -1,27 +1,30 @@
-// Finds names that are a few typing errors from a pattern. Each place in the pattern is a bit, so
-// a character of a name costs a few instructions however long the pattern is.
+// Suggests names that are a few typing errors away from a probe's pattern, for probe_pattern.h.
+//
+// This is the bitap algorithm: each position in the pattern is one bit, so a character of a name
+// costs a few instructions however long the pattern is.
 #include "base/glob.h"
 #include "metadata/probe_pattern.h"
 
 enum {
     PLACES_MAX = 63,
     ERRORS_MAX = 3,
-    // Distances: an error weighs more than a missing namespace and a missing method together.
+    // These make up a distance. A loose end is a part of the name that the pattern leaves off. One
+    // error weighs more than a missing namespace and a missing method together.
     PER_LOOSE_END = 1,
     PER_ERROR = 3,
     SAME_METHOD = 20, // only the last part of the pattern is near
-    SAME_TYPE = 40,   // only the parts before it are
+    SAME_TYPE = 40,   // only the parts before the last are near
     FAR = 1000
 };
 
-// Bit n is the place after n characters of the pattern.
+// The pattern, prepared for matching. Bit n stands for the position after n of its characters.
 struct needle {
-    uint64_t places_after[128]; // for each character; the upper half shares these
+    uint64_t places_after[128]; // by character; bytes from 128 up share these entries
     uint64_t after_any, stars;
     unsigned size, last_part;
 };
 
-// Steps over generic arguments, which are left out on both sides.
+// Skips generic arguments, which are ignored in both the pattern and the name.
 static bool next_character(struct span text, size_t *at, uint8_t *character)
 {
     for (size_t depth = 0; *at < text.size;) {
@@ -42,7 +45,7 @@ static bool next_character(struct span text, size_t *at, uint8_t *character)
 
 static void needle_fill(struct needle *needle, struct span text)
 {
-    // Of a long pattern, the end says most.
+    // If the pattern is too long, its end is kept, because that says the most.
     size_t at = text.size > PLACES_MAX ? text.size - PLACES_MAX : 0;
     if (at)
         needle->stars = 1;
@@ -88,7 +91,8 @@ static unsigned least(unsigned a, unsigned b)
     return a < b ? a : b;
 }
 
-// From the needle's characters between two places to any run of whole parts of the name.
+// The least distance between the pattern's characters from `first` to `last`, and any run of whole
+// dot-separated parts of the name.
 static unsigned distance_between(const struct needle *needle, unsigned first, unsigned last,
                                  struct span name)
 {
@@ -119,7 +123,7 @@ static unsigned distance_of(const struct needle *needle, struct span name, unsig
     return SAME_TYPE + distance_between(needle, 0, needle->last_part - 1, name);
 }
 
-// Of two names as near, the shorter has less that the pattern did not ask for.
+// Of two equally near names the shorter wins, because it has less that the pattern did not ask for.
 static bool is_better(const struct near_names *near, size_t i, unsigned distance, struct span name)
 {
     return distance < near->distances[i] ||
@@ -144,7 +148,7 @@ static void insert(struct near_names *near, unsigned distance, struct span name)
     memcpy(near->names[place], name.data, name.size);
     near->names[place][name.size] = '\0';
     near->distances[place] = distance;
-    // A good guess is not padded with poor ones.
+    // Suggestions of a worse class than the best one are dropped.
     while (near->distances[near->count - 1] / SAME_METHOD > near->distances[0] / SAME_METHOD)
         near->count--;
 }
@@ -157,7 +161,7 @@ void near_names_offer(struct near_names *near, const struct probe_pattern *patte
     struct needle needle = {0};
     needle_fill(&needle, pattern->name);
     unsigned distance = distance_of(&needle, name, near->count ? near->distances[0] : FAR);
-    // Tabs and line breaks part the names on their way to the user.
+    // Tabs and line breaks separate the names on their way to the user, so no name may hold one.
     if (distance >= FAR || memchr(name.data, '\t', name.size) || memchr(name.data, '\n', name.size))
         return;
     bool is_unasked = name_is_generated(name) && !name_is_generated(pattern->name);

@@ -1,4 +1,6 @@
-// The sequence points of a portable PDB, which tie IL offsets to source lines.
+// Reads the sequence points of a portable PDB, which tie IL offsets to source lines.
+//
+// The tables are only borrowed and read, so several threads may use one PDB.
 #pragma once
 
 #include "base/buffer.h"
@@ -22,9 +24,10 @@ struct sequence_points {
 struct sequence_points sequence_points_of(const struct tables *pdb, uint32_t method);
 bool sequence_points_next(struct sequence_points *points, struct sequence_point *point);
 
-// The last visible point at or before the offset; for code that comes before all, the first.
+// Finds the last visible point at or before the offset. For code that comes before every visible
+// point, it finds the first.
 bool pdb_locate(const struct tables *pdb, uint32_t method, uint32_t il_offset,
                 struct sequence_point *point);
 
-// False if the name is damaged or empty.
+// Returns false if the name is damaged or empty.
 bool pdb_append_document_name(const struct tables *pdb, uint32_t document, struct buffer *out);

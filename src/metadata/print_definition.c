@@ -1,5 +1,5 @@
-// Named types. Metadata has "Dictionary`2/Enumerator" with two arguments, where C# writes
-// `Dictionary<K, V>.Enumerator`.
+// Writes the names of TypeDefs, TypeRefs and type handles. Metadata has "Dictionary`2/Enumerator"
+// with two arguments, where C# writes `Dictionary<K, V>.Enumerator`.
 #include "metadata/keywords.h"
 #include "metadata/print_types.h"
 #include "metadata/token.h"
@@ -33,7 +33,7 @@ static size_t take_arity(struct printer *printer, size_t start)
     return 0;
 }
 
-// `<>` or `<,>`, as in `typeof(Dictionary<,>)`.
+// Writes `<>` or `<,>`, as in `typeof(Dictionary<,>)`.
 static void print_unbound(struct printer *printer, size_t arity)
 {
     printer_text(printer, "<");
@@ -42,7 +42,7 @@ static void print_unbound(struct printer *printer, size_t arity)
     printer_text(printer, ">");
 }
 
-// For an enclosing type without an arity in its name: a TypeDef can still be asked.
+// Counts the generic parameters of an enclosing TypeDef whose name does not end in an arity.
 static size_t count_own_parameters(struct printer *printer, const struct metadata_scope *scope,
                                    uint32_t token, const struct argument_cursor *cursor)
 {
@@ -91,7 +91,8 @@ static void print_level(struct printer *printer, const struct metadata_scope *sc
     if (!scope || !scope->calls->type(scope, token, printer->out, &enclosing)) {
         printer_unknown(printer);
     } else if (token_row(enclosing) != 0) {
-        // Only reading a name tells that another must come before it.
+        // The scope tells of an enclosing type only while it writes the nested type's name. So that
+        // name is taken back, and is written again after the enclosing type's.
         printer->work += printer->out->size - start;
         buffer_truncate(printer->out, start);
         if (printer_enter(printer)) {

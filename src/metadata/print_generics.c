@@ -1,8 +1,8 @@
-// Type arguments, and the generic parameters that stand for them.
+// Writes type arguments, and the generic parameters that stand for them.
 #include "metadata/print_types.h"
 #include "metadata/token.h"
 
-// No more would fit in a name: each takes a letter, a comma and a space.
+// No more parameters would fit in a name, because each takes a letter, a comma and a space.
 enum {
     MAX_PARAMETERS = NAME_MAX_BYTES / 3 + 1
 };

@@ -1,4 +1,4 @@
-// Types and parameter lists, from signature blobs.
+// Writes types and parameter lists from signature blobs.
 #include "metadata/keywords.h"
 #include "metadata/print_types.h"
 #include "metadata/token.h"
@@ -56,7 +56,7 @@ static void print_array(struct printer *printer, struct reader *reader,
     }
 }
 
-// Kept out of print_type, so that its locals are on the stack only where a type is generic.
+// This is not inlined into print_type, so that its locals are on the stack only for a generic type.
 __attribute__((noinline)) static void print_instance(struct printer *printer, struct reader *reader,
                                                      const struct generics *generics,
                                                      enum type_position position)
@@ -81,7 +81,8 @@ __attribute__((noinline)) static void print_instance(struct printer *printer, st
         reader->failed = true;
 }
 
-// Takes `reader` from the return type to the end. Returns whether it wrote anything.
+// Writes the parameters. `reader` starts at the return type, and ends after the last parameter.
+// Returns whether anything was written.
 static bool print_parameters(struct printer *printer, struct reader *reader,
                              const struct generics *generics, const struct method_signature *method)
 {
@@ -129,7 +130,8 @@ __attribute__((noinline)) static void print_function_pointer(struct printer *pri
     printer_text(printer, ">");
 }
 
-// The types that are one number: a token, a handle, or the index of a generic parameter.
+// Writes a type that is given by one number: a token, a handle, or the index of a generic
+// parameter.
 static void print_reference(struct printer *printer, struct reader *reader,
                             const struct generics *generics, enum element_type element,
                             enum type_position position)

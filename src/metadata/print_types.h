@@ -9,13 +9,14 @@
 
 struct generics;
 
-// Type arguments come from one of three sources. With none, they read `!0` or `!!0`.
+// Type arguments come from one of three sources: `names`, `types` or `owner`. With none of these,
+// they are written as `!0` or `!!0`.
 struct arguments {
     size_t count;
-    const struct span *names;     // already named, or
-    struct span types;            // in a signature,
-    const struct generics *outer; //   whose own generic parameters stand for these, or
-    uint32_t owner;               // the parameters of a TypeDef or MethodDef, by their own names
+    const struct span *names;     // arguments whose names were already written
+    struct span types;            // arguments in a signature
+    const struct generics *outer; // what the generic parameters inside `types` stand for
+    uint32_t owner;               // a TypeDef or MethodDef, whose parameters' own names are used
 };
 
 // What the generic parameters in a signature stand for.
@@ -41,7 +42,8 @@ enum type_position {
 struct argument_cursor arguments_begin(const struct arguments *arguments);
 // The parameters of a TypeDef, by their own names; none for any other token.
 struct arguments arguments_of_definition(struct printer *printer, uint32_t type);
-// The count and the types that `reader` stands before. Reads only the count.
+// Describes the argument list at `reader`, which is a count and then the types. It moves the reader
+// past the count only.
 struct arguments arguments_in_signature(struct reader *reader, const struct generics *outer);
 // `<int, string>`, or nothing for a count of 0.
 void print_arguments(struct printer *printer, struct argument_cursor *cursor, size_t count);
@@ -52,7 +54,8 @@ void print_generic_parameter(struct printer *printer, const struct generics *gen
 
 // print_definition.c
 
-// A TypeDef or TypeRef of `scope`, with the arguments spread over it and what encloses it.
+// Writes a TypeDef or TypeRef of `scope`, and spreads the arguments over it and its enclosing
+// types.
 void print_definition(struct printer *printer, const struct metadata_scope *scope, uint32_t token,
                       struct argument_cursor *cursor, enum type_position position);
 // A type that the runtime gave by its handle; `cursor` has arguments if it is a generic one.

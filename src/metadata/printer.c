@@ -1,6 +1,7 @@
 #include "metadata/printer.h"
 
-// Roughly in bytes of signature read. The longest name that fits needs a small part of it.
+// Work is counted roughly in bytes of signature read. The longest name that fits needs only a small
+// part of this.
 #define MAX_WORK ((size_t)1 << 20)
 
 static const char ELLIPSIS[] = "...";

@@ -1,5 +1,7 @@
-// The writing of one name, shared by the files behind names.h. The printer enforces the limits on
-// length, depth and work, so that no metadata can make naming run away.
+// A printer holds the state of one name while names.c writes it. It enforces the limits on length,
+// depth and work, so that no metadata can make naming run away.
+//
+// It borrows the naming and the buffer, and lives on the stack of one call.
 #pragma once
 
 #include "metadata/naming.h"

@@ -1,4 +1,5 @@
-// Finds the streams under the metadata root, and the tables in their stream.
+// Implements tables_open: finds the streams under the metadata root, and the tables in their
+// stream.
 #include "metadata/tables.h"
 
 #include "base/reader.h"

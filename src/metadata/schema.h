@@ -1,5 +1,7 @@
 // The columns of every metadata table. Their widths depend on the sizes of the heaps and of the
 // other tables, so a table can be found only by laying out all that come before it.
+//
+// These functions keep no state, and any thread may call them.
 #pragma once
 
 #include "metadata/token.h"
@@ -52,7 +54,7 @@ struct schema_sizes {
     bool wide_strings;
     bool wide_guids;
     bool wide_blobs;
-    bool wide_rows; // whatever `rows` says
+    bool wide_rows; // every row index is wide, whatever `rows` says
 };
 
 // Fills in where each column starts, and after the last one the size of a row. Returns the number
@@ -62,5 +64,5 @@ unsigned schema_lay_out(enum table_id table, const struct schema_sizes *sizes,
 
 // The token that a cell refers to; 0 if it refers to nothing, or the column holds no references.
 uint32_t schema_decode(enum table_id table, unsigned column, uint32_t cell);
-// The cell that refers to a token; 0 if the column cannot.
+// The value of a cell that refers to the token; 0 if the column cannot refer to it.
 uint32_t schema_encode(enum table_id table, unsigned column, uint32_t token);

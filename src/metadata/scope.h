@@ -1,5 +1,7 @@
-// What naming needs from a module's metadata, whether that lies in an image or, for an emitted
-// module, only inside the runtime.
+// A scope gives what naming needs from a module's metadata, whether that lies in an image or, for
+// an emitted module, only inside the runtime.
+//
+// Whoever implements a scope owns it, and says on which threads it may be used.
 #pragma once
 
 #include "base/buffer.h"

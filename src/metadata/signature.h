@@ -1,4 +1,5 @@
-// Reads signature blobs (ECMA-335 II.23.2). Malformed bytes make the reader fail.
+// Reads and writes signature blobs (ECMA-335 II.23.2). Malformed bytes make the reader fail. These
+// functions keep no state, and any thread may call them.
 #pragma once
 
 #include "base/buffer.h"
@@ -71,20 +72,21 @@ struct method_signature {
     bool returns_void;
 };
 
-// Compressed integers.
+// These two read compressed integers.
 uint32_t signature_read_unsigned(struct reader *reader);
 int32_t signature_read_signed(struct reader *reader);
-// A TypeDef, TypeRef or TypeSpec.
+// Reads the token of a TypeDef, TypeRef or TypeSpec.
 uint32_t signature_read_token(struct reader *reader);
 uint64_t signature_read_handle(struct reader *reader);
 
-// The byte that starts a type, after any custom modifiers.
+// Skips any custom modifiers, and reads the byte that starts a type.
 enum element_type signature_read_element(struct reader *reader);
-// What follows the element type of an ELEMENT_ARRAY. Returns the rank.
+// Reads the shape that follows the element type of an ELEMENT_ARRAY, and returns the rank.
 uint32_t signature_read_array_shape(struct reader *reader);
 // Consumes the mark before a call's variable arguments, if it comes next.
 bool signature_read_sentinel(struct reader *reader);
-// Stops before the return type, which the parameters follow.
+// Reads the start of a method's signature. It stops before the return type, which the parameters
+// follow.
 bool signature_read_method(struct reader *reader, struct method_signature *method);
 
 bool signature_skip_type(struct reader *reader);

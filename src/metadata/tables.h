@@ -1,6 +1,8 @@
-// The tables and heaps of a module or of a portable PDB (ECMA-335 II.24), read where they lie.
+// Reads the tables and heaps of a module or of a portable PDB (ECMA-335 II.24) in place.
 //
 // Rows are addressed by token. A row, column or heap entry that does not exist reads as 0 or empty.
+// Nothing is copied, so the bytes must outlive the tables and every span that they return. Once the
+// tables are open, several threads may read them.
 #pragma once
 
 #include "base/span.h"

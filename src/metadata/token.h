@@ -1,4 +1,5 @@
-// A token names a row: its table in the top byte, and the row's number, from 1, below that.
+// A metadata token names a row: its top byte is the table, and the rest is the row's number, from
+// 1.
 #pragma once
 
 #include <stdint.h>
@@ -59,7 +60,7 @@ enum table_id {
     TABLE_STATE_MACHINE_METHOD = 0x36,
     TABLE_CUSTOM_DEBUG_INFORMATION = 0x37,
     TABLE_COUNT,
-    TABLE_USER_STRING = 0x70, // no table: the "row" is an offset into the #US heap
+    TABLE_USER_STRING = 0x70, // not a table: the "row" is an offset into the #US heap
 };
 
 enum {

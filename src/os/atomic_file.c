@@ -28,7 +28,8 @@ static int choose_temporary(struct atomic_file *file)
     return ENAMETOOLONG;
 }
 
-// A file without a name leaves nothing behind, even after SIGKILL. Naming it later takes /proc.
+// A file without a name leaves nothing behind, even after SIGKILL. It can be given a name later
+// only through its descriptor's path.
 static int open_nameless(const char *path, mode_t mode)
 {
     char folder[PATH_MAX + 1];
@@ -84,7 +85,7 @@ static int give_temporary_name(struct atomic_file *file)
 
 int atomic_file_publish(struct atomic_file *file)
 {
-    // Only an older file has anything to lose in a power cut, and a sync takes milliseconds.
+    // A sync takes milliseconds, so it is made only where a power cut could lose an older file.
     bool replaces = access(file->path, F_OK) == 0;
     int failure = replaces && fsync(file->descriptor) != 0 ? errno : 0;
     if (!failure && !file->temporary[0])

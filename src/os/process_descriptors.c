@@ -69,7 +69,7 @@ static bool is_same_text(const char *link, void *text)
     return strcmp(link, text) == 0;
 }
 
-// For a line of /proc/net/unix. NULL if the socket has no path.
+// Returns the path in a line of /proc/net/unix, or NULL if that socket has none.
 static const char *parse_socket(char *line, uint64_t *inode)
 {
     line[strcspn(line, "\n")] = '\0';
@@ -102,7 +102,8 @@ bool process_find_socket(int process, path_test *test, void *context, char path[
     return found;
 }
 
-// Returns an errno. Going through the file's own descriptor leaves no moment to swap in a link.
+// Returns 0 or an errno. The address is the path of the file's descriptor, so that nobody can swap
+// in a link between the check and the connection.
 static int connect_to_file(pid_t pid, int connection, int file)
 {
     struct stat status;

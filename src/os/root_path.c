@@ -52,7 +52,7 @@ int root_path_open_stepwise(int root, const char *path, int flags)
 
 int root_path_open(int root, const char *path, int flags)
 {
-    // Opening a FIFO must not wait.
+    // O_NONBLOCK keeps the call from waiting for the other end of a FIFO.
     flags |= O_CLOEXEC | (flags & O_PATH ? 0 : O_NOCTTY | O_NONBLOCK);
     struct open_how how = {
         .flags = (unsigned)flags,

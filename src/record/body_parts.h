@@ -1,16 +1,18 @@
-// The lists inside a body record.
+// Writes and reads the two lists inside a body record: its tokens and its call targets.
+//
+// The spans of an entry that was read point into the list. Any thread may call these functions.
 #pragma once
 
 #include "base/buffer.h"
 #include "base/reader.h"
 
-// The agent leaves out a larger part, so that a body fits in a record.
+// The agent leaves out any part of a body that is larger than this, so that the body fits a record.
 enum {
     BODY_LARGEST_PART = 4 * 1024 * 1024
 };
 
 enum token_kind {
-    TOKEN_INVALID, // the JIT asked for it, and it stands for nothing
+    TOKEN_INVALID, // the JIT asked for the token, and it stands for nothing
     TOKEN_METHOD,
     TOKEN_FIELD,
     TOKEN_TYPE,
@@ -20,15 +22,15 @@ enum token_kind {
 };
 
 enum token_flag {
-    TOKEN_EFFECT_KNOWN = 1 << 0, // `parameters` and the next two flags hold
-    TOKEN_HAS_THIS = 1 << 1,     // beyond the parameters
+    TOKEN_EFFECT_KNOWN = 1 << 0, // `parameters` and the next two flags are valid
+    TOKEN_HAS_THIS = 1 << 1,     // it takes `this`, which `parameters` does not count
     TOKEN_RETURNS_VALUE = 1 << 2,
     TOKEN_DYNAMIC = 1 << 3,   // a callee that is itself a dynamic method
     TOKEN_WITHHELD = 1 << 4,  // a string that was kept out of the recording
     TOKEN_UNNAMED = 1 << 5,   // resolved, but the runtime would not name it
     TOKEN_UNMANAGED = 1 << 6, // a signature with a native calling convention
-    // Not in this body's IL, but in that of a generated method offered to it for inlining, which
-    // may never be compiled on its own. The token's row is made up.
+    // The token is not in this body's IL. It comes from a generated method that was offered for
+    // inlining into this one, and that may never be compiled on its own. Its row number is made up.
     TOKEN_OF_INLINEE = 1 << 7,
 };
 

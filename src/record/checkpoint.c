@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(struct creator_stats) == 1224, "account_fields must list every field.");
+_Static_assert(sizeof(struct creator_stats) == 1224, "creator_stats_fields must list every field.");
 
-// Unsigned, and of any width.
+// The codec for an unsigned field of `size` bytes.
 static void narrow_number(struct codec *c, void *field, size_t size)
 {
     uint64_t number = 0;
@@ -22,7 +22,8 @@ static void flag(struct codec *c, bool *field)
     *field = number != 0;
 }
 
-// A mask of those that are not zero, and then those, zigzagged. At most 64.
+// The codec for up to 64 numbers, most of them zero. It stores a bit mask of the numbers that are
+// not zero, and then those numbers in zigzag encoding.
 static void sparse_numbers(struct codec *c, uint32_t *numbers, size_t count)
 {
     uint64_t mask = 0;
@@ -126,7 +127,8 @@ static void head_fields(struct codec *c, struct ledger *ledger)
     codec_number(c, &ledger->clock.finalized_epoch);
 }
 
-// Moves an entry's fields into `out`, counted, so that they can grow in a later version.
+// Moves an entry's fields into `out` with their length in front, so that a later version can add
+// fields.
 static void end_entry(struct buffer *entry, struct buffer *out)
 {
     buffer_append_counted(out, buffer_span(entry));
@@ -178,7 +180,8 @@ bool checkpoint_load_ledger(struct ledger *ledger, struct span stored)
         struct codec codec = {.in = reader_of(reader_counted(&in))};
         struct creator_stats stats = {0};
         creator_stats_fields(&codec, &stats);
-        // It is not stored, because only a failure whose row was read can be explained.
+        // `first_failed` is not stored, because a failure can be explained only if its own record
+        // was read. So the value from the records read so far is kept.
         const struct creator_stats *before = map_get(&ledger->creators, creator + 1);
         stats.first_failed = before ? before->first_failed : 0;
         if (!in.failed && !codec.in.failed)

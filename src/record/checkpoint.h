@@ -1,4 +1,8 @@
-// The parts of a checkpoint record that hold a ledger and the costs of start-up.
+// Writes and reads two parts of a checkpoint record: the ledger, and the costs of start-up. A
+// checkpoint opens a segment and sums up all that came before, so that older segments can be
+// dropped.
+//
+// Stored bytes are untrusted and only borrowed. The caller must keep other threads off the ledger.
 #pragma once
 
 #include "base/reader.h"
@@ -6,10 +10,11 @@
 #include "record/ledger.h"
 
 void checkpoint_store_ledger(const struct ledger *ledger, struct buffer *out);
-// Replaces the ledger with the stored one, less any account that makes no sense. False when memory
-// runs out; the ledger is then as it was.
+// Replaces the ledger with the stored one, leaving out any entry that is damaged. Returns false
+// when memory runs out, and the ledger is then unchanged.
 bool checkpoint_load_ledger(struct ledger *ledger, struct span stored);
-// Appends the stored ledger's creators, as ascending uint64_t ids: the order of their making.
+// Appends the uint64_t ids of the stored ledger's creators in ascending order, which is the order
+// in which the agent first saw them.
 void checkpoint_list_creators(struct span stored, struct buffer *creators);
 
 // What the compilations that count as start-up cost in one image.

@@ -5,11 +5,12 @@
 #include "base/codec.h"
 
 enum body_flag {
-    // Only the IL is known: an IL stub, an unfinished compilation, or a dynamic method that was
-    // compiled without the hooks. Otherwise a token that is not listed was never resolved.
+    // Only the IL is known, as for an IL stub, an unfinished compilation, or a dynamic method that
+    // was compiled without the hooks. Without this flag, a token that is not listed is one that the
+    // JIT never resolved.
     BODY_IL_ONLY = 1 << 0,
     BODY_RETURNS_VALUE = 1 << 1,
-    BODY_SIGNATURE_KNOWN = 1 << 2, // BODY_RETURNS_VALUE and `arguments` hold
+    BODY_SIGNATURE_KNOWN = 1 << 2, // BODY_RETURNS_VALUE and `arguments` are valid
     // The agent saw that neither the method nor anything inlined into it holds a string literal.
     BODY_CODE_HAS_NO_LITERALS = 1 << 3,
 };
@@ -22,10 +23,10 @@ struct record_body {
     uint64_t flags;
     uint64_t max_stack;
     uint64_t arguments;  // with `this`
-    struct span locals;  // counted type names
+    struct span locals;  // type names, each with its length in front
     struct span clauses; // fat clauses (ECMA-335 II.25.4.6), without the section's header
     struct span tokens;
-    // The machine code of the first compilation of this body in the segment, and where that lay.
+    // The machine code of this body's first compilation in the segment, and its address.
     uint64_t code_address;
     struct span code;
     struct span call_targets;
@@ -61,6 +62,7 @@ enum compilation_status {
     STATUS_COUNT
 };
 
+// Who caused a compilation: the program, the program before the recording began, or the agent.
 enum compilation_origin {
     ORIGIN_PROGRAM,
     ORIGIN_EARLIER,
@@ -82,12 +84,13 @@ enum compilation_tier {
 };
 
 enum compilation_flag {
-    COMPILED_IN_BACKGROUND = 1 << 0,        // no application thread waited for it
-    COMPILED_IN_VAIN = 1 << 1,              // it lost a race, and the runtime discarded its code
-    COMPILED_UNTIMED = 1 << 2,              // its start was not seen, so its times are unknown
-    COMPILED_IL_UNKNOWN = 1 << 3,           // `il_bytes` is unknown
-    COMPILED_AGAIN = 1 << 4,                // a later tier of a method that already had code
-    COMPILED_CREATOR_IS_FIRST_USE = 1 << 5, // no hook saw it made: `creator` is `jit_stack`
+    COMPILED_IN_BACKGROUND = 1 << 0, // no application thread waited for it
+    COMPILED_IN_VAIN = 1 << 1,       // it lost a race, and the runtime discarded its code
+    COMPILED_UNTIMED = 1 << 2,       // its start was not seen, so its times are unknown
+    COMPILED_IL_UNKNOWN = 1 << 3,    // `il_bytes` is unknown
+    COMPILED_AGAIN = 1 << 4,         // a later tier of a method that already had code
+    // No hook saw the method being made, so `creator` is only `jit_stack`.
+    COMPILED_CREATOR_IS_FIRST_USE = 1 << 5,
 };
 
 struct record_compilation {
@@ -101,11 +104,11 @@ struct record_compilation {
     uint64_t token;
     uint64_t collectible_module; // the module whose unloading frees this code
     uint64_t il_bytes;
-    uint64_t address; // 0 if there is no code, or it is unknown; then so is `code_bytes`
+    uint64_t address; // 0 if there is no code or it is unknown; so is `code_bytes` then
     uint64_t code_bytes;
     uint64_t start_ns;
     uint64_t jit_ns;    // without `nested_ns`; for an unfinished one, the time so far
-    uint64_t nested_ns; // spent in other compilations that this one set off
+    uint64_t nested_ns; // spent in other compilations that this one caused
     uint64_t thread;
     uint64_t jit_stack;
     uint64_t body;
@@ -113,7 +116,7 @@ struct record_compilation {
     struct span signature;
     // The stack that constructed a dynamic method, or that made or loaded the method's module.
     uint64_t creator;
-    uint64_t shape;      // like `body`, but blind to constants and strings; 0 if COMPILED_AGAIN
+    uint64_t shape;      // like `body`, but ignoring constants and strings; 0 if COMPILED_AGAIN
     uint64_t epoch;      // full collections started before it was finished
     struct span pattern; // of the regex that it is part of
 };
@@ -152,7 +155,7 @@ struct record_free {
     uint64_t time_ns;
     uint64_t kind;
     uint64_t code_bytes;
-    uint64_t creator; // these three repeat the compilation's
+    uint64_t creator; // this and the next two fields repeat the compilation's
     uint64_t epoch;
     uint64_t address;
 };

@@ -1,4 +1,5 @@
-// What a set of compilations cost.
+// What a set of compilations cost, and the rules for which compilations count. These functions keep
+// no state, and any thread may call them.
 #pragma once
 
 #include "base/clock.h"
@@ -18,7 +19,8 @@ static inline bool compilation_is_timed(const struct record_compilation *compila
     return compilation->status != STATUS_UNFINISHED && !(compilation->flags & COMPILED_UNTIMED);
 }
 
-// An ordinary method of the first minute. What has a creator is charged to that.
+// Start-up is the ordinary methods that are compiled in the first minute. A method that has a
+// creator is charged to that creator instead.
 static inline bool compilation_is_startup(const struct record_compilation *compilation)
 {
     return compilation->kind == KIND_METHOD && compilation->origin != ORIGIN_AGENT &&

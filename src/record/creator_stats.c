@@ -59,7 +59,9 @@ void creator_stats_add_method(struct creator_stats *stats,
     stats->hashed_methods++;
     sketch_add(&stats->bodies, compilation->body);
     sketch_add(&stats->shapes, compilation->shape);
-    // Records come in the order of ending, and no method sets off the compilation of its own twin.
+    // Records come in the order of ending, so this compilation overlapped the previous one if it
+    // started before that ended. It then ran on another thread, because compiling a method never
+    // causes the compilation of an identical one.
     stats->simultaneous +=
         compilation->body == stats->latest_body && compilation->start_ns < stats->latest_end_ns;
     stats->latest_body = compilation->body;

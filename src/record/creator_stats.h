@@ -1,4 +1,8 @@
-// What one creator has made. An account has a fixed size and no pointers, and accounts add up.
+// What one creator has made. A creator is the stack that constructed a dynamic method, or that made
+// or loaded a module.
+//
+// The stats have a fixed size and hold no pointers, so they can be copied, and those of several
+// creators can be added up. They are not thread-safe.
 #pragma once
 
 #include "record/population.h"
@@ -9,15 +13,15 @@ enum {
     CREATOR_PATTERN_SIZE = 96
 };
 
-// The compilation with the most of something.
+// The compilation that has the most of something, such as time or code, and how much that is.
 struct extreme {
     uint64_t id;
     uint64_t amount;
 };
 
-// Zeroed memory is an empty account. Times and ids are those of the process.
+// Zeroed memory is empty stats. Times and ids are the process's own, not the recording's.
 struct creator_stats {
-    // Every finished compilation of its methods, at any tier.
+    // These cover every finished compilation of the creator's methods, at any tier.
     uint64_t compilations;
     uint64_t jit_ns;
     uint64_t code_bytes;
@@ -26,28 +30,29 @@ struct creator_stats {
     uint64_t by_first_use; // with COMPILED_CREATOR_IS_FIRST_USE
 
     struct population methods; // each counted once, when it first got code
-    uint64_t loaded_methods;   // those of them that came in a finished assembly
-    uint64_t hashed_methods;   // those of them that are in the sketches
+    uint64_t loaded_methods;   // methods that came from a finished assembly, not emitted
+    uint64_t hashed_methods;   // methods that are in the two sketches
     struct sketch bodies;
     struct sketch shapes;
 
     struct population modules;
     uint64_t permanent_modules;  // not collectible
-    uint64_t module_names;       // each name sets one of the bits
+    uint64_t module_names;       // a bit set, in which the hash of each name sets one bit
     uint64_t newest_unloaded;    // a module's id
     uint64_t oldest_live_module; // of the collectible ones, as of ledger_settle
 
-    uint64_t example; // a late compilation, which is the likeliest to live
+    uint64_t example; // the id of a late compilation, whose code most likely still lives
     uint64_t first_failed;
     struct extreme slowest;
     struct extreme largest;
 
-    uint64_t simultaneous; // compiled while another thread compiled the same body
+    uint64_t simultaneous; // methods compiled while another thread compiled the same body
     uint64_t latest_body;
     uint64_t latest_end_ns;
 
     bool has_other_patterns;
-    char pattern[CREATOR_PATTERN_SIZE]; // terminated; a longer one is cut, and ends in "..."
+    // The first regex pattern, with a terminator. One that is too long is cut, and ends in "...".
+    char pattern[CREATOR_PATTERN_SIZE];
 };
 
 // Adds the cost of a compilation, whatever became of it.

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-    LEAST_READAHEAD = 4 << 20, // less does not repay a thread and its memory
+    LEAST_READAHEAD = 4 << 20, // fewer bytes do not repay a thread and its memory
     READAHEAD_RETRY = 1 << 20
 };
 
@@ -21,9 +21,9 @@ struct cursor {
     bool has_owner;
     enum cursor_bodies keep;
     struct scanner scanner;
-    uint64_t segment;       // the number of the one being read
-    struct buffer listing;  // the numbers of later ones
-    struct reader upcoming; // those in `listing` that were not yet begun
+    uint64_t segment;       // the number of the segment being read
+    struct buffer listing;  // the numbers of later segments
+    struct reader upcoming; // the numbers in `listing` that were not yet begun
     struct map images;
     struct map functions;
     struct map stacks;
@@ -36,13 +36,13 @@ struct cursor {
     struct cursor_health health;
     struct running_totals totals;
     struct running_totals missed;
-    uint64_t damage_made_up; // the torn segments and damaged bytes at the latest checkpoint
-    bool has_skipped;        // a segment that could not be opened
-    bool lacks_records;      // a checkpoint counted more than was read, and no fault explains it
-    uint64_t sealed_segment; // the last one that the seal lists, or 0
-    uint64_t earlier_bytes;  // of the segments before this one
-    uint64_t segments_not_found; // at the end, going by the seal
-    bool is_hurried;
+    uint64_t damage_at_checkpoint; // torn segments plus damaged bytes, at the latest checkpoint
+    bool has_skipped;              // a segment could not be opened
+    bool lacks_records;            // a checkpoint counted more than was read, for no known reason
+    uint64_t sealed_segment;       // the last segment that the seal lists, or 0
+    uint64_t earlier_bytes;        // of the segments before this one
+    uint64_t segments_not_found;   // listed in the seal, but missing at the end
+    bool may_read_ahead;
     bool is_reading_ahead;
     struct readahead *ahead;
     uint64_t tried_ahead_at; // a position in this segment, or 0
@@ -87,10 +87,10 @@ void cursor_ignore(struct cursor *cursor, record_mask types)
 
 void cursor_hurry(struct cursor *cursor)
 {
-    cursor->is_hurried = true;
+    cursor->may_read_ahead = true;
 }
 
-// One allocation: the record, then the encoding that its spans point into.
+// The copy is one allocation: the record, followed by the encoded bytes that its spans point into.
 static struct record *copy_record(const struct record *record)
 {
     uint8_t storage[512];
@@ -106,7 +106,7 @@ static struct record *copy_record(const struct record *record)
     return copy;
 }
 
-// The first record for a key stands, so pointers to it stay valid.
+// A later record for the same key is ignored, so that pointers to the first stay valid.
 static void keep(struct cursor *cursor, struct map *map, uint64_t key, const struct record *record)
 {
     if (!key || map_find(map, key))
@@ -118,8 +118,8 @@ static void keep(struct cursor *cursor, struct map *map, uint64_t key, const str
     }
 }
 
-// False if the compilation is held back.
-static bool absorb_compilation(struct cursor *cursor, const struct record *record)
+// Returns false if the compilation is unfinished, and so is held back.
+static bool apply_compilation(struct cursor *cursor, const struct record *record)
 {
     const struct record_compilation *compilation = &record->compilation;
     if (cursor->unfinished.count)
@@ -133,7 +133,8 @@ static bool absorb_compilation(struct cursor *cursor, const struct record *recor
     return false;
 }
 
-// Those that finished unseen are in the checkpoint's totals.
+// Replaces the unfinished compilations with the checkpoint's list. Any that finished in records
+// that were not read are already in the checkpoint's totals.
 static void renew_unfinished(struct cursor *cursor, struct span records)
 {
     map_free_with_values(&cursor->unfinished);
@@ -149,14 +150,14 @@ static bool counts_more(const struct running_totals *a, const struct running_tot
            a->module_loads > b->module_loads || a->module_unloads > b->module_unloads;
 }
 
-// False if it tells nothing new.
-static bool absorb_checkpoint(struct cursor *cursor, const struct record_checkpoint *checkpoint)
+// Returns false if every earlier record was read, so that the checkpoint tells nothing new.
+static bool apply_checkpoint(struct cursor *cursor, const struct record_checkpoint *checkpoint)
 {
     uint64_t damage = cursor->health.torn_segments + cursor->scanner.faults.damaged_bytes;
     struct running_totals totals = {0};
     running_totals_fields(&(struct codec){.in = reader_of(checkpoint->totals)}, &totals);
     if (!cursor->health.missing_segments && !cursor->has_skipped &&
-        damage == cursor->damage_made_up) {
+        damage == cursor->damage_at_checkpoint) {
         cursor->lacks_records |= counts_more(&totals, &cursor->totals);
         return false;
     }
@@ -164,21 +165,21 @@ static bool absorb_checkpoint(struct cursor *cursor, const struct record_checkpo
     cursor->totals = totals;
     cursor->health.missing_segments = 0;
     cursor->has_skipped = false;
-    cursor->damage_made_up = damage;
+    cursor->damage_at_checkpoint = damage;
     renew_unfinished(cursor, checkpoint->unfinished);
     return true;
 }
 
-// False if the record is held back.
-static bool absorb(struct cursor *cursor, const struct record *record)
+// Updates the cursor's own state. Returns false if the record is not to be given to the caller.
+static bool apply(struct cursor *cursor, const struct record *record)
 {
     cursor->health.records++;
     running_totals_apply(&cursor->totals, record);
     switch (record->type) {
     case RECORD_CHECKPOINT:
-        return absorb_checkpoint(cursor, &record->checkpoint);
+        return apply_checkpoint(cursor, &record->checkpoint);
     case RECORD_COMPILATION:
-        return absorb_compilation(cursor, record);
+        return apply_compilation(cursor, record);
     case RECORD_IMAGE:
         keep(cursor, &cursor->images, record->image.id, record);
         break;
@@ -201,7 +202,8 @@ static bool absorb(struct cursor *cursor, const struct record *record)
     return true;
 }
 
-// An empty file does not yet say whose it is. It may be a copy that is just arriving.
+// An empty file does not yet say which process it belongs to, and may be a stray copy that is just
+// arriving. So an empty last segment is left for the next listing.
 static void put_off_empty_segment(struct cursor *cursor)
 {
     size_t count = cursor->listing.size / sizeof(uint64_t);
@@ -234,7 +236,8 @@ static bool list_later_segments(struct cursor *cursor)
     return reader_left(&cursor->upcoming) > 0;
 }
 
-// The size cap drops the oldest segment first, so it leaves no gap after one that still exists.
+// The size cap drops the oldest segment first. So if the segment before a gap still exists, the
+// size cap did not cause that gap.
 static bool segment_still_exists(const struct scanner *scanner)
 {
     struct stat status;
@@ -291,7 +294,7 @@ static bool next_in_segment(struct cursor *cursor, struct record *record)
     }
     if (!scanner_next(scanner, record))
         return false;
-    if (cursor->is_hurried &&
+    if (cursor->may_read_ahead &&
         (!cursor->tried_ahead_at || scanner->position >= cursor->tried_ahead_at + READAHEAD_RETRY))
         try_reading_ahead(cursor);
     return true;
@@ -299,11 +302,11 @@ static bool next_in_segment(struct cursor *cursor, struct record *record)
 
 bool cursor_poll(struct cursor *cursor, struct record *record)
 {
-    // A segment is left only when its end was met after a later one was listed: until then the
-    // writer may have been adding to it.
+    // The cursor leaves a segment only when it meets that segment's end after a later one was
+    // listed. Until then, the writer may still have been adding to it.
     while (!cursor->health.out_of_memory) {
         if (next_in_segment(cursor, record)) {
-            if (absorb(cursor, record))
+            if (apply(cursor, record))
                 return true;
         } else if (reader_left(&cursor->upcoming)) {
             begin_next_segment(cursor);
@@ -350,7 +353,8 @@ struct cursor_health cursor_health(const struct cursor *cursor)
     health.ends_torn = scanner_is_torn(&cursor->scanner);
     health.torn_segments += health.ends_torn;
     health.missing_segments += cursor->segments_not_found;
-    // A checkpoint also counts what the agent failed to write.
+    // A checkpoint also counts the records that the agent failed to write, so missing records prove
+    // a cut only if no loss was reported.
     health.is_cut |=
         cursor->lacks_records && !health.loss.compilations && !health.loss.other_records;
     return health;

@@ -1,4 +1,7 @@
 // Streams the records of one process across its segments, also while they are being written.
+//
+// A cursor belongs to one thread at a time. It owns the records and definitions that it hands out,
+// and each function says how long they stay valid.
 #pragma once
 
 #include "record/cursor_health.h"
@@ -11,32 +14,36 @@ enum cursor_bodies {
     CURSOR_KEEP_BODIES
 };
 
-// NULL when memory runs out.
+// Copies the path. Returns NULL when memory runs out.
 struct cursor *cursor_open(const char *process_folder, enum cursor_bodies bodies);
 void cursor_close(struct cursor *cursor);
-// From now on, it steps over these types, a union of RECORDS_OF. Without compilations and frees,
+// Makes the cursor skip these types from now on. If compilations or frees are skipped,
 // cursor_missed and the health's `is_cut` mean nothing.
 void cursor_ignore(struct cursor *cursor, record_mask types);
-// Lets it use a second thread on large segments. For a caller that reads on without pausing.
+// Lets the cursor decode large segments ahead on a second thread. This suits a caller that reads to
+// the end without pausing.
 void cursor_hurry(struct cursor *cursor);
 
-// The next record that has been written, but never an unfinished compilation, which a later record
-// may yet replace. False at the present end; call it again to follow a growing recording. The
-// record's spans last until the next call.
+// Gives the next record that has been written. It holds back unfinished compilations, because a
+// later record may yet replace them. Returns false at the present end; call it again to follow a
+// growing recording. The record's spans are valid until the next call.
 bool cursor_poll(struct cursor *cursor, struct record *record);
-// Reads to the present end, and then yields the compilations that are still unfinished.
+// Like cursor_poll, for a caller that reads only once. After the present end, it gives the
+// compilations that are still unfinished.
 bool cursor_next(struct cursor *cursor, struct record *record);
 
-// A checkpoint is yielded only if something before it was not read. This is what it adds to the
-// totals of the records and checkpoints that were yielded before it.
+// The cursor gives a checkpoint only if some earlier records could not be read. This returns what
+// that checkpoint adds to the totals of all the records and checkpoints that were given before it.
 const struct running_totals *cursor_missed(const struct cursor *cursor);
 
 struct cursor_health cursor_health(const struct cursor *cursor);
 uint64_t cursor_bytes_read(const struct cursor *cursor);
 
-// Definitions last until the cursor is closed. NULL for id 0, or if the definition was lost.
+// These definitions are valid until the cursor is closed. Each function returns NULL for id 0, or
+// if the definition was lost.
 const struct record_image *cursor_image(const struct cursor *cursor, uint64_t id);
 const struct record_function *cursor_function(const struct cursor *cursor, uint64_t id);
 const struct record_stack *cursor_stack(const struct cursor *cursor, uint64_t id);
-// The body of the compilation just yielded, given CURSOR_KEEP_BODIES; it lasts as long as that.
+// The body of the compilation that was just given, and valid as long as that record. This needs
+// CURSOR_KEEP_BODIES.
 const struct record_body *cursor_body(const struct cursor *cursor, uint64_t hash);

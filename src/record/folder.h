@@ -1,4 +1,6 @@
-// The names and files inside a recording's folders.
+// Parses the names in a recording's folders, and lists and opens a process's segments.
+//
+// The caller closes the descriptors that it is given. Any thread may call these functions.
 #pragma once
 
 #include "base/buffer.h"
@@ -31,9 +33,9 @@ int folder_list_segments(const char *folder, uint64_t after, struct buffer *numb
 // and is not opened. Returns -1 and sets errno on failure.
 int folder_open_file(const char *folder, const char *name);
 int folder_open_segment(const char *folder, uint64_t number);
-// Sets errno if it fails.
+// Gives the segment's size in bytes. Sets errno if it fails.
 bool folder_measure_segment(const char *folder, uint64_t number, uint64_t *size);
 
-// Reads the label from an open segment's first bytes, without checking them for damage. False if
-// they do not start a process record.
+// Reads the label from an open segment's first bytes, without checking them for damage. Returns
+// false if the segment does not start with a process record.
 bool folder_peek_label(int segment, struct segment_label *label);

@@ -1,4 +1,4 @@
-// The frames of a stack record.
+// Writes and reads the frames of a stack record. Any thread may call these functions.
 #pragma once
 
 #include "base/buffer.h"
@@ -6,7 +6,7 @@
 
 #define IL_OFFSET_UNKNOWN UINT32_MAX
 
-// The agent writes no more, and readers take no more.
+// The agent writes no more frames than this for one stack, and readers take no more.
 enum {
     STACK_MOST_FRAMES = 256
 };
@@ -14,8 +14,8 @@ enum {
 struct stack_frame {
     uint64_t function;
     uint32_t il_offset;
-    // It ran a later tier of its method, where callees may have been inlined or tail-called out
-    // of the stack and the offset is less exact.
+    // The frame ran a later tier of its method. Inlining and tail calls may then have removed its
+    // callees from the stack, and the offset is less exact.
     bool recompiled;
 };
 

@@ -1,4 +1,4 @@
-// The files of a recording:
+// The names of a recording's files, and the constants of their headers:
 //
 //   RECORDING/
 //     jitledger.txt          marks the folder as a recording, even before any process has started
@@ -7,6 +7,7 @@
 //       00000001.seg ...     SEGMENT_MAGIC, a 32-bit FORMAT_VERSION, then records
 //       status               one loss record, then zeros. It is made at the start and overwritten
 //                            in place, so it can be written when the disk is full
+//       seal                   the segments and their sizes when the process ended; see seal.h
 //       sources                like a segment; line and project records that the CLI adds
 #pragma once
 
@@ -17,7 +18,7 @@
 #define SOURCES_FILE "sources"
 #define DROPPED_FILE "dropped"
 #define SEGMENT_MAGIC "JITLEDGR"
-// A process starts after 2001, which tells its folder from one named like "2024-05".
+// Every process starts after 2001. That tells a process's folder from one named like "2024-05".
 #define EARLIEST_START_NS 1000000000000000000U
 
 enum {

@@ -23,7 +23,8 @@ static void *find_or_add(struct map *map, uint64_t key, size_t size)
     return NULL;
 }
 
-// An id that has no key can come only from damage, and counts as unknown.
+// A map has no key 0, so keys are ids plus one. The id UINT64_MAX can come only from damage, and
+// counts as the unknown creator.
 static uint64_t key_of(uint64_t creator)
 {
     return creator == UINT64_MAX ? 1 : creator + 1;
@@ -153,7 +154,7 @@ static void apply_collected(struct ledger_clock *clock, const struct record_coll
         clock->finalized_epoch = collected->epoch;
     if (collected->epoch <= clock->ended_epoch)
         return;
-    // Collections that overlap end together.
+    // The epoch can advance by more than one, because collections that overlap end together.
     for (uint64_t i = 0; i < LEDGER_COLLECTIONS && i < collected->epoch - clock->ended_epoch; i++) {
         memmove(clock->ended_ns + 1, clock->ended_ns, sizeof clock->ended_ns - sizeof(uint64_t));
         clock->ended_ns[0] = collected->time_ns;

@@ -1,7 +1,10 @@
-// The accounts of one process's generated code, by the stack that created it.
+// The ledger of one process: the stats of its generated code, by the stack that created that code.
+// The agent and the readers keep it by the same rules, so that a reader can go on from a
+// checkpoint.
 //
-// Its size follows the number of creators and of live collectible modules, and not the number of
-// records. Times are those of the process.
+// Its size follows the number of creators and of live collectible modules, not the number of
+// records. Times are the process's own. The ledger owns its entries, keeps no pointer to a record,
+// and is not thread-safe.
 #pragma once
 
 #include "base/map.h"
@@ -14,27 +17,28 @@ enum {
 struct ledger_clock {
     uint64_t now_ns;
     uint64_t ended_epoch;                  // full collections that have ended
-    uint64_t ended_ns[LEDGER_COLLECTIONS]; // of the latest, newest first; 0 if not seen
-    uint64_t finalized_epoch;              // the latest whose finalizers were seen to finish
+    uint64_t ended_ns[LEDGER_COLLECTIONS]; // when the latest ones ended, newest first; 0 if unseen
+    uint64_t finalized_epoch;              // the latest epoch whose finalizers were seen to finish
 };
 
-// Its methods live and die with it, so they are all booked under its epoch.
+// A collectible module that is still loaded. Its methods are freed together with it, so they all
+// count as made in the module's epoch.
 struct live_module {
     uint64_t creator;
     uint64_t epoch;
     uint64_t code_bytes;
     uint32_t methods;
-    bool is_counted; // its load was applied
+    bool is_counted; // the ledger has seen its load record
 };
 
 // Zeroed memory is an empty ledger.
 struct ledger {
     struct ledger_clock clock;
-    struct map creators;          // by creator, plus one
-    struct map modules;           // the collectible ones that live, by id
-    struct creator_stats *latest; // the one last opened, which the next record is likely to need
+    struct map creators;          // struct creator_stats, by the creator's id plus one
+    struct map modules;           // struct live_module, by the module's id
+    struct creator_stats *latest; // a cache: the next record probably has the same creator
     uint64_t latest_creator;
-    uint64_t most_creators; // past it, new creators count as unknown; 0 for no limit
+    uint64_t most_creators; // beyond this, new creators count as unknown; 0 for no limit
 };
 
 static inline bool ledger_is_full(const struct ledger *ledger)
@@ -46,11 +50,13 @@ void ledger_free(struct ledger *ledger);
 
 // Whether the compilation is charged to its creator.
 bool ledger_counts(const struct record_compilation *compilation);
-// Takes any record. `image` is that of a compilation or a module, or NULL if it is unknown. False
-// when memory runs out: the record is then left out, and the ledger is still sound.
+// Applies a record of any type. `image` is the compilation's or the module's, or NULL if it is
+// unknown. Returns false when memory runs out; the record is then left out, and the ledger is still
+// consistent.
 bool ledger_apply(struct ledger *ledger, const struct record *record,
                   const struct record_image *image);
-// Brings the clock, and each account's `oldest_live_module`, up to date. Call it before judging.
+// Brings the clock and each creator's `oldest_live_module` up to date. Call it before drawing
+// conclusions from the stats.
 void ledger_settle(struct ledger *ledger, uint64_t now_ns);
 
 struct ledger_entry {
@@ -59,5 +65,5 @@ struct ledger_entry {
     const struct map_slot *slot;
 };
 
-// Iterates in no particular order, from a zeroed entry.
+// Iterates in no particular order. Start with a zeroed entry.
 bool ledger_next(const struct ledger *ledger, struct ledger_entry *entry);

@@ -19,12 +19,13 @@ static inline void record_collection_fields(struct codec *c, struct record_colle
     codec_number(c, &r->pause_ns);
 }
 
-// A full collection has ended. One that began before the finalizers had run since the last does not
-// count, here or in any epoch. What was made at epoch E has now been through `epoch` - E of them.
+// A full collection has ended. A collection that began before the finalizers of the previous one
+// had run does not count, neither here nor in any epoch. Something that was made at epoch E has now
+// been through `epoch` - E collections.
 struct record_collected {
     uint64_t time_ns;
     uint64_t epoch;        // full collections so far
-    uint64_t is_finalized; // a second record of that epoch: its finalizers have run
+    uint64_t is_finalized; // 1 in a second record for that epoch, once its finalizers have run
 };
 
 static inline void record_collected_fields(struct codec *c, struct record_collected *r)

@@ -21,7 +21,7 @@ struct record_image {
     struct span mvid;     // empty if emitted
     struct span pdb_id;   // the 20 bytes that its portable PDB must have; or empty
     struct span pdb_path; // where the compiler wrote that PDB
-    struct span sha256;   // of the bytes that it was loaded from: 32 bytes, or empty if unknown
+    struct span sha256;   // of the bytes that it was loaded from; empty if unknown, else 32 bytes
     uint64_t size;        // of those bytes; 0 if unknown
 };
 
@@ -81,7 +81,7 @@ struct record_module_unload {
     uint64_t time_ns;
     uint64_t method_bytes; // freed code of KIND_METHOD
     uint64_t stub_bytes;   // freed code of KIND_STUB
-    uint64_t creator;      // these two repeat the load's
+    uint64_t creator;      // this and `epoch` repeat the load's
     uint64_t epoch;
 };
 
@@ -96,7 +96,8 @@ static inline void record_module_unload_fields(struct codec *c, struct record_mo
     codec_number(c, &r->epoch);
 }
 
-// An assembly that the program's deps.json lists as one of its own projects.
+// An assembly that the program's deps.json lists as one of its own projects. The CLI adds these
+// records to a process's SOURCES_FILE, so that the recording reads alike on another machine.
 struct record_project {
     struct span assembly;
 };

@@ -6,7 +6,8 @@
 
 #include <unistd.h>
 
-// Checking a label for damage takes a long read, so one that is as expected is simply believed.
+// Checking a label for damage takes a long read, so it is done only if the label is not the
+// expected one.
 static bool read_label(const char *folder, struct segment_label expected,
                        struct segment_label *label)
 {
@@ -80,7 +81,8 @@ int owner_list_segments(const char *folder, struct process_id owner, uint64_t af
         struct segment_label label;
         bool has_label = read_label(folder, (struct segment_label){list[i], owner}, &label);
         bool is_own = has_label && process_id_equals(label.process, owner);
-        // If all that is left of a process has the wrong number, it was renamed and is no copy.
+        // If the only segment left of a process has the wrong number, it was renamed and is not a
+        // copy.
         bool is_proper = is_own && (label.number == list[i] || (!has_proper && i + 1 == count));
         has_proper |= is_proper;
         if (is_proper || !has_label)

@@ -1,7 +1,8 @@
-// Whose records a process's folder holds, and which of its segments do not belong there.
+// Finds out which process a folder's records belong to, and which of its segments are strays.
 //
-// A stray is a segment whose first record names another process or another number than its file
-// does: someone copied it there. Reading it would count things twice, or mix two processes' ids.
+// A stray is a segment whose first record names another process than the folder's, or another
+// number than its file name: someone copied it there. Reading it would count things twice, or mix
+// two processes' ids. These functions keep no state, and any thread may call them.
 #pragma once
 
 #include "record/folder.h"
@@ -9,15 +10,16 @@
 // Zeroed memory means none.
 struct strays {
     uint64_t count;
-    uint64_t first; // its number
+    uint64_t first; // the number of the first stray
 };
 
-// The process in the folder's name, if a segment agrees; else the one in its seal; else that of its
-// first segment. False if nothing in the folder tells, as when it has only just been made.
+// The owner is the process in the folder's name, if a segment agrees. Otherwise it is the process
+// in the seal, or else that of the first segment. Returns false if nothing in the folder tells, as
+// when the folder has only just been made.
 bool owner_find(const char *folder, struct process_id *owner);
 
-// Like folder_list_segments, but leaves the strays out, and counts those into `strays`. A segment
-// whose first record is damaged gets the benefit of the doubt.
+// Like folder_list_segments, but leaves the strays out and counts them in `strays`. A segment whose
+// first record is damaged is not taken for a stray.
 int owner_list_segments(const char *folder, struct process_id owner, uint64_t after,
                         struct buffer *numbers, struct strays *strays);
 // Whether this one segment is a stray.

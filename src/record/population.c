@@ -16,10 +16,11 @@ static uint64_t greatest(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
-// Buckets are aligned powers of two, so that each lies wholly within one of any wider range.
+// Returns the base-2 logarithm of a bucket's width. Buckets are aligned powers of two, so that each
+// lies wholly within one bucket when they are widened.
 static unsigned shift_of(const struct population *population)
 {
-    // No lesser shift can do, so the loop turns once at most.
+    // The first guess is never too large, and the loop raises it once at most.
     uint64_t buckets = (population->last_ns - population->first_ns) / POPULATION_BUCKETS;
     unsigned shift = buckets >> LEAST_SHIFT ? 64 - (unsigned)__builtin_clzll(buckets) : LEAST_SHIFT;
     while ((population->last_ns >> shift) - (population->first_ns >> shift) >= POPULATION_BUCKETS)
@@ -42,7 +43,8 @@ static void add_growth(struct population *sum, const struct population *part)
             grow(sum, to, ((part->first_ns >> from) + i) << from, part->growth[i]);
 }
 
-// It is rare, and kept apart so that the usual case needs no room for a copy.
+// Widens the range of the buckets to include the time. This is rare, and is not inlined, so that
+// the usual case needs no stack space for the copy.
 __attribute__((noinline)) static void stretch(struct population *population, uint64_t time_ns)
 {
     struct population before = *population;
@@ -52,7 +54,7 @@ __attribute__((noinline)) static void stretch(struct population *population, uin
     add_growth(population, &before);
 }
 
-// Returns the shift that then holds.
+// Makes sure that a bucket covers the time, and returns the resulting shift.
 static inline unsigned cover_time(struct population *population, uint64_t time_ns)
 {
     if (!population->made)
@@ -152,8 +154,9 @@ uint64_t population_born_by(const struct population *population, uint64_t epoch)
     return count;
 }
 
-// What was there before an attach counts as made at 0. A few that join it later, such as one that
-// was being compiled just then, must not make it all look new.
+// What existed before an attach counts as made at time 0. A few things may be added later, such as
+// a method that was being compiled just then, and those must not make the whole population look
+// new.
 static bool is_mostly_from_before_attach(const struct population *population)
 {
     uint64_t joined_later = 0;

@@ -1,5 +1,5 @@
 // The records of probes. A *set* is the probes of one request. A *probe* is one method definition,
-// and keeps its id in every set.
+// and keeps its id in every set. "record/records.h" has the conventions for all records.
 #pragma once
 
 #include "base/codec.h"
@@ -10,26 +10,26 @@ enum probe_state {
     PROBE_APPLIED,
     PROBE_REFUSED, // foreseen by the agent
     PROBE_FAILED,  // reported by the runtime
-    PROBE_UNKNOWN, // never written: a reader's word for a pending one whose process died
+    PROBE_UNKNOWN, // never written; readers use it for a pending probe whose process died
     PROBE_STATE_COUNT
 };
 
 // Why a probe was refused or failed.
 enum probe_cause {
     CAUSE_NONE,
-    CAUSE_STATUS, // the status says it all
+    CAUSE_STATUS, // the record's `status` is the only explanation
     CAUSE_ABSTRACT,
     CAUSE_PINVOKE,
     CAUSE_RUNTIME_PROVIDED, // an internal call, a delegate's Invoke, an unsafe accessor
     CAUSE_INTRINSIC,
     CAUSE_VARIABLE_ARGUMENTS,
     CAUSE_AGENT_HOOK,
-    CAUSE_STATE_MACHINE,     // the MoveNext of an async method, which is probed through that
+    CAUSE_STATE_MACHINE,     // an async method's MoveNext; probe the async method instead
     CAUSE_NOTIFICATION_ONLY, // another profiler holds the slot
     CAUSE_REWRITE,           // the rewritten IL failed the agent's own check; see `detail`
     CAUSE_JIT_REJECTED,      // the JIT threw on the rewritten method, which was then reverted
     CAUSE_PATCHED,           // another library has detoured the method's code
-    CAUSE_DEEP,              // it was taken out of a deep recursion, to spare the stack
+    CAUSE_DEEP,              // the probe was removed from a deep recursion, to spare the stack
     CAUSE_COUNT
 };
 
@@ -42,7 +42,7 @@ enum probe_timing {
     TIMING_COUNT
 };
 
-// Calls that the figures may lack.
+// Why the figures of a probed method may lack some calls. "It" is that method.
 enum probe_gap {
     GAP_ALREADY_RUNNING = 1 << 0,  // it can be inlined, and code that began earlier may hold a copy
     GAP_GENERATED_CALLER = 1 << 1, // it is inlined into dynamic or collectible code
@@ -111,8 +111,8 @@ enum probe_set_phase {
     SET_PHASE_COUNT
 };
 
-// Follows the records of the set's probes, when they have been placed and when they have ended.
-// One with a `total` only tells how far the placing or the removal has come.
+// Follows the records of the set's probes, once when they have been placed and once when they have
+// ended. A record with a `total` only reports the progress of placing or removing them.
 struct record_probe_set {
     uint64_t set;
     uint64_t time_ns;
@@ -134,7 +134,7 @@ static inline void record_probe_set_fields(struct codec *c, struct record_probe_
     codec_number(c, &r->slower_than_ns);
     codec_number(c, &r->left_out);
     codec_bytes(c, &r->patterns);
-    // Only a record of progress has the rest.
+    // Only a record of progress has the remaining fields.
     if (c->out && !r->total)
         return;
     codec_number(c, &r->done);
@@ -142,7 +142,8 @@ static inline void record_probe_set_fields(struct codec *c, struct record_probe_
     codec_number(c, &r->is_removing);
 }
 
-// Every ReJITError, and each instantiation that the runtime passes over in silence.
+// Written for every ReJITError callback, and for each instantiation that the runtime skips without
+// reporting an error.
 struct record_rejit_error {
     uint64_t time_ns;
     uint64_t probe; // 0 if it is about no probe
@@ -188,7 +189,7 @@ static inline void slow_argument_fields(struct codec *c, struct slow_argument *r
     codec_bytes(c, &r->text);
 }
 
-// Written when its set ends.
+// A call that took longer than its set's `slower_than_ns`. It is written when the set ends.
 struct record_slow_call {
     uint64_t set;
     uint64_t probe;

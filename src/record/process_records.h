@@ -21,12 +21,12 @@ enum {
     FIRST_RELEASE_PAGE_BYTES = 4096,
 };
 
-// Opens every segment.
+// The first record of every segment.
 struct record_process {
     uint64_t segment;
     uint64_t pid;
     uint64_t started_unix_ns;
-    uint64_t features;   // those asked for
+    uint64_t features;   // the process_feature bits that were asked for
     struct span runtime; // "10.0.12"
     struct span agent;   // the agent's version
     struct span command; // the arguments, each followed by a zero byte
@@ -51,7 +51,8 @@ static inline void record_process_fields(struct codec *c, struct record_process 
         r->page_bytes = FIRST_RELEASE_PAGE_BYTES;
 }
 
-// Counts run from the start of the process, so the largest seen is the whole loss.
+// Records that the agent could not write. The counts run from the start of the process, so the
+// largest that a reader sees is the whole loss.
 struct record_loss {
     uint64_t time_ns;
     uint64_t compilations;
@@ -67,7 +68,8 @@ static inline void record_loss_fields(struct codec *c, struct record_loss *r)
     codec_number(c, &r->error);
 }
 
-// The runtime began an orderly shutdown, and records may follow; or the last client left.
+// Either the runtime began an orderly shutdown, and more records may follow; or the last client of
+// an attach left.
 struct record_end {
     uint64_t time_ns;
     uint64_t is_detached;
@@ -84,7 +86,7 @@ struct record_notice {
     uint64_t time_ns;
     uint64_t features_off;
     struct span text;
-    uint64_t is_aside; // the accounts lack nothing for it
+    uint64_t is_aside; // 1 if no figure is incomplete because of it
 };
 
 static inline void record_notice_fields(struct codec *c, struct record_notice *r)
@@ -108,11 +110,11 @@ static inline void record_dropped_fields(struct codec *c, struct record_dropped 
 }
 
 enum checkpoint_flag {
-    CHECKPOINT_FOLDED = 1 << 0,     // the ledger is full, and books new creators as unknown
-    CHECKPOINT_INCOMPLETE = 1 << 1, // memory ran out, so all but the totals may lack something
+    CHECKPOINT_FOLDED = 1 << 0,     // the ledger is full, and counts new creators as unknown
+    CHECKPOINT_INCOMPLETE = 1 << 1, // memory ran out, so only the totals are sure to be whole
 };
 
-// The sum of all that came before this segment. See checkpoint.h and checkpoint_totals.h.
+// The sum of all that came before this segment. See checkpoint.h and running_totals.h.
 struct record_checkpoint {
     uint64_t time_ns;
     uint64_t flags;
@@ -120,7 +122,7 @@ struct record_checkpoint {
     struct span totals;
     struct span ledger;
     struct span startup;
-    struct span unfinished; // these two are whole records, one after the other
+    struct span unfinished; // this and `notices` hold whole records, one after the other
     struct span notices;
 };
 

@@ -17,10 +17,10 @@ struct batch {
     size_t count;
 };
 
-// The batches form a ring. Those from `used` up to `filled` are the caller's, the rest the
-// thread's.
+// The batches form a ring. Those from `used` up to `filled` belong to the caller's thread, and the
+// rest to the second thread.
 struct readahead {
-    const struct record *next; // these two are in the batch that the caller holds, if any
+    const struct record *next; // `next` and `end` point into the batch that the caller holds
     const struct record *end;
     struct batch batches[BATCHES];
     pthread_t thread;
@@ -28,7 +28,7 @@ struct readahead {
     record_mask unwanted;
     uint64_t offset;
 
-    pthread_mutex_t lock; // for what follows
+    pthread_mutex_t lock; // guards the fields below
     pthread_cond_t change;
     size_t filled;
     size_t used;
@@ -54,7 +54,8 @@ void readahead_free(struct readahead *ahead)
     free(ahead);
 }
 
-// False if not one record could be passed. One that the batch cuts off is read again for the next.
+// Returns false if no record could be decoded. A record that the end of the batch cuts off is read
+// again for the next batch.
 static bool fill(struct readahead *ahead, struct batch *batch)
 {
     ssize_t length = pread(ahead->file, batch->bytes, BATCH_BYTES, (off_t)ahead->offset);
@@ -97,7 +98,7 @@ bool readahead_start(struct readahead *ahead, int file, uint64_t offset, record_
     ahead->filled = ahead->used = 0;
     ahead->is_over = false;
 
-    // Signals stay with the threads that expect them.
+    // The new thread blocks every signal, so that signals still go to the threads that expect them.
     sigset_t all;
     sigset_t before;
     (void)sigfillset(&all);
@@ -107,7 +108,7 @@ bool readahead_start(struct readahead *ahead, int file, uint64_t offset, record_
     return is_started;
 }
 
-// Gives back the batch in hand, and waits for another. False if none will come.
+// Gives back the caller's batch, and waits for the next. Returns false if none will come.
 static bool change_batch(struct readahead *ahead)
 {
     (void)pthread_mutex_lock(&ahead->lock);

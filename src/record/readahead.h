@@ -1,21 +1,22 @@
-// Reads, checks and decodes a run of sound records on a second thread, while the caller uses them.
+// Reads, checks and decodes records on a second thread, while the caller uses the earlier ones.
 //
-// It stops at whatever is not plain: damage, an unknown type, a very large record, the end of the
-// file. A scanner goes on from there.
+// It stops at anything unusual: damage, an unknown type, a very large record, or the end of the
+// file. A scanner goes on from there. One thread at a time may call these functions.
 #pragma once
 
 #include "record/records.h"
 
 struct readahead;
 
-// NULL when memory runs out.
+// Returns NULL when memory runs out. Stop the readahead before freeing it.
 struct readahead *readahead_new(void);
 void readahead_free(struct readahead *ahead);
 
-// Borrows the descriptor until it is stopped, and steps over the `unwanted` types. False if there
-// is no thread to be had.
+// Starts reading at `offset`, and skips the `unwanted` types. The descriptor is borrowed until
+// readahead_stop. Returns false if no thread can be started.
 bool readahead_start(struct readahead *ahead, int file, uint64_t offset, record_mask unwanted);
-// False at the end of the run. The record's spans last until the next call.
+// Returns false where the second thread stopped. The record's spans are valid until the next call.
 bool readahead_next(struct readahead *ahead, struct record *record);
-// Returns the offset that follows the run, if it was read to its end.
+// Ends the second thread. If readahead_next has returned false, the result is the offset at which a
+// scanner should go on.
 uint64_t readahead_stop(struct readahead *ahead);

@@ -110,7 +110,8 @@ static void listing_place_misnamed(struct listing *listing)
     buffer_free(&listing->misnamed);
 }
 
-// The folder may have been renamed, so its records say whose it is.
+// For a path that names one process's folder. That folder may have been renamed, so the process is
+// taken from its records.
 static void listing_add_lone_process(struct listing *listing, const char *path)
 {
     struct process_id owner = {0};

@@ -1,4 +1,7 @@
-// Finds the processes of a recording. A cursor reads each one's records.
+// Finds the processes of a recording. A cursor then reads each one's records.
+//
+// The struct owns its list of processes until recording_close, and borrows the path. Once it is
+// open, several threads may read it.
 #pragma once
 
 #include "base/error.h"
@@ -12,27 +15,28 @@ struct recorded_process {
     char *folder;
     uint64_t pid;
     uint64_t started_unix_ns;
-    uint64_t ordinal;   // by start time, from 0
-    uint64_t offset_ns; // of its start, from that of the earliest process
+    uint64_t ordinal;   // its position by start time, from 0
+    uint64_t offset_ns; // its start, counted from the start of the earliest process
 };
 
 struct recording {
-    const char *path;                   // the caller's
+    const char *path;
     struct recorded_process *processes; // by start time
     size_t process_count;               // 0 if no process has started recording yet
     uint64_t dropped_processes;         // removed for the size cap; ordinals and times count them
-    // Folders that hold segments and are not read, being copies or having no process's name. Each
-    // name is followed by a zero byte.
+    // The names of folders that hold segments but are not read, because they are copies or are not
+    // named after a process. Each name is followed by a zero byte.
     struct buffer ignored;
-    // One of those is named after a process, and has no seal to show that it never held that one.
+    // An ignored folder is named after a process but holds a copy of another, and has no seal to
+    // show that it never held the named one. So that process may have been lost.
     bool may_lack_process;
 };
 
 // `path` is a recording, or the folder of one of its processes. A failure leaves the recording
 // empty, and safe to close.
 bool recording_open(struct recording *recording, const char *path, struct error *error);
-// The same, for a caller that opens one recording again and again. `checked` starts empty, is the
-// caller's to free, and remembers the folders that need not be looked into again.
+// Like recording_open, for a caller that opens one recording again and again. `checked` remembers
+// the folders that need not be looked into again. It starts empty, and the caller frees it.
 bool recording_reopen(struct recording *recording, const char *path, struct map *checked,
                       struct error *error);
 void recording_close(struct recording *recording);
@@ -42,13 +46,13 @@ static inline struct process_id recording_process_id(const struct recorded_proce
     return (struct process_id){process->pid, process->started_unix_ns};
 }
 
-// An id that is unique in the recording, from one that is unique in the process.
+// Turns an id that is unique in the process into one that is unique in the recording.
 static inline uint64_t recording_id(const struct recorded_process *process, uint64_t id)
 {
     return process->ordinal * UINT64_C(10000000000) + id;
 }
 
-// A time from the start of the recording, from one that counts from the start of the process.
+// Turns a time since the start of the process into a time since the start of the recording.
 static inline uint64_t recording_time(const struct recorded_process *process, uint64_t time_ns)
 {
     return process->offset_ns + time_ns;

@@ -39,7 +39,8 @@ static uint32_t checksum(const uint8_t *data, size_t size)
 
 void record_encode(const struct record *record, struct buffer *out)
 {
-    // The length precedes the payload, so the payload is written past room for the longest prefix.
+    // The payload's length comes before the payload, but is not yet known. So this leaves room for
+    // the longest prefix, and moves the payload up afterwards.
     size_t start = out->size;
     struct record copy = *record;
     (void)buffer_extend(out, LONGEST_PREFIX);

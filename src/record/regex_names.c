@@ -36,7 +36,8 @@ bool name_is_of_regex(struct span name)
 struct span text_before_pattern(struct span text)
 {
     for (size_t start = 0; start < text.size; start++) {
-        // A sentence sets a name off with a space or a quote. After a dot, it is a type's member.
+        // In a sentence, a name follows a space or a quote. After a dot it would be a type's
+        // member.
         if (start && text.data[start - 1] != ' ' && text.data[start - 1] != '\'')
             continue;
         size_t length = compiled_name_length((struct span){text.data + start, text.size - start});

@@ -21,7 +21,8 @@ enum {
     NAME_SIZE = 48
 };
 
-// Where no lock can tell, a process that has been silent for this long has ended.
+// Where no lock tells whether a process runs, it counts as ended once it has written nothing for
+// this long.
 #define SILENCE_NS (60 * NS_PER_SECOND)
 
 // A segment, or a process with its newest segment.
@@ -59,7 +60,8 @@ static const char *segment_name(uint64_t number, char name[NAME_SIZE])
     return name;
 }
 
-// `segment` gets 0 for a file of ours that is no segment.
+// Whether the file is one that jitledger writes. `segment` gets its number, or 0 if it is not a
+// segment.
 static bool is_ours(int folder, const char *name, uint64_t *segment, struct stat *status)
 {
     if (!folder_parse_segment_name(name, segment)) {
@@ -71,8 +73,8 @@ static bool is_ours(int folder, const char *name, uint64_t *segment, struct stat
     return file_describe_at(folder, name, AT_SYMLINK_NOFOLLOW, status) && S_ISREG(status->st_mode);
 }
 
-// A copy that someone put in the folder must not pass for the newest segment, or the one that is
-// being written would be dropped.
+// A copy that someone put in the folder must not pass for the newest segment, or the segment that
+// is being written would be dropped.
 static bool is_stray(int folder, const char *name, const struct item *file)
 {
     int segment = file_above_standard_streams(
@@ -97,7 +99,7 @@ static void count_process(struct usage *usage, struct item process)
     for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
         struct item file = process;
         struct stat status;
-        // An empty segment is just being begun, and the one before it still holds the totals.
+        // An empty segment is just being begun, so the previous segment still holds the totals.
         if (!is_ours(dirfd(folder), entry->d_name, &file.segment, &status) || !status.st_size)
             continue;
         file.bytes = ((uint64_t)status.st_size + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES;
@@ -167,7 +169,7 @@ static void drop_segments(struct usage *usage, uint64_t max_bytes)
         // A seal would go on listing the segment, and readers would take it for lost.
         if (folder >= 0)
             (void)unlinkat(folder, SEAL_FILE, 0);
-        // What someone else has just removed is gone too.
+        // A segment that someone else has just removed counts as dropped too.
         if ((folder >= 0 && unlinkat(folder, segment_name(segments[i].segment, name), 0) == 0) ||
             errno == ENOENT)
             usage->bytes -= segments[i].bytes;
@@ -176,7 +178,8 @@ static void drop_segments(struct usage *usage, uint64_t max_bytes)
     }
 }
 
-// A writer holds a lock on its open segment, which shows in any pid namespace and dies with it.
+// A writer holds a lock on its open segment. A segment without a lock proves nothing if the writer
+// has meanwhile begun the next one.
 static bool has_ended(int folder, const struct item *process)
 {
     char name[NAME_SIZE];
@@ -192,7 +195,7 @@ static bool has_ended(int folder, const struct item *process)
            clock_ns(CLOCK_REALTIME) > process->modified_ns + SILENCE_NS;
 }
 
-// False if the folder stays, as it does when it holds someone else's file.
+// Returns false if the folder stays, as it does when it holds someone else's file.
 static bool remove_if_ended(struct usage *usage, const struct item *process)
 {
     char name[NAME_SIZE];
@@ -217,7 +220,7 @@ static void drop_processes(struct usage *usage, const char *recording, uint64_t 
 {
     struct item *processes = (void *)usage->processes.data;
     size_t count = usage->processes.size / sizeof *processes;
-    // The lock guards the trace. Whoever holds it is doing this same work.
+    // The lock guards DROPPED_FILE. If someone else holds it, that process is doing this same work.
     if (count < 2 || (usage->bytes <= max_bytes && count <= RETENTION_MOST_PROCESSES) ||
         (flock(usage->recording, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK))
         return;
@@ -238,7 +241,8 @@ static void drop_processes(struct usage *usage, const char *recording, uint64_t 
     }
     if (left < count)
         dropped_file_write(usage->recording, &runs, buffer_span(&remaining));
-    // A child that was forked meanwhile shares the descriptor, so closing it would not do.
+    // Closing the descriptor would not release the lock if a child that was forked meanwhile shares
+    // it.
     (void)flock(usage->recording, LOCK_UN);
     buffer_free(&runs);
     buffer_free(&remaining);

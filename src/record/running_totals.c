@@ -8,16 +8,17 @@ union numbers {
 _Static_assert(sizeof(struct running_totals) == 61 * sizeof(uint64_t),
                "The fields travel in their order: add at the end, and describe them in format.md.");
 
-static void add_compilation(struct running_totals *totals, const struct record_compilation *row)
+static void add_compilation(struct running_totals *totals,
+                            const struct record_compilation *compilation)
 {
-    if (row->status == STATUS_UNFINISHED)
+    if (compilation->status == STATUS_UNFINISHED)
         return;
-    struct cost cost = cost_of(row);
-    cost_add(&totals->kinds[row->kind], cost);
-    cost_add(&totals->tiers[row->tier], cost);
-    totals->statuses[row->status]++;
-    totals->origins[row->origin]++;
-    totals->discarded += (row->flags & COMPILED_IN_VAIN) != 0;
+    struct cost cost = cost_of(compilation);
+    cost_add(&totals->kinds[compilation->kind], cost);
+    cost_add(&totals->tiers[compilation->tier], cost);
+    totals->statuses[compilation->status]++;
+    totals->origins[compilation->origin]++;
+    totals->discarded += (compilation->flags & COMPILED_IN_VAIN) != 0;
 }
 
 void running_totals_apply(struct running_totals *totals, const struct record *record)

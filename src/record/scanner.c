@@ -6,9 +6,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-// Damage can claim to be a huge record at every marker byte. Each false claim is paid for from an
-// allowance that progress refills; while it is spent, only small records are believed. So the
-// work is linear in the file's size.
+// In damaged bytes, every marker byte can look like the start of a huge record, and checksumming
+// them all would take quadratic time. So each false record is charged to an allowance, which grows
+// as the scanner advances. While the allowance is used up, only small records are tried. That keeps
+// the work linear in the file's size.
 enum {
     READ_SIZE = 128 * 1024,
     FIRST_ALLOWANCE = 4 * RECORD_MAX_PAYLOAD,
@@ -62,7 +63,7 @@ static void consume_damage(struct scanner *scanner, size_t size)
     consume(scanner, size);
 }
 
-// False if no more bytes came.
+// Returns false if the file has no more bytes.
 static bool read_more(struct scanner *scanner)
 {
     struct span kept = unread(scanner);
@@ -97,7 +98,7 @@ static bool read_header(struct scanner *scanner)
         scanner_stop(scanner);
         return false;
     }
-    // The records after a damaged header vouch for themselves.
+    // Records have checksums of their own, so reading goes on after a damaged header.
     if (is_ours && version == FORMAT_VERSION)
         consume(scanner, SEGMENT_HEADER_SIZE);
     else
@@ -134,8 +135,9 @@ static size_t next_marker(struct span bytes, size_t offset)
     return marker ? (size_t)(marker - bytes.data) : bytes.size;
 }
 
-// A record that runs past the end of the file is still being written, or was cut off, unless a
-// sound one follows its start: then its length is damaged.
+// A record that runs past the end of the file is usually still being written, or was cut off. But
+// if an undamaged record starts inside it, then its length is damaged, and this skips to that
+// record.
 static bool skip_false_length(struct scanner *scanner)
 {
     struct span bytes = unread(scanner);

@@ -1,8 +1,8 @@
-// The file that says how far a process's segments went when it was over.
+// A seal is a file that lists a process's segments and their sizes at the time that it ended.
 //
-// A segment that is cut between two records, or a last one that is gone, looks like the end of a
-// process that was killed. The command that saw the process end leaves a seal, which tells them
-// apart.
+// A segment that is cut between two records, or a last segment that is gone, looks just like the
+// end of a process that was killed. So the command that saw the process end leaves a seal, which
+// tells these cases apart. These functions keep no state, and any thread may call them.
 #pragma once
 
 #include "record/folder.h"
@@ -20,5 +20,6 @@ struct seal_verdict {
 // Appends the seal of the folder as it is now. `segments` holds the uint64_t numbers to cover.
 void seal_encode(const char *folder, struct process_id process, struct span segments,
                  struct buffer *out);
-// False, and a zeroed verdict, if the folder has no sound seal.
+// Compares the folder with its seal. Returns false, with a zeroed verdict, if the seal is missing
+// or damaged.
 bool seal_check(const char *folder, struct seal_verdict *verdict);

@@ -1,4 +1,5 @@
-// Counts distinct hashes in a fixed space, by keeping the smallest.
+// Estimates the number of distinct hashes in a fixed space, by keeping only the smallest ones (a
+// k-minimum-values sketch). A sketch holds no pointers, and is not thread-safe.
 #pragma once
 
 #include <stdbool.h>
@@ -17,5 +18,5 @@ struct sketch {
 
 void sketch_add(struct sketch *sketch, uint64_t hash);
 void sketch_merge(struct sketch *sum, const struct sketch *part);
-// `added` is how many hashes went in, which no estimate exceeds.
+// Returns the number of distinct hashes. `added` is how many were added, which caps the estimate.
 uint64_t sketch_distinct(const struct sketch *sketch, uint64_t added);

@@ -33,7 +33,8 @@ static inline void record_stack_fields(struct codec *c, struct record_stack *r)
     codec_bytes(c, &r->frames);
 }
 
-// The CLI adds these two to a process's SOURCES_FILE, so that it reads alike on another machine.
+// The source line of a frame. The CLI adds these records to a process's SOURCES_FILE, so that the
+// recording reads alike on another machine.
 struct record_line {
     uint64_t function;
     uint64_t il_offset;

@@ -15,8 +15,9 @@ enum {
     FILE_MODE = 0600
 };
 
-// Writes name their offset, which leaves the descriptor's position free to be a mark of ownership.
-// Reading it is far cheaper than fstat, after which the kernel must journal the next write's time.
+// Every write gives its own offset, so the descriptor's position is free to hold this mark, which
+// shows that the descriptor is still the writer's. Reading the position is far cheaper than fstat,
+// after which the kernel must journal the time of the next write.
 #define OWNER_MARK ((off_t)0x7A1D7C53)
 #define INSPECTION_GAP_NS (10 * NS_PER_MS)
 
@@ -60,7 +61,7 @@ static int open_file(struct buffer *path, int flags)
     return file_above_standard_streams(open(buffer_text(path), flags, FILE_MODE));
 }
 
-// Once made, the folder is never made again: whoever deleted it wanted it gone.
+// The folder is made only once. If it is gone later, whoever deleted it wanted it gone.
 static int make_folder(struct writer *writer)
 {
     if (writer->folder_made)

@@ -12,7 +12,7 @@
 
 #include <cmocka.h>
 
-// It holds `outside` and the folder `root`, which holds `file` and links.
+// This folder holds `outside` and the folder `root`, which holds `file` and links.
 static char home[] = "/tmp/jitledger-paths-XXXXXX";
 static char root_path[64], outside[64];
 static int root;

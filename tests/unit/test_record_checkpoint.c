@@ -73,7 +73,7 @@ static void a_loaded_ledger_carries_on_like_the_stored_one(void **state)
     }
 }
 
-static void a_full_ledger_books_new_creators_and_their_frees_as_unknown(void **state)
+static void a_full_ledger_counts_new_creators_and_their_frees_as_unknown(void **state)
 {
     (void)state;
     struct ledger ledger = {.most_creators = 3};
@@ -165,7 +165,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loaded_ledger_carries_on_like_the_stored_one),
-        cmocka_unit_test(a_full_ledger_books_new_creators_and_their_frees_as_unknown),
+        cmocka_unit_test(a_full_ledger_counts_new_creators_and_their_frees_as_unknown),
         cmocka_unit_test(garbled_ledgers_are_safe_to_use),
         SYNTHETIC_TEST(a_segment_that_vanishes_during_the_reading_is_made_up_for),
     };

@@ -122,7 +122,7 @@ static void corruption_costs_only_the_records_that_it_touches(void **state)
     }
 }
 
-// Believing each of these would checksum 200 GB.
+// If the scanner believed each of these false lengths, it would checksum 200 GB.
 static void a_run_of_false_lengths_is_stepped_over(void **state)
 {
     struct synthetic *made = *state;

@@ -16,13 +16,14 @@
 
 enum {
     LOADING_SECONDS = 60,
-    // An agent opens its socket soon after launch, and again within 2 s of its deletion.
+    // An agent opens its socket soon after launch, and again within 2 s if the socket is deleted.
     SOCKET_SECONDS = 3,
     EXITING_TICKS = 10
 };
 
-// Two commands that loaded a copy each would leave two agents, so they take turns. The lock is on
-// the process's folder in its own /proc, which is the same from inside and outside a container.
+// If two commands each loaded a copy, the process would have two agents, so loading needs a lock.
+// The lock is on the process's folder in its own /proc, which is the same file from inside and
+// outside a container.
 static int open_attach_lock(const struct target *target)
 {
     struct process_path path = process_folder_path(target->inner_pid);
@@ -68,8 +69,9 @@ static bool load_copy(const struct target *target, struct error *error)
     return is_answered && (!status || obstacles_explain_status(target, status, error));
 }
 
-// The library stays mapped after an attach that failed, and after it declined at launch. Given the
-// same path, the process's loader hands out that copy again; one that is at work refuses.
+// The library stays mapped after an attach that failed, and after the agent declined at launch.
+// Given the same path, the process's loader hands out that copy again. An agent that is already at
+// work refuses the attach.
 static bool load_again(const struct target *target, const char *path, struct error *error)
 {
     uint32_t status = 0;
@@ -83,8 +85,9 @@ static bool load_again(const struct target *target, const char *path, struct err
     return !status || obstacles_explain_status(target, status, error);
 }
 
-// The runtime may still be loading that command's copy, and ours would be a second agent. It takes
-// requests in order, so it has finished when it answers another.
+// A command that was killed may have left the runtime still loading its copy of the agent, and our
+// copy would then be a second agent. The runtime takes requests in order, so once it answers
+// another request, it has finished.
 static void clear_up_after_killed_command(const struct target *target)
 {
     struct runtime_facts facts;
@@ -127,7 +130,8 @@ static int connect_or_load(struct waiter *waiter, struct control_folder *folder,
     return socket;
 }
 
-// A runtime that exits first deletes its socket, and any other diagnosis would then mislead.
+// A runtime deletes its socket before it exits. If the process is ending, this replaces the error,
+// because any other diagnosis would mislead.
 static void explain_if_ended(const struct target *target, struct error *error)
 {
     struct runtime_socket found;

@@ -41,8 +41,8 @@ static int copy_library(int library, int folder)
     return close(copy) != 0 && !cause ? errno : cause;
 }
 
-// Returns NULL, or why not. The folder is named like a control folder and locked, so that if we
-// are killed now, the next attach clears it away.
+// Returns NULL on success, and otherwise the reason. The folder is named like a control folder and
+// is locked, so that the next attach can remove it if this command is killed.
 static const char *stage_in(struct agent_staging *staging, const struct target *target,
                             const char *place, int library)
 {

@@ -23,7 +23,7 @@ enum {
 #define LONG_WAIT_NS (2 * NS_PER_SECOND)
 
 struct attachment {
-    struct target target; // borrows from the caller's, and adds `is_interrupted`
+    struct target target; // a shallow copy of the caller's, with `is_interrupted` set
     struct attachment_request request;
     struct waiter waiter;
     struct control_folder folder;
@@ -40,7 +40,7 @@ struct attachment {
     struct error breakage;
 };
 
-// The paths come from the recording, so they may name anything.
+// Opens only regular files, because the paths come from the recording and may name anything.
 static int open_as_target(const void *context, const char *path)
 {
     const struct target *target = context;
@@ -149,7 +149,7 @@ static void note_hang_up(struct attachment *attachment)
 enum attachment_state attachment_pump(struct attachment *attachment, struct error *error)
 {
     keep_copying(attachment);
-    // A child that the process forked may hold the socket open after it.
+    // The socket may stay open after the process has ended, if a child that it forked holds it.
     if (attachment->state == ATTACHMENT_LIVE &&
         (!control_client_is_connected(&attachment->client) ||
          !target_is_alive(&attachment->target)))
@@ -194,8 +194,8 @@ bool attachment_probe(struct attachment *attachment, const struct message_probe 
     return true;
 }
 
-// What the agent could not know. Its own recording goes on if it has other clients, or was
-// launched.
+// Adds what the agent could not write: this command's warnings, and the end of the copy. The
+// agent's own recording does not end if it has other clients, or if it began at launch.
 static void add_closing_records(struct attachment *attachment, bool is_detached)
 {
     uint64_t now = clock_ns(CLOCK_REALTIME);
@@ -208,7 +208,8 @@ static void add_closing_records(struct attachment *attachment, bool is_detached)
         mirror_add(attachment->mirror, &(struct record){.type = RECORD_END, .end = {time_ns, 1}});
 }
 
-// The agent deletes its spool when its last client has gone. If it is dead, that falls to us.
+// The agent deletes its spool when its last client has gone. If the process has ended, this command
+// must delete it instead.
 static void leave(struct attachment *attachment)
 {
     mirror_close(attachment->mirror);
@@ -274,7 +275,8 @@ const char *attachment_warning(const struct attachment *attachment, size_t index
 {
     if (index < attachment->warnings.count)
         return attachment->warnings.items[index];
-    // The agent notes the rest in the recording itself.
+    // The remaining sentences are not among `warnings`, because the agent itself puts them into the
+    // recording.
     index -= attachment->warnings.count;
     if (attachment->left_out.size && !attachment->left_out.failed && index-- == 0)
         return (const char *)attachment->left_out.data;

@@ -1,4 +1,8 @@
-// A live connection to the agent in a running process, and the copy of what it records.
+// An attachment is a live connection to the agent in a running process, together with the copy of
+// what that agent records.
+//
+// All calls must come from the thread that uses the target. The texts that an attachment returns
+// belong to it.
 #pragma once
 
 #include "control/messages.h"
@@ -11,9 +15,9 @@ struct attachment_request {
     uint64_t features;     // enum process_feature
     uint64_t max_bytes;    // of the copy
     enum earlier_scope earlier;
-    bool ignores_hooks; // says nothing if a recording that it joins differs in them
-    // Every wait gives up while this is set. Clear it before attachment_collect and
-    // attachment_finish, so that they wait until the next signal. May be NULL.
+    bool ignores_hooks; // do not warn if a joined recording differs in its hooks
+    // Every wait gives up while this flag is set. Clear the flag before attachment_collect and
+    // attachment_finish, so that they wait until the next signal. The pointer may be NULL.
     const volatile sig_atomic_t *is_interrupted;
 };
 
@@ -29,15 +33,19 @@ enum attachment_state {
 
 struct attachment;
 
-// Loads or wakes the agent, or joins its recording, and accounts for the past. When it returns,
-// events flow and the copy has its process. NULL on failure. The target must outlast the result.
-// Until it is closed, analysis reads the program's files as the target sees them, and as its user.
+// Loads or wakes the agent, or joins its recording, and has the methods from before the attach
+// listed. On return, the agent is recording and the copy has a folder for the process. Returns NULL
+// on failure.
+//
+// The target must outlast the attachment. Until the attachment is closed, the analysis reads the
+// program's files as the target sees them, and as the target's user.
 struct attachment *attachment_open(const struct target *target,
                                    const struct attachment_request *request, struct error *error);
 // Copies what is new, without waiting. Call it about ten times a second.
 enum attachment_state attachment_pump(struct attachment *attachment, struct error *error);
-// Forces the collections that settle leak against churn. Long ones are spaced out, and those that
-// do not fit into `seconds` are left out. `on_long_wait` may be NULL, and is called once at most.
+// Forces the collections that tell a leak from churn. Long collections are spaced out, and those
+// that do not fit into `seconds` are left out. `on_long_wait` may be NULL, and is called once at
+// most.
 bool attachment_collect(struct attachment *attachment, unsigned seconds,
                         void (*on_long_wait)(const struct message_collecting *plan),
                         struct error *error);
@@ -52,6 +60,6 @@ void attachment_close(struct attachment *attachment);
 bool attachment_is_joined(const struct attachment *attachment);
 // The folder, as the process sees it, of the recording that it has kept since its launch; or NULL.
 const char *attachment_original(const struct attachment *attachment);
-// Sentences for the user about what is missing or off. NULL past the last. A finished copy holds
-// them too, so its report repeats them.
+// Returns a sentence for the user about something that is missing or turned off, or NULL after the
+// last one. A finished copy holds these sentences too, so its report repeats them.
 const char *attachment_warning(const struct attachment *attachment, size_t index);

@@ -46,7 +46,8 @@ static bool add_to_batch(void *context, const struct rundown_method *method)
     return !batch->has_failed;
 }
 
-// The empty list ends them, even if we give up: the recording may go on for another client.
+// An empty batch tells the agent that the list is over. It is sent even when this command gives up,
+// because the recording may go on for another client.
 static void end_list_without_waiting(struct control_client *client, struct waiter *waiter)
 {
     struct message reply;

@@ -1,4 +1,5 @@
-// The requests that open a recording over the control socket.
+// The requests that open a recording over the control socket. They are steps of attachment_open,
+// and only borrow their arguments.
 #pragma once
 
 #include "cli/attachment/control_client.h"
@@ -7,7 +8,8 @@
 // Checks that the agent's version can work with ours.
 bool attachment_greet(struct control_client *client, struct waiter *waiter,
                       bool *is_notification_only, struct error *error);
-// On success the client holds the descriptor of the agent's folder.
+// Starts or joins a recording. On success, the client's `descriptor` is the agent's folder. The
+// spans in `started` are valid until the client's next request.
 bool attachment_start(struct control_client *client, struct waiter *waiter, uint64_t features,
                       uint64_t max_bytes, struct message_started *started, struct error *error);
 // Warns of each difference between a joined recording and what was asked for. Fails if that

@@ -71,7 +71,8 @@ static bool wait_for(struct control_client *client, short event, struct waiter *
     return true;
 }
 
-// Succeeds also if the agent has hung up: it may have said why first.
+// This also succeeds if the agent has hung up, because the agent may have sent its reason first,
+// and the caller should read that.
 static bool send_all(struct control_client *client, struct span bytes, struct waiter *waiter,
                      struct error *error)
 {
@@ -83,7 +84,7 @@ static bool send_all(struct control_client *client, struct span bytes, struct wa
         } else if (errno != EAGAIN && errno != EINTR) {
             break;
         } else if (!wait_for(client, POLLOUT, waiter, error)) {
-            // Nothing can follow half a message.
+            // After half a message, the agent could not make sense of another.
             (void)shutdown(client->socket, SHUT_WR);
             return false;
         }
@@ -115,7 +116,8 @@ static bool next_reply(struct control_client *client, struct waiter *waiter, str
             return decoding == MESSAGE_DECODED || explain_nonsense(waiter, error);
         if (received->failed)
             return error_out_of_memory(error);
-        // The time also runs out on an answer that trickles in.
+        // The time limit is checked after every read, so that it also ends an answer that trickles
+        // in.
         if ((!is_first && !waiter_may_go_on(waiter, error)) ||
             !wait_for(client, POLLIN, waiter, error))
             return false;

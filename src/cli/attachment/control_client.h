@@ -1,4 +1,6 @@
 // The CLI's end of a control socket. What comes from the other end is untrusted.
+//
+// The client owns its socket and the bytes of the latest reply. It is for one thread.
 #pragma once
 
 #include "cli/attachment/waiter.h"
@@ -10,11 +12,12 @@ enum {
 };
 
 struct control_client {
-    int socket;     // -1 when closed
-    int descriptor; // the latest that came with a reply, or -1; whoever takes it sets it to -1
+    int socket; // -1 when closed
+    // The latest descriptor that came with a reply, or -1. Whoever takes it sets this to -1.
+    int descriptor;
     struct buffer received;
     size_t consumed;     // the latest reply's size, in `received`
-    unsigned unanswered; // requests, with those whose wait was given up
+    unsigned unanswered; // requests without a reply, including those given up on
     bool is_hung_up;
     void (*meanwhile)(void *context); // called at each tick of a wait; may be NULL
     void *context;
@@ -24,12 +27,12 @@ struct control_client {
 
 void control_client_close(struct control_client *client);
 
-// Sends a request and waits for a reply of the `expected` type, whose spans last until the next
-// call. After a failure, `reply` is MESSAGE_REFUSED if that is what came.
+// Sends a request, and waits for a reply of the `expected` type. The reply's spans are valid until
+// the next call. If the agent refused, this fails and the reply's type is MESSAGE_REFUSED.
 bool control_client_ask(struct control_client *client, const struct message *request,
                         enum message_type expected, struct waiter *waiter, struct message *reply,
                         struct error *error);
 // Does not wait.
 bool control_client_is_connected(struct control_client *client);
-// At most that many bytes of a text for a message, cut between characters.
+// Shortens a text to at most `most` bytes, without splitting a character.
 struct span control_client_cut(struct span text, size_t most);

@@ -16,7 +16,7 @@
 
 enum {
     FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC,
-    // Before then, a folder without a socket may be one that is being set up.
+    // A younger folder without a socket may still be being set up.
     ABANDONED_AFTER_SECONDS = 300
 };
 
@@ -114,7 +114,8 @@ void control_folder_remove(const struct control_folder *folder, const struct tar
     target_stop_impersonating(target);
 }
 
-// Containers that share a TMPDIR may all be pid 1, so only a socket that nobody holds is stale.
+// Processes in containers that share a TMPDIR may all be pid 1. So a folder is stale only if nobody
+// listens on its socket.
 static bool is_stale(const struct target *target, int folder, const struct stat *status)
 {
     int socket = target_connect(target, folder, CONTROL_SOCKET_NAME);
@@ -126,7 +127,8 @@ static bool is_stale(const struct target *target, int folder, const struct stat 
            (errno == ENOENT && time(NULL) - status->st_mtime > ABANDONED_AFTER_SECONDS);
 }
 
-// Whoever puts a copy of the agent there locks the folder first.
+// A command locks the folder before it puts a copy of the agent there, so a copy in an unlocked
+// folder is abandoned.
 static bool is_abandoned_copy(const struct target *target, int folder, const struct stat *status)
 {
     (void)target;

@@ -1,4 +1,8 @@
-// The folders in a process's TMPDIR that hold its agent's control socket and spool.
+// Finds and removes the folders in a process's TMPDIR that hold its agent's control socket and
+// spool. The spool is the small recording that the agent writes there for the CLI to copy.
+//
+// The struct is the caller's, and holds a descriptor until control_folder_close. These functions
+// run on the thread that uses the target.
 #pragma once
 
 #include "diagnostics/target.h"
@@ -10,14 +14,17 @@ struct control_folder {
     char name[NAME_MAX + 1];
 };
 
-// Connects to the socket on which the target listens, and notes its folder. -1 if there is none.
+// Connects to the socket on which the target listens, and notes that socket's folder. Returns a
+// descriptor that the caller closes, or -1 if there is no such socket.
 int control_folder_connect(struct control_folder *folder, const struct target *target);
 void control_folder_close(struct control_folder *folder);
 
-// For when the target has ended. Spares a spool that another client is still copying.
+// Removes the folder of a target that has ended, but not a spool that another client is still
+// copying.
 void control_folder_remove(const struct control_folder *folder, const struct target *target);
-// Removes what dead processes with the same pid left. For a target that has no agent.
+// Removes the folders that dead processes with the same pid left. Call it only for a target that
+// has no agent.
 void control_folder_remove_stale(const struct target *target);
-// Removes the copies of the agent that commands left when they were killed while loading it.
-// True if there were any.
+// Removes the copies of the agent that commands left behind when they were killed while loading it.
+// Returns true if there were any.
 bool control_folder_remove_abandoned_copies(const struct target *target);

@@ -17,7 +17,8 @@ static void (*on_broken_pipe)(int);
 
 static _Atomic(const char *) answer;
 
-// The answer is written here, because the command may be deep in a wait or in a long read.
+// The handler writes the answer itself, because the command may be deep in a wait or in a long
+// read.
 static void note(int signal)
 {
     static const char opening[] = "jitledger: interrupted; ";
@@ -43,7 +44,7 @@ static void handle(void (*handler)(int))
     struct sigaction hang_up;
     (void)sigaction(SIGINT, &action, NULL);
     (void)sigaction(SIGTERM, &action, NULL);
-    // Under nohup, it is meant to outlast the terminal.
+    // If SIGHUP is ignored, as under nohup, the command is meant to outlast its terminal.
     if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
         (void)sigaction(SIGHUP, &action, NULL);
 }
@@ -51,14 +52,15 @@ static void handle(void (*handler)(int))
 void endings_catch(void)
 {
     handle(note);
-    // Neither may end us while the process still holds something of ours.
+    // These two signals must not end the command while the target still holds something of ours.
     (void)signal(SIGXFSZ, SIG_IGN);
     on_broken_pipe = signal(SIGPIPE, SIG_IGN);
 }
 
 void endings_forget(void)
 {
-    // timeout(1) signals twice, the command and then its group. That is one interruption.
+    // timeout(1) sends two signals, one to the command and one to its group. This short wait makes
+    // them count as one interruption.
     if (endings_have_come)
         while (poll(NULL, 0, ECHO_MS) < 0)
             continue;

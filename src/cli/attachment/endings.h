@@ -1,16 +1,20 @@
-// The signals that end a command while it is attached to a process.
+// Catches the signals that end a command (SIGINT, SIGTERM and SIGHUP) while it is attached to a
+// process, so that it can detach in good order. The state is global; call these from the main
+// thread.
 #pragma once
 
 #include <signal.h>
 
-// The latest one's number, or 0.
+// The number of the latest such signal, or 0.
 extern volatile sig_atomic_t endings_have_come;
 
-// From now on they only set `endings_have_come`.
+// From now on, those signals only set `endings_have_come`.
 void endings_catch(void);
-// Has the next Ctrl-C answered at once, on standard error, with what the command then waits for.
-// The text must last, and follows "interrupted; ". NULL for no answer.
+// Sets the text with which the next Ctrl-C is answered at once, on standard error, after
+// "interrupted; ". It should say what the command then waits for. The text must stay valid. NULL
+// means no answer.
 void endings_answer_with(const char *text);
-// Clears it, so that waits last until the next signal.
+// Clears `endings_have_come`, so that waits last until the next signal.
 void endings_forget(void);
+// Lets the signals end the command again.
 void endings_release(void);

@@ -76,7 +76,7 @@ struct mirror *mirror_open(const struct mirror_plan *plan, struct error *error)
         return NULL;
     }
     *mirror = (struct mirror){.plan = *plan, .folder = -1, .segment = {.original = -1, .copy = -1}};
-    // Keeps another client from clearing the folder away when the process ends.
+    // This lock keeps another client from removing the folder when the process ends.
     (void)flock(plan->source, LOCK_SH | LOCK_NB);
     buffer_printf(&mirror->path, "%s/" PROCESS_FOLDER_FORMAT, plan->recording,
                   (unsigned long long)plan->pid, (unsigned long long)plan->started_unix_ns);
@@ -125,7 +125,8 @@ static bool is_targets_file(const struct mirror *mirror, const struct stat *stat
     return S_ISREG(status->st_mode) && status->st_uid == mirror->plan.target->uid;
 }
 
-// Looks before it opens, as opening a device can have effects, and again after. -1 sets errno.
+// Checks the kind of file before opening it, because opening a device can have effects, and checks
+// again afterwards. Returns -1 and sets errno on failure.
 static int open_original(const struct mirror *mirror, const char *name)
 {
     if (!target_impersonate(mirror->plan.target)) {
@@ -181,7 +182,8 @@ static bool copy_status(struct mirror *mirror, struct error *error)
     return is_written;
 }
 
-// How much of the chunk ends at a whole record. Damage is copied, for the reader to report.
+// Returns how many bytes of the chunk are whole records. A damaged chunk counts in full, so that it
+// is copied and the reader can report the damage.
 static size_t measure_whole(struct mirror *mirror, struct span chunk)
 {
     size_t whole = mirror->segment.copied ? 0 : SEGMENT_HEADER_SIZE;
@@ -200,7 +202,8 @@ static size_t measure_whole(struct mirror *mirror, struct span chunk)
     return whole;
 }
 
-// After a failed write the agent cuts its segment back, and later writes other records there.
+// After a failed write, the agent truncates its segment and later writes other records in that
+// place. The bytes last copied then no longer match.
 static bool was_cut_back(const struct segment *segment)
 {
     uint8_t tail[TAIL_BYTES];
@@ -260,7 +263,8 @@ static bool copy_segment(struct mirror *mirror, bool is_over, struct error *erro
            explain_writing(mirror, error);
 }
 
-// Numbers only rise, so what retention drops from the copy is never copied again.
+// Segment numbers only rise, so a segment that the size cap drops from the copy is never copied
+// again.
 static bool move_to_segment(struct mirror *mirror, uint64_t number, struct error *error)
 {
     char name[LONGEST_NAME];
@@ -305,7 +309,7 @@ static void keep_under_cap(struct mirror *mirror, uint64_t gap_bytes)
     if (mirror->total_bytes - mirror->bytes_at_retention < gap_bytes)
         return;
     mirror->bytes_at_retention = mirror->total_bytes;
-    // While more is to come, leave room for what is copied before the next look.
+    // While more is to come, leave room for what will be copied before the cap is next enforced.
     retention_enforce(mirror->plan.recording, mirror->plan.max_bytes - 2 * gap_bytes);
 }
 

@@ -1,7 +1,8 @@
-// Copies the folder that an agent writes into a recording of ours, as it grows.
+// A mirror copies the folder that an agent writes into a recording of ours, while that folder
+// grows.
 //
-// The agent's folder is untrusted. The copy ends at a whole record, unless the original is over
-// and does not.
+// The agent's folder is untrusted. The copy always ends at a whole record, unless the original is
+// final and itself ends in the middle of one. A mirror runs on the thread that uses the target.
 #pragma once
 
 #include "diagnostics/target.h"
@@ -11,20 +12,20 @@ struct mirror_plan {
     const struct target *target;
     int source; // the agent's folder; the mirror closes it, even if it fails to open
     const char *recording;
-    uint64_t pid; // these two name the copy's folder
+    uint64_t pid; // `pid` and `started_unix_ns` name the copy's folder
     uint64_t started_unix_ns;
     uint64_t max_bytes;
 };
 
 enum mirror_extent {
-    MIRROR_SOME,  // as much as takes a moment
+    MIRROR_SOME,  // as much as can be copied in a moment
     MIRROR_ALL,   // all that is there now
-    MIRROR_FINAL, // and nothing more will be written
+    MIRROR_FINAL, // all, when nothing more will be written
 };
 
 struct mirror;
 
-// The target and the recording's path must outlast the result. NULL on failure.
+// The target and the recording's path must outlast the mirror. Returns NULL on failure.
 struct mirror *mirror_open(const struct mirror_plan *plan, struct error *error);
 void mirror_close(struct mirror *mirror);
 // Deletes the copy, and closes the mirror.

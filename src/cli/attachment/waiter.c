@@ -4,7 +4,8 @@
 
 #include <poll.h>
 
-// A tracer stops a process many times a second, for a moment each.
+// Shorter stops are ignored, because a tracer stops a process many times a second, for a moment
+// each.
 #define LONGEST_STOP_NS (2 * NS_PER_SECOND)
 
 static bool is_stopped(const struct target *target)

@@ -17,7 +17,8 @@ static bool is_control_socket(const char *path, void *unused)
     return strcmp(path_file_name(path), CONTROL_SOCKET_NAME) == 0;
 }
 
-// The library also stays mapped after it has declined to load.
+// A mapped library proves little, because it also stays mapped after the agent has declined to
+// load. So this looks for an open segment, and then for a control socket.
 enum agent_presence obstacles_find_agent(const struct target *target)
 {
     char path[SOCKET_PATH_BYTES];

@@ -30,13 +30,14 @@ struct checks {
     size_t count;
 };
 
-// These return false if they add a problem.
+// checks_add appends a result, and checks_advise gives the latest result its remedy. Both return
+// false if that result is a problem.
 __attribute__((format(printf, 4, 5))) bool checks_add(struct checks *checks, const char *name,
                                                       enum check_status status, const char *cause,
                                                       ...);
 __attribute__((format(printf, 2, 3))) bool checks_advise(struct checks *checks, const char *remedy,
                                                          ...);
-// A problem, from a message whose first line is the cause.
+// Adds a problem from an error, whose first line is the cause and whose other lines are the remedy.
 void checks_add_error(struct checks *checks, const char *name, const struct error *error);
-// NULL if there is none.
+// Returns NULL if there is no problem.
 const struct check *checks_first_problem(const struct checks *checks);

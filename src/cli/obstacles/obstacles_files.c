@@ -165,7 +165,8 @@ void obstacles_survey_socket(const struct target *target, struct checks *checks)
     }
 }
 
-// Returns the first folder that will do, or NULL. `faults` gets what is wrong with those before.
+// Returns the first folder that can hold the agent, or NULL. `faults` gets what is wrong with each
+// folder before it.
 static const char *find_staging_folder(const struct target *target, struct buffer *faults)
 {
     const char *folders[MOST_STAGING_FOLDERS];

@@ -20,7 +20,8 @@ enum {
     MOST_STAGING_FOLDERS = 6
 };
 
-// The folders in which a copy of the agent may be put for the target, best first; returns how many.
+// Lists the folders in which a copy of the agent may be put for the target, best first, and returns
+// how many there are. The texts are valid as long as the target.
 size_t obstacles_staging_folders(const struct target *target,
                                  const char *folders[MOST_STAGING_FOLDERS]);
 // Whether the target sees this very file at the same path, and may map it as code.

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum {
-    // For the sockets and the recording, with some left for the program.
+    // The agent needs some for its sockets and the recording, and must leave some for the program.
     LEAST_SPARE_DESCRIPTORS = 16
 };
 
@@ -47,7 +47,8 @@ bool obstacles_survey_access(const struct target *target, struct checks *checks)
                       "it runs as uid %u, which is within this user's reach", target->uid);
 }
 
-// A runtime waits for its monitor before it starts the finalizer thread.
+// A runtime that is told to wait for a diagnostics monitor does so before it starts the finalizer
+// thread.
 static bool awaits_monitor(const struct target *target)
 {
     return (target_variable(target, "DOTNET_DiagnosticPorts") ||
@@ -79,7 +80,8 @@ void obstacles_survey_state(const struct target *target, struct checks *checks)
     }
 }
 
-// The kernel lets nobody change a file that is being executed, so this one is safe to map.
+// Classifying maps the file. That is safe here, because the kernel lets nobody change a file that
+// is being executed.
 static enum program_kind classify(const struct target *target)
 {
     return program_file_classify(process_executable_path(target->process).text);

@@ -74,7 +74,8 @@ const char *obstacles_other_profiler(const struct target *target)
     return settings_have_other_profiler(target) && *path ? path : NULL;
 }
 
-// A link's name does not show in the process's maps; that of the file behind it does.
+// The process's list of libraries has the names of files, not of links to them, so any link is
+// resolved first.
 static bool is_mapped(const struct target *target, const char *path)
 {
     char resolved[PATH_MAX];
@@ -100,7 +101,8 @@ void obstacles_survey_slot(const struct target *target, struct checks *checks)
     }
 }
 
-// The entry for the agent in a list of "PATH={ID};".
+// Finds the agent's entry in a list of the form "PATH={ID};". `is_closed` tells whether a semicolon
+// follows the entry.
 static bool find_listener(const char *list, char path[PATH_MAX], bool *is_closed)
 {
     const char *end = strcasestr(list, "=" AGENT_CLASS_ID);
