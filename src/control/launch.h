@@ -15,18 +15,6 @@
 
 // The recording's absolute path. Without it the agent declines to load.
 #define VARIABLE_DIRECTORY "JITLEDGER_DIR"
-// "1" records each compilation's tier.
-#define VARIABLE_TIERS "JITLEDGER_TIERS"
-// "1" lets the agent force full collections 0.5, 1, 2, 4... seconds in.
-#define VARIABLE_GC "JITLEDGER_GC"
-// "1" records the IL and machine code of every method.
-#define VARIABLE_CODE "JITLEDGER_CODE"
-// "1" records the bytes of assemblies that are loaded from memory.
-#define VARIABLE_ASSEMBLIES "JITLEDGER_ASSEMBLIES"
-// "1" keeps string literals and regex patterns out of the recording.
-#define VARIABLE_NO_STRINGS "JITLEDGER_NO_STRINGS"
-// "1" leaves the runtime's own methods as they are, at the price of true creators and tokens.
-#define VARIABLE_NO_HOOKS "JITLEDGER_NO_HOOKS"
 // The size of the whole recording, in bytes, past which its oldest segments are dropped.
 #define VARIABLE_MAX_BYTES "JITLEDGER_MAX_BYTES"
 #define DEFAULT_MAX_BYTES (UINT64_C(1) << 30)

@@ -1,9 +1,8 @@
-// Suggests names that are a few typing errors away from a probe's pattern, for probe_pattern.h.
-//
 // This is the bitap algorithm: each position in the pattern is one bit, so a character of a name
 // costs a few instructions however long the pattern is.
+#include "metadata/near_names.h"
+
 #include "base/glob.h"
-#include "metadata/probe_pattern.h"
 
 enum {
     PLACES_MAX = 63,

@@ -1,5 +1,6 @@
 // Messages on the control socket, with the lists and the probe patterns that they carry.
 #include "control/messages.h"
+#include "metadata/near_names.h"
 #include "metadata/probe_pattern.h"
 #include "support/fuzz.h"
 

@@ -1,3 +1,4 @@
+#include "metadata/near_names.h"
 #include "metadata/probe_pattern.h"
 #include "support/synthetic.h"
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/runtime/modules.h"
+#include "metadata/near_names.h"
 #include "metadata/probe_pattern.h"
 
 struct probe_search {

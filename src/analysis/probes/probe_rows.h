@@ -6,6 +6,7 @@
 
 #include "analysis/read/pass.h"
 #include "base/map.h"
+#include "metadata/near_names.h"
 #include "metadata/probe_pattern.h"
 
 struct slow_call {

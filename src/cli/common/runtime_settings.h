@@ -4,13 +4,6 @@
 
 #include "diagnostics/target.h"
 
-// A variable with this suffix outranks the plain one.
-#if defined(__aarch64__)
-#define ARCHITECTURE_SUFFIX "_ARM64"
-#else
-#define ARCHITECTURE_SUFFIX "_64"
-#endif
-
 // .NET 8 to 10 read these with the prefix CORECLR_ alone, not with DOTNET_. A listener is what the
 // runtime calls a notification profiler: one that is loaded beside the main profiler.
 #define ENABLE_PROFILER "CORECLR_ENABLE_PROFILING"
