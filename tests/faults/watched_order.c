@@ -1,8 +1,8 @@
 // The runtime keeps two orders without a lock, where ThreadSanitizer cannot see them: no callback
 // comes before the agent's initialization has returned, and no probe runs before its IL is written.
 // Each thread learns of these when it next enters a function of the agent.
-#include "agent/session/lifecycle.h"
 #include "agent/probes/probe_il.h"
+#include "agent/session/lifecycle.h"
 
 #include <stdatomic.h>
 

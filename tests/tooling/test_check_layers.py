@@ -85,7 +85,9 @@ def test_refuses_a_crowded_folder(tmp_path):
     assert "src/base has 26 .c files" in check(tmp_path, {"base/b.c": ""}).stderr
 
 
-@pytest.mark.parametrize("text", ['open("/proc/self/maps");', "#ifdef __x86_64__", "f(SYS_gettid);"])
+@pytest.mark.parametrize(
+    "text", ['open("/proc/self/maps");', "#ifdef __x86_64__", "f(SYS_gettid);"]
+)
 def test_keeps_the_platform_in_os_and_arch(tmp_path, text):
     assert check(tmp_path, {"os/a.c": text, "record/a.c": f"// {text}"}).returncode == 0
     assert "record/a.c:1: only src/os" in check(tmp_path, {"record/a.c": text}).stderr
