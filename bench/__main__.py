@@ -6,7 +6,7 @@ from functools import partial
 
 import bench
 from bench import attach_hold, long_run, memory, probe_cost, report, service, shares
-from bench.harness import ALL_MAJORS, MAJORS
+from bench.harness import LONG_TERM_MAJOR, MAJORS
 from bench.markdown import Outcome, Section, describe_machine, outcome_rows
 from bench.modes import TRACED, UNTRACED, InvalidRun
 from bench.scenarios import SCENARIOS, Scenario, describe_scenario
@@ -46,8 +46,8 @@ def parse_options() -> Options:
         "--runtime",
         nargs="+",
         type=int,
-        choices=ALL_MAJORS,
-        default=[max(MAJORS)],
+        choices=MAJORS,
+        default=[LONG_TERM_MAJOR],
         help="default: %(default)s",
     )
     parser.add_argument(

@@ -7,7 +7,7 @@ from pathlib import Path
 from support import DEPS, cli, dotnet, process
 
 MAJORS: Sequence[int] = dotnet.MAJORS
-ALL_MAJORS: Sequence[int] = dotnet.ALL_MAJORS
+LONG_TERM_MAJOR: int = dotnet.LONG_TERM_MAJOR
 JITLEDGER: Path = cli.JITLEDGER
 DOTNET_TRACE: Path = DEPS / "dotnet-trace" / "dotnet-trace"
 

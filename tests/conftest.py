@@ -16,12 +16,6 @@ def runtime(request):
     return dotnet.runtime(request.param)
 
 
-@pytest.fixture(scope="session", params=dotnet.ALL_MAJORS, ids=lambda major: f"net{major}")
-def any_runtime(request):
-    """Like `runtime`, and also .NET 11."""
-    return dotnet.runtime(request.param)
-
-
 @pytest.fixture(scope="session", autouse=True)
 def _scratch_root(tmp_path_factory):
     cli.scratch_root = tmp_path_factory.mktemp("recordings")
@@ -30,9 +24,8 @@ def _scratch_root(tmp_path_factory):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        usual = item.get_closest_marker("mostly_on")
-        if not usual:
-            continue
-        params = item.callspec.params
-        if params.get("runtime", params.get("any_runtime")) not in usual.args:
+        major = item.callspec.params.get("runtime") if hasattr(item, "callspec") else None
+        marker = item.get_closest_marker("mostly_on")
+        assert major or not marker, f"{item.nodeid} is marked mostly_on, but takes no runtime"
+        if major and major not in (marker.args if marker else dotnet.USUAL_MAJORS):
             item.add_marker(pytest.mark.full)

@@ -21,7 +21,7 @@ def provoked(usual, few, many):
     """A few rounds on the runtime that the hazard strikes soonest, and many on each."""
     cases = [pytest.param(usual, few, id=f"net{usual}-short")] + [
         pytest.param(major, many, id=f"net{major}-long", marks=pytest.mark.full)
-        for major in dotnet.ALL_MAJORS
+        for major in dotnet.MAJORS
     ]
     return pytest.mark.parametrize("major, rounds", cases)
 
@@ -83,8 +83,8 @@ def test_attaching_after_an_unload_met_another_tools_rundown(major, rounds):
 
 
 @pytest.mark.mostly_on(11)
-def test_new_code_is_judged_where_nothing_earlier_can_be_listed(any_runtime):
-    with hazards.running(any_runtime) as target:
+def test_new_code_is_judged_where_nothing_earlier_can_be_listed(runtime):
+    with hazards.running(runtime) as target:
         assert target.answers("jobs")
         with attached(target.pid, "--gc", "--json") as attachment:
             assert target.answers("leak") and target.answers("jobs")
@@ -113,8 +113,8 @@ def allowed_a_rundown(target):
 
 @pytest.mark.mostly_on(10)
 @pytest.mark.parametrize("seconds", [0.5, pytest.param(12, marks=pytest.mark.full)])
-def test_unloads_wait_for_the_rundown_of_a_client_that_has_died(any_runtime, seconds):
-    with hazards.running(any_runtime) as target, allowed_a_rundown(target) as client:
+def test_unloads_wait_for_the_rundown_of_a_client_that_has_died(runtime, seconds):
+    with hazards.running(runtime) as target, allowed_a_rundown(target) as client:
         with tracing.session(target.tmpdir, control.RUNDOWN_PROVIDER):
             client.close()
             service.wait_until_idle(target)
@@ -125,8 +125,8 @@ def test_unloads_wait_for_the_rundown_of_a_client_that_has_died(any_runtime, sec
 
 
 @pytest.mark.mostly_on(9)
-def test_unloads_do_not_wait_for_a_rundown_that_will_not_come(any_runtime):
-    with hazards.running(any_runtime) as target, allowed_a_rundown(target) as client:
+def test_unloads_do_not_wait_for_a_rundown_that_will_not_come(runtime):
+    with hazards.running(runtime) as target, allowed_a_rundown(target) as client:
         assert target.answers("load")
         target.tell("unload")
         assert not target.has_answered(0.5)
@@ -135,8 +135,8 @@ def test_unloads_do_not_wait_for_a_rundown_that_will_not_come(any_runtime):
 
 
 @pytest.mark.mostly_on(10)
-def test_unloads_do_not_wait_for_a_tool_that_traces_every_provider(any_runtime):
-    with hazards.running(any_runtime) as target:
+def test_unloads_do_not_wait_for_a_tool_that_traces_every_provider(runtime):
+    with hazards.running(runtime) as target:
         with visit(target) as attachment:
             attachment.finish()
         with tracing.session(target.tmpdir, ("*", 1)):
@@ -154,9 +154,9 @@ def test_unloads_do_not_wait_for_a_tool_that_traces_every_provider(any_runtime):
     ],
 )
 @pytest.mark.mostly_on(8)
-def test_what_is_listed_of_a_large_process(any_runtime, scope, has_ordinary, has_dynamic, warning):
-    methods = 10_000 if any_runtime.major == 8 else 40_000
-    with hazards.running(any_runtime, methods) as target:
+def test_what_is_listed_of_a_large_process(runtime, scope, has_ordinary, has_dynamic, warning):
+    methods = 10_000 if runtime.major == 8 else 40_000
+    with hazards.running(runtime, methods) as target:
         assert target.answers("leak")
         with attached(target.pid, "--earlier", scope, "--json") as attachment:
             attachment.interrupt()

@@ -137,8 +137,8 @@ def test_rounds_while_assemblies_unload(runtime, count):
         expect_exit(finish(target.process))
 
 
-def test_earlier_methods_beside_a_collectible_assembly_at_rest(any_runtime):
-    with hazards.running(any_runtime) as target:
+def test_earlier_methods_beside_a_collectible_assembly_at_rest(runtime):
+    with hazards.running(runtime) as target:
         assert target.answers("load")
         with attached(target.pid, "--json") as attachment:
             attachment.interrupt()

@@ -46,9 +46,9 @@ def first_uses(attachment):
 
 
 @pytest.mark.mostly_on(10)
-def test_creators_on_every_attach_and_after_a_probe(any_runtime):
+def test_creators_on_every_attach_and_after_a_probe(runtime):
     right = {("leak", "Warm.Leak", line("leaks")), ("churn", "Warm.Churn", line("churns"))}
-    with warm(any_runtime, "calls") as process:
+    with warm(runtime, "calls") as process:
         first = judge(process.pid)
         with attached(process.pid, "--quiet") as keeper:
             # The end of a probe must not bring back the code that the hooks have replaced.
@@ -62,8 +62,8 @@ def test_creators_on_every_attach_and_after_a_probe(any_runtime):
 
 
 @pytest.mark.mostly_on(10)
-def test_a_loop_that_was_replaced_on_the_stack(any_runtime):
-    with warm(any_runtime, "table") as process:
+def test_a_loop_that_was_replaced_on_the_stack(runtime):
+    with warm(runtime, "table") as process:
         report = judge(process.pid).printed_report()
     assert cli.only(service.verdicts(report)) in (
         ("churn", "Warm.ChurnInline", line("churns inline")),
@@ -72,13 +72,13 @@ def test_a_loop_that_was_replaced_on_the_stack(any_runtime):
 
 
 @pytest.mark.mostly_on(10)
-def test_a_running_loop_with_its_own_copy_of_the_constructor(any_runtime):
-    with warm(any_runtime, "loop") as process:
+def test_a_running_loop_with_its_own_copy_of_the_constructor(runtime):
+    with warm(runtime, "loop") as process:
         attachment = judge(process.pid)
     report = attachment.printed_report()
     # Whether the constructor was inlined is the JIT's choice; .NET 10 is known to make it.
     is_missed = all(first_uses(attachment))
-    assert is_missed or any_runtime.major != 10
+    assert is_missed or runtime.major != 10
     mark = "first uses" if is_missed else "makes"
     assert service.verdicts(report) == {("leak", "Warm.Loop", line(mark))}
     if is_missed:
@@ -87,8 +87,8 @@ def test_a_running_loop_with_its_own_copy_of_the_constructor(any_runtime):
 
 
 @pytest.mark.mostly_on(10)
-def test_attach_top_and_probe_on_a_warm_service(any_runtime):
-    with service.running_warm(any_runtime) as target:
+def test_attach_top_and_probe_on_a_warm_service(runtime):
+    with service.running_warm(runtime) as target:
         with probes.probing(target, "Shop.Total", "Rules.Leak") as probing:
             target.get("/order/1", 30)
             target.get("/leak", 7)
@@ -107,10 +107,10 @@ def test_attach_top_and_probe_on_a_warm_service(any_runtime):
 
 @pytest.mark.parametrize("rounds", [3, pytest.param(60, marks=pytest.mark.full)])
 @pytest.mark.mostly_on(8)
-def test_hooking_the_inliners_while_the_jit_is_busy(any_runtime, rounds):
+def test_hooking_the_inliners_while_the_jit_is_busy(runtime, rounds):
     """Each attach has the inliners recompiled, and the runtime then optimises them anew."""
     for _ in range(rounds // 3):
-        with service.running(any_runtime) as target, target.load(threads=4, pause=0) as load:
+        with service.running(runtime) as target, target.load(threads=4, pause=0) as load:
             for _ in range(3):
                 with attached(target.pid, "--earlier", "none", "--json") as attachment:
                     load.wait_for(40)

@@ -34,9 +34,9 @@ def test_recording_causes_no_collection(runtime):
     "collector", ["concurrent", pytest.param("server", marks=pytest.mark.full)]
 )
 @pytest.mark.mostly_on(10)
-def test_a_background_collection_does_not_count_before_it_ends(any_runtime, collector):
+def test_a_background_collection_does_not_count_before_it_ends(runtime, collector):
     env = COLLECTORS[collector] | {"DOTNET_GCgen0size": "400000"}
-    recording = cli.record(any_runtime, "Pauses", ["background"], env=env)
+    recording = cli.record(runtime, "Pauses", ["background"], env=env)
     facts = recording.facts()
 
     assert facts["running"] == 1

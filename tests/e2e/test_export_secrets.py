@@ -74,23 +74,23 @@ ON_REQUEST = {
 
 @pytest.mark.mostly_on(10)
 @pytest.mark.parametrize("output", ON_REQUEST)
-def test_an_output_holds_secrets_only_on_request(any_runtime, output):
-    recording = secrets.record(any_runtime)
+def test_an_output_holds_secrets_only_on_request(runtime, output):
+    recording = secrets.record(runtime)
     assert found_in(unpacked(output, recording)) == set()
     assert found_in(unpacked(output, recording, "--with-strings")) >= planted(ON_REQUEST[output])
 
 
 @pytest.mark.mostly_on(10)
 @pytest.mark.parametrize("options", [(), ("--no-hooks",)], ids=["hooks", "no-hooks"])
-def test_sarif_names_a_regex_without_its_pattern(any_runtime, options):
-    log = unpacked("sarif", secrets.record(any_runtime, *options))
+def test_sarif_names_a_regex_without_its_pattern(runtime, options):
+    log = unpacked("sarif", secrets.record(runtime, *options))
     assert re.search(rb'"method": ?"Regex\d+_[A-Za-z]+"', log) and found_in(log) == set()
 
 
 @pytest.mark.mostly_on(10)
 @pytest.mark.parametrize("output", ["page", "markdown", "jsonl", "sqlite", "perfmap", "pprof"])
-def test_nothing_leaks_without_the_hooks(any_runtime, output):
-    assert found_in(unpacked(output, secrets.record(any_runtime, "--no-hooks"))) == set()
+def test_nothing_leaks_without_the_hooks(runtime, output):
+    assert found_in(unpacked(output, secrets.record(runtime, "--no-hooks"))) == set()
 
 
 def stored(recording):
@@ -99,10 +99,10 @@ def stored(recording):
 
 @pytest.mark.mostly_on(10)
 @pytest.mark.parametrize("options", [(), ("--no-hooks",)], ids=["hooks", "no-hooks"])
-def test_a_recording_without_strings_holds_only_the_command_line(any_runtime, options):
-    recording = secrets.record(any_runtime, "--no-strings", *options)
+def test_a_recording_without_strings_holds_only_the_command_line(runtime, options):
+    recording = secrets.record(runtime, "--no-strings", *options)
     assert found_in(stored(recording)) == planted({"command"})
-    assert found_in(stored(secrets.record(any_runtime))) == planted(secrets.KINDS)
+    assert found_in(stored(secrets.record(runtime))) == planted(secrets.KINDS)
 
     harmless = json.loads(cli.jitledger("show", recording.path, "Harmless", "--json").stdout)
     assert harmless["machine_code"]
@@ -142,8 +142,8 @@ def machine_code(page, name):
 
 
 @pytest.mark.mostly_on(10)
-def test_the_page_keeps_only_machine_code_that_can_hold_no_literal(any_runtime):
-    recording = secrets.record(any_runtime)
+def test_the_page_keeps_only_machine_code_that_can_hold_no_literal(runtime):
+    recording = secrets.record(runtime)
     plain, whole = page_of(recording), page_of(recording, "--with-strings")
     for kind in ["compared", *secrets.IN_MACHINE_CODE]:
         assert machine_code(plain, kind.title()) == [""] * len(secrets.ALPHABETS)

@@ -28,8 +28,8 @@ def pauses(recording):
 
 
 @pytest.mark.mostly_on(10)
-def test_pauses_are_spaced_by_their_length_and_reported(any_runtime):
-    with ready(any_runtime, "heap", 2) as process:
+def test_pauses_are_spaced_by_their_length_and_reported(runtime):
+    with ready(runtime, "heap", 2) as process:
         with attached(process.pid, "--gc", "--duration", "2s") as attachment:
             attachment.finish()
         theirs = dict(re.findall(r"(\w+)=(\d+)", expect_exit(finish(process)).stdout))
@@ -49,8 +49,8 @@ def test_pauses_are_spaced_by_their_length_and_reported(any_runtime):
 
 
 @pytest.mark.mostly_on(10)
-def test_jit_time_leaves_out_the_pauses(any_runtime):
-    with ready(any_runtime, "storm", 1) as process:
+def test_jit_time_leaves_out_the_pauses(runtime):
+    with ready(runtime, "storm", 1) as process:
         with attached(process.pid, "--gc", "--duration", "1s", "--quiet") as attachment:
             attachment.finish()
     rows = [row for row in attachment.methods("--kind", "dynamic") if row["origin"] == "program"]
@@ -73,8 +73,8 @@ def test_without_gc_nothing_is_forced(runtime):
 
 @pytest.mark.parametrize("options", [[], ["--no-hooks"]])
 @pytest.mark.mostly_on(9)
-def test_a_region_that_opened_before_the_attach(any_runtime, options):
-    with ready(any_runtime, "region") as process:
+def test_a_region_that_opened_before_the_attach(runtime, options):
+    with ready(runtime, "region") as process:
         with attached(process.pid, "--gc", "--json", *options) as attachment:
             wait_until(lambda: PUT_OFF in str(attachment.report()["warnings"]), "the warning")
             process.stdin.write("\n")
@@ -85,9 +85,9 @@ def test_a_region_that_opened_before_the_attach(any_runtime, options):
 
 
 @pytest.mark.mostly_on(8)
-def test_a_region_under_run(any_runtime):
-    command = any_runtime.command("Pauses", ["region"])
-    with cli.recording(command, ["--gc"], any_runtime.env) as recording:
+def test_a_region_under_run(runtime):
+    command = runtime.command("Pauses", ["region"])
+    with cli.recording(command, ["--gc"], runtime.env) as recording:
         assert read_line(recording.process.stdout) == "ready"
         wait_until(lambda: PUT_OFF in str(recording.report()["warnings"]), "the warning")
         recording.finish()
@@ -97,8 +97,8 @@ def test_a_region_under_run(any_runtime):
 
 @pytest.mark.parametrize("rounds", [1, pytest.param(15, marks=pytest.mark.full)])
 @pytest.mark.mostly_on(11)
-def test_regions_that_come_and_go(any_runtime, rounds):
-    with ready(any_runtime, "regions") as process:
+def test_regions_that_come_and_go(runtime, rounds):
+    with ready(runtime, "regions") as process:
         for _ in range(rounds):
             jitledger("attach", process.pid, "--gc", "--duration", "1ms", "-o", cli.scratch())
         assert expect_exit(finish(process)).stdout == "ended well\n"

@@ -36,7 +36,7 @@ def test_only_the_methods_of_a_regex_get_its_pattern(runtime):
     [("multicore", {}), ("multicore-context", {}), ("none", {"DOTNET_MultiCoreJitProfile": "p"})],
 )
 @pytest.mark.mostly_on(10)
-def test_a_start_without_multicore_jit_is_said_to_be_one(any_runtime, way, env, tmp_path):
-    recording = cli.record(any_runtime, "Oddities", [way], env=env, cwd=tmp_path)
+def test_a_start_without_multicore_jit_is_said_to_be_one(runtime, way, env, tmp_path):
+    recording = cli.record(runtime, "Oddities", [way], env=env, cwd=tmp_path)
     assert "multicore JIT" in cli.only(recording.report()["warnings"])
     cli.jitledger("diff", recording.path, recording.path, "--fail-on", "leak")

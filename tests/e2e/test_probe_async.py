@@ -67,7 +67,7 @@ def test_counting_takes_no_resumption_for_a_call(runtime):
 
 
 @each_build
-@probes.by_default_on(9)
+@pytest.mark.mostly_on(9)
 def test_many_in_flight(runtime, debug):
     dll = probes.program("ProbeAsync", debug)
     # Enough of them that some share a hash code.

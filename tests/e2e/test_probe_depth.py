@@ -64,8 +64,8 @@ def depths_of(stage):
 @each_level
 @each_tiering
 @pytest.mark.mostly_on(10)
-def test_in_a_running_process(any_runtime, level, env):
-    with probes.staged(any_runtime, program(), env) as stage:
+def test_in_a_running_process(runtime, level, env):
+    with probes.staged(runtime, program(), env) as stage:
         depths = depths_of(stage)
         with probes.probing(stage, *patterns(), *LEVELS[level]) as probing:
             for shape, depth in depths.items():
@@ -76,11 +76,11 @@ def test_in_a_running_process(any_runtime, level, env):
 @each_level
 @each_tiering
 @pytest.mark.mostly_on(8)
-def test_from_the_start(any_runtime, level, env):
-    with probes.staged(any_runtime, program(), env) as stage:
+def test_from_the_start(runtime, level, env):
+    with probes.staged(runtime, program(), env) as stage:
         depths = depths_of(stage)
     acts = [act("Run", shape, depth) for shape, depth in depths.items()]
-    recording = probes.record(any_runtime, program(), acts, patterns(), LEVELS[level], env)
+    recording = probes.record(runtime, program(), acts, patterns(), LEVELS[level], env)
 
     assert recording.stdout.split() == [str(depth) for depth in depths.values()]
     check_rows(recording.report(), depths, level)
@@ -89,9 +89,9 @@ def test_from_the_start(any_runtime, level, env):
 
 @each_level
 @pytest.mark.mostly_on(9)
-def test_tail_calls_that_tier_1_had_made(any_runtime, level):
+def test_tail_calls_that_tier_1_had_made(runtime, level):
     shapes, depth = ("Tail", "MutualTail", "TailToLeaf"), 5_000_000
-    with probes.staged(any_runtime, program()) as stage:
+    with probes.staged(runtime, program()) as stage:
         for shape in shapes:
             assert stage.act("Warm", shape) == "True"
         # TailToLeaf is compiled again only because it has inlined the leaf.
@@ -105,8 +105,8 @@ def test_tail_calls_that_tier_1_had_made(any_runtime, level):
 
 
 @pytest.mark.mostly_on(10)
-def test_a_recursion_that_had_inlined_the_probed_method(any_runtime):
-    with probes.staged(any_runtime, program(), OPTIMISED) as stage:
+def test_a_recursion_that_had_inlined_the_probed_method(runtime):
+    with probes.staged(runtime, program(), OPTIMISED) as stage:
         depth = stage.act("Filling", "Leafy", PERCENT_OF_STACK)
         with probes.probing(stage, "Deep.Leaf") as probing:
             assert stage.act("Run", "Leafy", depth) == depth
@@ -117,8 +117,8 @@ def test_a_recursion_that_had_inlined_the_probed_method(any_runtime):
 
 
 @pytest.mark.mostly_on(10)
-def test_a_shallow_recursion_is_timed_in_a_small_frame(any_runtime):
-    with probes.staged(any_runtime, program(), OPTIMISED) as stage:
+def test_a_shallow_recursion_is_timed_in_a_small_frame(runtime):
+    with probes.staged(runtime, program(), OPTIMISED) as stage:
         before = int(stage.act("Measure", "Direct"))
         with probes.probing(stage, "Deep.Direct", "--slower-than", "1s") as probing:
             added = (int(stage.act("Measure", "Direct")) - before) // 1000

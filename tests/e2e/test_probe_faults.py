@@ -9,7 +9,7 @@ from support.probe_faults import COLLECTIBLE, DATA_INCOMPLETE, E_INVALIDARG, E_O
 from support.probe_faults import Faulty, run_faulty, short_name, token_of
 
 
-# The other two run in the full suite: the faults are the shim's, and alike on all three.
+# The others run in the full suite: the faults are the shim's, and alike on all.
 NEWEST_BY_DEFAULT = [
     pytest.param(major, id=f"net{major}", marks=() if major == 10 else pytest.mark.full)
     for major in dotnet.MAJORS

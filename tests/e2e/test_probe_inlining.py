@@ -28,7 +28,7 @@ def test_inlined_at_tier_1(runtime, level):
     assert row["notes"], "a loop that was already running may hold a copy"
 
 
-@probes.by_default_on(10)
+@pytest.mark.mostly_on(10)
 def test_the_count_stays_exact_through_the_tiers(runtime):
     oracle = Oracle()
     with probes.staged(runtime, env=oracle.env) as stage:
@@ -123,7 +123,7 @@ def test_a_dynamic_caller_is_noted_beside_the_figure(runtime):
     assert " ".join(note.split()[:4]) in " ".join(cli.jitledger("report", path).stdout.split())
 
 
-@probes.by_default_on(10)
+@pytest.mark.mostly_on(10)
 def test_a_module_that_loads_later(runtime):
     with probes.staged(runtime) as stage:
         with probes.probing(stage, "Hot.Caller", "Plugin.Entry.*") as probing:
@@ -151,19 +151,19 @@ UNTRACKED = {"DOTNET_ProfApi_RejitOnAttach": "0"}
 
 
 @pytest.mark.mostly_on(10)
-def test_from_the_start_in_a_runtime_that_tracks_no_inlining(any_runtime):
+def test_from_the_start_in_a_runtime_that_tracks_no_inlining(runtime):
     dll, acts = probes.program("ProbeTargets"), [act("Call", 1, 50), act("Hash", 20)]
     env = UNTRACKED | probes.OPTIMISED
-    report = probes.record(any_runtime, dll, acts, ["Hot.Callee", IN_FRAMEWORK], env=env).report()
+    report = probes.record(runtime, dll, acts, ["Hot.Callee", IN_FRAMEWORK], env=env).report()
 
     assert probes.field(by_method(report), "calls") == {"Hot.Callee": 50, IN_FRAMEWORK: 20}
     assert report["rejit_errors"] == []
 
 
 @pytest.mark.mostly_on(10)
-def test_later_in_a_runtime_that_tracks_no_inlining(any_runtime):
+def test_later_in_a_runtime_that_tracks_no_inlining(runtime):
     prefix = [cli.JITLEDGER, "run", "-o", cli.scratch() / "recording", "--"]
-    with probes.staged(any_runtime, env=UNTRACKED, prefix=prefix) as stage:
+    with probes.staged(runtime, env=UNTRACKED, prefix=prefix) as stage:
         with probes.probing(stage, "Hot.Calle?") as probing:
             assert stage.act("Call", 1, 5) == "25"
             rows = by_method(probing.end())
@@ -174,8 +174,8 @@ def test_later_in_a_runtime_that_tracks_no_inlining(any_runtime):
 
 
 @pytest.mark.mostly_on(10)
-def test_attaching_to_a_runtime_that_tracks_no_inlining(any_runtime):
-    with probes.staged(any_runtime, env=UNTRACKED) as stage:
+def test_attaching_to_a_runtime_that_tracks_no_inlining(runtime):
+    with probes.staged(runtime, env=UNTRACKED) as stage:
         result = cli.jitledger("attach", stage.pid, "-o", cli.scratch(), expect=2)
         assert stage.act("Call", 1, 5) == "25"
     assert "DOTNET_ProfApi_RejitOnAttach=0" in result.stderr

@@ -27,7 +27,7 @@ def check_all_probed(report, at_least_applied):
     "level",
     [pytest.param(level, marks=pytest.mark.full) for level in ("count", "slow")] + ["timed"],
 )
-@probes.by_default_on(10)
+@pytest.mark.mostly_on(10)
 def test_newtonsoft_json(runtime, level):
     dll = dotnet.build_project("Probed") / "Probed.dll"
     options = ["--limit", 10_000, *LEVELS[level]]
@@ -46,7 +46,7 @@ def test_newtonsoft_json(runtime, level):
     ["System.Runtime.CompilerServices"]
     + [pytest.param(space, marks=pytest.mark.full) for space in RUNTIME_SPACES],
 )
-@probes.by_default_on(8)
+@pytest.mark.mostly_on(8)
 def test_what_the_runtime_itself_calls(runtime, space):
     dll = probes.program("ProbeShapes")
     options = ["--limit", 20_000, "--slower-than", "1ns"]

@@ -51,10 +51,10 @@ def test_the_process_exits_first(runtime):
 
 
 @pytest.mark.mostly_on(10)
-def test_the_process_dies_first(any_runtime):
+def test_the_process_dies_first(runtime):
     with service.short_tmpdir() as tmpdir:
-        command = any_runtime.command(probes.program("ProbeTargets"))
-        with start(command, any_runtime.env | {"TMPDIR": tmpdir}) as process:
+        command = runtime.command(probes.program("ProbeTargets"))
+        with start(command, runtime.env | {"TMPDIR": tmpdir}) as process:
             stage = probes.Stage(process, int(read_line(process.stdout)), tmpdir)
             with probes.probing(stage, "Hot.Idle") as probing:
                 process.kill()
@@ -76,7 +76,7 @@ def test_the_process_dies_first(any_runtime):
     ],
     ids=["same-method", "inliner-second", "inliner-first"],
 )
-@probes.by_default_on(8)
+@pytest.mark.mostly_on(8)
 def test_two_clients(runtime, first, second):
     def calls(probing):
         row = only(probing.end()["probes"])
@@ -101,7 +101,7 @@ def test_two_clients(runtime, first, second):
         assert stage.act("Host") == "Caller"
 
 
-@probes.by_default_on(9)
+@pytest.mark.mostly_on(9)
 def test_the_agents_hooks_and_a_probe_leave_each_other_alone(runtime):
     generators = "System.Private.CoreLib!System.Reflection.Emit.DynamicMethod.*"
     with probes.staged(runtime) as stage, service.attached(stage.pid) as attachment:
@@ -121,7 +121,7 @@ def test_the_agents_hooks_and_a_probe_leave_each_other_alone(runtime):
     assert [row["origin"] for row in named(methods, "Acts.NewLambda")][0] == "agent"
 
 
-@probes.by_default_on(10)
+@pytest.mark.mostly_on(10)
 def test_the_recording_does_not_grow_with_the_calls(runtime):
     def size(calls):
         dll, acts = probes.program("ProbeTargets"), [act("Call", 1, calls)]

@@ -1,5 +1,7 @@
 """Every method that was asked for ends in a stated outcome, here from the real runtime."""
 
+import pytest
+
 from support import cli, probes
 from support.cli import only
 from support.probes import act, by_method
@@ -51,7 +53,7 @@ def test_bad_methods_do_not_stop_the_rest(runtime):
     assert "E_INVALIDARG" in text and "CORPROF_E_MODULE_IS_DYNAMIC" in text
 
 
-@probes.by_default_on(10)
+@pytest.mark.mostly_on(10)
 def test_a_dynamic_method(runtime):
     with probes.staged(runtime) as stage:
         stage.act("Emit")
@@ -74,7 +76,7 @@ def test_hot_reload(runtime):
     assert reported == (set() if runtime.major == 8 else {"CORPROF_E_MODULE_IS_ENC"})
 
 
-@probes.by_default_on(8)
+@pytest.mark.mostly_on(8)
 def test_hot_reload_spares_a_release_build(runtime):
     dll, env = probes.program("ProbeTargets"), {"DOTNET_MODIFIABLE_ASSEMBLIES": "debug"}
     recording = probes.record(runtime, dll, [act("Call", 1, 5)], ["Hot.Caller"], env=env)
@@ -82,7 +84,7 @@ def test_hot_reload_spares_a_release_build(runtime):
     assert only(recording.report()["probes"])["calls"] == 5
 
 
-@probes.by_default_on(9)
+@pytest.mark.mostly_on(9)
 def test_a_collectible_module_is_refused_and_still_unloads(runtime):
     with probes.staged(runtime) as stage:
         stage.act("Load", probes.plugin(), True)

@@ -89,10 +89,10 @@ def test_a_tail_call_is_told_from_a_patch(runtime):
 
 
 @pytest.mark.parametrize("is_first", [True, False], ids=["before", "during"])
-def test_a_patch_that_nobody_renews(any_runtime, is_first):
+def test_a_patch_that_nobody_renews(runtime, is_first):
     names = ("Plain", "Inliner")
     env = OPTIMISED | {"DOTNET_EnableWriteXorExecute": "0"}
-    with probes.staged(any_runtime, probes.program("ProbeDetour"), env) as stage:
+    with probes.staged(runtime, probes.program("ProbeDetour"), env) as stage:
 
         def answers(verb):
             return {stage.act(verb, name) for name in names}

@@ -3,6 +3,8 @@
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from support import probes, service
 from support.probes import MS, by_method, check_times, field
 
@@ -53,7 +55,7 @@ def test_a_running_service(runtime):
     assert probing.report()["probes"] == result["probes"]
 
 
-@probes.by_default_on(9)
+@pytest.mark.mostly_on(9)
 def test_from_the_start(runtime):
     recording = probes.record(runtime, "Service", [ORDERS], ["Shop.*"])
 

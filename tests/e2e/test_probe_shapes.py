@@ -100,7 +100,7 @@ def test_stack_traces_keep_their_lines(runtime, level):
 
 @each_level
 @pytest.mark.parametrize("env", [{}, OPTIMISED], ids=["tiered", "optimised"])
-@probes.by_default_on(9)
+@pytest.mark.mostly_on(9)
 def test_stack_traces_of_a_release_build_stay_as_they_were(runtime, level, env):
     dll = probes.program("ProbeShapes")
     acts = [act("Trace", 0), act("Trace", 1)]

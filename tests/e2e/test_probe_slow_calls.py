@@ -2,6 +2,8 @@
 
 import struct
 
+import pytest
+
 from support import cli, probes
 from support.cli import only
 from support.probes import MS, act, by_method
@@ -61,7 +63,7 @@ def test_every_kind_of_argument(runtime):
     assert only(rows["Slow.Assigns"]["slow_calls"])["threw"] is False
 
 
-@probes.by_default_on(8)
+@pytest.mark.mostly_on(8)
 def test_no_strings(runtime):
     recording = record(runtime, "Strings", options=("--slower-than", "1ms", "--no-strings"))
 
@@ -94,7 +96,7 @@ def test_only_the_slowest_are_kept_each_with_its_stack(runtime):
     assert "Acts.Naps" in cli.jitledger("report", probing.path).stdout
 
 
-@probes.by_default_on(10)
+@pytest.mark.mostly_on(10)
 def test_strings_that_the_collector_moves(runtime):
     recording = record(runtime, act("Collecting", 24), options=("--slower-than", "1ns"))
 

@@ -41,8 +41,8 @@ def is_removing(stage):
     return "jitledger-sweep" in names or any(stage.tmpdir.glob("jitledger-*/*/"))
 
 
-def test_progress_is_shown(any_runtime):
-    with busy(any_runtime) as stage:
+def test_progress_is_shown(runtime):
+    with busy(runtime) as stage:
         probing = probes.probe(stage, *WORDS, "--duration", "1s", "--json")
 
     lines = re.findall(r"^placing probes: (\d+) of (\d+)$", probing.stderr.replace(",", ""), re.M)
@@ -53,9 +53,9 @@ def test_progress_is_shown(any_runtime):
     assert result["rejit_errors"] == []
 
 
-def test_every_method_gets_its_code_back_when_the_client_is_killed(any_runtime):
+def test_every_method_gets_its_code_back_when_the_client_is_killed(runtime):
     oracle = Oracle()
-    with busy(any_runtime, oracle.env) as stage:
+    with busy(runtime, oracle.env) as stage:
         path = cli.scratch() / "recording"
         with start([cli.JITLEDGER, "probe", stage.pid, *WORDS, "-o", path]) as process:
             assert read_line(process.stderr).startswith("placing")

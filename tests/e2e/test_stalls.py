@@ -22,10 +22,10 @@ def stalled(flag):
 
 
 @pytest.mark.mostly_on(10)
-def test_collections_and_frees_go_on_while_a_write_hangs(any_runtime, tmp_path):
+def test_collections_and_frees_go_on_while_a_write_hangs(runtime, tmp_path):
     flag = tmp_path / "stall"
-    env = any_runtime.env | STALLS | oracle.NO_BACKGROUND_JIT | {"STALL_WRITES": flag}
-    with cli.recording(any_runtime.command("Stalled"), ["--quiet"], env) as recording:
+    env = runtime.env | STALLS | oracle.NO_BACKGROUND_JIT | {"STALL_WRITES": flag}
+    with cli.recording(runtime.command("Stalled"), ["--quiet"], env) as recording:
         steps.take(recording, "prepare")
         steps.take(recording, "nothing")
         with stalled(flag) as wait_until_held:
@@ -42,11 +42,9 @@ def test_collections_and_frees_go_on_while_a_write_hangs(any_runtime, tmp_path):
 
 
 @pytest.mark.mostly_on(10)
-def test_the_program_does_not_wait_for_a_worker_that_hangs_but_an_unload_does(
-    any_runtime, tmp_path
-):
+def test_the_program_does_not_wait_for_a_worker_that_hangs_but_an_unload_does(runtime, tmp_path):
     flag = tmp_path / "stall"
-    with hazards.running(any_runtime, env=STALLS | {"STALL_WORKER": flag}) as target:
+    with hazards.running(runtime, env=STALLS | {"STALL_WORKER": flag}) as target:
         with attached(target.pid, "--json") as attachment:
             with stalled(flag) as wait_until_held:
                 assert target.answers("leak")

@@ -13,7 +13,7 @@ import time
 
 import pytest
 
-from support import cli, dotnet, probes, service, variants
+from support import cli, dotnet, service, variants
 from support.process import expect_exit, finish, read_line, run, start
 
 SECONDS = float(os.environ.get("RACE_SECONDS", 0.5))
@@ -89,7 +89,7 @@ def check_was_busy(report):
     assert any(probe["calls"] for probe in report["probes"])
 
 
-@probes.by_default_on(9)
+@pytest.mark.mostly_on(9)
 def test_from_the_launch(runtime):
     watch, path = Watch(runtime), cli.scratch() / "recording"
     options = ["-o", path, "--quiet", "--tiers", "--gc", "--assemblies", "--max-size", "1M"]
@@ -111,7 +111,7 @@ def test_from_the_launch(runtime):
 
 # A race with the start of a session shows only where the two meet within microseconds.
 @pytest.mark.parametrize("visits", [2, pytest.param(15, marks=pytest.mark.full)])
-@probes.by_default_on(10)
+@pytest.mark.mostly_on(10)
 def test_with_sessions_that_come_and_go(runtime, visits):
     watch = Watch(runtime)
     with service.short_tmpdir() as tmpdir:

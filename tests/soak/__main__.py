@@ -117,7 +117,9 @@ class Subject:
 def main():
     parser = argparse.ArgumentParser(prog="soak", description=__doc__)
     parser.add_argument("--minutes", type=float, default=20)
-    parser.add_argument("--runtime", type=int, choices=dotnet.ALL_MAJORS, default=dotnet.MAJORS[-1])
+    parser.add_argument(
+        "--runtime", type=int, choices=dotnet.MAJORS, default=dotnet.LONG_TERM_MAJOR
+    )
     options = parser.parse_args()
     cli.scratch_root = tempfile.mkdtemp(prefix="soak-")
     print(f"Soaking .NET {options.runtime} for {options.minutes:g} min in {cli.scratch_root}")

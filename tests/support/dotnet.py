@@ -12,9 +12,11 @@ from pathlib import Path
 from support import BUILD, DEPS, ROOT
 from support.process import expect_exit, run
 
-MAJORS = (8, 9, 10)
-# What may harm a process, or blame the wrong line, is also tested on the newest runtime.
-ALL_MAJORS = (*MAJORS, 11)
+MAJORS = (8, 9, 10, 11)
+# `make test` leaves the other runtimes to `make test-full`, unless a test is marked `mostly_on`.
+USUAL_MAJORS = (8, 10, 11)
+# The newest release with long-term support, and so the default of benchmarks and soaks.
+LONG_TERM_MAJOR = 10
 PROGRAMS = ROOT / "tests" / "programs"
 PROJECTS = ROOT / "tests" / "projects"
 CACHE = BUILD / "programs"

@@ -8,8 +8,6 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
-
 from support import cli, dotnet, service
 from support.process import expect_exit, finish, read_line, start
 
@@ -17,12 +15,6 @@ MS = 1_000_000
 # The three ways in which a method is rewritten.
 LEVELS = {"count": ("--count",), "timed": (), "slow": ("--slower-than", "1ms")}
 OPTIMISED = {"DOTNET_TieredCompilation": "0"}
-
-
-def by_default_on(major):
-    """Leaves a test's other runtimes to the full suite."""
-    majors = [pytest.param(n, marks=() if n == major else pytest.mark.full) for n in dotnet.MAJORS]
-    return pytest.mark.parametrize("runtime", majors, indirect=True, ids=lambda n: f"net{n}")
 
 
 @functools.cache
