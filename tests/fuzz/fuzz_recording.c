@@ -67,9 +67,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     for (size_t i = 0; i < recording.process_count; i++)
         read_records(&recording.processes[i]);
-    struct report_data data = {0};
-    REQUIRE(report_data_read(&data, &recording, &(struct selection){0}, &error));
-    report_data_free(&data);
+    struct report_data report = {0};
+    REQUIRE(report_data_read(&report, &recording, &(struct selection){0}, &error));
+    report_data_free(&report);
     export_one(&recording, hash_bytes(input, 0));
     recording_close(&recording);
     return 0;
