@@ -10,7 +10,7 @@ jitledger - account for everything that the .NET JIT compiles
 
 # DESCRIPTION
 
-jitledger records what the JIT compiles in a .NET 8, 9 or 10 process, above all
+jitledger records what the JIT compiles in a .NET 8 to 11 process, above all
 the methods without metadata: dynamic methods, expression trees, compiled
 regexes and IL stubs. It names the source line that made each, says whether that
 line leaks or compiles the same code over and over, and what to do about it.

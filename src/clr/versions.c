@@ -10,12 +10,21 @@ static const struct method_desc_layout method_desc_of_8 = {
     .distance_offset = 2, .distance_unit = 8, .chunk_header_bytes = 24};
 static const struct field_desc_layout field_desc_of_8 = {
     .type_offset = 0, .row_offset = 8, .packed_row_mask = 0x1FFFF};
+static const struct async_data_layout async_data_of_11 = {
+    .flags_offset = 6,
+    .has_data = 0x40,
+    .kind_mask = 0x7,
+    .bytes_of_kind = {[0] = 16, [5] = 40},
+    .parts = {{0x08, 8}, {0x10, 16}, {0x20, 8}},
+    .is_async_variant = 0x04,
+    .is_thunk = 0x10,
+    .drops_result = 0x20,
+};
 
 // From the oldest on, with no gaps.
 static const struct runtime_version versions[] = {
     {
         .major = 8,
-        .is_fully_tested = true,
         .method_desc = &method_desc_of_8,
         .field_desc = &field_desc_of_8,
         // Its rundown cannot be asked to leave out the maps from IL to machine code.
@@ -25,24 +34,29 @@ static const struct runtime_version versions[] = {
     },
     {
         .major = 9,
-        .is_fully_tested = true,
         .method_desc = &method_desc_of_8,
         .field_desc = &field_desc_of_8,
         .rundown_ns_per_method = USUAL_RUNDOWN_NS,
     },
     {
         .major = 10,
-        .is_fully_tested = true,
         .field_desc = &field_desc_of_8,
         .rundown_ns_per_method = USUAL_RUNDOWN_NS,
     },
     {
         .major = 11,
+        .field_desc = &field_desc_of_8,
+        .async_data = &async_data_of_11,
+        .reads_dotnet_profiler_variables = true,
         .rundown_ns_per_method = USUAL_RUNDOWN_NS,
     },
 };
 
-static const struct runtime_version newer_version = {.rundown_ns_per_method = USUAL_RUNDOWN_NS};
+static const struct runtime_version newer_version = {
+    .is_unknown = true,
+    .reads_dotnet_profiler_variables = true,
+    .rundown_ns_per_method = USUAL_RUNDOWN_NS,
+};
 
 enum {
     VERSION_COUNT = sizeof versions / sizeof versions[0]
@@ -66,10 +80,7 @@ bool runtime_version_is_supported(unsigned major)
     return major >= versions[0].major;
 }
 
-const struct runtime_version *runtime_version_newest_tested(void)
+const struct runtime_version *runtime_version_newest(void)
 {
-    size_t newest = VERSION_COUNT - 1;
-    while (newest && !versions[newest].is_fully_tested)
-        newest--;
-    return &versions[newest];
+    return &versions[VERSION_COUNT - 1];
 }

@@ -21,15 +21,39 @@ struct field_desc_layout {
     uint32_t packed_row_mask;
 };
 
+// A method that returns a task may exist twice in the runtime, under one token: as it is declared,
+// and as an "async variant" that runtime-async code calls. Each of the two has a MethodDesc, which
+// is followed by some optional parts and then by 32 bits that say which it is.
+struct async_data_layout {
+    unsigned flags_offset; // of the MethodDesc's 16 bits of flags, which the next four describe
+    uint16_t has_data;
+    uint16_t kind_mask;
+    uint8_t bytes_of_kind[8]; // the size of each kind of MethodDesc; 0 if it has no IL
+    struct {
+        uint16_t flag;
+        uint8_t bytes;
+    } parts[3];
+
+    // Among the 32 bits.
+    uint32_t is_async_variant;
+    uint32_t is_thunk;     // the method's IL was written for the other of the two
+    uint32_t drops_result; // it lets a Task<T> method override one that returns Task
+};
+
 // A column that is left out of a row means that the version has no such fault or known layout.
 struct runtime_version {
     unsigned major;
-    bool is_fully_tested;
+    bool is_unknown; // it is newer than the table
 
     // NULL where the profiling API tells the type of a method that instantiations share.
     const struct method_desc_layout *method_desc;
     // No call describes a field's handle, so where this is NULL such fields have no names.
     const struct field_desc_layout *field_desc;
+    // NULL where no method has an async variant. On an unknown version it may have one.
+    const struct async_data_layout *async_data;
+
+    // The variables that load profilers may also begin with DOTNET_, which outranks CORECLR_.
+    bool reads_dotnet_profiler_variables;
 
     // What a rundown takes for each compiled method, with room for a slower machine.
     // docs/performance.md says how to measure it.
@@ -47,5 +71,5 @@ const struct runtime_version *runtime_version_find(unsigned major);
 const struct runtime_version *runtime_version_oldest(void);
 // Whether jitledger can record that version. It tries those that are newer than the table.
 bool runtime_version_is_supported(unsigned major);
-// The newest on which every test runs.
-const struct runtime_version *runtime_version_newest_tested(void);
+// The last row of the table.
+const struct runtime_version *runtime_version_newest(void);

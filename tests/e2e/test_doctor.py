@@ -147,6 +147,18 @@ def test_taken_slot(runtime, tmp_path):
         assert doctor(process.pid)["profiler-slot"]["status"] == "ok"
 
 
+def test_slot_that_only_newer_runtimes_fill(runtime, tmp_path):
+    library = compile_c(OTHER_PROFILER, tmp_path / "apm.so", "-shared", "-fPIC")
+    env = dict(DOTNET_ENABLE_PROFILING=1, DOTNET_PROFILER=OTHER_ID, DOTNET_PROFILER_PATH=library)
+    with resident(runtime, env) as process:
+        is_loaded = str(library) in Path(f"/proc/{process.pid}/maps").read_text()
+        checks = doctor(process.pid)
+    assert is_loaded == (runtime.major >= 11)
+    assert checks["profiler-slot"]["status"] == ("warning" if is_loaded else "ok")
+    assert checks["runtime"]["status"] == "ok"
+    assert str(library) in doctor(env=env)["profiler-slot"]["cause"]
+
+
 def test_read_only_folder(runtime):
     with open_folder() as folder:
         mount = unshared(f"mount -t tmpfs -o ro none {folder}")
@@ -350,6 +362,24 @@ def test_launch_that_records_nothing(runtime, tmp_path, change, words):
     with resident(runtime, launch_variables(tmp_path) | change) as process:
         assert words in doctor(process.pid, expect=1)["launch"]["cause"]
         assert listed(process.pid)["agent"] != "recording"
+
+
+@pytest.mark.mostly_on(11)
+@pytest.mark.parametrize(
+    "name, value",
+    [
+        ("DOTNET_ENABLE_PROFILING", "0"),
+        ("DOTNET_PROFILER", OTHER_ID),
+        ("DOTNET_PROFILER_PATH", "/absent/apm.so"),
+        ("DOTNET_PROFILER_PATH_64", "/absent/apm.so"),
+    ],
+)
+def test_launch_that_a_dotnet_variable_spoils(runtime, tmp_path, name, value):
+    with resident(runtime, launch_variables(tmp_path) | {name: value}) as process:
+        is_spoiled = listed(process.pid)["agent"] != "recording"
+        assert is_spoiled == (runtime.major >= 11)
+        checks = doctor(process.pid, expect=int(is_spoiled))
+    assert not is_spoiled or f"{name} " in checks["launch"]["cause"]
 
 
 def test_setup(tmp_path):

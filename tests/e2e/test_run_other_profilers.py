@@ -1,9 +1,11 @@
 """What `run` and `env` make of profiler variables that are already set."""
 
 import json
+import re
 
 import pytest
 
+from support import dotnet
 from support.cli import JITLEDGER, Recording, jitledger, named, record, record_command
 from support.process import expect_exit, run
 
@@ -85,10 +87,95 @@ def test_profiler_that_is_turned_off_stays_off(runtime, main_profiler):
     assert_recorded(done)
 
 
-def test_dotnet_spellings_mean_nothing_to_these_runtimes(runtime, main_profiler):
-    env = {name.replace("CORECLR", "DOTNET"): value for name, value in main_profiler.items()}
-    assert runtime.run("Hello", env=env).stdout == "Hello, world\n"
-    assert_recorded(record(runtime, "Hello", env=env))
+def respelled(variables, *which):
+    """The variables with DOTNET_ for CORECLR_: all of them, or those that end as given."""
+    return {
+        name.replace("CORECLR", "DOTNET") if name.endswith(which or "") else name: value
+        for name, value in variables.items()
+    }
+
+
+def check_others_load_as_they_did(runtime, env, is_main):
+    """The runtime on its own shows which profilers the variables load."""
+    plain = runtime.run("Hello", env=env).stdout
+    done = record(runtime, "Hello", env=env)
+    assert done.stdout == plain
+    assert_recorded(done)
+    assert ["another profiler" in text for text in done.report()["warnings"]] == [True] * (
+        not is_main
+    )
+    return plain.count("other")
+
+
+@pytest.mark.parametrize("which", [(), ("PROFILING",), ("PROFILER",), ("PROFILING", "PROFILER")])
+def test_a_profiler_that_only_newer_runtimes_load(runtime, main_profiler, which):
+    is_loaded = runtime.major >= 11
+    env = respelled(main_profiler, *which)
+    assert check_others_load_as_they_did(runtime, env, is_main=not is_loaded) == is_loaded
+
+
+@pytest.mark.mostly_on(11)
+@pytest.mark.parametrize(
+    "env",
+    [
+        {"DOTNET_ENABLE_PROFILING": "0"},
+        {"DOTNET_PROFILER": OTHER_ID},
+        {"DOTNET_PROFILER_PATH": "/absent.so"},
+        {"DOTNET_PROFILER_PATH_64": "/absent.so", "CORECLR_PROFILER_PATH_64": "/absent.so"},
+        {"DOTNET_PROFILER": "", "DOTNET_PROFILER_PATH_64": ""},
+    ],
+    ids=" ".join,
+)
+def test_leftover_dotnet_variables_do_not_keep_the_agent_out(runtime, env):
+    assert check_others_load_as_they_did(runtime, env, is_main=True) == 0
+
+
+@pytest.mark.mostly_on(11)
+@pytest.mark.parametrize("suffix", ["", "_64"])
+@pytest.mark.parametrize("enabled", [0, 1])
+def test_listeners_in_the_dotnet_spelling_stay(runtime, main_profiler, listener, suffix, enabled):
+    env = main_profiler | {
+        "DOTNET_ENABLE_NOTIFICATION_PROFILERS": enabled,
+        f"DOTNET_NOTIFICATION_PROFILERS{suffix}": f"{listener};",
+    }
+    loaded = check_others_load_as_they_did(runtime, env, is_main=False)
+    assert loaded == 1 + (enabled and runtime.major >= 11)
+
+
+@pytest.mark.mostly_on(11)
+def test_a_child_can_still_be_given_its_own_profiler(runtime, main_profiler):
+    command = ["env", *(f"{name}={value}" for name, value in main_profiler.items())]
+    done = record_command([*command, *runtime.command("Hello")], expect=None)
+    assert done.stdout == "other\nHello, world\n"
+
+
+def test_inner_run_takes_over_beside_a_dotnet_profiler(runtime, tmp_path, main_profiler):
+    inner = [JITLEDGER, "run", "-o", tmp_path, "--", *runtime.command("Hello")]
+    outer = record_command(inner, env=respelled(main_profiler))
+    assert outer.stdout.count("other") == (runtime.major >= 11)
+    assert not outer.path.exists()
+    assert_recorded(Recording(tmp_path))
+
+
+@pytest.mark.parametrize("beside", [False, True])
+def test_variables_for_another_environment_have_both_spellings(
+    runtime, tmp_path, main_profiler, beside
+):
+    options = ["--format", "dockerfile", *["--beside-profiler"] * beside]
+    lines = jitledger("env", "-o", tmp_path, *options).stdout
+    variables = dict(re.findall(r'^ENV (\w+)="(.*)"$', lines, re.MULTILINE))
+    image = {"DOTNET_PROFILER": OTHER_ID, "DOTNET_ENABLE_NOTIFICATION_PROFILERS": "0"}
+    image |= main_profiler if beside else {}
+    result = runtime.run("Hello", env=image | variables)
+    assert result.stdout == "other\n" * beside + "Hello, world\n"
+    assert_recorded(Recording(tmp_path))
+
+
+def test_a_list_of_listeners_that_was_respelled_by_hand(tmp_path, main_profiler):
+    printed = jitledger("env", "-o", tmp_path, "--json", "--beside-profiler").stdout
+    env = respelled(main_profiler | json.loads(printed))
+    assert dotnet.runtime(11).run("Hello", env=env).stdout == "other\nHello, world\n"
+    assert_recorded(Recording(tmp_path))
 
 
 @pytest.mark.parametrize("beside", [False, True])

@@ -16,14 +16,14 @@ static void versions_before_the_table_are_refused(UNUSED void **state)
     }
 }
 
-static void every_version_up_to_the_newest_tested_has_a_row(UNUSED void **state)
+static void every_version_up_to_the_newest_has_a_row(UNUSED void **state)
 {
-    const struct runtime_version *newest = runtime_version_newest_tested();
+    const struct runtime_version *newest = runtime_version_newest();
     for (unsigned major = 8; major <= newest->major; major++) {
         assert_int_equal(runtime_version_find(major)->major, major);
-        assert_true(runtime_version_find(major)->is_fully_tested);
+        assert_false(runtime_version_find(major)->is_unknown);
     }
-    assert_false(runtime_version_find(newest->major + 1)->is_fully_tested);
+    assert_true(runtime_version_find(newest->major + 1)->is_unknown);
 }
 
 static void an_unknown_version_is_tried_without_reading_its_memory(UNUSED void **state)
@@ -32,6 +32,7 @@ static void an_unknown_version_is_tried_without_reading_its_memory(UNUSED void *
     assert_true(runtime_version_is_supported(99));
     assert_null(future->method_desc);
     assert_null(future->field_desc);
+    assert_null(future->async_data);
 }
 
 static void no_rundown_counts_as_free(UNUSED void **state)
@@ -45,7 +46,9 @@ static void layouts_and_faults_belong_to_the_versions_that_have_them(UNUSED void
     for (unsigned major = 8; major <= 11; major++) {
         const struct runtime_version *version = runtime_version_find(major);
         assert_int_equal(version->method_desc != NULL, major <= 9);
-        assert_int_equal(version->field_desc != NULL, major <= 10);
+        assert_non_null(version->field_desc);
+        assert_int_equal(version->async_data != NULL, major == 11);
+        assert_int_equal(version->reads_dotnet_profiler_variables, major == 11);
         assert_int_equal(version->crashes_on_inlining_after_revert, major == 8);
         assert_int_equal(version->hides_hot_reload_refusal, major == 8);
     }
@@ -55,7 +58,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(versions_before_the_table_are_refused),
-        cmocka_unit_test(every_version_up_to_the_newest_tested_has_a_row),
+        cmocka_unit_test(every_version_up_to_the_newest_has_a_row),
         cmocka_unit_test(an_unknown_version_is_tried_without_reading_its_memory),
         cmocka_unit_test(no_rundown_counts_as_free),
         cmocka_unit_test(layouts_and_faults_belong_to_the_versions_that_have_them),

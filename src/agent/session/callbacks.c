@@ -32,12 +32,26 @@ static hresult query_interface(void *self, const struct guid *id, void **result)
     return is_ours ? S_OK : E_NOINTERFACE;
 }
 
+// Whether the first of these variables that is set lists the agent.
+static bool is_listed(const char *const *variables, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *list = getenv(variables[i]);
+        if (list && *list)
+            return strcasestr(list, AGENT_CLASS_ID) != NULL;
+    }
+    return false;
+}
+
+// The runtime asks this before it tells its version, so the list is read as each version would.
 static hresult load_as_notification_only(SELF, clr_bool *answer)
 {
-    const char *listed = getenv("CORECLR_NOTIFICATION_PROFILERS_64");
-    if (!listed)
-        listed = getenv("CORECLR_NOTIFICATION_PROFILERS");
-    loads_beside |= listed && strcasestr(listed, AGENT_CLASS_ID);
+    static const char *const older[] = {"CORECLR_NOTIFICATION_PROFILERS_64",
+                                        "CORECLR_NOTIFICATION_PROFILERS"};
+    static const char *const newer[] = {
+        "DOTNET_NOTIFICATION_PROFILERS_64", "CORECLR_NOTIFICATION_PROFILERS_64",
+        "DOTNET_NOTIFICATION_PROFILERS", "CORECLR_NOTIFICATION_PROFILERS"};
+    loads_beside |= is_listed(older, COUNT_OF(older)) || is_listed(newer, COUNT_OF(newer));
     *answer = loads_beside;
     return S_OK;
 }

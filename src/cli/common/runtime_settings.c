@@ -2,7 +2,9 @@
 
 #include "arch/arch.h"
 #include "arch/machines.h"
+#include "clr/versions.h"
 #include "control/launch.h"
+#include "diagnostics/runtime.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,12 +19,36 @@ enum setting {
     SETTING_ON
 };
 
-struct setting_name settings_name_for_processor(const char *plain)
+static void add_spellings(struct spellings *spellings, enum prefixes prefixes, const char *variable,
+                          const char *suffix)
 {
-    struct setting_name name;
-    (void)snprintf(name.text, sizeof name.text, "%s%s", plain,
-                   machine_variable_suffix(arch_machine()));
-    return name;
+    size_t size = sizeof spellings->names[0].text;
+    if (prefixes == DOTNET_FIRST)
+        (void)snprintf(spellings->names[spellings->count++].text, size, "DOTNET_%s%s", variable,
+                       suffix);
+    (void)snprintf(spellings->names[spellings->count++].text, size, "CORECLR_%s%s", variable,
+                   suffix);
+}
+
+struct spellings settings_spellings(enum prefixes prefixes, const char *variable)
+{
+    struct spellings spellings = {0};
+    if (strcmp(variable, PROFILER_PATH) == 0 || strcmp(variable, LISTENERS) == 0)
+        add_spellings(&spellings, prefixes, variable, machine_variable_suffix(arch_machine()));
+    add_spellings(&spellings, prefixes, variable, "");
+    return spellings;
+}
+
+bool settings_name_agent(struct span text)
+{
+    size_t size = strlen(AGENT_CLASS_ID);
+    for (size_t i = 0; i + size <= text.size; i++) {
+        const char *here = (const char *)text.data + i;
+        if (strncasecmp(here, AGENT_CLASS_ID, size) == 0 ||
+            strncasecmp(here, AGENT_BESIDE_CLASS_ID, size) == 0)
+            return true;
+    }
+    return false;
 }
 
 const char *settings_get(const struct target *target, const char *name)
@@ -49,13 +75,33 @@ bool settings_is_on(const struct target *target, const char *name)
     return read_switch(target, name) == SETTING_ON;
 }
 
+enum prefixes settings_prefixes_of(const struct target *target)
+{
+    struct runtime_facts facts;
+    const struct runtime_version *version =
+        target->is_dotnet && runtime_read_version(target, &facts)
+            ? runtime_version_find(facts.major)
+            : runtime_version_newest();
+    return version && version->reads_dotnet_profiler_variables ? DOTNET_FIRST : ONLY_CORECLR;
+}
+
+struct setting_name settings_prevailing(const struct target *target, enum prefixes prefixes,
+                                        const char *variable)
+{
+    struct spellings spellings = settings_spellings(prefixes, variable);
+    size_t rank = 0;
+    while (rank + 1 < spellings.count && !settings_get(target, spellings.names[rank].text))
+        rank++;
+    return spellings.names[rank];
+}
+
 static const char *find_off(const struct target *target, const char *first, const char *second)
 {
     const char *name = settings_get(target, first) ? first : second;
     return read_switch(target, name) == SETTING_OFF ? name : NULL;
 }
 
-// runtimeconfig.json has no such setting: .NET 8 to 10 read these from the environment alone.
+// runtimeconfig.json has no such setting: the runtime reads these from the environment alone.
 const char *settings_profiler_veto(const struct target *target)
 {
     const char *name = find_off(target, SPELLINGS("EnableDiagnostics"));
@@ -67,9 +113,10 @@ const char *settings_socket_veto(const struct target *target)
     return find_off(target, SPELLINGS("EnableDiagnostics_IPC"));
 }
 
-bool settings_have_other_profiler(const struct target *target)
+bool settings_have_other_profiler(const struct target *target, enum prefixes prefixes)
 {
-    const char *profiler = settings_get(target, PROFILER);
-    return settings_is_on(target, ENABLE_PROFILER) && profiler &&
-           strcasecmp(profiler, AGENT_CLASS_ID) != 0;
+    const char *profiler =
+        settings_get(target, settings_prevailing(target, prefixes, PROFILER).text);
+    return settings_is_on(target, settings_prevailing(target, prefixes, ENABLE_PROFILER).text) &&
+           profiler && strcasecmp(profiler, AGENT_CLASS_ID) != 0;
 }

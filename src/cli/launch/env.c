@@ -22,7 +22,7 @@ struct format {
 static void print_shell(const struct launch_variables *variables)
 {
     for (size_t i = 0; i < variables->count; i++) {
-        (void)printf("export %s='", variables->items[i].name);
+        (void)printf("export %s='", variables->items[i].name.text);
         for (const char *c = variables->items[i].value; *c; c++)
             (void)(*c == '\'' ? fputs("'\\''", stdout) : putchar(*c));
         (void)puts("'");
@@ -32,7 +32,7 @@ static void print_shell(const struct launch_variables *variables)
 static void print_dockerfile(const struct launch_variables *variables)
 {
     for (size_t i = 0; i < variables->count; i++) {
-        (void)printf("ENV %s=\"", variables->items[i].name);
+        (void)printf("ENV %s=\"", variables->items[i].name.text);
         for (const char *c = variables->items[i].value; *c; c++)
             (void)printf(strchr("\"\\$", *c) ? "\\%c" : "%c", *c);
         (void)puts("\"");
@@ -43,7 +43,7 @@ static void print_dockerfile(const struct launch_variables *variables)
 static void print_systemd(const struct launch_variables *variables)
 {
     for (size_t i = 0; i < variables->count; i++) {
-        (void)printf("Environment=\"%s=", variables->items[i].name);
+        (void)printf("Environment=\"%s=", variables->items[i].name.text);
         for (const char *c = variables->items[i].value; *c; c++) {
             if (*c == '%')
                 (void)fputs("%%", stdout);
@@ -60,7 +60,7 @@ static void print_json(const struct launch_variables *variables)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < variables->count; i++)
-        (void)json_object_set_new(object, variables->items[i].name,
+        (void)json_object_set_new(object, variables->items[i].name.text,
                                   json_string(variables->items[i].value));
     (void)json_dumpf(object, stdout, JSON_COMPACT);
     (void)putchar('\n');

@@ -8,8 +8,8 @@
 #include "cli/common/runtime_settings.h"
 
 enum {
-    // There are 14 at most besides the switches, and each switch has a bit in 64 bits of features.
-    MOST_LAUNCH_VARIABLES = 14 + 64
+    // There are 21 at most besides the switches, and each switch has a bit in 64 bits of features.
+    MOST_LAUNCH_VARIABLES = 21 + 64
 };
 
 struct launch_request {
@@ -24,7 +24,7 @@ struct launch_request {
 };
 
 struct launch_variable {
-    const char *name;
+    struct setting_name name;
     const char *value; // "" clears an inherited variable
 };
 
@@ -34,7 +34,6 @@ struct launch_variables {
 
     // The items point into these, so the struct must not move.
     struct arena texts;
-    struct setting_name processor_path, processor_listeners;
     char max_bytes[24], slower_than_ns[24], probe_limit[24];
 };
 

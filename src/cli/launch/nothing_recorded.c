@@ -35,8 +35,11 @@ static bool is_wrapper(const char *program)
 
 static bool loads_agent(const char *variable)
 {
-    static const char *const prefixes[] = {"CORECLR_PROFILER", "CORECLR_ENABLE_",
-                                           "CORECLR_NOTIFICATION_PROFILERS", "JITLEDGER_DIR"};
+    static const char *const prefixes[] = {
+        "CORECLR_" PROFILER,         "CORECLR_" ENABLE_PROFILER, "CORECLR_" LISTENERS,
+        "CORECLR_" ENABLE_LISTENERS, "DOTNET_" PROFILER,         "DOTNET_" ENABLE_PROFILER,
+        "DOTNET_" LISTENERS,         "DOTNET_" ENABLE_LISTENERS, "JITLEDGER_DIR",
+    };
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (span_starts_with(span_of(variable), prefixes[i]))
             return true;
@@ -118,7 +121,9 @@ static const char *explain_wrapper(const char *program, struct error *explanatio
                       "  - started with DOTNET_EnableDiagnostics=0;\n"
                       "  - built for musl (Alpine), while the agent needs glibc;\n"
                       "  - started without our CORECLR_* variables, as sudo, ssh, containers and "
-                      "service managers do.\n"
+                      "service managers do;\n"
+                      "  - started with variables that name another profiler, such as "
+                      "DOTNET_PROFILER.\n"
                       "Put 'jitledger run --' directly before the .NET program, or give that the "
                       "variables from 'jitledger env -o DIR'.",
               program);

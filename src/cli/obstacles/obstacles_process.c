@@ -139,10 +139,12 @@ bool obstacles_survey_runtime(const struct target *target, struct checks *checks
                              "Run it on a newer runtime. With one installed, "
                              "DOTNET_ROLL_FORWARD=LatestMajor does that without a rebuild.");
     }
-    if (facts.major > runtime_version_newest_tested()->major) {
+    if (runtime_version_find(facts.major)->is_unknown) {
         checks_add(checks, name, CHECK_WARNING,
                    "it runs .NET %s, which is newer than this jitledger", facts.version);
-        return checks_advise(checks, "Try it outside production first, or update jitledger.");
+        return checks_advise(checks,
+                             "Update jitledger. Until then, try it outside production first: "
+                             "some facts will be unknown, and audits will lack evidence.");
     }
     return checks_add(checks, name, CHECK_OK, "it runs .NET %s", facts.version);
 }

@@ -1,7 +1,5 @@
 #include "cli/obstacles/obstacles_variables.h"
 
-#include "arch/arch.h"
-#include "arch/machines.h"
 #include "base/files.h"
 #include "cli/common/runtime_settings.h"
 #include "cli/obstacles/agent_presence.h"
@@ -21,24 +19,14 @@ static const char *value_of(const struct target *target, const char *name)
     return value ? value : "";
 }
 
-struct variable_name {
-    char text[64];
-};
-
-// The runtime prefers the form of a variable that names this processor, if that form is set.
-static struct variable_name prevailing_name(const struct target *target, const char *plain)
+static struct setting_name prevailing_name(const struct target *target, const char *variable)
 {
-    struct variable_name name;
-    (void)snprintf(name.text, sizeof name.text, "%s%s", plain,
-                   machine_variable_suffix(arch_machine()));
-    if (!settings_get(target, name.text))
-        (void)snprintf(name.text, sizeof name.text, "%s", plain);
-    return name;
+    return settings_prevailing(target, settings_prefixes_of(target), variable);
 }
 
-static const char *prevailing_value(const struct target *target, const char *plain)
+static const char *prevailing_value(const struct target *target, const char *variable)
 {
-    return value_of(target, prevailing_name(target, plain).text);
+    return value_of(target, prevailing_name(target, variable).text);
 }
 
 bool obstacles_survey_switches(const struct target *target, struct checks *checks)
@@ -65,13 +53,21 @@ bool obstacles_survey_switches(const struct target *target, struct checks *check
 
 static bool names_our_profiler(const struct target *target)
 {
-    return strcasecmp(value_of(target, PROFILER), AGENT_CLASS_ID) == 0;
+    return strcasecmp(prevailing_value(target, PROFILER), AGENT_CLASS_ID) == 0;
+}
+
+static const char *other_profiler(const struct target *target, enum prefixes prefixes)
+{
+    return settings_have_other_profiler(target, prefixes)
+               ? settings_get(target, settings_prevailing(target, prefixes, PROFILER_PATH).text)
+               : NULL;
 }
 
 const char *obstacles_other_profiler(const struct target *target)
 {
-    const char *path = prevailing_value(target, PROFILER_PATH);
-    return settings_have_other_profiler(target) && *path ? path : NULL;
+    const char *path = other_profiler(target, settings_prefixes_of(target));
+    // A process that is not .NET stands for the programs that it will start, on any runtime.
+    return path || target->is_dotnet ? path : other_profiler(target, ONLY_CORECLR);
 }
 
 // The process's list of libraries has the names of files, not of links to them, so any link is
@@ -107,6 +103,8 @@ static bool find_listener(const char *list, char path[PATH_MAX], bool *is_closed
 {
     const char *end = strcasestr(list, "=" AGENT_CLASS_ID);
     if (!end)
+        end = strcasestr(list, "=" AGENT_BESIDE_CLASS_ID);
+    if (!end)
         return false;
     const char *start = end;
     while (start > list && start[-1] != ';')
@@ -124,21 +122,22 @@ static bool check_variables(const struct target *target, struct checks *checks, 
     const char *name = "launch";
     bool is_closed = true;
     bool is_listener = find_listener(prevailing_value(target, LISTENERS), path, &is_closed);
-    const char *enabler = is_listener ? ENABLE_LISTENERS : ENABLE_PROFILER;
+    struct setting_name enabler =
+        prevailing_name(target, is_listener ? ENABLE_LISTENERS : ENABLE_PROFILER);
     if (!is_listener)
         (void)snprintf(path, PATH_MAX, "%s", prevailing_value(target, PROFILER_PATH));
 
     if (!is_listener && !names_our_profiler(target)) {
-        checks_add(checks, name, CHECK_PROBLEM,
-                   NOT_LOADED "CORECLR_PROFILER does not name the agent");
+        checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s does not name the agent",
+                   prevailing_name(target, PROFILER).text);
         return checks_advise(checks, RESTART_ADVICE " If another profiler sets that variable, add "
                                                     "--beside-profiler.");
     }
-    if (!settings_is_on(target, enabler))
-        checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s is not 1", enabler);
+    if (!settings_is_on(target, enabler.text))
+        checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s is not 1", enabler.text);
     else if (!is_closed && !target->has_agent)
-        checks_add(checks, name, CHECK_PROBLEM,
-                   NOT_LOADED "CORECLR_NOTIFICATION_PROFILERS lacks its last ';'");
+        checks_add(checks, name, CHECK_PROBLEM, NOT_LOADED "%s lacks its last ';'",
+                   prevailing_name(target, LISTENERS).text);
     else if (value_of(target, VARIABLE_DIRECTORY)[0] != '/')
         checks_add(checks, name, CHECK_PROBLEM,
                    NOT_LOADED VARIABLE_DIRECTORY " is not an absolute path");
@@ -179,7 +178,7 @@ void obstacles_survey_launch(const struct target *target, struct checks *checks)
     const char *name = "launch";
     const char *directory = value_of(target, VARIABLE_DIRECTORY);
     bool is_meant = *directory || names_our_profiler(target) ||
-                    strcasestr(prevailing_value(target, LISTENERS), AGENT_CLASS_ID);
+                    settings_name_agent(span_of(prevailing_value(target, LISTENERS)));
     const char *veto = settings_profiler_veto(target);
     char agent[PATH_MAX];
     if (!is_meant || !target->is_dotnet || obstacles_find_agent(target) == PRESENCE_RECORDING)
