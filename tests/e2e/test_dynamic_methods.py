@@ -65,7 +65,9 @@ def test_call_sites_in_one_method_have_their_own_offsets(runtime):
     main = only(named(rows, "Leak.Main"))
     offsets = defaultdict(set)
     for row in lambdas(rows):
-        outermost = row["jit_stack"][-1]
+        # .NET 11 calls Main from managed code.
+        frames = [f for f in row["jit_stack"] if f["method"] != "System.Environment.CallEntryPoint"]
+        outermost = frames[-1]
         assert outermost["method"] == "Leak.Main"
         offsets[callers(row, "Leak")[0]].add(outermost["il_offset"])
 

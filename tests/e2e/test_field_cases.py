@@ -27,13 +27,7 @@ REQUESTS = {
 MENDED = ["expression", "regex", "xml", "dapper", "efcore", "automapper", "castle", "messagepack"]
 SCENARIOS = [*REQUESTS, *(f"{name}-correct" for name in MENDED)]
 
-
-@pytest.fixture(
-    params=[pytest.param(major, marks=pytest.mark.full) for major in (8, 9)] + [10],
-    ids=lambda major: f"net{major}",
-)
-def runtime(request):
-    return dotnet.runtime(request.param)
+pytestmark = pytest.mark.mostly_on(10)
 
 
 def program():

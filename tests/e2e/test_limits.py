@@ -65,7 +65,9 @@ def record(runtime, args):
 
 
 @pytest.fixture(
-    scope="module", params=[10, *(pytest.param(n, marks=pytest.mark.full) for n in (8, 9))]
+    scope="module",
+    params=[pytest.param(n, marks=() if n == 10 else pytest.mark.full) for n in dotnet.MAJORS],
+    ids=lambda major: f"net{major}",
 )
 def runtime(request):
     return dotnet.runtime(request.param)

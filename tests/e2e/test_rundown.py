@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.oracle import Oracle
 from support.cli import record
 from support.targets import ask_runtime, resident
 
@@ -12,8 +13,7 @@ def rundown(process):
 
 @pytest.mark.parametrize("count", [3000, pytest.param(120_000, marks=pytest.mark.full)])
 def test_every_dynamic_method_is_listed(runtime, tmp_path, count):
-    env = {"DOTNET_PerfMapEnabled": "3", "DOTNET_PerfMapJitDumpPath": tmp_path}
-    with resident(runtime, env, args=[count]) as process:
+    with resident(runtime, Oracle(tmp_path).env, args=[count]) as process:
         rows = rundown(process)
         lines = (tmp_path / f"perf-{process.pid}.map").read_text().splitlines()
     theirs = [

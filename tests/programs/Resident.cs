@@ -26,7 +26,8 @@ static class Resident
         new[] { typeof(DayOfWeek), typeof(Environment.SpecialFolder), typeof(List<int>.Enumerator) },
     };
 
-    [DllImport("libc")] static extern nint strlen(string text); // needs an IL stub
+    [DllImport("libc")] static extern nint strlen(string text); // needs an IL stub before .NET 11
+    delegate nint Length(string text); // on all versions
 
     static void Main(string[] args)
     {
@@ -35,6 +36,7 @@ static class Resident
         for (int i = 0; i < Shapes.Length; i++)
             Keep("shape_" + i, Shapes[i]);
         strlen("");
+        Marshal.GetDelegateForFunctionPointer<Length>(NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), "strlen"))("");
         GC.KeepAlive(Console.In); // so that nothing is left to load or open after "ready"
         Console.WriteLine("ready");
         Console.In.ReadToEnd();

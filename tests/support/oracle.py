@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from support import cli, dotnet
+from support import BUILD, cli, dotnet
 
 # Without tiers nothing compiles in the background, so nothing races the end of the program.
 NO_BACKGROUND_JIT = {"DOTNET_TieredCompilation": "0"}
@@ -52,6 +52,7 @@ class Oracle:
         self.folder = folder or cli.scratch()
         self._pid = pid
         self.env = {"DOTNET_PerfMapEnabled": "3", "DOTNET_PerfMapJitDumpPath": self.folder}
+        self.env["LD_PRELOAD"] = dotnet.required(BUILD / "tests" / "libunbuffered_perf_map.so")
 
     @property
     def quiet_env(self):
