@@ -29,6 +29,10 @@ target_link_options(failing_agent PRIVATE ${wrappers})
 add_agent_variant(counting_agent cmake/agent.map
     $<TARGET_OBJECTS:agent> tests/faults/heap_counter.c)
 
+# The agent, told by its runtime that this is a version that it does not know.
+add_agent_variant(outdated_agent cmake/agent.map
+    "$<FILTER:$<TARGET_OBJECTS:agent>,EXCLUDE,core/profiler\\.c>" tests/faults/newer_runtime.c)
+
 # Under ThreadSanitizer: the agent, its platform code, and the containers and writer that its threads share.
 file(GLOB watched_sources CONFIGURE_DEPENDS
     src/base/*.c src/os/own_*.c src/arch/*.c src/clr/*.c src/record/writer.c src/record/ledger.c)

@@ -25,6 +25,16 @@ COM_METHOD(14, import_get_type_ref_props,
            (struct clr_import *self, uint32_t token, uint32_t *scope, clr_char *name,
             uint32_t capacity, uint32_t *length),
            (self, token, scope, name, capacity, length))
+COM_METHOD(18, import_enum_methods,
+           (struct clr_import *self, void **enumerator, uint32_t type, uint32_t *tokens,
+            uint32_t capacity, uint32_t *count),
+           (self, enumerator, type, tokens, capacity, count))
+COM_METHOD(30, import_get_method_props,
+           (struct clr_import *self, uint32_t token, uint32_t *parent, clr_char *name,
+            uint32_t capacity, uint32_t *length, uint32_t *flags, const uint8_t **signature,
+            uint32_t *signature_size, uint32_t *rva, uint32_t *implementation_flags),
+           (self, token, parent, name, capacity, length, flags, signature, signature_size, rva,
+            implementation_flags))
 COM_METHOD(31, import_get_member_ref_props,
            (struct clr_import *self, uint32_t token, uint32_t *parent, clr_char *name,
             uint32_t capacity, uint32_t *length, const uint8_t **signature, uint32_t *signature_size),
@@ -32,12 +42,19 @@ COM_METHOD(31, import_get_member_ref_props,
 COM_METHOD(41, import_get_sig_from_token,
            (struct clr_import *self, uint32_t token, const uint8_t **signature, uint32_t *size),
            (self, token, signature, size))
+COM_METHOD(42, import_get_module_ref_props,
+           (struct clr_import *self, uint32_t token, clr_char *name, uint32_t capacity, uint32_t *length),
+           (self, token, name, capacity, length))
 COM_METHOD(44, import_get_type_spec_from_token,
            (struct clr_import *self, uint32_t token, const uint8_t **signature, uint32_t *size),
            (self, token, signature, size))
 COM_METHOD(47, import_get_user_string,
            (struct clr_import *self, uint32_t token, clr_char *text, uint32_t capacity, uint32_t *length),
            (self, token, text, capacity, length))
+COM_METHOD(48, import_get_pinvoke_map,
+           (struct clr_import *self, uint32_t method, uint32_t *flags, clr_char *name,
+            uint32_t capacity, uint32_t *length, uint32_t *library),
+           (self, method, flags, name, capacity, length, library))
 COM_METHOD(56, import_get_member_props,
            (struct clr_import *self, uint32_t token, uint32_t *parent, clr_char *name,
             uint32_t capacity, uint32_t *length, uint32_t *flags, const uint8_t **signature,

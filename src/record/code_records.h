@@ -91,6 +91,11 @@ enum compilation_flag {
     COMPILED_AGAIN = 1 << 4,         // a later tier of a method that already had code
     // No hook saw the method being made, so `creator` is only `jit_stack`.
     COMPILED_CREATOR_IS_FIRST_USE = 1 << 5,
+    // The runtime wrote its IL, which only passes a call on: to native code, or to another variant
+    // of an async method.
+    COMPILED_THUNK = 1 << 6,
+    // A second compilation of a task-returning method's IL, for runtime-async callers.
+    COMPILED_ASYNC_COPY = 1 << 7,
 };
 
 struct record_compilation {

@@ -6,12 +6,13 @@
 
 enum process_feature {
     FEATURE_TIERS = 1 << 0,
-    FEATURE_HOOKS = 1 << 1,      // true creators, and the tokens of dynamic methods
-    FEATURE_FORCED_GC = 1 << 2,  // the agent forces full collections
-    FEATURE_ALL_CODE = 1 << 3,   // every method has a body, not only generated ones
-    FEATURE_NO_STRINGS = 1 << 4, // string literals and regex patterns are left out
-    FEATURE_ATTACHED = 1 << 5,   // the process was running before the recording began
-    FEATURE_ASSEMBLIES = 1 << 6, // assemblies loaded from bytes are recorded with those bytes
+    FEATURE_HOOKS = 1 << 1,           // true creators, and the tokens of dynamic methods
+    FEATURE_FORCED_GC = 1 << 2,       // the agent forces full collections
+    FEATURE_ALL_CODE = 1 << 3,        // every method has a body, not only generated ones
+    FEATURE_NO_STRINGS = 1 << 4,      // string literals and regex patterns are left out
+    FEATURE_ATTACHED = 1 << 5,        // the process was running before the recording began
+    FEATURE_ASSEMBLIES = 1 << 6,      // assemblies loaded from bytes are recorded with those bytes
+    FEATURE_UNKNOWN_RUNTIME = 1 << 7, // the runtime is newer than any that the agent knew
 };
 
 // What a process record means when it lacks these fields: the first release did not name its

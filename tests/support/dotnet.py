@@ -164,8 +164,19 @@ def build_variant(name, *edits):
     return build_source(name, source)
 
 
-def build_source(name, source, *, library=False, flags=()):
-    """Builds NAME.dll from text, which stays beside it as NAME.cs. `flags` go to the compiler."""
+def build_runtime_async(name, source):
+    """Builds a program whose async methods the runtime runs itself. It needs the newest one."""
+    framework = runtime(max(MAJORS)).framework_dir
+    assemblies = sorted(framework.glob("System*.dll"))
+    flags = ("-langversion:preview", "-features:runtime-async=on")
+    return build_source(name, source, flags=flags, assemblies=assemblies)
+
+
+def build_source(name, source, *, library=False, flags=(), assemblies=None):
+    """Builds NAME.dll from text, which stays beside it as NAME.cs. `flags` go to the compiler.
+
+    It refers to `assemblies`, or else to those of net8.0.
+    """
     web = "Microsoft.AspNetCore" in source
     options = [*_COMPILER_FLAGS, "-target:library" if library else "-target:exe", *flags]
     files = {
@@ -177,10 +188,10 @@ def build_source(name, source, *, library=False, flags=()):
     def build(folder):
         for file, text in files.items():
             (folder / file).write_text(text, encoding="utf-8")
-        inputs = [f"-reference:{path}" for path in references(web)] + [f"{name}.cs"]
+        inputs = [f"-reference:{path}" for path in assemblies or references(web)] + [f"{name}.cs"]
         sdk(compiler(), *options, f"-out:{name}.dll", *inputs, cwd=folder)
 
-    return cached(name, (files, options), build) / f"{name}.dll"
+    return cached(name, (files, options, assemblies), build) / f"{name}.dll"
 
 
 def build_project(directory, *options, publish=False):

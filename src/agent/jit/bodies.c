@@ -50,7 +50,8 @@ static bool describe_defined(struct body *body, const struct active_jit *jit,
                              const struct module *module)
 {
     struct method_body stored;
-    if (!module_method_body(module, (uint32_t)jit->row.token, &stored))
+    if (jit->row.flags & COMPILED_IL_UNKNOWN ||
+        !module_method_body(module, (uint32_t)jit->row.token, &stored))
         return false;
     body->record.body.il = stored.code;
     body->record.body.max_stack = stored.max_stack;
@@ -110,6 +111,9 @@ static bool identify(struct body *body, const struct active_jit *jit, bool has_t
 {
     struct record_body *record = &body->record.body;
     uint64_t seed = hash_key(buffer_span(&jit->signature), record->arguments);
+    // The copy has the IL of its method, but it is no repetition that the program could avoid.
+    if (jit->row.flags & COMPILED_ASYNC_COPY)
+        seed = hash_pair(seed, COMPILED_ASYNC_COPY);
     if (has_tokens && !body->tokens.failed && !body->locals.failed && !body->clauses.failed &&
         body->tokens.encoded.size + body->locals.size + body->clauses.size <= BODY_LARGEST_PART) {
         record->tokens = buffer_span(&body->tokens.encoded);

@@ -5,6 +5,7 @@
 #include "agent/core/profiler.h"
 #include "agent/core/session_state.h"
 #include "agent/core/worker.h"
+#include "agent/jit/native_imports.h"
 #include "agent/journal/journal.h"
 #include "agent/runtime/modules.h"
 #include "agent/stacks/call_targets.h"
@@ -14,12 +15,7 @@
 #include <stdlib.h>
 
 enum {
-    LOOKUP_WAIT_MS = 500,
-    // ECMA-335 II.22.22 and II.22.31
-    IMPORT_METHOD_COLUMN = 1,
-    IMPORT_NAME_COLUMN = 2,
-    IMPORT_LIBRARY_COLUMN = 3,
-    LIBRARY_NAME_COLUMN = 0
+    LOOKUP_WAIT_MS = 500
 };
 
 struct lookup {
@@ -85,39 +81,46 @@ static hresult take_top_ip(function_id function, uintptr_t ip, UNUSED uintptr_t 
     return S_FALSE;
 }
 
-// The ImplMap row of the P/Invoke with this id, or 0.
-static uint32_t find_import(const struct module *module, uintptr_t candidate)
+static void write_imports(struct span imports, struct definition *stack, bool only_if_new)
 {
-    const struct tables *tables = &module->metadata.tables;
-    for (uint32_t row = 1; row <= tables_row_count(tables, TABLE_IMPL_MAP); row++) {
-        uint32_t import = token_of(TABLE_IMPL_MAP, row);
-        uint32_t method = tables_reference(tables, import, IMPORT_METHOD_COLUMN);
-        function_id function = 0;
-        if (token_table(method) == TABLE_METHOD_DEF && tables_has(tables, method) &&
-            clr_get_function_from_token(profiler_info(), module->runtime_id, method, &function) ==
-                S_OK &&
-            function == candidate)
-            return import;
+    static struct once written = ONCE_INITIALIZER;
+    for (struct reader reader = reader_of(imports); reader_left(&reader);) {
+        struct record_native_target target = {.library = reader_counted(&reader)};
+        target.symbol = reader_counted(&reader);
+        if (reader.failed)
+            return;
+        uint64_t key = hash_key(target.symbol, hash_key(target.library, 0));
+        if ((once_is_first(&written, key) || !only_if_new) &&
+            once_is_first(&written, hash_pair(key, definition_id(stack))))
+            write_target(target, stack);
     }
-    return 0;
+}
+
+void native_targets_from_imports(struct span imports, struct definition *stack)
+{
+    write_imports(imports, stack, false);
+}
+
+void native_targets_from_first_call(struct span imports, struct definition *stack)
+{
+    write_imports(imports, stack, true);
+}
+
+// The caller puts the P/Invoke's id into a register just before it calls the stub.
+static function_id find_called_import(void)
+{
+    uintptr_t ip = 0;
+    (void)clr_do_stack_snapshot(profiler_info(), 0, take_top_ip, 0, &ip, NULL, 0);
+    return ip ? call_context_before(ip) : 0;
 }
 
 void native_target_from_stub(module_id stub_module, struct definition *stack)
 {
     const struct module *module = module_find(stub_module);
-    uintptr_t ip = 0;
-    if (!module || !module->has_metadata)
-        return;
-    (void)clr_do_stack_snapshot(profiler_info(), 0, take_top_ip, 0, &ip, NULL, 0);
-    uintptr_t candidate = ip ? call_context_before(ip) : 0;
-    uint32_t import = candidate ? find_import(module, candidate) : 0;
-    const struct tables *tables = &module->metadata.tables;
-    uint32_t library = tables_reference(tables, import, IMPORT_LIBRARY_COLUMN);
-    struct record_native_target target = {
-        .library = tables_string(tables, library, LIBRARY_NAME_COLUMN),
-        .symbol = tables_string(tables, import, IMPORT_NAME_COLUMN),
-    };
-    // "QCall" is the runtime itself.
-    if (import && !span_is(target.library, "QCall"))
-        write_target(target, stack);
+    struct buffer imports = {0};
+    function_id called = module && module->has_metadata ? find_called_import() : 0;
+    if (called)
+        native_imports_of_function(module, called, &imports);
+    native_targets_from_first_call(buffer_span(&imports), stack);
+    buffer_free(&imports);
 }

@@ -12,12 +12,14 @@
 struct pending_token {
     struct body_token token;
     struct buffer text, signature;
+    uint64_t origin; // what the name came from; it stands in for a name that is not whole
     uint8_t storage[2][192];
 };
 
 static void pending_begin(struct pending_token *pending, uint32_t token)
 {
     pending->token = (struct body_token){.token = token};
+    pending->origin = token;
     pending->text = buffer_in(pending->storage[0], sizeof pending->storage[0]);
     pending->signature = buffer_in(pending->storage[1], sizeof pending->storage[1]);
 }
@@ -52,6 +54,29 @@ uint64_t hash_unnumbered(struct span name, uint64_t seed)
     return seed;
 }
 
+// Whether the name could be that of several things: a part of it is unknown ("?") or was cut
+// ("..."), or it is one of an array's methods, which all have one name.
+static bool is_vague(struct span name)
+{
+    for (size_t i = 0; i < name.size; i++) {
+        struct span rest = {name.data + i, name.size - i};
+        // After a type's name, a question mark makes it nullable.
+        if ((name.data[i] == '?' && (i == 0 || strchr("<(., ", name.data[i - 1]))) ||
+            (name.data[i] == '.' &&
+             (span_starts_with(rest, "...") || span_is(rest, ARRAY_METHOD_ENDING))))
+            return true;
+    }
+    return false;
+}
+
+static bool lacks_whole_name(const struct body_token *token)
+{
+    if (token->kind == TOKEN_STRING || token->flags & TOKEN_DYNAMIC)
+        return false;
+    return token->kind == TOKEN_INVALID || token->flags & TOKEN_UNNAMED || is_vague(token->text) ||
+           is_vague(token->signature);
+}
+
 static void pending_finish(struct pending_token *pending, struct token_list *list)
 {
     struct body_token *token = &pending->token;
@@ -60,6 +85,8 @@ static void pending_finish(struct pending_token *pending, struct token_list *lis
     uint64_t meaning = hash_key(token->signature, token->kind | (token->flags & TOKEN_UNMANAGED));
     meaning = token->flags & TOKEN_DYNAMIC ? hash_unnumbered(token->text, meaning)
                                            : hash_key(token->text, meaning);
+    if (lacks_whole_name(token))
+        meaning = hash_pair(meaning, pending->origin);
     if (token->flags & TOKEN_OF_INLINEE)
         list->inlinees_hash = hash_pair(list->inlinees_hash, meaning);
     if (token->kind == TOKEN_STRING && session_has(FEATURE_NO_STRINGS)) {
@@ -169,6 +196,11 @@ static void name_or_recall(struct pending_token *pending, const struct resolutio
     uintptr_t member = resolution->method | resolution->field;
     bool is_handle = (member || resolution->type) && !resolution->is_signature;
     uint64_t key = is_handle ? hash_pair(member, resolution->type) : 0;
+    // A handle may be used again for something else once a module has unloaded.
+    struct span data = {info->data.data + resolution->data_offset, resolution->data_size};
+    if (key || resolution->is_signature)
+        pending->origin =
+            hash_pair(hash_key(data, member) + resolution->type, modules_generation());
     if (key && recall(pending, key))
         return;
     name_resolution(pending, resolution, info, naming);
@@ -250,6 +282,8 @@ static void add_from_module(struct token_list *list, const struct module *module
         pending.token.kind = name_row(&pending, &naming);
     if (pending.token.kind == TOKEN_INVALID)
         buffer_clear(&pending.text);
+    else
+        pending.origin = hash_pair(module->id, token);
     if (is_of_inlinee) {
         pending.token.token = (token | TOKEN_MAX_ROW) - (uint32_t)list->meanings.count;
         pending.token.flags |= TOKEN_OF_INLINEE;

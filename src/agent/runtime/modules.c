@@ -7,6 +7,7 @@
 #include "agent/runtime/collections.h"
 #include "base/map.h"
 #include "base/utf16.h"
+#include "clr/import.h"
 #include "metadata/debug_directory.h"
 
 #include <errno.h>
@@ -247,8 +248,31 @@ struct span module_assembly_name(const struct module *module)
                                                                             : (struct span){0};
 }
 
+// The runtime crashes if it is asked for the IL of an emitted method that has none. Reflection.Emit
+// stores none for a method with one of these flags.
+static bool emitted_method_has_il(const struct module *module, uint32_t token)
+{
+    enum {
+        ABSTRACT_OR_PINVOKE = 0x2400,        // ECMA-335 II.23.1.10
+        NOT_IL_OR_PRESERVES_SIGNATURE = 0x87 // II.23.1.11
+    };
+    struct clr_import *import = NULL;
+    if (clr_get_module_metadata(profiler_info(), module->runtime_id, METADATA_READ, &IID_IMPORT_2,
+                                &import) != S_OK)
+        return false;
+    uint32_t flags = 0, implementation = 0;
+    bool is_known = import_is_valid_token(import, token) &&
+                    import_get_method_props(import, token, NULL, NULL, 0, NULL, &flags, NULL, NULL,
+                                            NULL, &implementation) >= 0;
+    (void)com_release(import);
+    return is_known && !(flags & ABSTRACT_OR_PINVOKE) &&
+           !(implementation & NOT_IL_OR_PRESERVES_SIGNATURE);
+}
+
 bool module_method_body(const struct module *module, uint32_t token, struct method_body *body)
 {
+    if (module->flags & IMAGE_EMITTED && !emitted_method_has_il(module, token))
+        return false;
     const uint8_t *bytes = NULL;
     uint32_t size = 0;
     return clr_get_il_function_body(profiler_info(), module->runtime_id, token, &bytes, &size) ==

@@ -111,7 +111,7 @@ static void name_defined_function(struct namer *namer, function_id function, cla
     if (!token_row(facts->token)) {
         facts->token = 0;
         (void)name_type_handle(type, name);
-        buffer_append_text(name, ".<array method>");
+        buffer_append_text(name, ARRAY_METHOD_ENDING);
         return;
     }
     (void)class_arguments_read(&of_type, type, NULL, NULL);

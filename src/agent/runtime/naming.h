@@ -5,6 +5,9 @@
 #include "agent/runtime/type_naming.h"
 #include "metadata/signature.h"
 
+// Follows the type in the name of each method that the runtime supplies for an array.
+#define ARRAY_METHOD_ENDING ".<array method>"
+
 struct function_facts {
     struct module *module; // NULL if unknown
     // The module whose unloading frees the function: its own, or that of a type argument.

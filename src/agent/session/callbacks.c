@@ -5,6 +5,7 @@
 #include "agent/core/profiler.h"
 #include "agent/jit/compilations.h"
 #include "agent/jit/module_loads.h"
+#include "agent/jit/native_calls.h"
 #include "agent/runtime/modules.h"
 #include "agent/session/features.h"
 #include "agent/session/lifecycle.h"
@@ -87,6 +88,13 @@ static hresult module_loaded(SELF, module_id module, hresult status)
     return S_OK;
 }
 
+static hresult type_loaded(SELF, class_id type, hresult status)
+{
+    if (status >= 0)
+        native_calls_type_loaded(type);
+    return S_OK;
+}
+
 static hresult assembly_unload_started(SELF)
 {
     FEATURES_CALL(assembly_unloading, ());
@@ -121,12 +129,14 @@ static hresult dynamic_jit_started(SELF, function_id function, UNUSED clr_bool m
 
 static hresult jit_finished(SELF, function_id function, hresult status)
 {
+    native_calls_compiled(function, CURRENT_NATIVE_FRAME());
     compilation_finished(function, 0, status);
     return S_OK;
 }
 
 static hresult rejit_finished(SELF, function_id function, rejit_id version, hresult status)
 {
+    native_calls_compiled(function, CURRENT_NATIVE_FRAME());
     compilation_finished(function, version, status);
     return S_OK;
 }
@@ -138,6 +148,8 @@ static hresult jit_inlining(SELF, UNUSED function_id caller, function_id callee,
     if (!profiler_is_notification_only())
         *allowed = !compilation_offer_inlinee(callee, &offer) ||
                    !features_forbid_inlining(offer.callee, offer.caller_is_generated);
+    if (offer.callee.module)
+        native_calls_offered(offer.callee);
     return S_OK;
 }
 
@@ -213,6 +225,7 @@ struct com_object *callbacks_object(bool is_asked_beside)
         [ON_ASSEMBLY_UNLOAD_STARTED] = (com_function)assembly_unload_started,
         [ON_MODULE_LOAD_FINISHED] = (com_function)module_loaded,
         [ON_MODULE_UNLOAD_STARTED] = (com_function)module_unload_started,
+        [ON_CLASS_LOAD_FINISHED] = (com_function)type_loaded,
         [ON_JIT_COMPILATION_STARTED] = (com_function)jit_started,
         [ON_JIT_COMPILATION_FINISHED] = (com_function)jit_finished,
         [ON_REJIT_COMPILATION_STARTED] = (com_function)rejit_started,

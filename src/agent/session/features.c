@@ -4,6 +4,8 @@
 #include "agent/jit/active_jit.h"
 #include "agent/jit/compilations.h"
 #include "agent/jit/module_loads.h"
+#include "agent/jit/native_calls.h"
+#include "agent/jit/thunks.h"
 #include "agent/jit/tiers.h"
 #include "agent/probes/probes_feature.h"
 #include "agent/probes/rejit.h"
@@ -22,6 +24,8 @@ const struct feature *const all_features[] = {
     &probes_feature,
     &rejit_feature, // it gives a body to every method that no feature above has claimed
     &tiers_feature,
+    &thunks_feature,
+    &native_calls_feature,
     &compilations_feature,
     &earlier_feature,
 };

@@ -8,6 +8,8 @@
 #include "os/own_memory.h"
 #include "os/own_process.h"
 
+#include <stdio.h>
+
 enum {
     LONGEST_COMMAND = 64 * 1024
 };
@@ -37,7 +39,8 @@ static bool open_journal(const struct session_settings *settings)
     process = (struct record_process){
         .pid = settings->pid,
         .started_unix_ns = clock_ns(CLOCK_REALTIME),
-        .features = settings->features,
+        .features =
+            settings->features | (profiler_runtime()->is_unknown ? FEATURE_UNKNOWN_RUNTIME : 0U),
         .runtime = span_of(profiler_runtime_text()),
         .agent = span_of(JITLEDGER_VERSION),
         .command = read_command_line(),
@@ -45,6 +48,18 @@ static bool open_journal(const struct session_settings *settings)
         .page_bytes = own_page_bytes(),
     };
     return journal_open(&settings->journal, &process);
+}
+
+static void report_unknown_runtime(void)
+{
+    char text[384];
+    (void)snprintf(text, sizeof text,
+                   "It runs .NET %s, and this jitledger knows .NET %u to %u. So the fields that "
+                   "dynamic methods use have no names, async thunks are not told from their "
+                   "methods, and an audit cannot be sure of seeing all. Update jitledger.",
+                   profiler_runtime_text(), runtime_version_oldest()->major,
+                   runtime_version_newest()->major);
+    journal_notice(0, text);
 }
 
 bool session_start(const struct session_settings *settings, struct error *error)
@@ -61,6 +76,8 @@ bool session_start(const struct session_settings *settings, struct error *error)
         (void)session_ask_for_events(false, 0);
         return error_out_of_memory(error);
     }
+    if (profiler_runtime()->is_unknown)
+        report_unknown_runtime();
 
     FEATURES_CALL(start, ());
     session_mark_open();

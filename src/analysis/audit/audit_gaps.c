@@ -7,7 +7,7 @@
 
 const char *const gap_words[GAP_KIND_COUNT] = {
     "lost-records",  "dropped-segments", "damaged",         "late-attach", "unresolved-tokens",
-    "missing-hooks", "unknown-bytes",    "unknown-creator", "no-end",
+    "missing-hooks", "unknown-bytes",    "unknown-creator", "no-end",      "unknown-runtime",
 };
 
 void audit_gaps_add(struct audit_gaps *gaps, enum gap_kind kind, const char *format, ...)
@@ -70,6 +70,12 @@ void audit_gaps_review_process(struct audit_gaps *gaps, const struct process_sum
         audit_gaps_add(gaps, GAP_LATE_ATTACH,
                        "process %" PRIu64 " ran before the recording began. "
                        "Start it with 'jitledger run' or 'jitledger env'.",
+                       pid);
+    if (summary->features & FEATURE_UNKNOWN_RUNTIME)
+        audit_gaps_add(gaps, GAP_UNKNOWN_RUNTIME,
+                       "process %" PRIu64
+                       " ran on a newer .NET than the agent knew, which may make "
+                       "code or call native code in ways that it cannot see. Update jitledger.",
                        pid);
     if (summary->described && !(summary->features & FEATURE_HOOKS))
         audit_gaps_add(gaps, GAP_MISSING_HOOKS,

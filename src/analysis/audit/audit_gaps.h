@@ -16,6 +16,7 @@ enum gap_kind {
     GAP_UNKNOWN_BYTES,
     GAP_UNKNOWN_CREATOR,
     GAP_NO_END,
+    GAP_UNKNOWN_RUNTIME,
     GAP_KIND_COUNT
 };
 

@@ -66,8 +66,9 @@ static void take_compilation(struct audit_reader *reader, const struct event *ev
 {
     const struct record_compilation *row = &event->record->compilation;
     const struct record_image *image = event->image;
-    // Skip what the agent caused, recompilations, and ordinary methods that came from a file.
-    if (row->origin == ORIGIN_AGENT || row->flags & COMPILED_AGAIN ||
+    // Skip what the agent caused, recompilations, and ordinary methods that came from a file. A
+    // thunk calls only its own method, or native code that has a record of its own.
+    if (row->origin == ORIGIN_AGENT || row->flags & (COMPILED_AGAIN | COMPILED_THUNK) ||
         (row->kind == KIND_METHOD && (image ? image->flags & IMAGE_ON_DISK : !row->creator)))
         return;
     if (row->kind == KIND_STUB) {

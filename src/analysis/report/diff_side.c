@@ -15,8 +15,12 @@ const char *const measure_words[MEASURE_COUNT] = {
 
 // Later tiers and lost races are left out, because timing decides whether a method gets hot before
 // the process ends, and which thread wins a race.
-static bool is_repeatable(const struct record_compilation *compilation)
+static bool is_repeatable(const struct record_compilation *compilation,
+                          const struct record_image *image)
 {
+    // Precompiled code may have inlined a P/Invoke that a later tier of the same method calls.
+    if (compilation->flags & COMPILED_THUNK && image && image->flags & IMAGE_READY_TO_RUN)
+        return false;
     // Reflection emits an invoke stub on the second call of a member, unless a collection has
     // emptied its cache in between.
     if (compilation->kind == KIND_DYNAMIC && span_starts_with(compilation->name, "InvokeStub_"))
@@ -62,7 +66,7 @@ static bool add_compilation(struct diff_side *side, const struct event *event)
 {
     const struct record_compilation *compilation = &event->record->compilation;
     struct cost cost = cost_of(compilation);
-    if (!is_repeatable(compilation)) {
+    if (!is_repeatable(compilation, event->image)) {
         cost_add(&side->left_out, cost);
         return true;
     }

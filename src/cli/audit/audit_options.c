@@ -47,7 +47,8 @@ const struct option_row audit_option_table[] = {
      .choices = CHOICES_FROM(gap_choice), .choice_form = CHOICE_IN_LIST,
      .help = "pass despite this missing evidence: all, or some of\n"
              "lost-records,dropped-segments,damaged,late-attach,no-end,\n"
-             "unresolved-tokens,missing-hooks,unknown-bytes,unknown-creator"},
+             "unresolved-tokens,missing-hooks,unknown-bytes,unknown-creator,\n"
+             "unknown-runtime"},
     {"--save-assemblies", "DIR", TAKE_TEXT_ONCE(struct audit_options, assemblies_folder),
      .help = "save those loaded from bytes; record with --assemblies"},
     SELECTION_OPTIONS(struct audit_options, selection),

@@ -38,6 +38,8 @@ const char *listing_il_note(const struct listing *listing)
         return "Its IL and machine code are missing from the recording.";
     if (!body && compiled->origin == ORIGIN_EARLIER && compiled->kind != KIND_METHOD)
         return "Its IL and machine code are unknown, because it was compiled before the attach.";
+    if (compiled->flags & COMPILED_THUNK)
+        return "It only passes a call on. The runtime wrote its IL, and does not show it.";
     if (!body && compiled->kind == KIND_METHOD && !(listing->features & FEATURE_ALL_CODE) &&
         compiled->status == STATUS_OK && !compiled->creator)
         return "The IL and machine code of an ordinary method are recorded only with --code.";
