@@ -1,5 +1,6 @@
 #include "cil/check_scope.h"
 
+#include "metadata/method_result.h"
 #include "metadata/signature.h"
 #include "metadata/token.h"
 
@@ -72,10 +73,13 @@ static uint32_t count_locals(const struct metadata_scope *scope, uint32_t token)
     return reader_u8(&reader) == SIGNATURE_LOCALS ? signature_read_unsigned(&reader) : IL_UNKNOWN;
 }
 
-enum il_verdict il_check_in_scope(const struct metadata_scope *scope, uint32_t method,
-                                  const struct method_body *body, struct il_fault *fault)
+enum il_verdict il_check_in_scope(const struct image *image, const struct metadata_scope *scope,
+                                  uint32_t method, const struct method_body *body,
+                                  struct il_fault *fault)
 {
     struct il_token self = il_token_in_scope(scope, method);
+    if (method_is_runtime_async(image, method))
+        self.returns_value = method_il_result(image, method).size > 0;
     uint32_t locals = count_locals(scope, body->locals_token);
     struct buffer clauses = {0};
     enum il_verdict verdict = IL_UNCHECKED;

@@ -41,7 +41,7 @@ static void read_method(const struct image *image, uint32_t token)
     struct span bytes = image_at(image, tables_cell(&image->tables, token, COLUMN_METHOD_DEF_RVA));
     fuzz_touch(bytes);
     if (method_body_read(bytes, &body))
-        (void)il_check_in_scope(&image->scope, token, &body, &fault);
+        (void)il_check_in_scope(image, &image->scope, token, &body, &fault);
 }
 
 static void read_table(const struct image *image, enum table_id table)

@@ -7,6 +7,7 @@
 #include "cil/emit.h"
 #include "cil/rewrite.h"
 #include "metadata/image.h"
+#include "metadata/method_result.h"
 #include "metadata/signature.h"
 
 #include <inttypes.h>
@@ -90,7 +91,7 @@ static void print_opcodes(void)
 static bool is_sound(const struct method *method, const struct method_body *body)
 {
     struct il_fault fault;
-    enum il_verdict verdict = il_check_in_scope(&method->image->scope, method->token, body, &fault);
+    enum il_verdict verdict = il_check_in_scope(method->image, &method->image->scope, method->token, body, &fault);
     if (verdict != IL_SOUND)
         printf("%s %08x: verdict %d %s\n", method->path, method->token, verdict, fault.message);
     return verdict == IL_SOUND;
@@ -216,7 +217,7 @@ static struct il_additions plan(const struct method *method, struct buffer *inse
 {
     struct il_additions additions = {.prologue = added_code(), .extra_stack = CALL_ARGUMENTS + 1};
     if (form == FORM_TIMED || form == FORM_COMBINED) {
-        bool has_result = il_token_in_scope(&method->image->scope, method->token).returns_value;
+        bool has_result = method_il_result(method->image, method->token).size > 0;
         additions.epilogue = additions.on_exception = added_code();
         additions.result_local = has_result ? add_local(method) : IL_NO_RESULT;
         additions.locals_token = has_result ? LOCALS_TOKEN : 0;

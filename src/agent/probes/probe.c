@@ -75,7 +75,7 @@ struct probe *probe_get(const struct module *module, uint32_t token, struct span
 {
     struct probe prototype = {
         .token = token,
-        .plan = probe_plan_make(module, token, signature),
+        .plan = probe_plan_make(module, token),
         .name = name,
         .signature = signature,
         .assembly = module_assembly_name(module),

@@ -7,6 +7,7 @@
 #include "cil/emit.h"
 #include "cil/rewrite.h"
 #include "metadata/lookup.h"
+#include "metadata/method_result.h"
 #include "metadata/names.h"
 
 enum {
@@ -68,13 +69,15 @@ static void plan_count_in_place(struct rewriting *rewriting)
     emit(il, OP_POP, 0);
 }
 
+// This also times a runtime-async method to its end. The runtime keeps the locals across an await,
+// runs no handler when it suspends, and throws a failed await's exception where the await stands.
 static void plan_timed_call(struct rewriting *rewriting)
 {
     struct snippets *snippets = &rewriting->snippets;
     struct method_signature signature = {0};
-    struct span result = snippets_read_signature(snippets, &signature);
-    rewriting->prologue.failed |= !result.size;
-    if (!signature.returns_void)
+    rewriting->prologue.failed |= !snippets_read_signature(snippets, &signature);
+    struct span result = method_il_result(&snippets->probe->module->metadata, snippets->probe->token);
+    if (result.size)
         rewriting->result_local = locals_add(&rewriting->locals, result);
     // The method may assign to its parameters.
     for (size_t i = 0; i < snippets->argument_count; i++) {
@@ -199,14 +202,14 @@ static void plan_move_next(struct rewriting *rewriting)
 static uint32_t plan(struct rewriting *rewriting, uint32_t token, enum probe_level level)
 {
     struct snippets *snippets = &rewriting->snippets;
-    enum probe_timing timing = snippets->probe->plan.timing;
+    const struct probe_plan *planned = &snippets->probe->plan;
     bool is_move_next = token != snippets->probe->token;
     if (rewriting->counts_in_place) {
         plan_count_in_place(rewriting);
         return 0;
     }
     if (!is_move_next &&
-        (level == LEVEL_COUNT || timing == TIMING_TASK || timing == TIMING_TAIL_CALLS)) {
+        (level == LEVEL_COUNT || planned->move_next || planned->timing == TIMING_TAIL_CALLS)) {
         plan_count(rewriting);
         return 0;
     }
@@ -231,7 +234,7 @@ static bool check(const struct module *module, uint32_t token, struct span bytes
     struct il_fault fault = {.message = "it could not be checked"};
     const struct metadata_scope *whole = module_scope_open_whole(&scope, module);
     bool is_sound = whole && method_body_read(bytes, &body) &&
-                    il_check_in_scope(whole, token, &body, &fault) == IL_SOUND;
+                    il_check_in_scope(&module->metadata, whole, token, &body, &fault) == IL_SOUND;
     module_scope_close(&scope);
     return is_sound || error_set(error, "%s", fault.message);
 }

@@ -6,6 +6,7 @@
 #include "cil/decode.h"
 #include "cil/rewrite.h"
 #include "metadata/lookup.h"
+#include "metadata/method_result.h"
 #include "metadata/names.h"
 #include "metadata/signature.h"
 
@@ -14,7 +15,6 @@ enum {
     METHOD_PINVOKE = 0x2000,
     IMPLEMENTATION_NO_INLINING = 0x0008,
     IMPLEMENTATION_AGGRESSIVE_INLINING = 0x0100,
-    IMPLEMENTATION_ASYNC = 0x2000,
     LARGEST_INLINEE = 1024, // the JIT's limit, with a profile that calls for it
 };
 
@@ -87,31 +87,20 @@ static bool plan_task(const struct module *module, struct span kickoff, struct p
     return true;
 }
 
-static bool returns_task(struct span signature)
-{
-    static const char *const endings[] = {"): System.Threading.Tasks.Task",
-                                          "): System.Threading.Tasks.ValueTask"};
-    for (size_t i = 0; signature.size && i < COUNT_OF(endings); i++) {
-        size_t size = strlen(endings[i]);
-        const uint8_t *found = memmem(signature.data, signature.size, endings[i], size);
-        if (found && (found + size == signature.data + signature.size || found[size] == '<'))
-            return true;
-    }
-    return false;
-}
-
 static enum probe_timing plan_timing(const struct module *module, uint32_t token,
-                                     struct span signature, struct span code,
+                                     struct span code,
                                      struct probe_plan *plan)
 {
     const struct image *image = &module->metadata;
     if (il_has_tail_call(code))
         return TIMING_TAIL_CALLS;
+    if (method_is_runtime_async(image, token))
+        return TIMING_TASK;
     if (lookup_attribute(image, token, "AsyncStateMachineAttribute"))
         return plan_task(module, code, plan) ? TIMING_TASK : TIMING_SYNCHRONOUS_PART;
     bool is_iterator = lookup_attribute(image, token, "IteratorStateMachineAttribute") ||
                        lookup_attribute(image, token, "AsyncIteratorStateMachineAttribute");
-    return is_iterator || returns_task(signature) ? TIMING_SYNCHRONOUS_PART : TIMING_CALL;
+    return is_iterator || method_returns_task(image, token) ? TIMING_SYNCHRONOUS_PART : TIMING_CALL;
 }
 
 static bool is_under_hot_reload(const struct image *image)
@@ -131,6 +120,10 @@ static bool is_intrinsic(const struct image *image, uint32_t token)
     // The runtime honours the attribute nowhere else.
     if (!span_is(image_assembly_name(image), "System.Private.CoreLib"))
         return false;
+    // The helpers behind `await` in a runtime-async method. They suspend their caller's frame, in
+    // ways that the JIT allows only for the IL that they have.
+    if (method_is_runtime_async(image, token) && !method_returns_task(image, token))
+        return true;
     uint32_t type = tables_owner(&image->tables, token);
     struct span name_space = tables_string(&image->tables, type, COLUMN_TYPE_NAMESPACE);
     // The JIT's helpers for casts and array stores, which it often expands in place. .NET 8 takes
@@ -155,8 +148,7 @@ static enum probe_cause find_refusal(const struct module *module, uint32_t token
         return CAUSE_ABSTRACT;
     if (flags & METHOD_PINVOKE)
         return CAUSE_PINVOKE;
-    if (!module_method_body(module, token, body) ||
-        tables_cell(&image->tables, token, COLUMN_METHOD_DEF_IMPLEMENTATION) & IMPLEMENTATION_ASYNC)
+    if (!module_method_body(module, token, body))
         return CAUSE_RUNTIME_PROVIDED;
     if (is_intrinsic(image, token))
         return CAUSE_INTRINSIC;
@@ -169,8 +161,7 @@ static enum probe_cause find_refusal(const struct module *module, uint32_t token
     return is_state_machine ? CAUSE_STATE_MACHINE : CAUSE_NONE;
 }
 
-struct probe_plan probe_plan_make(const struct module *module, uint32_t token,
-                                  struct span signature)
+struct probe_plan probe_plan_make(const struct module *module, uint32_t token)
 {
     const struct image *image = &module->metadata;
     if (profiler_is_notification_only())
@@ -190,7 +181,7 @@ struct probe_plan probe_plan_make(const struct module *module, uint32_t token,
     if (plan.refusal)
         return plan;
     uint32_t implementation = tables_cell(&image->tables, token, COLUMN_METHOD_DEF_IMPLEMENTATION);
-    plan.timing = plan_timing(module, token, signature, body.code, &plan);
+    plan.timing = plan_timing(module, token, body.code, &plan);
     plan.can_be_inlined =
         !(implementation & IMPLEMENTATION_NO_INLINING) &&
         (body.code.size <= LARGEST_INLINEE || implementation & IMPLEMENTATION_AGGRESSIVE_INLINING);

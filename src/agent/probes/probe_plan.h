@@ -13,10 +13,9 @@ struct probe_plan {
     bool can_be_inlined;
     bool is_non_versionable;
     bool is_generic;
-    // For TIMING_TASK: the state machine's MoveNext, and its tokens for two of its fields.
+    // For TIMING_TASK, unless the method is runtime-async: the state machine's MoveNext, and its
+    // tokens for two of its fields.
     uint32_t move_next, state_field, builder_field;
 };
 
-// `signature` is as name_method writes it.
-struct probe_plan probe_plan_make(const struct module *module, uint32_t token,
-                                  struct span signature);
+struct probe_plan probe_plan_make(const struct module *module, uint32_t token);

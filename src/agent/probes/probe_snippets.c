@@ -10,17 +10,13 @@ static bool is_worth_keeping(enum element_type element)
            element == ELEMENT_U;
 }
 
-struct span snippets_read_signature(struct snippets *snippets, struct method_signature *signature)
+bool snippets_read_signature(struct snippets *snippets, struct method_signature *signature)
 {
     const struct probe *probe = snippets->probe;
     struct reader blob = reader_of(
         tables_blob(&probe->module->metadata.tables, probe->token, COLUMN_METHOD_DEF_SIGNATURE));
-    if (!signature_read_method(&blob, signature))
-        return (struct span){0};
-    size_t start = blob.offset;
-    if (!signature_skip_type(&blob))
-        return (struct span){0};
-    struct span result = {blob.data + start, blob.offset - start};
+    if (!signature_read_method(&blob, signature) || !signature_skip_type(&blob))
+        return false;
 
     for (uint32_t i = 0;
          snippets->keeps_slow_calls && i < signature->parameter_count && !blob.failed; i++) {
@@ -31,7 +27,7 @@ struct span snippets_read_signature(struct snippets *snippets, struct method_sig
                 (struct kept_argument){.position = i, .element = element};
         (void)signature_skip_type(&blob);
     }
-    return result;
+    return true;
 }
 
 void snippet_probe(const struct snippets *snippets, struct buffer *il)

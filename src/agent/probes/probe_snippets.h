@@ -28,8 +28,8 @@ struct snippets {
     size_t argument_count;
 };
 
-// Lists the probed method's primitive and string parameters, and returns its return type.
-struct span snippets_read_signature(struct snippets *snippets, struct method_signature *signature);
+// Lists the probed method's primitive and string parameters. False if its signature is malformed.
+bool snippets_read_signature(struct snippets *snippets, struct method_signature *signature);
 
 // A call is the probe, two more values that the caller pushes, and then this, which leaves a long.
 void snippet_probe(const struct snippets *snippets, struct buffer *il);
