@@ -170,6 +170,20 @@ static void write_clauses(struct rewriting *rewriting, struct span clauses, size
                       end + handler_size(rewriting) + additions->epilogue.size, out);
 }
 
+static void write_demand_for_optimising(const struct il_additions *additions, struct buffer *out)
+{
+    emit(out, OP_TAIL, 0);
+    emit(out, OP_CALL, additions->optimised_as);
+    emit(out, OP_RET, 0);
+    if (!additions->may_get_async_version)
+        return;
+    size_t loop = out->size;
+    emit(out, OP_LDC_I4_0, 0);
+    emit(out, OP_LOCALLOC, 0);
+    emit(out, OP_POP, 0);
+    emit(out, OP_BR, -(int64_t)(out->size - loop + LONG_BRANCH_SIZE));
+}
+
 static void write_code(struct rewriting *rewriting, struct buffer *out, struct buffer *map)
 {
     const struct il_additions *additions = rewriting->additions;
@@ -194,11 +208,8 @@ static void write_code(struct rewriting *rewriting, struct buffer *out, struct b
         emit(out, OP_LDLOC, additions->result_local);
     if (rewriting->has_ending)
         emit(out, OP_RET, 0);
-    if (additions->optimised_as) {
-        emit(out, OP_TAIL, 0);
-        emit(out, OP_CALL, additions->optimised_as);
-        emit(out, OP_RET, 0);
-    }
+    if (additions->optimised_as)
+        write_demand_for_optimising(additions, out);
 }
 
 static void write_body(struct rewriting *rewriting, struct span clauses, struct buffer *out,

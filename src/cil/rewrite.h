@@ -33,6 +33,10 @@ struct il_additions {
     // The method's own token, or 0. An explicit tail call to it is added where it is never reached,
     // which makes the JIT skip tier 0 and optimise the method at once. il_check rejects the result.
     uint32_t optimised_as;
+    // Set this too if the method returns a task and is not runtime-async. The runtime may compile
+    // an async version of it from the same IL, and ignores tail calls there. So a loop with a
+    // `localloc` is added as well, never reached, which tier 0 cannot compile either.
+    bool may_get_async_version;
 };
 
 // Maps an old offset to a new one, in the layout that the runtime takes. With this map, stack

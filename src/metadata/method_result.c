@@ -45,6 +45,11 @@ bool method_returns_task(const struct image *image, uint32_t method)
     return read_task(&image->tables, &blob, &has_result);
 }
 
+bool method_may_get_async_version(const struct image *image, uint32_t method)
+{
+    return method_returns_task(image, method) && !method_is_runtime_async(image, method);
+}
+
 struct span method_il_result(const struct image *image, uint32_t method)
 {
     struct reader blob = at_return_type(image, method);

@@ -9,6 +9,9 @@
 bool method_is_runtime_async(const struct image *image, uint32_t method);
 // Whether the signature returns a Task or a ValueTask, with or without a result.
 bool method_returns_task(const struct image *image, uint32_t method);
+// Whether it returns a task without being runtime-async. For its runtime-async callers, the runtime
+// compiles a second version of such a method.
+bool method_may_get_async_version(const struct image *image, uint32_t method);
 
 // The type of the value that a `ret` takes from the stack, as a signature writes it, pointing into
 // the image. It is empty if there is no such value, or if the signature is malformed.

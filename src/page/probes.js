@@ -35,6 +35,16 @@ function slowCall(probe, call) {
   );
 }
 
+/** @param {Probe} probe */
+function stateOf({ state, counts_all_calls }) {
+  return state === "pending" && !counts_all_calls ? "no call counted" : state;
+}
+
+/** @param {Probe} probe */
+function hasFaintDoubt({ calls, counts_all_calls, gaps, state, failures }) {
+  return state === "applied" && calls && !counts_all_calls && !gaps.length && !failures.length;
+}
+
 /** @param {Summary} summary */
 function probeTable({ probes, processes }) {
   /** @type {Column<Probe>[]} */
@@ -48,7 +58,7 @@ function probeTable({ probes, processes }) {
         ...[explanation(row), ...row.notes].map((note) => note && make("div.muted", note)),
       ],
     },
-    { title: "State", value: (row) => row.state, width: 100 },
+    { title: "State", value: stateOf, width: 130 },
     figures("Calls", (row) => row.calls, count, 116),
     figures("Throws", (row) => row.throws, count, 90),
     figures("Total", (row) => row.total_ns, duration, 88),
@@ -77,6 +87,12 @@ export function showProbes(summary) {
     byId("probes"),
     make("h2", "Probes"),
     probeTable(summary),
+    probes.some(hasFaintDoubt) &&
+      make(
+        "p.muted",
+        "Code from before the probe could hold an inlined copy of a small method, whose calls " +
+          "are not counted. A row says so where the program's IL points to one.",
+      ),
     calls.length > 0 && [make("h3", "Slow calls"), ...calls],
     errors.length > 0 && [make("h3", "ReJIT failures"), new Table(columns, "Method").show(errors)],
   );

@@ -90,6 +90,9 @@ interface Probe extends Explained {
   p50_ns: number | null;
   p99_ns: number | null;
   max_ns: number | null;
+  counts_all_calls: boolean | null;
+  gaps: string[];
+  failures: Explained[];
   notes: string[];
   slow_calls: SlowCall[];
 }

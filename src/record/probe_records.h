@@ -44,7 +44,7 @@ enum probe_timing {
 
 // Why the figures of a probed method may lack some calls. "It" is that method.
 enum probe_gap {
-    GAP_ALREADY_RUNNING = 1 << 0,  // it can be inlined, and code that began earlier may hold a copy
+    GAP_EARLIER_COPY = 1 << 0, // it cannot be ruled out that code from before the probe inlined it
     GAP_GENERATED_CALLER = 1 << 1, // it is inlined into dynamic or collectible code
     GAP_PRECOMPILED = 1 << 2,      // [NonVersionable]: inlined into ReadyToRun code without trace
     GAP_JUST_LOADED = 1 << 3,      // its ReadyToRun inliners were found a moment after they loaded
@@ -54,6 +54,10 @@ enum probe_gap {
     GAP_PATCHED = 1 << 7,          // another library detoured it while the probe was in place
     GAP_HIDDEN_PATCH = 1 << 8,     // it is generic, and another library may have detoured it
     GAP_UNLISTED = 1 << 9,         // it is generic, and earlier collectible code was not listed
+    // The next three come with GAP_EARLIER_COPY, and say why there may well be a copy.
+    GAP_EARLIER_GENERATED_CALLER = 1 << 10, // code generated before the attach is apt to call it
+    GAP_RUNNING_LOOP = 1 << 11, // a loop that may have been running for long calls it
+    GAP_CALLERS_UNREAD = 1 << 12, // it has too many callers to tell
 };
 
 // The state of one probe of one set. A later record replaces an earlier one.
@@ -77,6 +81,7 @@ struct record_probe {
     struct span signature;
     struct span module;
     struct span detail;
+    struct span instead; // callees that can be probed where it is inlined, one to a line
 };
 
 static inline void record_probe_fields(struct codec *c, struct record_probe *r)
@@ -102,6 +107,7 @@ static inline void record_probe_fields(struct codec *c, struct record_probe *r)
     codec_bytes(c, &r->signature);
     codec_bytes(c, &r->module);
     codec_bytes(c, &r->detail);
+    codec_bytes(c, &r->instead);
 }
 
 enum probe_set_phase {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import probes
+from support import dotnet, probes
 from support.cli import only
 from support.probes import LEVELS, MS, act, by_method, check_times, field
 
@@ -31,9 +31,9 @@ PATTERNS = [name.removesuffix("<T>") for name in FOLLOWED] + LABELLED
 each_build = pytest.mark.parametrize("debug", [False, True], ids=["release", "debug"])
 
 
-def record_round(runtime, debug, level, patterns=PATTERNS):
-    dll = probes.program("ProbeAsync", debug)
-    recording = probes.record(runtime, dll, [act("Round", CALLS)], patterns, LEVELS[level])
+def record_round(runtime, debug, level, build=probes.program):
+    dll = build("ProbeAsync", debug)
+    recording = probes.record(runtime, dll, [act("Round", CALLS)], PATTERNS, LEVELS[level])
     assert recording.stdout == probes.unprobed(runtime, dll, act("Round", CALLS))
     return recording
 
@@ -41,8 +41,16 @@ def record_round(runtime, debug, level, patterns=PATTERNS):
 @each_build
 @pytest.mark.parametrize("level", [pytest.param("timed", marks=pytest.mark.full), "slow"])
 def test_timed_until_the_task_completes(runtime, debug, level):
-    recording = record_round(runtime, debug, level)
+    check_round(record_round(runtime, debug, level), level)
 
+
+@pytest.mark.parametrize("debug", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_runtime_async_methods_are_timed_alike(debug):
+    recording = record_round(dotnet.runtime(11), debug, "slow", probes.runtime_async_program)
+    check_round(recording, "slow")
+
+
+def check_round(recording, level):
     rows = by_method(recording.report())
     for name, (calls, throws, least_ns) in FOLLOWED.items():
         row = rows[name]

@@ -8,6 +8,7 @@ from support.oracle import Oracle
 from support.probes import LEVELS, act, by_method
 from support.process import wait_until
 
+SDK_MAJOR = 10
 THREADS, EACH = 4, 200_000
 SUM = str(THREADS * EACH * EACH)
 # Precompiled HashCode.ToHashCode holds an inlined copy of it.
@@ -25,7 +26,7 @@ def test_inlined_at_tier_1(runtime, level):
         assert stage.act("Host") == "Caller"
 
     assert row["calls"] == THREADS * EACH
-    assert row["notes"], "a loop that was already running may hold a copy"
+    assert "running-loop" not in row["gaps"], "the only loop calls it through Caller"
 
 
 @pytest.mark.mostly_on(10)
@@ -67,7 +68,10 @@ def test_inlined_into_the_framework_before_its_type_has_loaded(runtime):
 
 
 def precompiled(runtime):
-    folder = dotnet.build_project("Precompiled", f"-p:Major={runtime.major}", publish=True)
+    options = [f"-p:Major={min(runtime.major, SDK_MAJOR)}"]
+    if runtime.major > SDK_MAJOR:
+        options.append(f"-p:Crossgen={runtime.framework_dir.name}")
+    folder = dotnet.build_project("Precompiled", *options, publish=True)
     return folder / "Precompiled.dll"
 
 
@@ -117,9 +121,9 @@ def test_a_dynamic_caller_is_noted_beside_the_figure(runtime):
             rows = by_method(probing.end())
 
     assert rows["Hot.Callee"]["calls"] == 21, "only the lambda compiled since is seen"
-    note = only(set(rows["Hot.Callee"]["notes"]) - set(rows["Hot.Idle"]["notes"]))
-    assert "dynamic" in note
-    assert rows["Hot.Caller"]["notes"] == []
+    assert rows["Hot.Callee"]["gaps"] == ["generated-code"]
+    note = only(rows["Hot.Callee"]["notes"])
+    assert rows["Hot.Caller"]["notes"] == rows["Hot.Idle"]["notes"] == []
     assert " ".join(note.split()[:4]) in " ".join(cli.jitledger("report", path).stdout.split())
 
 

@@ -10,11 +10,15 @@ PLAIN, PATCHED = "2", "1002"
 METHODS = ("Plain", "Generic", "Inliner")
 PATTERNS = ("Prices.Plain", "Prices.Generic", "Prices.Inlinee")
 
+HARMONY_MAJORS = (8, 9, 10)
+
 pytestmark = pytest.mark.mostly_on(10)
+with_harmony = pytest.mark.parametrize(
+    "runtime", HARMONY_MAJORS, indirect=True, ids=lambda major: f"net{major}"
+)
 
 
 def staged(runtime, env=OPTIMISED):
-    """Harmony refuses to run on .NET 11."""
     return probes.staged(runtime, dotnet.build_project("Patched") / "Patched.dll", env)
 
 
@@ -33,6 +37,7 @@ def has_note(row, words):
         pytest.param(OPTIMISED, id="optimised"),
     ],
 )
+@with_harmony
 def test_a_patch_made_during_a_probe_outlasts_it(runtime, env):
     with staged(runtime, env) as stage:
         expect(stage, "Call", PLAIN)
@@ -49,6 +54,7 @@ def test_a_patch_made_during_a_probe_outlasts_it(runtime, env):
 
 
 @pytest.mark.parametrize("verb, answer", [("Call", PATCHED), ("Unpatch", PLAIN)])
+@with_harmony
 def test_a_patch_made_before_a_probe(runtime, verb, answer):
     with staged(runtime) as stage:
         expect(stage, "Call", PLAIN)
@@ -63,6 +69,7 @@ def test_a_patch_made_before_a_probe(runtime, verb, answer):
     assert row["state"] == "refused" and "patched" in row["reason"]
 
 
+@with_harmony
 def test_a_patch_outlasts_the_hooks_too(runtime):
     with staged(runtime) as stage:
         expect(stage, "Call", PLAIN)
@@ -75,6 +82,7 @@ def test_a_patch_outlasts_the_hooks_too(runtime):
         expect(stage, "Call", PATCHED)
 
 
+@with_harmony
 def test_a_tail_call_is_told_from_a_patch(runtime):
     with staged(runtime) as stage:
         assert stage.act("Call", "Forwarder") == PLAIN
@@ -104,6 +112,7 @@ def test_a_patch_that_nobody_renews(runtime, is_first):
         assert answers("Call") == {PATCHED}
 
 
+@with_harmony
 def test_a_patch_on_a_hooked_method_outlasts_every_attach(runtime):
     with staged(runtime) as stage:
         assert stage.act("Call", "Load") == PLAIN
@@ -119,3 +128,10 @@ def test_a_patch_on_a_hooked_method_outlasts_every_attach(runtime):
         assert stage.act("Call", "Load") == PATCHED
         assert stage.act("Unpatch", "Load") == PLAIN
     assert "another library has patched" in only(attachment.printed_report()["warnings"])
+
+
+@pytest.mark.parametrize("runtime", sorted({*dotnet.MAJORS} - {*HARMONY_MAJORS}), indirect=True)
+def test_harmony_does_not_run_on_the_other_runtimes(runtime):
+    """When this fails, add the runtime to HARMONY_MAJORS."""
+    result = runtime.run(dotnet.build_project("Patched") / "Patched.dll", input="Patch\tPlain\n")
+    assert result.returncode != 0 and "NotSupportedException" in result.stderr

@@ -92,7 +92,8 @@ def test_only_the_slowest_are_kept_each_with_its_stack(runtime):
         assert call["thread"] == stage.pid
         assert [frame["method"] for frame in call["stack"][:2]] == ["Slow.Nap", "Acts.Naps"]
         assert call["stack"][1]["line"] == line
-        assert call["stack"][-1]["method"] == "Stage.Main"
+        # From .NET 11 on, a managed method of the runtime calls Main.
+        assert "Stage.Main" in [frame["method"] for frame in call["stack"][-2:]]
     assert "Acts.Naps" in cli.jitledger("report", probing.path).stdout
 
 

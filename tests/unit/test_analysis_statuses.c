@@ -71,6 +71,16 @@ static void pending_is_explained_and_applied_is_not(UNUSED void **state)
     assert_null(applied.advice);
 }
 
+static void a_probe_that_may_miss_calls_is_never_said_to_be_uncalled(UNUSED void **state)
+{
+    for (uint64_t gap = 1; gap <= GAP_CALLERS_UNREAD; gap <<= 1) {
+        struct explanation doubt =
+            probe_explain(&(struct record_probe){.state = PROBE_PENDING, .gaps = gap});
+        assert_non_null(strstr(doubt.reason, "no call was counted"));
+        assert_non_null(doubt.advice);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -80,6 +90,7 @@ int main(void)
         cmocka_unit_test(every_cause_has_a_reason_of_its_own),
         cmocka_unit_test(a_cause_keeps_its_status_and_its_detail),
         cmocka_unit_test(pending_is_explained_and_applied_is_not),
+        cmocka_unit_test(a_probe_that_may_miss_calls_is_never_said_to_be_uncalled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "cil/rewrite.h"
+#include "metadata/method_result.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -64,9 +65,13 @@ static hresult give_optimised_body(const struct module *module, uint32_t token,
     struct method_body original;
     struct buffer body = {0};
     struct buffer map = {0};
+    const struct il_additions additions = {
+        .optimised_as = token,
+        .may_get_async_version = method_may_get_async_version(&module->metadata, token),
+    };
     bool is_written =
         module_method_body(module, token, &original) &&
-        il_rewrite(&original, &(struct il_additions){.optimised_as = token}, &body, &map);
+        il_rewrite(&original, &additions, &body, &map);
     hresult status =
         is_written ? control_set_body(control, buffer_span(&body), buffer_span(&map)) : S_OK;
     buffer_free(&body);

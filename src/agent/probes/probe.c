@@ -21,6 +21,7 @@ static struct map by_definition; // by the agent's module id, which is never reu
 static struct map by_method;     // by the runtime's module id and token; none that is refused
 // Methods offered for inlining into dynamic or collectible code, which ReJIT cannot reach.
 static struct map inlinees;
+static atomic_bool has_forgotten_inlinees;
 static atomic_bool has_probes;
 // The probes whose level may have to change, the oldest first.
 static struct probe *queue, **queue_end = &queue;
@@ -224,7 +225,7 @@ static struct probe_change take_change(struct probe *probe)
         return change;
     module_id module = probe->module->runtime_id;
     change.methods[change.count++] = (struct method_ref){module, probe->token};
-    if (probe->plan.move_next && (goes_up ? wanted : before) >= LEVEL_TIME)
+    if (probe->plan.move_next)
         change.methods[change.count++] = (struct method_ref){module, probe->plan.move_next};
     return change;
 }
@@ -262,6 +263,11 @@ bool probes_are_wanted(void)
     return is_wanted;
 }
 
+bool probes_have_forgotten_inlinees(void)
+{
+    return has_forgotten_inlinees;
+}
+
 bool probes_forbid_inlining(module_id module, uint32_t token, bool caller_is_generated)
 {
     if (jit_gate_forbids_inlining())
@@ -280,8 +286,9 @@ bool probes_forbid_inlining(module_id module, uint32_t token, bool caller_is_gen
     if (caller_is_generated && !is_forbidden) {
         if (probe)
             probe->is_in_generated_code = true;
-        else if (inlinees.count < MOST_INLINEES)
-            (void)map_insert(&inlinees, key);
+        else if (!map_find(&inlinees, key) &&
+                 (inlinees.count >= MOST_INLINEES || !map_insert(&inlinees, key)))
+            has_forgotten_inlinees = true;
     }
     unlock(&table_lock);
     return is_forbidden;

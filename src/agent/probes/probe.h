@@ -86,5 +86,7 @@ size_t probes_count_changes(void);
 // Whether any probe has a user and has not failed.
 bool probes_are_wanted(void);
 
+// Whether `is_in_generated_code` may be missing from a probe, for lack of room to remember it.
+bool probes_have_forgotten_inlinees(void);
 // From the JIT's question whether it may inline the method.
 bool probes_forbid_inlining(module_id module, uint32_t token, bool caller_is_generated);

@@ -45,6 +45,11 @@ uint64_t probe_enter(struct probe *probe, UNUSED uint64_t first, UNUSED uint64_t
     return count_call(probe) ? clock_ns(CLOCK_MONOTONIC) : 0;
 }
 
+uint64_t probe_watch_depth(struct probe *probe, UNUSED uint64_t first, UNUSED uint64_t second)
+{
+    return figures_calls_here(probe->figures) % CALLS_PER_DEPTH_CHECK || !depth_has_grown();
+}
+
 uint64_t probe_deep(struct probe *probe)
 {
     // The probed method may be about to read errno.
@@ -59,8 +64,16 @@ uint64_t probe_leave(struct probe *probe, uint64_t first, uint64_t second)
     return end_call(probe, first, clock_ns(CLOCK_MONOTONIC), second);
 }
 
-uint64_t probe_task_enter(UNUSED struct probe *probe, uint64_t first, UNUSED uint64_t second)
+uint64_t probe_task_count(struct probe *probe, uint64_t first, UNUSED uint64_t second)
 {
+    if ((int64_t)first == STATE_NOT_STARTED)
+        (void)figures_add_call(probe->figures);
+    return 0;
+}
+
+uint64_t probe_task_enter(struct probe *probe, uint64_t first, uint64_t second)
+{
+    (void)probe_task_count(probe, first, second);
     return (int64_t)first == STATE_NOT_STARTED ? clock_ns(CLOCK_MONOTONIC) : 0;
 }
 

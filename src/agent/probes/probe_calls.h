@@ -15,14 +15,17 @@ typedef uint64_t probe_call(struct probe *probe, uint64_t first, uint64_t second
 
 // () -> 1 and () -> the start. Either returns 0 if probe_deep must be called.
 probe_call probe_count, probe_enter;
+// Like probe_count, for the stub that starts an async method. It does not count.
+probe_call probe_watch_depth;
 // Called through a real transition; see probe_depth.h. Returns the start.
 uint64_t probe_deep(struct probe *probe);
 // (start, threw) -> duration
 probe_call probe_leave;
 
 // In an async method's MoveNext. `task` is the hash code of the object that stands for the call.
-// (state) -> the start, or 0 if the method is being resumed
-probe_call probe_task_enter;
+// Its calls are counted here, because the stub that starts it is often inlined, and MoveNext never.
+// (state) -> 0, and (state) -> the start, or 0 if the method is being resumed
+probe_call probe_task_count, probe_task_enter;
 // (start, task)
 probe_call probe_task_suspended;
 // (start, task) -> duration

@@ -44,7 +44,13 @@ static inline unsigned figures_stripe(void)
     return own_thread_processor() % FIGURE_STRIPES;
 }
 
-// Returns how many calls this processor's stripe has counted.
+// How many calls this processor's stripe has counted.
+static inline uint64_t figures_calls_here(const struct figures *figures)
+{
+    return atomic_load_explicit(&figures->stripes[figures_stripe()].calls, memory_order_relaxed);
+}
+
+// Returns the same, with this call.
 static inline uint64_t figures_add_call(struct figures *figures)
 {
     atomic_uint_fast64_t *calls = &figures->stripes[figures_stripe()].calls;

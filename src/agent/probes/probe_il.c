@@ -51,9 +51,9 @@ static void plan_depth_check(struct rewriting *rewriting)
     snippet_transition(&rewriting->snippets, &rewriting->when_deep, probe_deep);
 }
 
-static void plan_count(struct rewriting *rewriting)
+static void plan_count(struct rewriting *rewriting, probe_call *function)
 {
-    call_without_values(&rewriting->snippets, &rewriting->prologue, probe_count);
+    call_without_values(&rewriting->snippets, &rewriting->prologue, function);
     plan_depth_check(rewriting);
     emit(&rewriting->when_deep, OP_POP, 0);
 }
@@ -160,6 +160,16 @@ static bool is_call_to_builder(const struct image *image, uint32_t token, const 
     return is_it;
 }
 
+static void call_with_state(const struct snippets *snippets, struct buffer *il, probe_call *function)
+{
+    snippet_probe(snippets, il);
+    emit(il, OP_LDARG_0, 0);
+    emit(il, OP_LDFLD, snippets->probe->plan.state_field);
+    emit(il, OP_CONV_I8, 0);
+    emit(il, OP_DUP, 0);
+    snippet_call(snippets, il, function);
+}
+
 // The clock stops just before the task completes, because completing it runs its continuations.
 static void plan_move_next(struct rewriting *rewriting)
 {
@@ -168,14 +178,8 @@ static void plan_move_next(struct rewriting *rewriting)
     (void)snippets_read_signature(snippets, &(struct method_signature){0});
     find_argument_fields(snippets, rewriting->original.code);
 
-    struct buffer *prologue = &rewriting->prologue;
-    snippet_probe(snippets, prologue);
-    emit(prologue, OP_LDARG_0, 0);
-    emit(prologue, OP_LDFLD, snippets->probe->plan.state_field);
-    emit(prologue, OP_CONV_I8, 0);
-    emit(prologue, OP_DUP, 0);
-    snippet_call(snippets, prologue, probe_task_enter);
-    emit(prologue, OP_STLOC, snippets->time_local);
+    call_with_state(snippets, &rewriting->prologue, probe_task_enter);
+    emit(&rewriting->prologue, OP_STLOC, snippets->time_local);
 
     uint32_t hash_code = emitter_hash_code(&snippets->emitter);
     write_task_call(snippets, &rewriting->at_suspension, hash_code, probe_task_suspended);
@@ -210,7 +214,12 @@ static uint32_t plan(struct rewriting *rewriting, uint32_t token, enum probe_lev
     }
     if (!is_move_next &&
         (level == LEVEL_COUNT || planned->move_next || planned->timing == TIMING_TAIL_CALLS)) {
-        plan_count(rewriting);
+        plan_count(rewriting, planned->move_next ? probe_watch_depth : probe_count);
+        return 0;
+    }
+    if (level == LEVEL_COUNT) {
+        call_with_state(snippets, &rewriting->prologue, probe_task_count);
+        emit(&rewriting->prologue, OP_POP, 0);
         return 0;
     }
     locals_begin(&rewriting->locals, snippets->probe->module, rewriting->original.locals_token);
@@ -278,6 +287,7 @@ bool probe_rewrite(struct probe *probe, uint32_t token, enum probe_level level, 
         buffer_clear(body);
         buffer_clear(map);
         additions.optimised_as = token;
+        additions.may_get_async_version = method_may_get_async_version(&probe->module->metadata, token);
         is_written = il_rewrite(&rewriting.original, &additions, body, map);
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++)

@@ -2,9 +2,11 @@
 
 #include "agent/core/profiler.h"
 #include "agent/hooks/hooks.h"
+#include "agent/probes/inlinability.h"
 #include "agent/runtime/method_shape.h"
 #include "cil/decode.h"
 #include "cil/rewrite.h"
+#include "metadata/callee.h"
 #include "metadata/lookup.h"
 #include "metadata/method_result.h"
 #include "metadata/names.h"
@@ -13,9 +15,6 @@
 enum {
     METHOD_ABSTRACT = 0x0400,
     METHOD_PINVOKE = 0x2000,
-    IMPLEMENTATION_NO_INLINING = 0x0008,
-    IMPLEMENTATION_AGGRESSIVE_INLINING = 0x0100,
-    LARGEST_INLINEE = 1024, // the JIT's limit, with a profile that calls for it
 };
 
 #define STATE_FIELD "<>1__state"
@@ -36,14 +35,7 @@ static uint32_t declaring_definition(const struct tables *tables, uint32_t field
 {
     if (token_table(field) == TABLE_FIELD)
         return tables_owner(tables, field);
-    uint32_t parent = tables_reference(tables, field, COLUMN_MEMBER_REF_PARENT);
-    if (token_table(parent) != TABLE_TYPE_SPEC)
-        return 0;
-    struct reader blob = reader_of(tables_blob(tables, parent, COLUMN_SIGNATURE));
-    if (signature_read_element(&blob) != ELEMENT_GENERICINST)
-        return 0;
-    (void)signature_read_element(&blob);
-    uint32_t type = signature_read_token(&blob);
+    uint32_t type = type_without_arguments(tables, tables_reference(tables, field, COLUMN_MEMBER_REF_PARENT));
     return token_table(type) == TABLE_TYPE_DEF ? type : 0;
 }
 
@@ -101,18 +93,6 @@ static enum probe_timing plan_timing(const struct module *module, uint32_t token
     bool is_iterator = lookup_attribute(image, token, "IteratorStateMachineAttribute") ||
                        lookup_attribute(image, token, "AsyncIteratorStateMachineAttribute");
     return is_iterator || method_returns_task(image, token) ? TIMING_SYNCHRONOUS_PART : TIMING_CALL;
-}
-
-static bool is_under_hot_reload(const struct image *image)
-{
-    // The attribute's constructor with two flags puts its second in the same place.
-    enum {
-        DISABLE_OPTIMIZATIONS = 0x100
-    };
-    uint32_t row = lookup_attribute(image, token_of(TABLE_ASSEMBLY, 1), "DebuggableAttribute");
-    struct reader value = reader_of(tables_blob(&image->tables, row, COLUMN_ATTRIBUTE_VALUE));
-    (void)reader_u16(&value);
-    return profiler_allows_hot_reload() && reader_u16(&value) & DISABLE_OPTIMIZATIONS;
 }
 
 static bool is_intrinsic(const struct image *image, uint32_t token)
@@ -173,18 +153,18 @@ struct probe_plan probe_plan_make(const struct module *module, uint32_t token)
     // The runtime reports emitted modules and bad tokens itself, so those are not refused here.
     if (!module->has_metadata || !tables_has(&image->tables, token))
         return (struct probe_plan){.timing = TIMING_CALL};
-    if (profiler_runtime()->hides_hot_reload_refusal && is_under_hot_reload(image))
+    if (profiler_runtime()->hides_hot_reload_refusal && profiler_allows_hot_reload() && image_forbids_optimising(image))
         return (struct probe_plan){.refusal = CAUSE_STATUS, .status = CORPROF_E_MODULE_IS_ENC};
 
     struct method_body body = {0};
     struct probe_plan plan = {.refusal = find_refusal(module, token, &body)};
     if (plan.refusal)
         return plan;
-    uint32_t implementation = tables_cell(&image->tables, token, COLUMN_METHOD_DEF_IMPLEMENTATION);
     plan.timing = plan_timing(module, token, body.code, &plan);
-    plan.can_be_inlined =
-        !(implementation & IMPLEMENTATION_NO_INLINING) &&
-        (body.code.size <= LARGEST_INLINEE || implementation & IMPLEMENTATION_AGGRESSIVE_INLINING);
+    plan.can_be_inlined = method_may_be_inlined(image, token);
+    uint32_t counted = plan.move_next ? plan.move_next : token;
+    plan.can_hide_calls = method_may_be_inlined(image, counted);
+    plan.fits_generated_code = method_fits_generated_code(image, counted);
     plan.is_non_versionable = lookup_attribute(image, token, "NonVersionableAttribute") != 0;
     plan.is_generic = method_is_generic(module, token);
     return plan;

@@ -11,6 +11,9 @@ struct probe_plan {
     hresult status; // what the runtime documents for that refusal, if anything
     enum probe_timing timing;
     bool can_be_inlined;
+    // Whether the code that counts can be inlined at all, and into generated code. That code is the
+    // method's own, or else its MoveNext.
+    bool can_hide_calls, fits_generated_code;
     bool is_non_versionable;
     bool is_generic;
     // For TIMING_TASK, unless the method is runtime-async: the state machine's MoveNext, and its

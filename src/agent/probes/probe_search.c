@@ -1,7 +1,9 @@
 #include "agent/probes/probe_search.h"
 
+#include "agent/runtime/inventory.h"
 #include "agent/runtime/module_scope.h"
 #include "metadata/names.h"
+#include "metadata/near_names.h"
 
 // One pass over a module's methods.
 struct scan {
@@ -11,7 +13,7 @@ struct scan {
     uint32_t token, type;
 };
 
-bool next_line(struct span *lines, struct span *line)
+static bool next_line(struct span *lines, struct span *line)
 {
     while (lines->size) {
         const uint8_t *end = memchr(lines->data, '\n', lines->size);
@@ -160,7 +162,7 @@ void probe_search_module(struct probe_search *search, const struct module *modul
         search_by_name(search, module, candidates);
 }
 
-void probe_search_near(const struct probe_pattern *pattern, const struct module *module,
+static void search_near(const struct probe_pattern *pattern, const struct module *module,
                        struct near_names *near)
 {
     struct scan scan;
@@ -170,4 +172,36 @@ void probe_search_near(const struct probe_pattern *pattern, const struct module 
         near_names_offer(near, pattern, buffer_span(&scan.name));
     }
     scan_close(&scan);
+}
+
+struct near_search {
+    const struct probe_pattern *pattern;
+    struct near_names near;
+};
+
+static bool offer_module(void *context, struct module *module)
+{
+    struct near_search *search = context;
+    search_near(search->pattern, module, &search->near);
+    return true;
+}
+
+void probe_search_list_unmatched(const struct probe_search *search, struct span lines, struct buffer *out)
+{
+    // Finding suggestions for one pattern takes a pass over every method of the process.
+    enum {
+        MOST_WITH_SUGGESTIONS = 3
+    };
+    struct span line;
+    for (size_t i = 0, unmatched = 0; next_line(&lines, &line); i++) {
+        if (search->has_matched[i])
+            continue;
+        struct near_search near = {.pattern = &search->patterns[i]};
+        if (unmatched++ < MOST_WITH_SUGGESTIONS)
+            (void)inventory_modules(offer_module, &near);
+        buffer_append_span(out, line);
+        for (size_t n = 0; n < near.near.count; n++)
+            buffer_printf(out, "\t%s", near.near.names[n]);
+        buffer_append_text(out, "\n");
+    }
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "agent/runtime/modules.h"
-#include "metadata/near_names.h"
 #include "metadata/probe_pattern.h"
 
 struct probe_search {
@@ -18,9 +17,7 @@ struct probe_search {
 // `lines` has one pattern to a line, and must outlast the search.
 bool probe_search_parse(struct probe_search *search, struct span lines, struct error *error);
 void probe_search_module(struct probe_search *search, const struct module *module);
-// Offers every method's name as a near miss for the pattern.
-void probe_search_near(const struct probe_pattern *pattern, const struct module *module,
-                       struct near_names *near);
-
-// Takes the next line that is not empty.
-bool next_line(struct span *lines, struct span *line);
+// After the search, appends a line for each of its `lines` that matched nothing: the pattern, and
+// then the nearest names, each after a tab. Only the housekeeping thread calls this.
+void probe_search_list_unmatched(const struct probe_search *search, struct span lines,
+                                 struct buffer *out);

@@ -23,6 +23,7 @@ struct member {
     struct figure_sums *baseline; // what other sets had counted before
     uint64_t fingerprint;         // as last written
     uint64_t loaded_ns;           // 0 unless its inliners are still to be found
+    struct inlined_copies copies;
     bool is_user;
     bool has_figures;
     bool lacks_memory;
@@ -50,6 +51,7 @@ void probe_set_free(struct probe_set *set)
         if (member->has_figures && !probe_is_in_use(member->probe))
             figures_clear(member->probe->figures);
         free(member->baseline);
+        buffer_free(&member->copies.instead);
     }
     map_free_with_values(&set->members);
     map_free(&set->left_out);
@@ -113,6 +115,9 @@ void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
         return;
     }
     *member = (struct member){.probe = probe, .is_new = is_new, .fingerprint = UINT64_MAX};
+    // Until its callers have been read, nothing is ruled out.
+    if (!is_new && probe->plan.can_hide_calls)
+        member->copies.gaps = GAP_EARLIER_COPY | GAP_CALLERS_UNREAD;
     *(set->last ? &set->last->next : &set->first) = member;
     set->last = member;
     if (misses_first_inliners(member)) {
@@ -121,6 +126,21 @@ void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
     }
     if (set->is_placed)
         place(set, member);
+}
+
+void probe_set_list_searches(const struct probe_set *set, struct buffer *searches)
+{
+    for (const struct member *member = set->first; member; member = member->next)
+        if (member->copies.gaps)
+            buffer_append(searches, &(struct copy_search){.probe = member->probe},
+                          sizeof(struct copy_search));
+}
+
+void probe_set_take_search(struct probe_set *set, struct copy_search *search)
+{
+    struct member *member = map_get(&set->members, search->probe->id);
+    member->copies = search->found;
+    search->found = (struct inlined_copies){0};
 }
 
 void probe_set_follow_loads(struct probe_set *set, uint64_t now)
@@ -149,6 +169,7 @@ void probe_set_place(struct probe_set *set)
 void probe_set_withdraw(struct probe_set *set)
 {
     for (struct member *member = set->first; member; member = member->next) {
+        inlined_copies_review(&member->copies);
         if (member->is_user)
             probe_remove_user(member->probe, level_of(set));
         member->is_user = false;
@@ -165,11 +186,11 @@ static uint64_t gaps_of(const struct probe_set *set, const struct member *member
         gaps |=
             (set->lacks_listing ? GAP_UNLISTED : 0U) |
             (detour_may_be_hidden(probe->module->runtime_id, probe->token) ? GAP_HIDDEN_PATCH : 0U);
-    if (!probe->plan.can_be_inlined)
+    if (!probe->plan.can_hide_calls)
         return gaps;
-    return gaps | (member->is_new ? 0U : GAP_ALREADY_RUNNING) |
+    return gaps | member->copies.gaps |
            (misses_first_inliners(member) ? GAP_JUST_LOADED : 0U) |
-           (probe->is_in_generated_code ? GAP_GENERATED_CALLER : 0U) |
+           (probe->is_in_generated_code && probe->plan.fits_generated_code ? GAP_GENERATED_CALLER : 0U) |
            (set->depth_reverts != depth_reverts() ? GAP_DEEP_CALLER : 0U) |
            (probe->plan.is_non_versionable ? GAP_PRECOMPILED : 0U);
 }
@@ -210,6 +231,8 @@ static void write_member(const struct probe_set *set, struct member *member, boo
     if (!always && fingerprint == member->fingerprint)
         return;
     member->fingerprint = fingerprint;
+    if (member->is_user)
+        inlined_copies_review(&member->copies);
 
     struct record record = {
         .type = RECORD_PROBE,
@@ -226,6 +249,7 @@ static void write_member(const struct probe_set *set, struct member *member, boo
                 .name = probe->name,
                 .signature = probe->signature,
                 .module = probe->assembly,
+                .instead = buffer_span(&member->copies.instead),
             },
     };
     if (member->has_figures)

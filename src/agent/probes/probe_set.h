@@ -2,6 +2,7 @@
 // no lock of its own: probing.c owns every set, and keeps other threads away from it.
 #pragma once
 
+#include "agent/probes/inlined_copies.h"
 #include "agent/probes/probe.h"
 #include "base/map.h"
 #include "control/messages.h"
@@ -33,6 +34,11 @@ void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new);
 // The first makes the set a user of its probes, also of those added later. The second ends that.
 void probe_set_place(struct probe_set *set);
 void probe_set_withdraw(struct probe_set *set);
+
+// The first appends a struct copy_search for each probe that earlier code could have inlined. The
+// second takes over what one of them found.
+void probe_set_list_searches(const struct probe_set *set, struct buffer *searches);
+void probe_set_take_search(struct probe_set *set, struct copy_search *search);
 
 // Finds the inliners that could not be found while their module was loading.
 void probe_set_follow_loads(struct probe_set *set, uint64_t now);

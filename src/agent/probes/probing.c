@@ -137,39 +137,6 @@ static bool search_module(void *search, struct module *module)
     return true;
 }
 
-struct near_search {
-    const struct probe_pattern *pattern;
-    struct near_names near;
-};
-
-static bool offer_module(void *context, struct module *module)
-{
-    struct near_search *search = context;
-    probe_search_near(search->pattern, module, &search->near);
-    return true;
-}
-
-static void list_unmatched(const struct set_search *search, struct buffer *out)
-{
-    // Finding suggestions for one pattern takes a pass over every method of the process.
-    enum {
-        MOST_WITH_SUGGESTIONS = 3
-    };
-    struct span lines = buffer_span(&search->patterns);
-    struct span line;
-    for (size_t i = 0, unmatched = 0; next_line(&lines, &line); i++) {
-        if (search->search.has_matched[i])
-            continue;
-        struct near_search near = {.pattern = &search->search.patterns[i]};
-        if (unmatched++ < MOST_WITH_SUGGESTIONS)
-            (void)inventory_modules(offer_module, &near);
-        buffer_append_span(out, line);
-        for (size_t n = 0; n < near.near.count; n++)
-            buffer_printf(out, "\t%s", near.near.names[n]);
-        buffer_append_text(out, "\n");
-    }
-}
-
 static bool note_if_collectible(void *context, const struct jitted_function *function)
 {
     (void)context;
@@ -209,6 +176,28 @@ static void write_probes(uint64_t id, enum probe_writing writing)
     }
 }
 
+static void find_inlined_copies(uint64_t id)
+{
+    struct buffer list = {0};
+    lock(&sets_lock);
+    struct probe_set *set = open_set(id);
+    if (set)
+        probe_set_list_searches(set, &list);
+    unlock(&sets_lock);
+    struct copy_search *searches = (struct copy_search *)list.data;
+    size_t count = list.size / sizeof *searches;
+    inlined_copies_find(searches, count);
+    lock(&sets_lock);
+    set = open_set(id);
+    for (size_t i = 0; i < count; i++) {
+        if (set)
+            probe_set_take_search(set, &searches[i]);
+        buffer_free(&searches[i].found.instead);
+    }
+    unlock(&sets_lock);
+    buffer_free(&list);
+}
+
 static void place(uint64_t id, bool only_lists)
 {
     lock(&sets_lock);
@@ -220,6 +209,7 @@ static void place(uint64_t id, bool only_lists)
     if (only_lists)
         return;
     probes_apply_with_progress(id, false);
+    find_inlined_copies(id);
     bool lacks_listing = has_generic && modules_have_collectible() &&
                          !inventory_functions(note_if_collectible, NULL);
     lock(&sets_lock);
@@ -250,7 +240,7 @@ bool probing_start(const struct message_probe *request, struct message_probed *a
     }
     search->set = last_set;
     bool is_whole = inventory_modules(search_module, &search->search);
-    list_unmatched(search, unmatched);
+    probe_search_list_unmatched(&search->search, buffer_span(&search->patterns), unmatched);
 
     lock(&sets_lock);
     set = *link_to(search->set);

@@ -154,7 +154,7 @@ static bool give_body(struct method_ref method, struct clr_function_control *con
     if (probe && probe->level)
         probe->has_code = true;
     enum probe_level level = probe ? (enum probe_level)probe->level : LEVEL_OFF;
-    if (level && (token == probe->token || level >= LEVEL_TIME))
+    if (level)
         *status = give_probed_body(probe, token, level, control);
     else
         *status = give_unprobed_body(method.module, token, control);

@@ -8,8 +8,6 @@
 #include "record/body_parts.h"
 
 enum {
-    OP_LDFTN = 0x106,
-    OP_LDVIRTFTN = 0x107,
     // A program may make any number of distinct bodies, so the cache is emptied when it has this
     // many.
     MOST_BODIES_REMEMBERED = 1 << 15,

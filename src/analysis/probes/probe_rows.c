@@ -36,7 +36,8 @@ struct probe_row *probes_add_row(struct probes *probes, const struct record_prob
         return NULL;
     *row = (struct probe_row){.record = *record, .pid = pid};
     if (!keep_copy(probes, &row->record.name) || !keep_copy(probes, &row->record.signature) ||
-        !keep_copy(probes, &row->record.module) || !keep_copy(probes, &row->record.detail))
+        !keep_copy(probes, &row->record.module) || !keep_copy(probes, &row->record.detail) ||
+        !keep_copy(probes, &row->record.instead))
         return NULL;
     buffer_append(&probes->rows, (const void *)&row, sizeof(void *));
     return probes->rows.failed ? NULL : row;
@@ -79,6 +80,14 @@ static bool take_set(struct probes *probes, const struct event *event)
     return keep_copy(probes, &set->record.patterns);
 }
 
+static bool keep_if_changed(struct probes *probes, struct span *text, struct span kept)
+{
+    if (!span_equals(*text, kept))
+        return keep_copy(probes, text);
+    *text = kept;
+    return true;
+}
+
 static bool take_probe(struct probes *probes, const struct event *event)
 {
     const struct record_probe *record = &event->record->probe;
@@ -101,10 +110,14 @@ static bool take_probe(struct probes *probes, const struct event *event)
     row->record.name = before.name;
     row->record.signature = before.signature;
     row->record.module = before.module;
-    if (!span_equals(before.detail, record->detail))
-        return keep_copy(probes, &row->record.detail);
-    row->record.detail = before.detail;
-    return true;
+    // Calls can end though their starts were not counted. Older agents counted an async method in
+    // its stub, which may be inlined, and a shared probe's calls may begin before this set.
+    if (record->state == PROBE_PENDING && record->completed) {
+        row->record.state = PROBE_APPLIED;
+        row->record.calls = record->completed;
+    }
+    return keep_if_changed(probes, &row->record.detail, before.detail) &&
+           keep_if_changed(probes, &row->record.instead, before.instead);
 }
 
 static bool copy_stack(struct probes *probes, const struct source_stack *from,

@@ -6,9 +6,11 @@
 #define ADVISE_CALLER "Probe its caller instead."
 #define ADVISE_RETRY "Probe again in a moment."
 #define ADVISE_LAUNCH "Start the program with 'jitledger run --probe'."
+#define ADVISE_FOR_INLINED \
+    "Probe a callee that is not inlined, or start the program with 'jitledger run --probe'."
 #define ADVISE_NO_OTHER_PROFILER \
     "Start the program without the other profiler. Recording works beside it; probes do not."
-#define ADVISE_SUPPORTED_RUNTIME "Use .NET 8, 9 or 10, and the agent that came with this jitledger."
+#define ADVISE_SUPPORTED_RUNTIME "Use .NET 8 to 11, and the agent that came with this jitledger."
 #define ADVISE_BUG_REPORT \
     "This is a fault in jitledger. Please report it, with the method and the runtime's version."
 #define ADVISE_FOR_UNKNOWN \
@@ -237,12 +239,36 @@ struct explanation status_explain(uint32_t status)
     return out;
 }
 
+static struct explanation explain_no_calls(uint64_t gaps)
+{
+    if (gaps & (GAP_GENERATED_CALLER | GAP_EARLIER_GENERATED_CALLER))
+        return (struct explanation){
+            .reason = "no call was counted, but generated code has inlined it, or may have. Such "
+                      "code cannot be recompiled, so its calls of the method cannot be counted",
+            .advice = ADVISE_FOR_INLINED};
+    if (gaps & GAP_RUNNING_LOOP)
+        return (struct explanation){
+            .reason = "no call was counted, but a loop that was already running may have inlined "
+                      "it, and keeps that copy until it returns",
+            .advice = ADVISE_FOR_INLINED};
+    if (gaps & GAP_EARLIER_COPY)
+        return (struct explanation){
+            .reason = "no call was counted. Either there was none, or code from before the probe, "
+                      "generated or still running, has inlined it",
+            .advice = "Probe while the program does that work. If it did, 'jitledger run --probe' "
+                      "counts inlined calls too."};
+    if (gaps)
+        return (struct explanation){.reason = "no call was counted, but some may have been missed",
+                                    .advice = ADVISE_CALLER};
+    return (struct explanation){.reason = "not called since the probe was placed",
+                                .advice = "Probe for longer, or while the program does that work. "
+                                          "A call that was already running is not seen."};
+}
+
 struct explanation probe_explain(const struct record_probe *probe)
 {
     if (probe->state == PROBE_PENDING)
-        return (struct explanation){.reason = "not called since the probe was placed",
-                                    .advice = "Probe for longer, or while the program does that "
-                                              "work. A call that was already running is not seen."};
+        return explain_no_calls(probe->gaps);
     if (probe->state == PROBE_UNKNOWN)
         return (struct explanation){
             .reason = "the process died, and calls in its last moments were not recorded",

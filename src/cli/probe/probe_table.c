@@ -13,7 +13,7 @@ enum {
 };
 
 struct columns {
-    size_t calls, marks, throws; // widths; `throws` is 0 if nothing is timed
+    size_t calls, throws; // widths; `throws` is 0 if nothing is timed
 };
 
 static bool has_several_processes(const struct probes *probes)
@@ -51,17 +51,25 @@ void probe_page_more(const struct probe_page *page, size_t count)
                       page->is_live ? "" : "; --json lists all");
 }
 
-size_t probe_page_marks(const struct probe_page *page, unsigned notes)
+unsigned probe_page_end_row(const struct probe_page *page, const struct probe_row *row, size_t indent)
 {
+    struct buffer *text = &page->screen->text;
+    unsigned notes = page->is_live ? 0 : probe_row_further_notes(row);
+    size_t labels = 0;
     for (size_t i = 0; i < PROBE_NOTE_COUNT; i++)
-        if (notes >> i & 1)
-            buffer_append_u8(&page->screen->text, (uint8_t)probe_notes[i].mark);
-    return (size_t)__builtin_popcount(notes);
-}
-
-static unsigned notes_of(const struct probe_page *page, const struct probe_row *row)
-{
-    return page->is_live ? 0 : probe_row_notes(row);
+        if (notes >> i & 1 && probe_notes[i].label)
+            buffer_printf(text, "%s%s", labels++ ? "; " : "  (", probe_notes[i].label);
+    buffer_append_text(text, labels ? ")\n" : "\n");
+    if (page->is_live || !probe_row_substitutes(row).size)
+        return notes;
+    struct buffer words = {0};
+    probe_row_suggest(row, &words);
+    text_append_spaces(text, indent);
+    text_append_safe(text, buffer_span(&words));
+    buffer_append_u8(text, '\n');
+    text->failed |= words.failed;
+    buffer_free(&words);
+    return notes;
 }
 
 static void widen(size_t *width, size_t wanted)
@@ -78,7 +86,6 @@ static struct columns measure(const struct probe_page *page)
         if (!row->record.calls)
             continue;
         widen(&columns.calls, strlen(units_count(row->record.calls).text) + 2);
-        widen(&columns.marks, (size_t)__builtin_popcount(notes_of(page, row)));
         if (probe_row_is_timed(row)) {
             widen(&columns.throws, strlen("  threw"));
             widen(&columns.throws, strlen(units_count(row->record.throws).text) + 2);
@@ -92,7 +99,6 @@ static void print_heading(struct screen *screen, struct columns columns)
     static const char *const times[TIME_COLUMNS] = {"total", "p50", "p99", "max"};
     screen_style(screen, STYLE_FAINT);
     table_figure(screen, "calls", columns.calls);
-    text_append_spaces(&screen->text, columns.marks);
     if (columns.throws)
         table_figure(screen, "threw", columns.throws);
     for (size_t i = 0; columns.throws && i < TIME_COLUMNS; i++)
@@ -115,7 +121,7 @@ static const char *label_of(const struct probe_row *row)
     return row->failures ? "  (not every instantiation)" : "";
 }
 
-static void print_row(const struct probe_page *page, const struct probe_row *row,
+static unsigned print_row(const struct probe_page *page, const struct probe_row *row,
                       struct columns columns)
 {
     struct screen *screen = page->screen;
@@ -124,19 +130,19 @@ static void print_row(const struct probe_page *page, const struct probe_row *row
                                           record->max_ns};
     bool has_times = probe_row_is_timed(row) && record->completed;
     table_figure(screen, units_count(record->calls).text, columns.calls);
-    text_append_spaces(&screen->text, columns.marks - probe_page_marks(page, notes_of(page, row)));
     if (columns.throws)
         table_figure(screen, has_times ? units_count(record->throws).text : "-", columns.throws);
     for (size_t i = 0; columns.throws && i < TIME_COLUMNS; i++)
         table_figure(screen, has_times ? units_duration(times[i]).text : "-", TIME_WIDTH);
     buffer_append_text(&screen->text, "  ");
 
-    size_t taken = columns.calls + columns.marks + columns.throws + 2 + strlen(label_of(row)) +
-                   (columns.throws ? TIME_COLUMNS * TIME_WIDTH : 0);
+    size_t indent = columns.calls + columns.throws + 2 + (columns.throws ? TIME_COLUMNS * TIME_WIDTH : 0);
+    size_t taken = indent + strlen(label_of(row));
     size_t room =
         screen->width > taken + LEAST_NAME_WIDTH ? screen->width - taken : LEAST_NAME_WIDTH;
     probe_page_name(page, row, page->is_live ? room : SIZE_MAX);
-    buffer_printf(&screen->text, "%s\n", label_of(row));
+    buffer_append_text(&screen->text, label_of(row));
+    return probe_page_end_row(page, row, indent + 2);
 }
 
 unsigned probe_page_table(const struct probe_page *page)
@@ -150,8 +156,7 @@ unsigned probe_page_table(const struct probe_page *page)
             continue;
         if (count == 1)
             print_heading(page->screen, columns);
-        print_row(page, row, columns);
-        notes |= notes_of(page, row);
+        notes |= print_row(page, row, columns);
     }
     probe_page_more(page, count);
     return notes;

@@ -15,7 +15,8 @@ struct probe_page {
 void probe_page_name(const struct probe_page *page, const struct probe_row *row, size_t width);
 // Says how many rows of a list of `count` were not shown, if any.
 void probe_page_more(const struct probe_page *page, size_t count);
-// Appends the marks of the notes, and returns how many.
-size_t probe_page_marks(const struct probe_page *page, unsigned notes);
-// The methods that were called. Returns the notes whose marks it showed.
+// Ends a row with the labels of its notes, which it returns. Below the row, at `indent`, it names
+// what to probe instead.
+unsigned probe_page_end_row(const struct probe_page *page, const struct probe_row *row, size_t indent);
+// The methods that were called. Returns the notes of the rows that it showed.
 unsigned probe_page_table(const struct probe_page *page);

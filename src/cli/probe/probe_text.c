@@ -86,6 +86,8 @@ static uint64_t group_of(const struct probe_row *row)
     const struct record_probe *record = &row->record;
     if (record->state == PROBE_APPLIED)
         return 0;
+    if (record->state == PROBE_PENDING)
+        return hash_key(span_of(probe_row_explain(row).reason), 0);
     return hash_pair(
         hash_pair(record->state << 8 | record->cause, record->status),
         hash_pair(hash_key(record->detail, 0), hash_key(row->site.method, 0) + row->site.line));
@@ -101,8 +103,9 @@ static unsigned print_group(const struct probe_page *page, size_t first)
     const struct probe_row *leader = probes_row(page->probes, first);
     uint64_t state = leader->record.state;
     if (titles[state]) {
-        struct explanation explanation = probe_explain(&leader->record);
-        print_title(screen, state == PROBE_PENDING ? STYLE_STRONG : STYLE_ALARM, titles[state],
+        struct explanation explanation = probe_row_explain(leader);
+        bool is_in_doubt = state == PROBE_PENDING && !probe_row_counts_all_calls(leader);
+        print_title(screen, state == PROBE_PENDING ? STYLE_STRONG : STYLE_ALARM, is_in_doubt ? "NO CALL COUNTED" : titles[state],
                     explanation.status);
         struct buffer words = sentence_of(explanation.reason);
         probe_row_advise(leader, &words);
@@ -121,10 +124,7 @@ static unsigned print_group(const struct probe_page *page, size_t first)
             buffer_append_u8(&screen->text, '!');
         }
         probe_page_name(page, row, SIZE_MAX);
-        text_append_spaces(&screen->text, probe_row_notes(row) != 0);
-        (void)probe_page_marks(page, probe_row_notes(row));
-        notes |= probe_row_notes(row);
-        buffer_append_u8(&screen->text, '\n');
+        notes |= probe_page_end_row(page, row, 6);
     }
     probe_page_more(page, count);
     return notes;
@@ -148,9 +148,28 @@ static unsigned print_groups(const struct probe_page *page, enum probe_state sta
 static void print_footnotes(struct screen *screen, unsigned notes)
 {
     buffer_append_text(&screen->text, notes ? "\n" : "");
-    for (size_t i = 0; i < PROBE_NOTE_COUNT; i++)
-        if (notes >> i & 1)
-            buffer_printf(&screen->text, "  %c %s\n", probe_notes[i].mark, probe_notes[i].sentence);
+    for (size_t i = 0; i < PROBE_NOTE_COUNT; i++) {
+        if (!(notes >> i & 1))
+            continue;
+        struct buffer words = {0};
+        if (probe_notes[i].label)
+            buffer_printf(&words, "(%s) ", probe_notes[i].label);
+        buffer_append_text(&words, probe_notes[i].sentence);
+        print_words(screen, 2, &words);
+    }
+}
+
+static void print_faint_doubt(const struct probe_page *page)
+{
+    size_t i = 0;
+    while (i < probes_count(page->probes) && !probe_row_has_faint_doubt(probes_row(page->probes, i)))
+        i++;
+    if (i == probes_count(page->probes))
+        return;
+    struct buffer words = {0};
+    buffer_append_text(&words, probe_faint_doubt);
+    buffer_append_u8(&page->screen->text, '\n');
+    print_words(page->screen, 2, &words);
 }
 
 static void print_error(struct screen *screen, const struct rejit_error *error)
@@ -268,6 +287,7 @@ void probes_print(const struct probes *probes, size_t most_rows, struct screen *
     notes |= print_groups(&page, PROBE_PENDING);
     notes |= print_groups(&page, PROBE_UNKNOWN);
     print_footnotes(screen, notes);
+    print_faint_doubt(&page);
     print_footnotes(
         screen, (print_groups(&page, PROBE_REFUSED) | print_groups(&page, PROBE_FAILED)) & ~notes);
     print_errors(&page);

@@ -102,7 +102,7 @@ void probe_watch_draw(struct probe_watch *watch, uint64_t spent_ns, uint64_t dur
     buffer_append_text(&screen.text, WRAPPING_OFF);
     probes_sort(&watch->probes);
     probes_print_live(&watch->probes, height > OTHER_LINES ? height - OTHER_LINES : 1, &screen);
-    buffer_printf(&screen.text, "  %" PRIu64 " s of %s; %zu not called yet\n" WRAPPING_ON,
+    buffer_printf(&screen.text, "  %" PRIu64 " s of %s; %zu with no call counted\n" WRAPPING_ON,
                   spent_ns / NS_PER_SECOND, units_duration(duration_ns).text,
                   probes_count_in_state(&watch->probes, PROBE_PENDING));
     size_t lines = 0;

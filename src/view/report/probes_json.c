@@ -93,6 +93,23 @@ static json_t *notes_json(const struct probe_row *row)
     return list;
 }
 
+static json_t *gaps_json(const struct probe_row *row)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < PROBE_NOTE_COUNT; i++)
+        if (probe_row_notes(row) >> i & 1 && probe_notes[i].word)
+            emit_item(list, json_string(probe_notes[i].word));
+    return list;
+}
+
+static json_t *substitutes_json(const struct probe_row *row)
+{
+    json_t *list = json_array();
+    for (struct span rest = probe_row_substitutes(row); rest.size;)
+        emit_item(list, emit_text(span_take_until(&rest, '\n')));
+    return list;
+}
+
 static void add_figures(json_t *object, const struct probe_row *row)
 {
     const struct record_probe *record = &row->record;
@@ -110,9 +127,12 @@ static void add_figures(json_t *object, const struct probe_row *row)
 static json_t *row_json(const struct probe_row *row, enum audience audience)
 {
     const struct record_probe *record = &row->record;
-    struct explanation explanation = probe_explain(record);
+    struct explanation explanation = probe_row_explain(row);
     struct buffer advice = {0};
     probe_row_advise(row, &advice);
+    if (advice.size && probe_row_substitutes(row).size)
+        buffer_append_u8(&advice, ' ');
+    probe_row_suggest(row, &advice);
     json_t *object = json_object();
     emit_field(object, "method", emit_text(visible_name(record->name, audience)));
     emit_field(object, "signature", emit_text_or_null(record->signature));
@@ -124,6 +144,9 @@ static json_t *row_json(const struct probe_row *row, enum audience audience)
     emit_field(object, "advice", advice.failed ? NULL : emit_text_or_null(buffer_span(&advice)));
     emit_field(object, "timing", json_string(probe_timing_words[record->timing]));
     add_figures(object, row);
+    emit_field(object, "counts_all_calls", probe_row_is_counted(row) ? json_boolean(probe_row_counts_all_calls(row)) : json_null());
+    emit_field(object, "gaps", gaps_json(row));
+    emit_field(object, "instead", substitutes_json(row));
     emit_field(object, "notes", notes_json(row));
     emit_field(object, "failures", with_failures(json_array(), row));
     emit_field(object, "slow_calls", slow_calls_json(row->slow_calls, audience));
