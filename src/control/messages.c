@@ -54,6 +54,7 @@ static bool fields(struct codec *c, struct message *m)
         codec_number(c, &m->probe.slower_than_ns);
         codec_number(c, &m->probe.limit);
         codec_number(c, &m->probe.duration_ns);
+        codec_number(c, &m->probe.placing_ns);
         return true;
     case MESSAGE_PROBED:
         codec_number(c, &m->probed.set);

@@ -122,6 +122,7 @@ struct message_probe {
     uint64_t slower_than_ns; // 0 keeps no slow calls
     uint64_t limit;          // on the number of methods
     uint64_t duration_ns;    // 0 for as long as the client stays
+    uint64_t placing_ns;     // probes not placed after this long are left out; 0 for no limit
 };
 
 struct message_probed {

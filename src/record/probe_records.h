@@ -30,6 +30,7 @@ enum probe_cause {
     CAUSE_JIT_REJECTED,      // the JIT threw on the rewritten method, which was then reverted
     CAUSE_PATCHED,           // another library has detoured the method's code
     CAUSE_DEEP,              // the probe was removed from a deep recursion, to spare the stack
+    CAUSE_NO_TIME,           // the probes before it took all the time that placing may take
     CAUSE_COUNT
 };
 

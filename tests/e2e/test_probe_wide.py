@@ -18,9 +18,9 @@ pytestmark = pytest.mark.full
 
 
 @contextlib.contextmanager
-def busy(runtime, env=None):
+def busy(runtime, env=None, instantiations=INSTANTIATIONS):
     with probes.staged(runtime, probes.program("ProbeBusy"), env) as stage:
-        stage.act("Start", INSTANTIATIONS)
+        stage.act("Start", instantiations)
         wait_until(lambda: requests_of(stage) > 100, "the first requests")
         yield stage
         requests_of(stage)
@@ -51,6 +51,22 @@ def test_progress_is_shown(runtime):
     result = probing.printed()
     assert sum(row["state"] == "applied" for row in result["probes"]) > 100
     assert result["rejit_errors"] == []
+
+
+@pytest.mark.mostly_on(10)
+def test_probes_for_which_no_time_is_left_are_refused(runtime):
+    with busy(runtime, instantiations=4 * INSTANTIATIONS) as stage:
+        rows = probes.probe(stage, *WORDS, "--duration", "1s", "--json").printed()["probes"]
+        late = [row for row in rows if "used up the time" in (row["reason"] or "")]
+        # Whether any is late depends on the machine. What is said of each row does not.
+        assert all((row["state"], row["calls"]) == ("refused", None) for row in late)
+        placed = [row["method"] for row in rows if row["state"] in ("applied", "pending")]
+        is_any_plain_late = any("<" not in row["method"] for row in late)
+        assert not (is_any_plain_late and "System.Collections.Generic.List<T>.Add" in placed)
+        with probes.probing(stage, "System.Collections.Generic.List<T>.Add") as probing:
+            served = requests_of(stage)
+            wait_until(lambda: requests_of(stage) > served + 2, "more requests")
+            assert probing.end()["probes"][0]["calls"] > 0
 
 
 def test_every_method_gets_its_code_back_when_the_client_is_killed(runtime):

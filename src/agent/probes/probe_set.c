@@ -28,6 +28,7 @@ struct member {
     bool has_figures;
     bool lacks_memory;
     bool is_new;
+    bool is_late; // there was no time to place it
 };
 
 struct probe_set *probe_set_new(uint64_t id, const struct message_probe *request)
@@ -162,8 +163,25 @@ void probe_set_place(struct probe_set *set)
     set->is_placed = true;
     set->started_ns = session_now();
     set->depth_reverts = depth_reverts();
+    // The generic methods go last, because the runtime takes far longer for each of them.
     for (struct member *member = set->first; member; member = member->next)
-        place(set, member);
+        if (!member->probe->plan.is_generic)
+            place(set, member);
+    for (struct member *member = set->first; member; member = member->next)
+        if (member->probe->plan.is_generic)
+            place(set, member);
+}
+
+void probe_set_drop_unplaced(struct probe_set *set)
+{
+    for (struct member *member = set->first; member; member = member->next) {
+        struct probe *probe = member->probe;
+        if (!member->is_user || member->is_new || probe->level || probe_failure(probe).cause)
+            continue;
+        probe_remove_user(probe, level_of(set));
+        member->is_user = false;
+        member->is_late = true;
+    }
 }
 
 void probe_set_withdraw(struct probe_set *set)
@@ -208,6 +226,9 @@ static void judge(const struct probe_set *set, const struct member *member,
         record->state = PROBE_REFUSED;
         record->cause = CAUSE_STATUS;
         record->status = (uint32_t)(is_listed ? CORPROF_E_MODULE_IS_DYNAMIC : E_OUTOFMEMORY);
+    } else if (member->is_late) {
+        record->state = PROBE_REFUSED;
+        record->cause = CAUSE_NO_TIME;
     } else if (is_listed) {
         record->state = PROBE_LISTED;
     } else if (failure->cause) {
@@ -252,7 +273,7 @@ static void write_member(const struct probe_set *set, struct member *member, boo
                 .instead = buffer_span(&member->copies.instead),
             },
     };
-    if (member->has_figures)
+    if (member->has_figures && !member->is_late)
         figures_report(probe->figures, member->baseline, &record.probe);
     judge(set, member, &failure, &record.probe);
     journal_write(&record, NULL);

@@ -34,6 +34,8 @@ void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new);
 // The first makes the set a user of its probes, also of those added later. The second ends that.
 void probe_set_place(struct probe_set *set);
 void probe_set_withdraw(struct probe_set *set);
+// Gives up the probes that the runtime has not been asked for yet, and marks them as refused.
+void probe_set_drop_unplaced(struct probe_set *set);
 
 // The first appends a struct copy_search for each probe that earlier code could have inlined. The
 // second takes over what one of them found.

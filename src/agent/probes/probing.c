@@ -198,7 +198,7 @@ static void find_inlined_copies(uint64_t id)
     buffer_free(&list);
 }
 
-static void place(uint64_t id, bool only_lists)
+static void place(uint64_t id, const struct message_probe *request)
 {
     lock(&sets_lock);
     struct probe_set *set = open_set(id);
@@ -206,9 +206,15 @@ static void place(uint64_t id, bool only_lists)
         probe_set_place(set);
     bool has_generic = set && probe_set_has_generic(set);
     unlock(&sets_lock);
-    if (only_lists)
+    if (request->only_lists)
         return;
-    probes_apply_with_progress(id, false);
+    if (!probes_apply_with_progress(id, false, request->placing_ns)) {
+        lock(&sets_lock);
+        set = open_set(id);
+        if (set)
+            probe_set_drop_unplaced(set);
+        unlock(&sets_lock);
+    }
     find_inlined_copies(id);
     bool lacks_listing = has_generic && modules_have_collectible() &&
                          !inventory_functions(note_if_collectible, NULL);
@@ -254,7 +260,7 @@ bool probing_start(const struct message_probe *request, struct message_probed *a
     if (unwanted)
         probe_set_free(unwanted);
     if (answer->set)
-        place(answer->set, request->only_lists);
+        place(answer->set, request);
     if (answer->set && request->only_lists)
         probing_stop(answer->set);
     search_free(search);
@@ -281,7 +287,7 @@ static void end(uint64_t id, enum probe_set_phase phase)
     unlock(&sets_lock);
     if (!set)
         return;
-    probes_apply_with_progress(id, true);
+    (void)probes_apply_with_progress(id, true, 0);
     set = take_set(id);
     if (!set)
         return;

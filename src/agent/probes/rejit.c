@@ -94,8 +94,8 @@ void rejit_apply(rejit_progress *tell, void *context)
             degradation_note(DEGRADATION_PROBES);
         if (!is_done || (!run.left && !run.has_reverts_left))
             return;
-        if (tell)
-            tell(context, total - run.left, total);
+        if (tell && !tell(context, total - run.left, total))
+            return;
         jit_gate_rest();
     }
 }

@@ -8,8 +8,9 @@
 
 extern const struct feature rejit_feature;
 
-// Called between batches, with the number of probes that have been dealt with.
-typedef void rejit_progress(void *context, uint64_t done, uint64_t total);
+// Called between batches, with the number of probes that have been dealt with. If it returns
+// false, the rest are left for the next call of rejit_apply.
+typedef bool rejit_progress(void *context, uint64_t done, uint64_t total);
 
 // Makes the requests that the probes' users call for, in batches between which the program
 // compiles freely. Only the housekeeping thread calls this. `tell` may be NULL.

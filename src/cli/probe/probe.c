@@ -21,6 +21,8 @@
 #define DEFAULT_DURATION_NS (30 * NS_PER_SECOND)
 // The agent ends the probes itself this long after the duration, in case jitledger is suspended.
 #define EXPIRY_MARGIN_NS (5 * NS_PER_SECOND)
+// Placing the probes may take the whole duration, or this long if that is shorter.
+#define LEAST_PLACING_NS (5 * NS_PER_SECOND)
 #define PUMP_GAP_NS (100 * NS_PER_MS)
 #define DRAW_GAP_NS (500 * NS_PER_MS)
 // The probes are announced after this long at the latest. Copying a long recording that was joined
@@ -59,6 +61,7 @@ static bool place(struct probing *probing, struct error *error)
         .slower_than_ns = probing->probes.slower_than_ns,
         .limit = limit_of(probing),
         .duration_ns = can_expire ? probing->duration_ns + EXPIRY_MARGIN_NS : 0,
+        .placing_ns = probing->duration_ns > LEAST_PLACING_NS ? probing->duration_ns : LEAST_PLACING_NS,
     };
     struct probe_progress *progress = probe_progress_start(probing->folder.path);
     uint64_t asked_ns = clock_ns(CLOCK_MONOTONIC);
@@ -102,10 +105,10 @@ static enum attachment_state follow(struct probing *probing, struct probe_watch 
                                     struct error *error)
 {
     // The first probes already count while the others are placed, so the time spent placing is part
-    // of the duration. It may use up only half, which leaves time for the probes placed last.
-    uint64_t half_ns = probing->duration_ns / 2;
+    // of the duration. A quarter is always left, for the probes that were placed last.
+    uint64_t share_ns = probing->duration_ns / 4 * 3;
     uint64_t begun_ns = clock_ns(CLOCK_MONOTONIC);
-    uint64_t credit_ns = probing->placing_ns < half_ns ? probing->placing_ns : half_ns;
+    uint64_t credit_ns = probing->placing_ns < share_ns ? probing->placing_ns : share_ns;
     uint64_t next_draw_ns = 0;
     for (bool is_announced = false;;) {
         enum attachment_state state = attachment_pump(probing->attachment, error);
