@@ -8,8 +8,8 @@
 
 struct callee {
     struct span name;
-    uint32_t parameters; // how many
-    uint32_t type;       // a TypeDef or TypeRef; for an instantiation, the generic type
+    uint32_t parameters;   // how many
+    uint32_t type;         // a TypeDef or TypeRef; for an instantiation, the generic type
     struct span type_name; // without its namespace, or the types that enclose it
 };
 

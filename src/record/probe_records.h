@@ -57,8 +57,8 @@ enum probe_gap {
     GAP_UNLISTED = 1 << 9,         // it is generic, and earlier collectible code was not listed
     // The next three come with GAP_EARLIER_COPY, and say why there may well be a copy.
     GAP_EARLIER_GENERATED_CALLER = 1 << 10, // code generated before the attach is apt to call it
-    GAP_RUNNING_LOOP = 1 << 11, // a loop that may have been running for long calls it
-    GAP_CALLERS_UNREAD = 1 << 12, // it has too many callers to tell
+    GAP_RUNNING_LOOP = 1 << 11,             // a loop that may have been running for long calls it
+    GAP_CALLERS_UNREAD = 1 << 12,           // it has too many callers to tell
 };
 
 // The state of one probe of one set. A later record replaces an earlier one.

@@ -31,7 +31,9 @@ WEB_INLINED = {
     "Web.Prices.Net": ["Web.Prices.Look"],
 }
 
-each_arrival = pytest.mark.parametrize("arrival", ["attach", "launch"])
+each_arrival = pytest.mark.parametrize(
+    "arrival", ["attach", pytest.param("launch", marks=pytest.mark.full)]
+)
 
 
 def staged(runtime, name, arrival="attach", env=None, **build):
@@ -107,7 +109,7 @@ def test_an_async_method_is_counted_though_its_stub_is_inlined(runtime):
     assert calls == {"Called.Async": CALLS, "Called.AsyncAtOnce": CALLS}
 
 
-@pytest.mark.mostly_on(10)
+@pytest.mark.full
 def test_nothing_of_a_debug_build_is_inlined(runtime):
     with staged(runtime, "ProbeCopies", debug=True) as stage:
         stage.act("Compile")
@@ -137,7 +139,7 @@ def test_a_running_loop_has_inlined_it(runtime):
 
 
 @each_arrival
-@pytest.mark.mostly_on(10)
+@pytest.mark.full
 def test_an_emitted_type_that_inlined_it_is_counted(runtime, arrival):
     with staged(runtime, "ProbeCopies", arrival, OPTIMISED) as stage:
         stage.act("Emit")

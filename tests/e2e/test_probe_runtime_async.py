@@ -67,6 +67,7 @@ def check_round(result, level):
         check_times(rows[name])
 
 
+@pytest.mark.full
 @each_level
 def test_from_the_start(net11, level):
     acts = ["Flags", act("Round", CALLS)]
@@ -92,7 +93,7 @@ def test_in_a_warm_process(net11, level):
 
 @each_level
 @pytest.mark.parametrize(
-    "env", [pytest.param({}, marks=pytest.mark.full), OPTIMISED], ids=["tiered", "optimised"]
+    "env", [{}, pytest.param(OPTIMISED, marks=pytest.mark.full)], ids=["tiered", "optimised"]
 )
 def test_recursions_that_nearly_fill_the_stack(net11, level, env):
     def recurse():

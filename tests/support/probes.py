@@ -30,20 +30,9 @@ def program(name, debug=False):
 def runtime_async_program(name, debug=False):
     """A build for .NET 11 whose async methods have no state machines."""
     shared = dotnet.runtime(11).framework_dir.parents[1]
-    files = sorted(shared.glob("*/*/*.dll"))
-    options = ["-nologo", "-noconfig", "-nostdlib", "-debug:portable", "-langversion:preview"]
-    options += ["-features:runtime-async=on", "-optimize-" if debug else "-optimize+"]
-    options += [f"-reference:{file}" for file in files if not file.stem.endswith(".Native")]
-    source = _source(name)
-    framework = "Microsoft.AspNetCore.App" if "AspNetCore" in source else "Microsoft.NETCore.App"
-    config = {"runtimeOptions": {"framework": {"name": framework, "version": "11.0.0"}}}
-
-    def build(folder):
-        (folder / f"{name}.cs").write_text(source, encoding="utf-8")
-        (folder / f"{name}.runtimeconfig.json").write_text(json.dumps(config))
-        dotnet.sdk(dotnet.compiler(), *options, f"-out:{name}.dll", f"{name}.cs", cwd=folder)
-
-    return dotnet.cached(name, (source, options, config), build) / f"{name}.dll"
+    assemblies = [file for file in sorted(shared.glob("*/*/*.dll")) if "Native" not in file.stem]
+    flags = ["-langversion:preview", "-features:runtime-async=on", *["-optimize-"] * debug]
+    return dotnet.build_source(name, _source(name), flags=flags, assemblies=assemblies)
 
 
 def plugin():

@@ -91,7 +91,8 @@ static void print_opcodes(void)
 static bool is_sound(const struct method *method, const struct method_body *body)
 {
     struct il_fault fault;
-    enum il_verdict verdict = il_check_in_scope(method->image, &method->image->scope, method->token, body, &fault);
+    enum il_verdict verdict =
+        il_check_in_scope(method->image, &method->image->scope, method->token, body, &fault);
     if (verdict != IL_SOUND)
         printf("%s %08x: verdict %d %s\n", method->path, method->token, verdict, fault.message);
     return verdict == IL_SOUND;

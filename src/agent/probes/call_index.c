@@ -123,7 +123,8 @@ static void add_method(struct call_index *index, const struct module *module, ui
                        struct span code)
 {
     const struct image *image = &module->metadata;
-    struct method_use use = {.module = module->flags & IMAGE_COLLECTIBLE ? NULL : module, .method = method};
+    struct method_use use = {.module = module->flags & IMAGE_COLLECTIBLE ? NULL : module,
+                             .method = method};
     struct loops loops;
     find_open_loops(image, code, &loops);
     uint32_t literal = 0; // the last so far

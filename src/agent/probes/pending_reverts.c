@@ -69,9 +69,8 @@ static hresult give_optimised_body(const struct module *module, uint32_t token,
         .optimised_as = token,
         .may_get_async_version = method_may_get_async_version(&module->metadata, token),
     };
-    bool is_written =
-        module_method_body(module, token, &original) &&
-        il_rewrite(&original, &additions, &body, &map);
+    bool is_written = module_method_body(module, token, &original) &&
+                      il_rewrite(&original, &additions, &body, &map);
     hresult status =
         is_written ? control_set_body(control, buffer_span(&body), buffer_span(&map)) : S_OK;
     buffer_free(&body);

@@ -76,7 +76,8 @@ static void plan_timed_call(struct rewriting *rewriting)
     struct snippets *snippets = &rewriting->snippets;
     struct method_signature signature = {0};
     rewriting->prologue.failed |= !snippets_read_signature(snippets, &signature);
-    struct span result = method_il_result(&snippets->probe->module->metadata, snippets->probe->token);
+    struct span result =
+        method_il_result(&snippets->probe->module->metadata, snippets->probe->token);
     if (result.size)
         rewriting->result_local = locals_add(&rewriting->locals, result);
     // The method may assign to its parameters.
@@ -160,7 +161,8 @@ static bool is_call_to_builder(const struct image *image, uint32_t token, const 
     return is_it;
 }
 
-static void call_with_state(const struct snippets *snippets, struct buffer *il, probe_call *function)
+static void call_with_state(const struct snippets *snippets, struct buffer *il,
+                            probe_call *function)
 {
     snippet_probe(snippets, il);
     emit(il, OP_LDARG_0, 0);
@@ -287,7 +289,8 @@ bool probe_rewrite(struct probe *probe, uint32_t token, enum probe_level level, 
         buffer_clear(body);
         buffer_clear(map);
         additions.optimised_as = token;
-        additions.may_get_async_version = method_may_get_async_version(&probe->module->metadata, token);
+        additions.may_get_async_version =
+            method_may_get_async_version(&probe->module->metadata, token);
         is_written = il_rewrite(&rewriting.original, &additions, body, map);
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++)

@@ -35,7 +35,8 @@ static uint32_t declaring_definition(const struct tables *tables, uint32_t field
 {
     if (token_table(field) == TABLE_FIELD)
         return tables_owner(tables, field);
-    uint32_t type = type_without_arguments(tables, tables_reference(tables, field, COLUMN_MEMBER_REF_PARENT));
+    uint32_t type =
+        type_without_arguments(tables, tables_reference(tables, field, COLUMN_MEMBER_REF_PARENT));
     return token_table(type) == TABLE_TYPE_DEF ? type : 0;
 }
 
@@ -79,8 +80,7 @@ static bool plan_task(const struct module *module, struct span kickoff, struct p
     return true;
 }
 
-static enum probe_timing plan_timing(const struct module *module, uint32_t token,
-                                     struct span code,
+static enum probe_timing plan_timing(const struct module *module, uint32_t token, struct span code,
                                      struct probe_plan *plan)
 {
     const struct image *image = &module->metadata;
@@ -153,7 +153,8 @@ struct probe_plan probe_plan_make(const struct module *module, uint32_t token)
     // The runtime reports emitted modules and bad tokens itself, so those are not refused here.
     if (!module->has_metadata || !tables_has(&image->tables, token))
         return (struct probe_plan){.timing = TIMING_CALL};
-    if (profiler_runtime()->hides_hot_reload_refusal && profiler_allows_hot_reload() && image_forbids_optimising(image))
+    if (profiler_runtime()->hides_hot_reload_refusal && profiler_allows_hot_reload() &&
+        image_forbids_optimising(image))
         return (struct probe_plan){.refusal = CAUSE_STATUS, .status = CORPROF_E_MODULE_IS_ENC};
 
     struct method_body body = {0};

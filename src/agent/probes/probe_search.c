@@ -163,7 +163,7 @@ void probe_search_module(struct probe_search *search, const struct module *modul
 }
 
 static void search_near(const struct probe_pattern *pattern, const struct module *module,
-                       struct near_names *near)
+                        struct near_names *near)
 {
     struct scan scan;
     scan_open(&scan, module);
@@ -186,7 +186,8 @@ static bool offer_module(void *context, struct module *module)
     return true;
 }
 
-void probe_search_list_unmatched(const struct probe_search *search, struct span lines, struct buffer *out)
+void probe_search_list_unmatched(const struct probe_search *search, struct span lines,
+                                 struct buffer *out)
 {
     // Finding suggestions for one pattern takes a pass over every method of the process.
     enum {

@@ -206,9 +206,9 @@ static uint64_t gaps_of(const struct probe_set *set, const struct member *member
             (detour_may_be_hidden(probe->module->runtime_id, probe->token) ? GAP_HIDDEN_PATCH : 0U);
     if (!probe->plan.can_hide_calls)
         return gaps;
-    return gaps | member->copies.gaps |
-           (misses_first_inliners(member) ? GAP_JUST_LOADED : 0U) |
-           (probe->is_in_generated_code && probe->plan.fits_generated_code ? GAP_GENERATED_CALLER : 0U) |
+    return gaps | member->copies.gaps | (misses_first_inliners(member) ? GAP_JUST_LOADED : 0U) |
+           (probe->is_in_generated_code && probe->plan.fits_generated_code ? GAP_GENERATED_CALLER
+                                                                           : 0U) |
            (set->depth_reverts != depth_reverts() ? GAP_DEEP_CALLER : 0U) |
            (probe->plan.is_non_versionable ? GAP_PRECOMPILED : 0U);
 }

@@ -73,7 +73,8 @@ static void meet(struct search *search, struct method method, bool is_call_virtu
     search->met[search->count++] = method;
     // The figures of a property say little about the method that uses it.
     struct span name = lookup_member_name(&method.module->metadata, method.token);
-    if (!plan.refusal && !is_inlinable && !span_starts_with(name, "get_") && !span_starts_with(name, "set_"))
+    if (!plan.refusal && !is_inlinable && !span_starts_with(name, "get_") &&
+        !span_starts_with(name, "set_"))
         add_name(search, method);
 }
 

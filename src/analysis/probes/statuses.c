@@ -201,9 +201,10 @@ static const struct {
     [CAUSE_DEEP] = {"it is part of a deep recursion, whose stack even counting might overflow, so "
                     "the probe was removed",
                     "Probe the method that starts the recursion."},
-    [CAUSE_NO_TIME] = {"placing the other probes used up the time. The runtime is slow with generic "
-                       "methods, so those come last",
-                       "Narrow the patterns, or give a longer --duration."},
+    [CAUSE_NO_TIME] =
+        {"placing the other probes used up the time. The runtime is slow with generic "
+         "methods, so those come last",
+         "Narrow the patterns, or give a longer --duration."},
 };
 
 static void explain_system_error(uint16_t code, struct explanation *out)

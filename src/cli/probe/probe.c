@@ -61,7 +61,8 @@ static bool place(struct probing *probing, struct error *error)
         .slower_than_ns = probing->probes.slower_than_ns,
         .limit = limit_of(probing),
         .duration_ns = can_expire ? probing->duration_ns + EXPIRY_MARGIN_NS : 0,
-        .placing_ns = probing->duration_ns > LEAST_PLACING_NS ? probing->duration_ns : LEAST_PLACING_NS,
+        .placing_ns =
+            probing->duration_ns > LEAST_PLACING_NS ? probing->duration_ns : LEAST_PLACING_NS,
     };
     struct probe_progress *progress = probe_progress_start(probing->folder.path);
     uint64_t asked_ns = clock_ns(CLOCK_MONOTONIC);

@@ -51,7 +51,8 @@ void probe_page_more(const struct probe_page *page, size_t count)
                       page->is_live ? "" : "; --json lists all");
 }
 
-unsigned probe_page_end_row(const struct probe_page *page, const struct probe_row *row, size_t indent)
+unsigned probe_page_end_row(const struct probe_page *page, const struct probe_row *row,
+                            size_t indent)
 {
     struct buffer *text = &page->screen->text;
     unsigned notes = page->is_live ? 0 : probe_row_further_notes(row);
@@ -122,7 +123,7 @@ static const char *label_of(const struct probe_row *row)
 }
 
 static unsigned print_row(const struct probe_page *page, const struct probe_row *row,
-                      struct columns columns)
+                          struct columns columns)
 {
     struct screen *screen = page->screen;
     const struct record_probe *record = &row->record;
@@ -136,7 +137,8 @@ static unsigned print_row(const struct probe_page *page, const struct probe_row 
         table_figure(screen, has_times ? units_duration(times[i]).text : "-", TIME_WIDTH);
     buffer_append_text(&screen->text, "  ");
 
-    size_t indent = columns.calls + columns.throws + 2 + (columns.throws ? TIME_COLUMNS * TIME_WIDTH : 0);
+    size_t indent =
+        columns.calls + columns.throws + 2 + (columns.throws ? TIME_COLUMNS * TIME_WIDTH : 0);
     size_t taken = indent + strlen(label_of(row));
     size_t room =
         screen->width > taken + LEAST_NAME_WIDTH ? screen->width - taken : LEAST_NAME_WIDTH;

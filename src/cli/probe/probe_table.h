@@ -17,6 +17,7 @@ void probe_page_name(const struct probe_page *page, const struct probe_row *row,
 void probe_page_more(const struct probe_page *page, size_t count);
 // Ends a row with the labels of its notes, which it returns. Below the row, at `indent`, it names
 // what to probe instead.
-unsigned probe_page_end_row(const struct probe_page *page, const struct probe_row *row, size_t indent);
+unsigned probe_page_end_row(const struct probe_page *page, const struct probe_row *row,
+                            size_t indent);
 // The methods that were called. Returns the notes of the rows that it showed.
 unsigned probe_page_table(const struct probe_page *page);

@@ -105,8 +105,8 @@ static unsigned print_group(const struct probe_page *page, size_t first)
     if (titles[state]) {
         struct explanation explanation = probe_row_explain(leader);
         bool is_in_doubt = state == PROBE_PENDING && !probe_row_counts_all_calls(leader);
-        print_title(screen, state == PROBE_PENDING ? STYLE_STRONG : STYLE_ALARM, is_in_doubt ? "NO CALL COUNTED" : titles[state],
-                    explanation.status);
+        print_title(screen, state == PROBE_PENDING ? STYLE_STRONG : STYLE_ALARM,
+                    is_in_doubt ? "NO CALL COUNTED" : titles[state], explanation.status);
         struct buffer words = sentence_of(explanation.reason);
         probe_row_advise(leader, &words);
         print_words(screen, 2, &words);
@@ -162,7 +162,8 @@ static void print_footnotes(struct screen *screen, unsigned notes)
 static void print_faint_doubt(const struct probe_page *page)
 {
     size_t i = 0;
-    while (i < probes_count(page->probes) && !probe_row_has_faint_doubt(probes_row(page->probes, i)))
+    while (i < probes_count(page->probes) &&
+           !probe_row_has_faint_doubt(probes_row(page->probes, i)))
         i++;
     if (i == probes_count(page->probes))
         return;

@@ -144,7 +144,9 @@ static json_t *row_json(const struct probe_row *row, enum audience audience)
     emit_field(object, "advice", advice.failed ? NULL : emit_text_or_null(buffer_span(&advice)));
     emit_field(object, "timing", json_string(probe_timing_words[record->timing]));
     add_figures(object, row);
-    emit_field(object, "counts_all_calls", probe_row_is_counted(row) ? json_boolean(probe_row_counts_all_calls(row)) : json_null());
+    emit_field(object, "counts_all_calls",
+               probe_row_is_counted(row) ? json_boolean(probe_row_counts_all_calls(row))
+                                         : json_null());
     emit_field(object, "gaps", gaps_json(row));
     emit_field(object, "instead", substitutes_json(row));
     emit_field(object, "notes", notes_json(row));
