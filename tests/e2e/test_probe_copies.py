@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from support import cli, dotnet, probes
+from support.browser import chromium, page_of
 from support.cli import only
 from support.probes import OPTIMISED, act, by_method, check_times, field
 
@@ -98,6 +99,22 @@ def test_a_count_that_lacks_some_calls_is_labelled(runtime, arrival):
     assert only(line for line in lines if line.strip().startswith(label))
 
 
+@pytest.mark.full
+def test_the_page_says_the_same():
+    with staged(dotnet.runtime(10), "ProbeCopies") as stage:
+        stage.act("Compile")
+        with probes.probing(stage, "Called.Small", "Plain.Outer") as probing:
+            stage.act("CallCompiled", CALLS)
+            stage.act("CallPlain", CALLS)
+            probing.end()
+
+    with chromium() as browser, browser.showing(page_of(probing)):
+        outer, small = browser.texts("#probes tbody tr")
+        assert "could hold an inlined copy" in browser.text("#probes")
+    assert "applied" in outer and "inlined" not in outer
+    assert "no call counted" in small and "Probe instead: Deeper.Inner" in small
+
+
 @pytest.mark.mostly_on(10)
 def test_an_async_method_is_counted_though_its_stub_is_inlined(runtime):
     with staged(runtime, "ProbeCopies") as stage:
@@ -123,7 +140,7 @@ def test_nothing_of_a_debug_build_is_inlined(runtime):
 @pytest.mark.mostly_on(10)
 def test_a_running_loop_has_inlined_it(runtime):
     with staged(runtime, "ProbeCopies") as stage:
-        stage.act("StartLoop")
+        stage.act("StartLoop", False)
         stage.act("Turn", 1)
         stage.act("Brief", 1)
         with probes.probing(stage, "Looped.*", "Called.Small") as probing:
@@ -136,6 +153,19 @@ def test_a_running_loop_has_inlined_it(runtime):
     assert "a loop that was already running" in step["reason"]
     assert (briefly["calls"], briefly["notes"]) == (CALLS, [])
     assert rows["Called.Small"]["counts_all_calls"], "this process has generated no code"
+
+
+@pytest.mark.mostly_on(10)
+def test_a_loop_over_an_array_leaves_a_doubt(runtime):
+    with staged(runtime, "ProbeCopies") as stage:
+        stage.act("StartLoop", True)
+        stage.act("Turn", 1)
+        with probes.probing(stage, "Looped.Item") as probing:
+            stage.act("Turn", CALLS)
+            row = only(probing.end()["probes"])
+
+    assert (row["calls"], row["counts_all_calls"], row["gaps"]) == (0, False, [])
+    assert row["reason"].startswith("no call was counted")
 
 
 @each_arrival

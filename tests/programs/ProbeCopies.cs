@@ -59,7 +59,13 @@ public static class Acts
         while (true) { wanted.Wait(); Looped.Step(1); done.Release(); }
     }
 
-    public static bool StartLoop() { new Thread(Serve) { IsBackground = true }.Start(); return true; }
+    [MethodImpl(AggressiveOptimization)]
+    static void ServeEach()
+    {
+        foreach (int item in new int[1000]) { wanted.Wait(); Looped.Item(item); done.Release(); }
+    }
+
+    public static bool StartLoop(bool isOverArray) { new Thread(isOverArray ? ServeEach : Serve) { IsBackground = true }.Start(); return true; }
 
     public static int Turn(int count)
     {
@@ -114,5 +120,6 @@ public static class Proxied
 public static class Looped
 {
     public static int Step(int x) => Deeper.Inner(x) + 4;
+    public static int Item(int x) => x + 6;
     public static int Briefly(int x) => x + 5;
 }

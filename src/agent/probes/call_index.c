@@ -13,10 +13,11 @@ enum {
     CONDITION_BYTES = 2,
 };
 
-// The open loops of one method. The last takes in all that do not fit.
+// The loops of one method. The last takes in all that do not fit.
 struct loops {
     struct {
         uint32_t start, end;
+        bool is_open;
     } ranges[MOST_LOOPS];
     size_t count;
 };
@@ -29,18 +30,20 @@ static bool asks_for_end(const struct instruction *instruction, struct span call
            (instruction->code == OP_CALL && span_is(called, "MoveNext"));
 }
 
-static void add_loop(struct loops *loops, uint32_t start, uint32_t end)
+static void add_loop(struct loops *loops, uint32_t start, uint32_t end, bool is_open)
 {
     if (loops->count == MOST_LOOPS) {
         uint32_t earlier = loops->ranges[--loops->count].start;
         start = earlier < start ? earlier : start;
+        is_open = true;
     }
+    loops->ranges[loops->count].is_open = is_open;
     loops->ranges[loops->count].start = start;
     loops->ranges[loops->count++].end = end;
 }
 
 // A state machine leaves its loop at each await, and comes back in the newest code.
-static void find_open_loops(const struct image *image, struct span code, struct loops *loops)
+static void find_loops(const struct image *image, struct span code, struct loops *loops)
 {
     struct reader il = reader_of(code);
     int64_t last_await = -1, last_asking = -CONDITION_BYTES - 1;
@@ -54,18 +57,19 @@ static void find_open_loops(const struct image *image, struct span code, struct 
         if (span_is(called, "AwaitUnsafeOnCompleted") || span_is(called, "AwaitOnCompleted"))
             last_await = each.offset;
         int64_t target = instruction_target_count(&each) ? instruction_target(&each, 0) : -1;
-        if (target > last_await && target <= each.offset &&
-            each.offset - last_asking > CONDITION_BYTES)
-            add_loop(loops, (uint32_t)target, each.end);
+        if (target > last_await && target <= each.offset)
+            add_loop(loops, (uint32_t)target, each.end,
+                     each.offset - last_asking > CONDITION_BYTES);
     }
 }
 
-static bool is_in_loop(const struct loops *loops, uint32_t offset)
+static enum use_kind kind_of_call(const struct loops *loops, uint32_t offset)
 {
-    for (size_t i = 0; i < loops->count; i++)
+    enum use_kind kind = USE_CALL;
+    for (size_t i = 0; i < loops->count && kind != USE_CALL_IN_OPEN_LOOP; i++)
         if (offset >= loops->ranges[i].start && offset < loops->ranges[i].end)
-            return true;
-    return false;
+            kind = loops->ranges[i].is_open ? USE_CALL_IN_OPEN_LOOP : USE_CALL_IN_CLOSED_LOOP;
+    return kind;
 }
 
 static void add_use(struct call_index *index, uint64_t key, struct method_use use)
@@ -116,7 +120,7 @@ static enum use_kind kind_of(const struct module *module, const struct instructi
         return USE_IN_GENERATED_CODE;
     if (instruction->code == OP_LDFTN || instruction->code == OP_LDVIRTFTN)
         return USE_DELEGATE;
-    return is_in_loop(loops, instruction->offset) ? USE_CALL_IN_OPEN_LOOP : USE_CALL;
+    return kind_of_call(loops, instruction->offset);
 }
 
 static void add_method(struct call_index *index, const struct module *module, uint32_t method,
@@ -126,7 +130,7 @@ static void add_method(struct call_index *index, const struct module *module, ui
     struct method_use use = {.module = module->flags & IMAGE_COLLECTIBLE ? NULL : module,
                              .method = method};
     struct loops loops;
-    find_open_loops(image, code, &loops);
+    find_loops(image, code, &loops);
     uint32_t literal = 0; // the last so far
     struct reader il = reader_of(code);
     for (struct instruction each; instruction_next(&il, &each);) {

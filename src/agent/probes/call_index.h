@@ -8,7 +8,8 @@
 
 enum use_kind {
     USE_CALL,
-    USE_CALL_IN_OPEN_LOOP, // a loop that may run for good, unlike one over an array or a list
+    USE_CALL_IN_CLOSED_LOOP, // a loop over an array or a list, which seldom runs for long
+    USE_CALL_IN_OPEN_LOOP,   // any other, which may run for good
     USE_DELEGATE,
     // Its token or its name is loaded, as for an expression tree or reflection, or it is called by
     // a collectible module.

@@ -166,6 +166,9 @@ static void take_use(void *context, const struct method_use *use)
     }
     if (use->kind == USE_CALL_IN_OPEN_LOOP)
         note_loop(climb, use);
+    if (use->kind == USE_CALL_IN_CLOSED_LOOP && !(climb->found->gaps & GAP_EARLIER_COPY) &&
+        may_have_code(use->module, use->method))
+        climb->found->gaps |= GAP_EARLIER_COPY;
     add_carrier(climb, use);
 }
 
