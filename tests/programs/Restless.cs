@@ -34,6 +34,7 @@ static unsafe class Restless
     static readonly List<Func<bool>> Checks = new();
     static readonly List<WeakReference> Loaded = new();
     static long unloaded;
+    static readonly ManualResetEventSlim Answered = new(); // so that no exit comes before its answer
 
     [DllImport("libc")] static extern int dup2(int from, int to);
     [DllImport("libc")] static extern int getsockname(int descriptor, byte[] address, ref int size);
@@ -43,6 +44,8 @@ static unsafe class Restless
     {
         Console.WriteLine(0);
         while (Console.ReadLine()?.Split('\t') is string[] words)
+        {
+            Answered.Reset();
             Console.WriteLine(words[0] switch
             {
                 "unload" => InBackground(() => Unload(int.Parse(words[1]))),
@@ -51,9 +54,11 @@ static unsafe class Restless
                 "inlined" => Inlined(),
                 "reuse" => Reuse(),
                 "check" => Checks.Count(check => check()),
-                "exit" => InBackground(() => { Thread.Sleep(int.Parse(words[1])); Environment.Exit(7); }),
+                "exit" => InBackground(() => { Answered.Wait(); Thread.Sleep(int.Parse(words[1])); Environment.Exit(7); }),
                 _ => throw new ArgumentException(words[0]),
             });
+            Answered.Set();
+        }
     }
 
     static long InBackground(ThreadStart work)
