@@ -284,8 +284,9 @@ def test_not_dotnet():
 
 
 @pytest.mark.full
-def test_native_aot(runtime):
-    options = f"-p:Major={runtime.major}", "-p:PublishAot=true"
+@pytest.mark.parametrize("major", [n for n in dotnet.MAJORS if n <= dotnet.SDK_MAJOR])
+def test_native_aot(major):
+    options = f"-p:Major={major}", "-p:PublishAot=true"
     with started([dotnet.build_project("Waiting", *options, publish=True) / "Waiting"]) as process:
         assert "PublishAot=false" in refusal(process.pid, "runtime", is_dotnet=False)
 

@@ -62,10 +62,11 @@ def test_agent_state(runtime, tmp_path):
 @pytest.mark.full
 @pytest.mark.parametrize("single_file", [False, True], ids=["self-contained", "single-file"])
 def test_app_with_its_own_runtime(runtime, single_file):
-    options = f"-p:Major={runtime.major}", "--self-contained", f"-p:PublishSingleFile={single_file}"
+    options = *dotnet.bundling(runtime), f"-p:PublishSingleFile={single_file}"
     with started([dotnet.build_project("Waiting", *options, publish=True) / "Waiting"]) as process:
         row = listed(process.pid)
         assert (row["name"], row["attachable"]) == ("Waiting", True)
+        assert row["runtime"].startswith(f"{runtime.major}.")
         assert doctor(process.pid)["answer"]["cause"].endswith(f"on .NET {row['runtime']}")
 
 

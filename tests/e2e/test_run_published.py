@@ -11,14 +11,14 @@ from support.process import run
 AGENT = "libjitledger-agent.so"
 
 
-def publish(major, *options):
-    return dotnet.build_project("Published", f"-p:Major={major}", *options, publish=True)
+def publish(*options):
+    return dotnet.build_project("Published", *options, publish=True)
 
 
 @pytest.mark.parametrize("single_file", [False, True], ids=["self-contained", "single-file"])
 @pytest.mark.mostly_on(10)
 def test_app_with_its_own_runtime(runtime, single_file):
-    folder = publish(runtime.major, "--self-contained", f"-p:PublishSingleFile={single_file}")
+    folder = publish(*dotnet.bundling(runtime), f"-p:PublishSingleFile={single_file}")
     assert (folder / "Published.dll").exists() != single_file
     recording = record_command([folder / "Published"])
     assert recording.stdout == f"42 on {runtime.major}\n"
@@ -39,10 +39,11 @@ def test_app_with_its_own_runtime(runtime, single_file):
 
 
 @pytest.mark.full
-def test_native_aot_is_recognised(runtime):
-    app = publish(runtime.major, "-p:PublishAot=true") / "Published"
+@pytest.mark.parametrize("major", [n for n in dotnet.MAJORS if n <= dotnet.SDK_MAJOR])
+def test_native_aot_is_recognised(major):
+    app = publish(f"-p:Major={major}", "-p:PublishAot=true") / "Published"
     recording = record_command([app], ["--json"])
-    assert recording.stdout == f"42 on {runtime.major}\n"
+    assert recording.stdout == f"42 on {major}\n"
     assert recording.run_report()["nothing_recorded"] == "native-aot"
     assert "PublishAot=false" in recording.run_report()["warnings"][0]
 

@@ -17,6 +17,8 @@ MAJORS = (8, 9, 10, 11)
 USUAL_MAJORS = (8, 10, 11)
 # The newest release with long-term support, and so the default of benchmarks and soaks.
 LONG_TERM_MAJOR = 10
+# The SDK cannot build for a newer runtime than its own.
+SDK_MAJOR = 10
 PROGRAMS = ROOT / "tests" / "programs"
 PROJECTS = ROOT / "tests" / "projects"
 CACHE = BUILD / "programs"
@@ -218,6 +220,14 @@ def build_project(directory, *options, publish=False):
         sdk(verb, projects[0], *output, *options, cwd=folder / "source")
 
     return cached(origin.name, (files, verb, options), build) / "out"
+
+
+def bundling(runtime):
+    """Options that make tests/projects/Published or Waiting bring this runtime with it."""
+    if runtime.major <= SDK_MAJOR:
+        return f"-p:Major={runtime.major}", "--self-contained"
+    version = runtime.framework_dir.name
+    return f"-p:Major={SDK_MAJOR}", "--self-contained", f"-p:BundledRuntime={version}"
 
 
 def _runtime_config(web):
