@@ -14,6 +14,24 @@
 
 #define NEXT_FILE DROPPED_FILE ".new"
 
+static int by_start(const void *left, const void *right)
+{
+    uint64_t a = ((const struct record_dropped *)left)->first_unix_ns;
+    uint64_t b = ((const struct record_dropped *)right)->first_unix_ns;
+    return (a > b) - (a < b);
+}
+
+static bool is_still_there(const char *recording, const struct record_dropped *doomed)
+{
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/" PROCESS_FOLDER_FORMAT, recording,
+                  (unsigned long long)doomed->doomed_pid,
+                  (unsigned long long)doomed->first_unix_ns);
+    bool is_there = faccessat(AT_FDCWD, buffer_text(&path), F_OK, 0) == 0;
+    buffer_free(&path);
+    return is_there;
+}
+
 void dropped_file_read(const char *recording, struct buffer *runs)
 {
     int file = folder_open_file(recording, DROPPED_FILE);
@@ -21,17 +39,17 @@ void dropped_file_read(const char *recording, struct buffer *runs)
         return;
     struct scanner scanner = {0};
     scanner_start(&scanner, file);
-    for (struct record record; scanner_next(&scanner, &record);)
-        if (record.type == RECORD_DROPPED)
-            buffer_append(runs, &record.dropped, sizeof record.dropped);
+    for (struct record record; scanner_next(&scanner, &record);) {
+        if (record.type != RECORD_DROPPED ||
+            (record.dropped.doomed_pid && is_still_there(recording, &record.dropped)))
+            continue;
+        record.dropped.doomed_pid = 0;
+        buffer_append(runs, &record.dropped, sizeof record.dropped);
+    }
     scanner_free(&scanner);
-}
-
-static int by_start(const void *left, const void *right)
-{
-    uint64_t a = ((const struct record_dropped *)left)->first_unix_ns;
-    uint64_t b = ((const struct record_dropped *)right)->first_unix_ns;
-    return (a > b) - (a < b);
+    if (runs->size)
+        qsort(runs->data, runs->size / sizeof(struct record_dropped), sizeof(struct record_dropped),
+              by_start);
 }
 
 static void encode_joined(struct buffer *runs, struct span remaining, struct buffer *out)
@@ -42,9 +60,14 @@ static void encode_joined(struct buffer *runs, struct span remaining, struct buf
     struct reader starts = reader_of(remaining);
     while (run < end) {
         uint64_t limit = reader_left(&starts) ? reader_u64(&starts) : UINT64_MAX;
-        struct record joined = {.type = RECORD_DROPPED, .dropped = {run->first_unix_ns, 0}};
-        for (; run < end && run->first_unix_ns <= limit; run++)
-            joined.dropped.processes += run->processes;
+        struct record joined = {.type = RECORD_DROPPED,
+                                .dropped.first_unix_ns = run->first_unix_ns};
+        for (; run < end && run->first_unix_ns <= limit; run++) {
+            if (run->doomed_pid)
+                record_encode(&(struct record){.type = RECORD_DROPPED, .dropped = *run}, out);
+            else
+                joined.dropped.processes += run->processes;
+        }
         if (joined.dropped.processes)
             record_encode(&joined, out);
     }

@@ -11,5 +11,6 @@ void dropped_file_read(const char *recording, struct buffer *runs);
 
 // Replaces the file with `runs`, which may be in any order, and which this sorts. Runs with no
 // remaining process between them are joined. `remaining` holds the ascending uint64_t start times
-// of the remaining processes. The caller must keep other writers out.
+// of the remaining processes. A run with a `doomed_pid` is kept apart. The caller must keep other
+// writers out.
 void dropped_file_write(int recording, struct buffer *runs, struct span remaining);

@@ -102,12 +102,15 @@ static inline void record_notice_fields(struct codec *c, struct record_notice *r
 struct record_dropped {
     uint64_t first_unix_ns;
     uint64_t processes;
+    // Unless 0, this one process was about to be removed. It counts only if its folder is gone.
+    uint64_t doomed_pid;
 };
 
 static inline void record_dropped_fields(struct codec *c, struct record_dropped *r)
 {
     codec_number(c, &r->first_unix_ns);
     codec_number(c, &r->processes);
+    codec_number(c, &r->doomed_pid);
 }
 
 enum checkpoint_flag {

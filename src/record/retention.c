@@ -32,6 +32,7 @@ struct item {
     uint64_t segment; // 0 for a process that has none
     uint64_t modified_ns;
     uint64_t bytes;
+    bool is_doomed;
 };
 
 struct usage {
@@ -195,25 +196,61 @@ static bool has_ended(int folder, const struct item *process)
            clock_ns(CLOCK_REALTIME) > process->modified_ns + SILENCE_NS;
 }
 
+// Marks the oldest ended processes, until the rest fit. Returns whether there are any.
+static bool doom_oldest(const struct usage *usage, struct item *processes, size_t count,
+                        uint64_t max_bytes)
+{
+    uint64_t bytes = usage->bytes;
+    size_t left = count;
+    for (size_t i = 0; i + 1 < count && (bytes > max_bytes || left > RETENTION_MOST_PROCESSES);
+         i++) {
+        char name[NAME_SIZE];
+        int folder = open_process(usage, &processes[i], name);
+        bool is_gone = folder < 0 && errno == ENOENT;
+        processes[i].is_doomed = folder >= 0 && has_ended(folder, &processes[i]);
+        if (folder >= 0)
+            (void)close(folder);
+        bytes -= is_gone || processes[i].is_doomed ? processes[i].bytes : 0;
+        left -= processes[i].is_doomed;
+    }
+    return left < count;
+}
+
 // Returns false if the folder stays, as it does when it holds someone else's file.
-static bool remove_if_ended(struct usage *usage, const struct item *process)
+static bool remove_process(const struct usage *usage, const struct item *process)
 {
     char name[NAME_SIZE];
     DIR *folder = folder_list(open_process(usage, process, name));
-    if (!folder) {
-        usage->bytes -= errno == ENOENT ? process->bytes : 0;
+    if (!folder)
         return false;
-    }
-    bool is_over = has_ended(dirfd(folder), process);
-    for (const struct dirent *entry = NULL; is_over && (entry = readdir(folder));) {
+    for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
         uint64_t segment = 0;
         struct stat status;
         if (is_ours(dirfd(folder), entry->d_name, &segment, &status))
             (void)unlinkat(dirfd(folder), entry->d_name, 0);
     }
     (void)closedir(folder);
-    usage->bytes -= is_over ? process->bytes : 0;
-    return is_over && unlinkat(usage->recording, name, AT_REMOVEDIR) == 0;
+    return unlinkat(usage->recording, name, AT_REMOVEDIR) == 0;
+}
+
+// Writes the earlier runs and the doomed processes, which with `are_removed` are sure to be gone.
+static void write_dropped(const struct usage *usage, struct span earlier, bool are_removed)
+{
+    const struct item *processes = (const void *)usage->processes.data;
+    struct buffer runs = {0};
+    struct buffer remaining = {0};
+    buffer_append_span(&runs, earlier);
+    for (size_t i = 0; i < usage->processes.size / sizeof *processes; i++) {
+        struct record_dropped run = {processes[i].started_unix_ns, 1,
+                                     are_removed ? 0 : processes[i].pid};
+        if (processes[i].is_doomed)
+            buffer_append(&runs, &run, sizeof run);
+        if (!processes[i].is_doomed || !are_removed)
+            buffer_append_u64(&remaining, run.first_unix_ns);
+    }
+    dropped_file_write(usage->recording, &runs, buffer_span(&remaining));
+    buffer_free(&runs);
+    buffer_free(&remaining);
 }
 
 static void drop_processes(struct usage *usage, const char *recording, uint64_t max_bytes)
@@ -225,27 +262,20 @@ static void drop_processes(struct usage *usage, const char *recording, uint64_t 
         (flock(usage->recording, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK))
         return;
     qsort(processes, count, sizeof *processes, by_start);
-    struct buffer runs = {0};
-    struct buffer remaining = {0};
-    dropped_file_read(recording, &runs);
-    size_t left = count;
-    for (size_t i = 0; i < count; i++) {
-        struct record_dropped run = {processes[i].started_unix_ns, 1};
-        if (i + 1 < count && (usage->bytes > max_bytes || left > RETENTION_MOST_PROCESSES) &&
-            remove_if_ended(usage, &processes[i])) {
-            buffer_append(&runs, &run, sizeof run);
-            left--;
-        } else {
-            buffer_append_u64(&remaining, run.first_unix_ns);
-        }
+    if (doom_oldest(usage, processes, count, max_bytes)) {
+        // In a crash loop this process may die at any moment. So the file names the processes
+        // before they go, and no removal can be left uncounted.
+        struct buffer earlier = {0};
+        dropped_file_read(recording, &earlier);
+        write_dropped(usage, buffer_span(&earlier), false);
+        for (size_t i = 0; i < count; i++)
+            processes[i].is_doomed = processes[i].is_doomed && remove_process(usage, &processes[i]);
+        write_dropped(usage, buffer_span(&earlier), true);
+        buffer_free(&earlier);
     }
-    if (left < count)
-        dropped_file_write(usage->recording, &runs, buffer_span(&remaining));
     // Closing the descriptor would not release the lock if a child that was forked meanwhile shares
     // it.
     (void)flock(usage->recording, LOCK_UN);
-    buffer_free(&runs);
-    buffer_free(&remaining);
 }
 
 void retention_enforce(const char *recording, uint64_t max_bytes)

@@ -103,6 +103,42 @@ static void ended_processes_go_last_and_leave_ids_and_times_as_they_were(void **
     recording_close(&recording);
 }
 
+static void a_death_among_the_removals_loses_no_count(void **state)
+{
+    struct synthetic *made = *state;
+    for (uint64_t i = 0; i < 4; i++)
+        add_ended_process(made, 100 + i);
+    retention_enforce(made->root, 3 * (SEGMENT + PROCESS));
+
+    // The next two are named, and only the first of them goes before the process dies.
+    struct buffer runs = {0};
+    dropped_file_read(made->root, &runs);
+    const uint64_t remaining[] = {SYNTHETIC_START_NS + 101, SYNTHETIC_START_NS + 102,
+                                  SYNTHETIC_START_NS + 103};
+    for (size_t i = 0; i < 2; i++)
+        buffer_append(&runs, &(struct record_dropped){remaining[i], 1, 1},
+                      sizeof(struct record_dropped));
+    int folder = open(made->root, O_RDONLY | O_DIRECTORY);
+    dropped_file_write(folder, &runs, (struct span){(const uint8_t *)remaining, sizeof remaining});
+    char name[64];
+    (void)snprintf(name, sizeof name, PROCESS_FOLDER_FORMAT, 1ULL,
+                   (unsigned long long)remaining[0]);
+    assert_int_equal(renameat(folder, name, folder, "gone"), 0);
+    (void)close(folder);
+    buffer_free(&runs);
+
+    for (uint64_t dropped = 2; dropped <= 3; dropped++) {
+        struct recording recording;
+        struct error error;
+        assert_true(recording_open(&recording, made->root, &error));
+        assert_int_equal(recording.dropped_processes, dropped);
+        assert_int_equal(recording.processes[recording.process_count - 1].ordinal, 3);
+        assert_int_equal(recording.processes[recording.process_count - 1].offset_ns, 3);
+        recording_close(&recording);
+        retention_enforce(made->root, 0);
+    }
+}
+
 static void other_files_and_links_are_left_alone(void **state)
 {
     struct synthetic *made = *state;
@@ -146,6 +182,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SYNTHETIC_TEST(the_oldest_segments_of_any_process_go_first),
         SYNTHETIC_TEST(ended_processes_go_last_and_leave_ids_and_times_as_they_were),
+        SYNTHETIC_TEST(a_death_among_the_removals_loses_no_count),
         SYNTHETIC_TEST(other_files_and_links_are_left_alone),
         SYNTHETIC_TEST(stray_does_not_pass_for_the_newest_segment),
     };
