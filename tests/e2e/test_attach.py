@@ -1,7 +1,9 @@
 """What `attach` finds in a running process, checked against the runtime's own perf map."""
 
 import json
+import os
 import signal
+import time
 from collections import Counter
 
 import pytest
@@ -172,9 +174,13 @@ def test_clients_that_race_share_one_agent(runtime):
 def test_second_interruption_skips_the_collections():
     with running_steps(dotnet.runtime(10)) as target:
         with attached(target.pid, "--gc", "--json") as attachment:
+            # While the process stands still, its collections cannot end before the second signal.
+            service.stop(target.pid)
             attachment.process.send_signal(signal.SIGINT)
             assert "Ctrl-C skips" in read_line(attachment.process.stderr)
+            time.sleep(0.05)  # two signals within 20 ms count as one
             report = attachment.interrupt().printed_report()
+            os.kill(target.pid, signal.SIGCONT)
         steps.take(target, "compile", 1)
     assert "interrupted" in only(report["warnings"])
     assert only(report["processes"])["detached"]

@@ -142,6 +142,9 @@ static void report_too_costly(void)
 static bool step(struct closing_collections *closing, uint64_t patience_ns, uint64_t *wait_ns)
 {
     uint64_t spent_ns = session_now() - closing->begun_ns;
+    // In a program that collects without pause, the finalizers are never seen to rest.
+    if (collections_epoch() >= closing->goal + WANTED_COLLECTIONS)
+        return false;
     if (!are_finalizers_done(closing))
         return spent_ns < patience_ns + LONGEST_FINALIZING_NS;
     // One more than wanted may be forced, if the first follows another too closely to count.

@@ -149,5 +149,7 @@ int agent_loading_connect(struct waiter *waiter, struct control_folder *folder, 
     int socket = connect_or_load(waiter, folder, error);
     if (socket < 0)
         explain_if_ended(waiter->target, error);
+    if (socket < 0 && !target_is_alive(waiter->target))
+        control_folder_remove_unfinished(waiter->target);
     return socket;
 }

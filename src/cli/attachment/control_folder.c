@@ -165,6 +165,23 @@ void control_folder_remove_stale(const struct target *target)
     (void)remove_each(target, is_stale);
 }
 
+// An agent whose empty folder is taken away makes another, so this cannot harm a live one.
+static bool is_stale_or_empty(const struct target *target, int folder, const struct stat *status)
+{
+    DIR *listing = folder_list(openat(folder, ".", FOLDER_FLAGS));
+    size_t entries = 0;
+    while (listing && readdir(listing))
+        entries++;
+    if (listing)
+        (void)closedir(listing);
+    return (listing && entries <= 2) || is_stale(target, folder, status);
+}
+
+void control_folder_remove_unfinished(const struct target *target)
+{
+    (void)remove_each(target, is_stale_or_empty);
+}
+
 bool control_folder_remove_abandoned_copies(const struct target *target)
 {
     return remove_each(target, is_abandoned_copy);

@@ -25,6 +25,8 @@ void control_folder_remove(const struct control_folder *folder, const struct tar
 // Removes the folders that dead processes with the same pid left. Call it only for a target that
 // has no agent.
 void control_folder_remove_stale(const struct target *target);
+// Likewise for a target that ended while it loaded the agent, and may have made no socket yet.
+void control_folder_remove_unfinished(const struct target *target);
 // Removes the copies of the agent that commands left behind when they were killed while loading it.
 // Returns true if there were any.
 bool control_folder_remove_abandoned_copies(const struct target *target);

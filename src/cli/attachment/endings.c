@@ -1,5 +1,7 @@
 #include "cli/attachment/endings.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <stdatomic.h>
@@ -8,6 +10,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+// timeout(1) sends two signals, one to the command and one to its group. Signals this close
+// together count as one interruption.
 enum {
     ECHO_MS = 20
 };
@@ -16,12 +20,19 @@ volatile sig_atomic_t endings_have_come;
 static void (*on_broken_pipe)(int);
 
 static _Atomic(const char *) answer;
+static atomic_uint_fast64_t first_ns;
+static volatile sig_atomic_t second_ending; // it came before the command had taken up the first
 
 // The handler writes the answer itself, because the command may be deep in a wait or in a long
 // read.
 static void note(int signal)
 {
     static const char opening[] = "jitledger: interrupted; ";
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    if (!endings_have_come)
+        first_ns = now_ns;
+    else if (now_ns - first_ns > ECHO_MS * NS_PER_MS)
+        second_ending = signal;
     endings_have_come = signal;
     const char *text = signal == SIGINT ? atomic_exchange(&answer, NULL) : NULL;
     if (!text)
@@ -59,12 +70,13 @@ void endings_catch(void)
 
 void endings_forget(void)
 {
-    // timeout(1) sends two signals, one to the command and one to its group. This short wait makes
-    // them count as one interruption.
     if (endings_have_come)
         while (poll(NULL, 0, ECHO_MS) < 0)
             continue;
     endings_have_come = 0;
+    if (second_ending)
+        endings_have_come = second_ending;
+    second_ending = 0;
 }
 
 void endings_release(void)

@@ -14,7 +14,7 @@ void endings_catch(void);
 // "interrupted; ". It should say what the command then waits for. The text must stay valid. NULL
 // means no answer.
 void endings_answer_with(const char *text);
-// Clears `endings_have_come`, so that waits last until the next signal.
+// Clears `endings_have_come`, so that waits last until the next signal, unless that has come too.
 void endings_forget(void);
 // Lets the signals end the command again.
 void endings_release(void);
