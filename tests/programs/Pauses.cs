@@ -5,10 +5,10 @@
 //   storm N     the same, but it compiles without rest
 //   region      sits in a no-GC region; a line of input ends it
 //   regions     opens and ends one region after another
-//   background  drops 200 lambdas, lets one background collection end, and exits during the next
+//   background  drops 200 methods, lets one background collection end, and exits during the next
 using System;
-using System.Collections.Generic;
 using System.Linq.Expressions;
+using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 using System.Threading;
 
@@ -17,7 +17,6 @@ static class Pauses
     class Node { public Node Next; }
 
     static Node[] heap;
-    static readonly List<object> batch = new();
     static volatile bool isOver;
 
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -78,18 +77,25 @@ static class Pauses
             heap[i] = new Node { Next = new Node { Next = heap[i].Next?.Next == null ? null : new Node() } };
     }
 
+    // Server GC seldom chooses a background collection by itself, so there the program asks for one.
     static void Background()
     {
+        Action start = System.Runtime.GCSettings.IsServerGC
+            ? () => GC.Collect(2, GCCollectionMode.Forced, blocking: false)
+            : StartBackground;
+        // The methods grow old before they are compiled, so that only a full collection frees them.
+        var methods = new DynamicMethod[200];
+        for (int i = 0; i < methods.Length; i++)
+            (methods[i] = new DynamicMethod("dropped", null, null)).GetILGenerator().Emit(OpCodes.Ret);
+        GC.Collect();
         Fill(4);
-        for (int i = 0; i < 200; i++, Thread.Sleep(5)) batch.Add(Compile());
-        GC.Collect(1);
-        GC.Collect(1);
-        batch.Clear();
+        for (int i = 0; i < methods.Length; i++, Thread.Sleep(5)) methods[i].CreateDelegate<Action>()();
+        Array.Clear(methods);
         long ended = Ended();
-        for (StartBackground(); Ended() == ended;) Thread.Sleep(10);
+        for (start(); Ended() == ended;) Thread.Sleep(10);
         Thread.Sleep(300);
         ended = Ended();
-        StartBackground();
+        start();
         Console.WriteLine($"full={GC.CollectionCount(2)} running={(Ended() == ended ? 1 : 0)}");
     }
 

@@ -58,7 +58,8 @@ public static class Acts
     // Runs it until tier 1 has replaced its calls by jumps.
     public static bool Warm(string shape)
     {
-        for (int i = 0; i < 1000 && Measure(shape) > 0; i++) Thread.Sleep(20);
+        // A measurement is negative if the code changes tier in the middle of it.
+        for (int i = 0; i < 1000 && Measure(shape) != 0; i++) Thread.Sleep(20);
         return Measure(shape) == 0;
     }
 }
