@@ -16,7 +16,8 @@
 enum {
     ARCH_CALL_BYTES = 6,
     ARCH_ENTRY_STUB_BYTES = 13,
-    ARCH_CONTEXT_STUB_BYTES = 7
+    ARCH_CONTEXT_STUB_BYTES = 7,
+    ARCH_PROLOGUE_BYTES = 24
 };
 #else
 #error "jitledger does not support this processor. Add a file like src/arch/x86_64.c for it."
@@ -35,8 +36,19 @@ struct native_frame {
 
 // The stack pointer in a CONTEXT that the runtime passes with a frame, or 0 if it holds none.
 uintptr_t arch_context_stack_pointer(struct span context);
+// Its frame pointer, likewise.
+uintptr_t arch_context_frame_pointer(struct span context);
 // Where the return address lies of the call that a frame with this stack pointer is making.
 uintptr_t arch_return_address_slot(uintptr_t stack_pointer);
+
+// How a managed method's frame is laid out. With both members zero, that is unknown.
+struct arch_frame_shape {
+    bool has_frame_pointer;
+    uint32_t bytes; // if not: from the stack pointer to just past the return address
+};
+
+// Decodes a copy of the first bytes of a method.
+struct arch_frame_shape arch_frame_shape_of(const uint8_t bytes[ARCH_PROLOGUE_BYTES]);
 
 // What a call or a jump refers to. A cell is a word of memory that holds the address of code.
 struct arch_target {
@@ -46,6 +58,16 @@ struct arch_target {
 
 // Decodes the bytes at `offset` as if an instruction started there. `code` must lie where it runs.
 struct arch_target arch_target_at(struct span code, size_t offset);
+// An address that an instruction calls or jumps to, which both count as calls, or only loads.
+struct arch_reference {
+    struct arch_target target;
+    uint32_t size; // to the end of the call or of the load; 0 if the bytes are neither
+    bool is_call;
+};
+
+// Decodes the bytes at `offset` as if an instruction started there. `code` is a copy of what lies
+// at `address`.
+struct arch_reference arch_reference_at(struct span code, size_t offset, uint64_t address);
 // Decodes a copy of the bytes that end at a return address. At most one of the flags is set.
 struct arch_target arch_call_before(const uint8_t bytes[ARCH_CALL_BYTES], uint64_t return_address);
 

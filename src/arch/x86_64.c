@@ -16,6 +16,11 @@ enum {
     JUMP_THROUGH_CELL = 0x25FF,
     LOAD_RAX = 0xB848,
     JUMP_TO_RAX = 0xE0FF,
+    CALL_TO_RAX = 0xD0FF,
+    CALL_THROUGH_RAX = 0x10FF,
+    PUSH_FIRST = 0x50, // each register has its own, and the last eight need a prefix
+    PUSH_RBP = 0x55,
+    UPPER_REGISTER_PREFIX = 0x41,
 
     JUMP_RELATIVE_SIZE = 5,
     JUMP_THROUGH_CELL_SIZE = 6,
@@ -23,6 +28,7 @@ enum {
     JUMP_TO_RAX_SIZE = 2,
 
     CONTEXT_RSP_OFFSET = 0x98,
+    CONTEXT_RBP_OFFSET = 0xA0,
     STUB_TO_CELL_DISTANCE = 0x4000,
 };
 
@@ -31,17 +37,68 @@ uint16_t arch_machine(void)
     return EM_X86_64;
 }
 
+static uintptr_t register_at(struct span context, size_t offset)
+{
+    uintptr_t value = 0;
+    if (context.data && context.size >= offset + sizeof value)
+        memcpy(&value, context.data + offset, sizeof value);
+    return value;
+}
+
 uintptr_t arch_context_stack_pointer(struct span context)
 {
-    uintptr_t pointer = 0;
-    if (context.data && context.size >= CONTEXT_RSP_OFFSET + sizeof pointer)
-        memcpy(&pointer, context.data + CONTEXT_RSP_OFFSET, sizeof pointer);
-    return pointer;
+    return register_at(context, CONTEXT_RSP_OFFSET);
+}
+
+uintptr_t arch_context_frame_pointer(struct span context)
+{
+    return register_at(context, CONTEXT_RBP_OFFSET);
 }
 
 uintptr_t arch_return_address_slot(uintptr_t stack_pointer)
 {
     return stack_pointer - sizeof(uintptr_t);
+}
+
+static bool take_if(struct reader *code, const char *bytes)
+{
+    struct span rest = {code->data + code->offset, reader_left(code)};
+    return span_starts_with(rest, bytes) && reader_take(code, strlen(bytes)).size;
+}
+
+static bool take_push(struct reader *code)
+{
+    struct reader next = *code;
+    unsigned opcode = reader_u8(&next);
+    if (opcode == UPPER_REGISTER_PREFIX)
+        opcode = reader_u8(&next);
+    if ((opcode & ~7U) != PUSH_FIRST)
+        return false;
+    *code = next;
+    return true;
+}
+
+// The JIT uses rbp for nothing but the frame pointer, and saves it first. A method without one
+// pushes the registers that it needs, and then makes room for its locals. A frame that replaces
+// another on the stack (OSR) starts with neither.
+struct arch_frame_shape arch_frame_shape_of(const uint8_t bytes[ARCH_PROLOGUE_BYTES])
+{
+    struct reader code = reader_of((struct span){bytes, ARCH_PROLOGUE_BYTES});
+    (void)take_if(&code, "\xC5\xF8\x77"); // vzeroupper
+    if (code.data[code.offset] == PUSH_RBP)
+        return (struct arch_frame_shape){.has_frame_pointer = true};
+    uint64_t size = sizeof(uintptr_t);
+    while (take_push(&code))
+        size += sizeof(uintptr_t);
+    if (take_if(&code, "\x48\x83\xEC")) // sub rsp, with 8 bits and with 32
+        size += reader_u8(&code);
+    else if (take_if(&code, "\x48\x81\xEC"))
+        size += reader_u32(&code);
+    else if (take_if(&code, "\x4C\x8D\x9C\x24")) // lea r11: a frame of many pages is being probed
+        size = 0;
+    // At every call the stack is aligned, so any other size was misread.
+    bool is_sound = !code.failed && size % 16 == 0 && size <= UINT32_MAX;
+    return (struct arch_frame_shape){.bytes = is_sound ? (uint32_t)size : 0};
 }
 
 static uint16_t two_bytes_at(const uint8_t *code)
@@ -76,6 +133,35 @@ struct arch_target arch_target_at(struct span code, size_t offset)
         target = (struct arch_target){reader_u64(&reader), true, true};
     }
     return reader.failed ? (struct arch_target){0} : target;
+}
+
+struct arch_reference arch_reference_at(struct span code, size_t offset, uint64_t address)
+{
+    const uint8_t *at = code.data + offset;
+    size_t left = code.size - offset;
+    if (left >= JUMP_RELATIVE_SIZE && (at[0] == CALL_RELATIVE || at[0] == JUMP_RELATIVE))
+        return (struct arch_reference){
+            {relative_operand(at, JUMP_RELATIVE_SIZE, address + offset), .may_be_code = true},
+            JUMP_RELATIVE_SIZE,
+            true};
+    if (left >= JUMP_THROUGH_CELL_SIZE &&
+        (two_bytes_at(at) == CALL_THROUGH_CELL || two_bytes_at(at) == JUMP_THROUGH_CELL))
+        return (struct arch_reference){
+            {relative_operand(at, JUMP_THROUGH_CELL_SIZE, address + offset), .may_be_cell = true},
+            JUMP_THROUGH_CELL_SIZE,
+            true};
+    // The lowest bit of the prefix and the lowest three of the opcode choose the register.
+    if (left < LOAD_RAX_SIZE || (two_bytes_at(at) & ~0x0701U) != LOAD_RAX)
+        return (struct arch_reference){0};
+    struct arch_reference load = {.target.may_be_code = true, .size = LOAD_RAX_SIZE};
+    memcpy(&load.target.address, at + 2, sizeof load.target.address);
+    unsigned next = left >= LOAD_RAX_SIZE + JUMP_TO_RAX_SIZE ? two_bytes_at(at + LOAD_RAX_SIZE) : 0;
+    if (two_bytes_at(at) != LOAD_RAX || (next != CALL_TO_RAX && next != CALL_THROUGH_RAX))
+        return load;
+    return (struct arch_reference){
+        {load.target.address, next == CALL_TO_RAX, next == CALL_THROUGH_RAX},
+        LOAD_RAX_SIZE + JUMP_TO_RAX_SIZE,
+        true};
 }
 
 struct arch_target arch_call_before(const uint8_t bytes[ARCH_CALL_BYTES], uint64_t return_address)

@@ -19,6 +19,3 @@ void folder_remove(const char *path);
 
 // The part of the path after its last slash.
 const char *path_file_name(const char *path);
-
-// Defined in os/files.c. Include "os/files.h" for it; this copy goes when its last user does that.
-bool file_describe(int descriptor, struct stat *status);

@@ -1,5 +1,7 @@
 #include "cil/body.h"
 
+#include "metadata/flags.h"
+
 enum {
     FORMAT_MASK = 0x3,
     FORMAT_TINY = 0x2,
@@ -75,4 +77,11 @@ bool method_body_clauses(struct span sections, struct buffer *clauses)
             reader_seek(&reader, (start + size + 3) & ~(size_t)3);
     }
     return !reader.failed && !clauses->failed;
+}
+
+bool method_stored_body(const struct image *image, uint32_t method, struct method_body *body)
+{
+    uint32_t rva = tables_cell(&image->tables, method, COLUMN_METHOD_DEF_RVA);
+    uint32_t flags = tables_cell(&image->tables, method, COLUMN_METHOD_DEF_IMPLEMENTATION);
+    return rva && !(flags & IMPLEMENTATION_NOT_IL) && method_body_read(image_at(image, rva), body);
 }

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/reader.h"
+#include "metadata/image.h"
 
 struct method_body {
     struct span code;
@@ -15,6 +16,9 @@ struct method_body {
 
 // `bytes` may reach past the body's end.
 bool method_body_read(struct span bytes, struct method_body *body);
+
+// The IL as the image has it, for which the runtime need not be asked. False if it has none.
+bool method_stored_body(const struct image *image, uint32_t method, struct method_body *body);
 
 enum clause_kind {
     CLAUSE_CATCH = 0,

@@ -6,6 +6,9 @@
 #define CLR_TIERING_THREAD_PREFIX ".NET Tiered"
 #define CLR_BACKGROUND_GC_THREAD ".NET BGC"
 
+// The runtime's own methods without metadata are named so.
+#define CLR_IL_STUB_PREFIX "IL_STUB_"
+
 // The memory file from which the runtime maps its code, unless W^X is off.
 #define CLR_CODE_FILE "doublemapper"
 
@@ -14,6 +17,10 @@ enum {
     CLR_OBJECT_LENGTH_OFFSET = sizeof(void *),
     CLR_STRING_CHARACTERS_OFFSET = sizeof(void *) + 4,
     CLR_ARRAY_ELEMENTS_OFFSET = 2 * sizeof(void *),
+
+    // The word before a compiled method's code points to its header, which holds the method's id
+    // and then the number of its unwind entries.
+    CLR_CODE_HEADER_METHOD_OFFSET = 3 * sizeof(void *),
 
     // The runtime keeps its entry stubs in executable pieces of this size, which hold no methods.
     CLR_STUB_PIECE_BYTES = 16 * 1024,

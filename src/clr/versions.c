@@ -20,11 +20,16 @@ static const struct async_data_layout async_data_of_11 = {
     .is_thunk = 0x10,
     .drops_result = 0x20,
 };
+static const struct method_table_layout method_table_of_8 = {
+    .module_offset = 24, .row_offset = 8, .row_shift = 16};
+static const struct method_table_layout method_table_of_9 = {
+    .module_offset = 24, .row_offset = 8, .row_shift = 8};
 
 // From the oldest on, with no gaps.
 static const struct runtime_version versions[] = {
     {
         .major = 8,
+        .method_table = &method_table_of_8,
         .method_desc = &method_desc_of_8,
         .field_desc = &field_desc_of_8,
         // Its rundown cannot be asked to leave out the maps from IL to machine code.
@@ -34,12 +39,14 @@ static const struct runtime_version versions[] = {
     },
     {
         .major = 9,
+        .method_table = &method_table_of_9,
         .method_desc = &method_desc_of_8,
         .field_desc = &field_desc_of_8,
         .rundown_ns_per_method = USUAL_RUNDOWN_NS,
     },
     {
         .major = 10,
+        .method_table = &method_table_of_9,
         .field_desc = &field_desc_of_8,
         .rundown_ns_per_method = USUAL_RUNDOWN_NS,
     },
@@ -48,6 +55,7 @@ static const struct runtime_version versions[] = {
         .field_desc = &field_desc_of_8,
         .async_data = &async_data_of_11,
         .reads_dotnet_profiler_variables = true,
+        .method_table = &method_table_of_9,
         .rundown_ns_per_method = USUAL_RUNDOWN_NS,
     },
 };

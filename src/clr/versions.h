@@ -40,6 +40,13 @@ struct async_data_layout {
     uint32_t drops_result; // it lets a Task<T> method override one that returns Task
 };
 
+// A type's id points at its MethodTable.
+struct method_table_layout {
+    unsigned module_offset; // of the id of the module that defines it
+    unsigned row_offset;    // of 32 bits that hold the type's metadata row above some flags
+    unsigned row_shift;
+};
+
 // A column that is left out of a row means that the version has no such fault or known layout.
 struct runtime_version {
     unsigned major;
@@ -54,6 +61,9 @@ struct runtime_version {
 
     // The variables that load profilers may also begin with DOTNET_, which outranks CORECLR_.
     bool reads_dotnet_profiler_variables;
+    // No call tells safely whether a number in machine code is a type. Where this is NULL, frames
+    // mention no types, and inlined methods are more often listed as alternatives.
+    const struct method_table_layout *method_table;
 
     // What a rundown takes for each compiled method, with room for a slower machine.
     // docs/performance.md says how to measure it.

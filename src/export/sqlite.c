@@ -82,6 +82,7 @@ static void add_frames(struct database *database, uint64_t id, const struct sour
         put_new(database, emit_text_or_null(frame->file));
         put_new(database, emit_number_if(frame->line, frame->line));
         put_number(database, frame->is_mine);
+        put_number(database, frame->is_inferred);
         end_row(database);
     }
 }

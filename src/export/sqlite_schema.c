@@ -13,7 +13,7 @@ static const struct {
                        "id"},
     [TABLE_FRAMES] = {"frames",
                       "\n  stack INTEGER,\n  depth INTEGER,\n  method TEXT,\n  module TEXT,"
-                      "\n  file TEXT,\n  line INTEGER,\n  is_mine INTEGER",
+                      "\n  file TEXT,\n  line INTEGER,\n  is_mine INTEGER,\n  is_inferred INTEGER",
                       "stack, depth"},
     [TABLE_BODIES] = {"bodies", "\n  body TEXT,\n  il BLOB", "body"},
     [TABLE_CALLS] = {"calls", "\n  body TEXT,\n  callee TEXT", "body, callee"},

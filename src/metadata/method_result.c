@@ -1,10 +1,7 @@
 #include "metadata/method_result.h"
 
+#include "metadata/flags.h"
 #include "metadata/signature.h"
-
-enum {
-    IMPLEMENTATION_ASYNC = 0x2000
-};
 
 bool method_is_runtime_async(const struct image *image, uint32_t method)
 {

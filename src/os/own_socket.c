@@ -1,6 +1,7 @@
 #include "os/own_socket.h"
 
 #include "base/files.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

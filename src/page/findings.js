@@ -1,7 +1,7 @@
 // The findings, and the table of all sites.
 import { openDetail } from "./detail.js";
 import { badge, button, byId, fill, gravity, make, shrinking } from "./dom.js";
-import { count, duration, sentence, size, sourceLine } from "./format.js";
+import { count, duration, placeName, sentence, size, sourceLine } from "./format.js";
 import { figures, Table } from "./table.js";
 
 const FINDINGS_AT_FIRST = 6;
@@ -30,6 +30,7 @@ function findingCard(data, finding, listGroup) {
       make("code", sourceLine(finding.site)),
       make("span.controls.muted", facts.filter(Boolean).join(" · ")),
     ),
+    finding.caller && make("p.caller", `Called from ${placeName(finding.caller)}.`),
     make(
       "p.evidence",
       /^the /.test(finding.evidence) ? sentence(finding.evidence) : `${finding.evidence}.`,

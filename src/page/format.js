@@ -54,9 +54,15 @@ export function fileName(path) {
   return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
 }
 
-/** @param {Place | null} place */
+/**
+ * @param {Place | null} place
+ * @returns {string}
+ */
 export function sourceLine(place) {
-  return place?.file && place.line ? `${fileName(place.file)}:${place.line}` : "";
+  const line = place?.file && place.line ? `${fileName(place.file)}:${place.line}` : "";
+  if (!place?.inferred) return line;
+  const others = (place.alternatives ?? []).map((other) => sourceLine(other) || other.method);
+  return `${line} (inferred${others.length ? `; or ${others.join(", ")}` : ""})`.trim();
 }
 
 /** @param {Place | null} place */

@@ -9,6 +9,8 @@ interface Place {
   method: string | null;
   file: string | null;
   line: number | null;
+  inferred?: true;
+  alternatives?: Place[];
 }
 interface Frame extends Place {
   module: string | null;
@@ -26,6 +28,7 @@ interface Finding {
   also: string[];
   pid: number;
   site: Place | null;
+  caller: Place | null;
   generator: string | null;
   evidence: string;
   advice: string;

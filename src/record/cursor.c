@@ -366,6 +366,13 @@ const struct record_image *cursor_image(const struct cursor *cursor, uint64_t id
     return record ? &record->image : NULL;
 }
 
+const struct record_image *cursor_next_image(const struct cursor *cursor,
+                                             const struct map_slot **slot)
+{
+    *slot = map_next(&cursor->images, *slot);
+    return *slot ? &((const struct record *)(*slot)->pointer)->image : NULL;
+}
+
 const struct record_function *cursor_function(const struct cursor *cursor, uint64_t id)
 {
     const struct record *record = map_get(&cursor->functions, id);

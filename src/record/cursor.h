@@ -4,6 +4,7 @@
 // and each function says how long they stay valid.
 #pragma once
 
+#include "base/map.h"
 #include "record/cursor_health.h"
 #include "record/running_totals.h"
 
@@ -44,6 +45,9 @@ uint64_t cursor_bytes_read(const struct cursor *cursor);
 const struct record_image *cursor_image(const struct cursor *cursor, uint64_t id);
 const struct record_function *cursor_function(const struct cursor *cursor, uint64_t id);
 const struct record_stack *cursor_stack(const struct cursor *cursor, uint64_t id);
+// Iterates in no particular order over the images that have been read. Start with `*slot` NULL.
+const struct record_image *cursor_next_image(const struct cursor *cursor,
+                                             const struct map_slot **slot);
 // The body of the compilation that was just given, and valid as long as that record. This needs
 // CURSOR_KEEP_BODIES.
 const struct record_body *cursor_body(const struct cursor *cursor, uint64_t hash);

@@ -4,6 +4,12 @@
 
 #include <stdlib.h>
 
+// Past this many other creators of one module's types, the rest share the last one's entry.
+enum {
+    MOST_GUESTS = 255,
+    GUEST_SHIFT = 56
+};
+
 void ledger_free(struct ledger *ledger)
 {
     map_free_with_values(&ledger->creators);
@@ -62,6 +68,23 @@ static struct live_module *open_module(struct ledger *ledger, uint64_t id, uint6
     return module;
 }
 
+static uint64_t guest_key(uint64_t module, uint64_t number)
+{
+    return module ^ number << GUEST_SHIFT;
+}
+
+// The entry for what this creator has in the module.
+static struct live_module *open_share(struct ledger *ledger, uint64_t id, uint64_t creator,
+                                      uint64_t epoch)
+{
+    struct live_module *share = open_module(ledger, id, creator, epoch);
+    for (uint64_t number = 1;
+         share && share->creator != creator && number <= MOST_GUESTS && guest_key(id, number);
+         number++)
+        share = open_module(ledger, guest_key(id, number), creator, share->epoch);
+    return share;
+}
+
 bool ledger_counts(const struct record_compilation *compilation)
 {
     if (compilation->origin == ORIGIN_AGENT || compilation->status == STATUS_UNFINISHED)
@@ -83,7 +106,7 @@ static bool apply_compilation(struct ledger *ledger, const struct record_compila
     uint64_t epoch = compilation->epoch;
     if (compilation->collectible_module && compilation->kind == KIND_METHOD) {
         struct live_module *module =
-            open_module(ledger, compilation->collectible_module, compilation->creator, epoch);
+            open_share(ledger, compilation->collectible_module, compilation->creator, epoch);
         if (!module)
             return false;
         module->methods += is_new;
@@ -111,7 +134,7 @@ static void apply_free(struct ledger *ledger, const struct record_free *freed)
 static bool apply_load(struct ledger *ledger, const struct record_module_load *load,
                        const struct record_image *image)
 {
-    if (!image || !load->id)
+    if (!image || !load->id || image_is_anonymous_host(image))
         return true;
     bool is_collectible = image->flags & IMAGE_COLLECTIBLE;
     if (!is_collectible && (image->flags & IMAGE_ON_DISK))
@@ -131,9 +154,11 @@ static bool apply_load(struct ledger *ledger, const struct record_module_load *l
     return true;
 }
 
-static void apply_unload(struct ledger *ledger, const struct record_module_unload *unload)
+// False if there is no entry under the key.
+static bool unload_share(struct ledger *ledger, uint64_t key,
+                         const struct record_module_unload *unload)
 {
-    struct live_module *module = map_remove(&ledger->modules, unload->id);
+    struct live_module *module = map_remove(&ledger->modules, key);
     struct creator_stats *stats = module ? find_stats(ledger, module->creator) : NULL;
     if (stats) {
         uint64_t ended = ledger->clock.ended_epoch;
@@ -145,7 +170,16 @@ static void apply_unload(struct ledger *ledger, const struct record_module_unloa
             unload->id > stats->newest_unloaded)
             stats->newest_unloaded = unload->id;
     }
+    bool was_there = module != NULL;
     free(module);
+    return was_there;
+}
+
+static void apply_unload(struct ledger *ledger, const struct record_module_unload *unload)
+{
+    uint64_t number = 0;
+    while (number <= MOST_GUESTS && unload_share(ledger, guest_key(unload->id, number), unload))
+        number++;
 }
 
 static void apply_collected(struct ledger_clock *clock, const struct record_collected *collected)

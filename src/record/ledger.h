@@ -14,6 +14,14 @@ enum {
     LEDGER_COLLECTIONS = 4
 };
 
+// The runtime makes this empty assembly to host dynamic methods that have no owner. Its creator is
+// whoever needed it first, so it is charged to nobody.
+static inline bool image_is_anonymous_host(const struct record_image *image)
+{
+    return image->flags & IMAGE_EMITTED &&
+           span_is(image->name, "Anonymously Hosted DynamicMethods Assembly");
+}
+
 struct ledger_clock {
     uint64_t now_ns;
     uint64_t ended_epoch;                  // full collections that have ended
@@ -22,7 +30,8 @@ struct ledger_clock {
 };
 
 // A collectible module that is still loaded. Its methods are freed together with it, so they all
-// count as made in the module's epoch.
+// count as made in the module's epoch. Each other creator that added types to it has one of these
+// too, under a key that no module has.
 struct live_module {
     uint64_t creator;
     uint64_t epoch;

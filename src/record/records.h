@@ -51,7 +51,8 @@
     ROW(RECORD_REJIT_ERROR, 22, rejit_error, FIELD(rejit_error.time_ns), NONE)                     \
     ROW(RECORD_SLOW_CALL, 23, slow_call, FIELD(slow_call.time_ns), NONE)                           \
     ROW(RECORD_IMAGE_BYTES, 24, image_bytes, AT_START, FIELD(image_bytes.image))                   \
-    ROW(RECORD_NATIVE_TARGET, 25, native_target, FIELD(native_target.time_ns), NONE)
+    ROW(RECORD_NATIVE_TARGET, 25, native_target, FIELD(native_target.time_ns), NONE)               \
+    ROW(RECORD_GAP, 26, gap, NONE, NONE)
 
 #define RECORD_CONSTANT(type, number, name, time, image) type = (number),
 enum record_type {

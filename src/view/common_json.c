@@ -17,14 +17,37 @@ static void add_line(json_t *object, const struct source_frame *frame)
     emit_field(object, "line", emit_number_if(frame->line, frame->line));
 }
 
+static json_t *place_json(const struct source_frame *frame)
+{
+    json_t *object = json_object();
+    emit_field(object, "method", emit_text_or_null(frame->method));
+    add_line(object, frame);
+    return object;
+}
+
+void source_frame_add_doubt_json(json_t *object, const struct source_frame *frame)
+{
+    if (frame->is_inferred)
+        emit_field(object, "inferred", json_true());
+    if (!frame->alternatives.size)
+        return;
+    json_t *list = json_array();
+    struct reader reader = reader_of(frame->alternatives);
+    for (struct source_frame other; source_frame_next_alternative(&reader, &other);)
+        emit_item(list, place_json(&other));
+    emit_field(object, "alternatives", list);
+}
+
+json_t *site_json(const struct source_frame *frame)
+{
+    json_t *object = place_json(frame);
+    source_frame_add_doubt_json(object, frame);
+    return object;
+}
+
 json_t *origin_site_json(const struct origin *origin)
 {
-    if (!origin)
-        return json_null();
-    json_t *object = json_object();
-    emit_field(object, "method", emit_text_or_null(origin->site.method));
-    add_line(object, &origin->site);
-    return object;
+    return origin ? site_json(&origin->site) : json_null();
 }
 
 json_t *source_stack_json(const struct source_stack *stack)
@@ -40,6 +63,7 @@ json_t *source_stack_json(const struct source_stack *stack)
         emit_field(object, "il_offset",
                    emit_number_if(frame->il_offset != IL_OFFSET_UNKNOWN, frame->il_offset));
         add_line(object, frame);
+        source_frame_add_doubt_json(object, frame);
         emit_item(list, object);
     }
     return list;

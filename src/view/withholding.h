@@ -1,7 +1,7 @@
 // The rules for what each audience may see. Only src/view calls them; writers get the results.
 //
-// Each result points into what was passed in. Stacks and sites need no rule, because the runtime
-// leaves the frames of dynamic methods out of a stack.
+// Each result points into what was passed in. Stacks and sites need no rule, because the agent
+// records no pattern in the name of a dynamic method's frame.
 #pragma once
 
 #include "analysis/findings/site_row.h"

@@ -157,8 +157,8 @@ def test_a_warm_up_that_misses_a_type(runtime):
     serialize = cli.only(r for r in late if re.search(r"RefundFormatter\d*\.Serialize", r["name"]))
     shown = case.show(serialize["id"])
     assert "Refund.get_Reason" in shown["calls"]
-    # All formatters share the assembly that the warm-up made, so only the first use tells for whom.
-    assert place(shown["creator"]) == site("warm-up")
+    # The warm-up made the assembly that all formatters share, but not this one's type.
+    assert place(shown["creator"]) == site("refund")
     assert place(shown["first_used_by"]) == site("refund")
 
     assert compiled_after_warm_up(scenario(runtime, "messagepack-correct")) == []

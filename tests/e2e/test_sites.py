@@ -72,8 +72,13 @@ def test_one_line_is_one_site_across_tiers(runtime, tmp_path, has_pdb):
         assert len({row["generator"] for row in made}) == 1, name
 
     for name, method in holders.items():
-        stacks = [[frame["method"] for frame in row["creator_stack"]] for row in named(rows, name)]
-        assert {f"SiteTiers.{method}" in stack for stack in stacks} == {True, False}, name
+        frames = [
+            only(
+                frame for frame in row["creator_stack"] if frame["method"] == f"SiteTiers.{method}"
+            )
+            for row in named(rows, name)
+        ]
+        assert {"inferred" in frame for frame in frames} == {True, False}, name
 
     # Nothing from before the methods were optimised is selected, yet the answers are the same.
     last = {row["id"]: row["creator"] for row in rows[-5:]}

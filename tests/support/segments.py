@@ -13,7 +13,7 @@ MODULE_LOAD, LINE, CHECKPOINT, SLOW_CALL, IMAGE_BYTES, NATIVE_TARGET = 8, 16, 19
 _LAYOUTS = {
     PROCESS: "nnnnsss",
     IMAGE: "nnssssss",
-    FUNCTION: "nnns",
+    FUNCTION: "nnnsnnns",
     STACK: "nns",
     BODY: "nsnnnsssnss",
     COMPILATION: "n" * 18 + "ssnnns",
@@ -28,6 +28,7 @@ _LAYOUTS = {
     SLOW_CALL: "nnnnnnns",
     IMAGE_BYTES: "nns",
     NATIVE_TARGET: "nnss",
+    26: "nns",
 }
 
 

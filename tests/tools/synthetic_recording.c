@@ -101,8 +101,14 @@ static void put_definitions(struct forge *forge)
     for (size_t i = 0; i < COUNT_OF(images); i++)
         put(forge, &(struct record){.type = RECORD_IMAGE, .image = images[i]});
     for (uint64_t i = 0; i < FRAMES; i++) {
-        struct record_function function = {FIRST_FUNCTION + i, PROGRAM_IMAGE, 0x06000001 + i,
-                                           span_of(i ? "Storm.Descend" : "Storm.CompileOne")};
+        struct record_function function = {FIRST_FUNCTION + i,
+                                           PROGRAM_IMAGE,
+                                           0x06000001 + i,
+                                           span_of(i ? "Storm.Descend" : "Storm.CompileOne"),
+                                           0,
+                                           0,
+                                           0,
+                                           {0}};
         put(forge, &(struct record){.type = RECORD_FUNCTION, .function = function});
     }
     for (uint64_t id = CREATOR; id <= JIT_STACK; id++)

@@ -37,7 +37,7 @@ static void an_idle_agent_hears_of_no_exception_collection_or_event(UNUSED void 
 static void only_tiers_bring_the_event_pipe(UNUSED void **state)
 {
     struct events events = features_events(true, ~(uint64_t)FEATURE_TIERS);
-    assert_int_equal(events.low, IDLE_LOW | MONITOR_EXCEPTIONS);
+    assert_int_equal(events.low, IDLE_LOW | MONITOR_EXCEPTIONS | MONITOR_CLASS_LOADS);
     assert_int_equal(events.high, IDLE_HIGH | HIGH_BASIC_GC);
     assert_int_equal(features_events(true, FEATURE_TIERS).high,
                      events.high | HIGH_MONITOR_EVENT_PIPE);

@@ -50,6 +50,47 @@ static void the_call_before_a_return_address_is_found(UNUSED void **state)
     assert_false(through_register.may_be_code || through_register.may_be_cell);
 }
 
+static struct arch_frame_shape shape_of(struct span prologue)
+{
+    uint8_t bytes[ARCH_PROLOGUE_BYTES] = {0};
+    memcpy(bytes, prologue.data, prologue.size);
+    return arch_frame_shape_of(bytes);
+}
+
+static void a_prologue_tells_where_the_return_address_lies(UNUSED void **state)
+{
+    // push rbp
+    assert_true(shape_of(CODE(0x55, 0x48, 0x8B, 0xEC)).has_frame_pointer);
+    // push rax
+    assert_int_equal(shape_of(CODE(0x50, 0xFF, 0x15)).bytes, 16);
+    // push r15; push rbx; sub rsp, 24
+    assert_int_equal(shape_of(CODE(0x41, 0x57, 0x53, 0x48, 0x83, 0xEC, 24)).bytes, 48);
+    // vzeroupper; sub rsp, 0x108
+    assert_int_equal(shape_of(CODE(0xC5, 0xF8, 0x77, 0x48, 0x81, 0xEC, 8, 1, 0, 0)).bytes, 0x110);
+    const struct span unknown[] = {
+        CODE(0x48, 0x8B, 0x45, 0, 0x50),                // an OSR frame: mov rax, [rbp]; push rax
+        CODE(0xE9, 1, 2, 3, 4),                         // another library's patch
+        CODE(0x53, 0x4C, 0x8D, 0x9C, 0x24, 0, 0, 0, 0), // a frame of many pages
+    };
+    for (size_t i = 0; i < COUNT_OF(unknown); i++)
+        assert_false(shape_of(unknown[i]).has_frame_pointer || shape_of(unknown[i]).bytes);
+}
+
+static void references_in_a_copy_count_from_its_address(UNUSED void **state)
+{
+    // call +16; mov rax, 1; call [rax]; mov r11, 2
+    struct span code = CODE(0xE8, 16, 0, 0, 0, 0x48, 0xB8, 1, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0x10, 0x49,
+                            0xBB, 2, 0, 0, 0, 0, 0, 0, 0);
+    struct arch_reference near = arch_reference_at(code, 0, 0x1000);
+    struct arch_reference far = arch_reference_at(code, 5, 0x1000);
+    struct arch_reference load = arch_reference_at(code, 17, 0x1000);
+    expect_target(near.target, 0x1015, true, false);
+    expect_target(far.target, 1, false, true);
+    expect_target(load.target, 2, true, false);
+    assert_true(near.is_call && near.size == 5 && far.is_call && far.size == 12 && !load.is_call);
+    assert_int_equal(arch_reference_at((struct span){code.data, code.size - 1}, 17, 0).size, 0);
+}
+
 static void only_an_exact_entry_stub_leads_to_a_method(UNUSED void **state)
 {
     uint8_t stub[] = {0xFF, 0x25, 0xFA, 0x3F, 0, 0, 0x4C, 0x8B, 0x15, 0xFB, 0x3F, 0, 0};
@@ -107,6 +148,8 @@ int main(void)
         cmocka_unit_test(calls_and_jumps_count_from_their_end),
         cmocka_unit_test(an_instruction_that_is_cut_short_has_no_target),
         cmocka_unit_test(the_call_before_a_return_address_is_found),
+        cmocka_unit_test(a_prologue_tells_where_the_return_address_lies),
+        cmocka_unit_test(references_in_a_copy_count_from_its_address),
         cmocka_unit_test(only_an_exact_entry_stub_leads_to_a_method),
         cmocka_unit_test(a_context_stub_loads_r10_and_no_other_register),
         cmocka_unit_test(each_form_of_patch_is_a_jump),

@@ -20,7 +20,8 @@ static const struct sample samples[] = {
     {{RECORD_IMAGE,
       .image = {1, 2, BYTES("a"), BYTES("b"), BYTES("c"), BYTES("d"), BYTES("e"), BYTES("h"), 3}},
      BYTES("\1\2\1a\1b\1c\1d\1e\1h\3")},
-    {{RECORD_FUNCTION, .function = {1, 2, 300, BYTES("f")}}, BYTES("\1\2\xAC\2\1f")},
+    {{RECORD_FUNCTION, .function = {1, 2, 300, BYTES("f"), 3, 4, 5, BYTES("m")}},
+     BYTES("\1\2\xAC\2\1f\3\4\5\1m")},
     {{RECORD_STACK, .stack = {2, 1, BYTES("\5\0")}}, BYTES("\2\1\2\5\0")},
     {{RECORD_BODY, .body = {UINT64_MAX, BYTES("*"), 2, 3, 4, BYTES("l"), BYTES("c"), BYTES("t"), 5,
                             BYTES("m"), BYTES("g")}},
@@ -40,7 +41,7 @@ static const struct sample samples[] = {
     {{RECORD_MEMORY, .memory = {2, 3}}, BYTES("\2\3")},
     {{RECORD_LINE, .line = {1, 2, 3, BYTES("f")}}, BYTES("\1\2\3\1f")},
     {{RECORD_PROJECT, .project = {BYTES("a")}}, BYTES("\1a")},
-    {{RECORD_DROPPED, .dropped = {5, 4}}, BYTES("\5\4")},
+    {{RECORD_DROPPED, .dropped = {5, 4, 3}}, BYTES("\5\4\3")},
     {{RECORD_CHECKPOINT,
       .checkpoint = {1, 2, 3, BYTES("t"), BYTES("l"), BYTES("s"), BYTES("u"), BYTES("n")}},
      BYTES("\1\2\3\1t\1l\1s\1u\1n")},
@@ -56,6 +57,7 @@ static const struct sample samples[] = {
     {{RECORD_IMAGE_BYTES, .image_bytes = {1, 2, BYTES("MZ")}}, BYTES("\1\2\2MZ")},
     {{RECORD_NATIVE_TARGET, .native_target = {2, 3, BYTES("l"), BYTES("s"), 4, 1}},
      BYTES("\2\3\1l\1s\4\1")},
+    {{RECORD_GAP, .gap = {1, 2, BYTES("p")}}, BYTES("\1\2\1p")},
 };
 
 #define COUNT_ROW(...) 0,
@@ -120,7 +122,8 @@ static void events_have_a_time_and_definitions_have_none(void **state)
     assert_int_equal(timeless, RECORDS_OF(RECORD_PROCESS) | RECORDS_OF(RECORD_IMAGE) |
                                    RECORDS_OF(RECORD_FUNCTION) | RECORDS_OF(RECORD_STACK) |
                                    RECORDS_OF(RECORD_BODY) | RECORDS_OF(RECORD_LINE) |
-                                   RECORDS_OF(RECORD_PROJECT) | RECORDS_OF(RECORD_DROPPED));
+                                   RECORDS_OF(RECORD_PROJECT) | RECORDS_OF(RECORD_DROPPED) |
+                                   RECORDS_OF(RECORD_GAP));
 }
 
 static void every_cut_is_too_short_and_no_flipped_bit_passes(void **state)

@@ -5,6 +5,7 @@
 #include "agent/jit/active_jit.h"
 #include "agent/jit/active_jits.h"
 #include "agent/jit/creations.h"
+#include "agent/jit/emitted_types.h"
 #include "agent/jit/loaded_bytes.h"
 #include "agent/jit/module_loads.h"
 #include "agent/jit/native_targets.h"
@@ -26,6 +27,7 @@ struct hook_state {
     uint64_t name_hash; // this and the next two are of the dynamic method that is being constructed
     struct definition *stack;
     bool is_regex;
+    module_id module;      // to which a type has just been added
     struct buffer pattern; // of the regex that is being compiled just now
 };
 
@@ -91,6 +93,23 @@ int on_method_hashed(intptr_t value)
     if (thread)
         creation_add((uint32_t)value, state_of(thread)->name_hash, state_of(thread)->stack,
                      new_method_pattern(thread));
+    return 0;
+}
+
+int on_type_module(intptr_t value)
+{
+    struct thread *thread = thread_current();
+    if (thread)
+        state_of(thread)->module = (module_id)value;
+    return 0;
+}
+
+int on_type_defined(intptr_t value)
+{
+    const struct thread *thread = thread_if_known();
+    if (thread && session_is_open())
+        emitted_types_add(state_of(thread)->module, (uint32_t)value,
+                          stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK));
     return 0;
 }
 

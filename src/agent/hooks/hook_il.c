@@ -40,6 +40,24 @@ static uint32_t field_of(const struct hook_site *site, const struct hook_step *s
     return lookup_field(&site->module->metadata, site->type, step->field, step->field_type);
 }
 
+static bool find_module_getters(struct hook_site *site)
+{
+    const struct image *core = &site->module->metadata;
+    uint32_t builder = lookup_type(core, "System.Reflection.Emit", "RuntimeModuleBuilder");
+    uint32_t module = lookup_type(core, "System.Reflection", "RuntimeModule");
+    site->module_getters[0] =
+        lookup_method(core, builder, "get_InternalModule", "(): System.Reflection.RuntimeModule");
+    site->module_getters[1] = lookup_method(core, module, "GetUnderlyingNativeHandle", "(): nint");
+    return site->module_getters[0] && site->module_getters[1];
+}
+
+static bool find_members(struct hook_site *site, const struct hook_step *step)
+{
+    if (step->value == VALUE_MODULE_ID)
+        return find_module_getters(site);
+    return step->value != VALUE_FIELD || field_of(site, step);
+}
+
 bool hook_site_find(struct hook_site *site)
 {
     const struct hook *hook = site->hook;
@@ -54,7 +72,8 @@ bool hook_site_find(struct hook_site *site)
     bool is_found = site->method && signature_read_method(&blob, &signature) &&
                     signature.has_this != hook->is_static;
     for (size_t i = 0; i < HOOK_MAX_STEPS; i++)
-        is_found = is_found && (!hook->before[i].field || field_of(site, &hook->before[i]));
+        is_found =
+            is_found && find_members(site, &hook->before[i]) && find_members(site, &hook->after[i]);
     return is_found;
 }
 
@@ -73,6 +92,8 @@ static void load_value(const struct writing *writing, const struct hook_step *st
         emit(il, OP_LDIND_I, 0);
     if (step->value == VALUE_FIELD)
         emit(il, OP_LDFLD, field_of(writing->site, step));
+    for (size_t i = 0; step->value == VALUE_MODULE_ID && i < 2; i++)
+        emit(il, OP_CALL, writing->site->module_getters[i]);
 }
 
 static void write_step(const struct writing *writing, const struct hook_step *step,

@@ -17,6 +17,8 @@ struct hook_site {
     const struct hook *hook;
     const struct module *module;
     uint32_t type, method;
+    uint32_t
+        module_getters[2]; // for VALUE_MODULE_ID: from the builder to its module, then to the id
     struct hook_tokens tokens;
 };
 

@@ -12,6 +12,7 @@
 #define ZERO(call) {call, VALUE_NONE, PASS_NUMBER, 0, NULL, NULL}
 #define FIELD(name, type, passing, call) {call, VALUE_FIELD, passing, 0, name, type}
 #define RESULT(call) {call, VALUE_RESULT, PASS_OBJECT, 0, NULL, NULL}
+#define MODULE_ID(index, call) {call, VALUE_MODULE_ID, PASS_NUMBER, index, NULL, NULL}
 
 const struct hook hook_table[HOOK_COUNT] = {
     {EMIT, "DynamicMethod", "Init", "(string, ", true,
@@ -35,6 +36,8 @@ const struct hook hook_table[HOOK_COUNT] = {
      .after = {RESULT(on_signature)}},
     {EMIT, "DynamicResolver", "GetEHInfo", "(int, void*): void", true,
      .after = {ARGUMENT(2, PASS_NUMBER, on_clause)}},
+    {EMIT, "RuntimeTypeBuilder", ".ctor", "(string, System.Reflection.TypeAttributes, System.Type, System.Type[], System.Reflection.Emit.RuntimeModuleBuilder, ", false,
+     .after = {MODULE_ID(5, on_type_module), FIELD("m_tdType", "int", PASS_NUMBER, on_type_defined)}},
     {LOADER, "AssemblyLoadContext", "LoadFromAssemblyPath", "(string)", false,
      .before = {FIELD("_name", "string", PASS_OBJECT, on_context_name)}},
     {LOADER, "AssemblyLoadContext", "LoadFromNativeImagePath", "(string, string)", false,

@@ -16,6 +16,7 @@ enum hook_value {
     VALUE_ARGUMENT_ADDRESS,
     VALUE_FIELD, // of `this`
     VALUE_RESULT,
+    VALUE_MODULE_ID, // of an argument that is a ModuleBuilder
 };
 
 enum hook_passing {
@@ -37,7 +38,7 @@ struct hook_step {
 
 enum {
     HOOK_MAX_STEPS = 5,
-    HOOK_COUNT = 17
+    HOOK_COUNT = 18
 };
 
 struct hook {

@@ -91,8 +91,8 @@ static bool find_sites(size_t first, size_t end, const struct module *module)
     for (size_t i = first; i < end; i++) {
         const struct hook *hook = &hook_table[i];
         bool has_same_type = i > first && strcmp(hook->type, hook_table[i - 1].type) == 0;
-        sites[i] =
-            (struct hook_site){hook, module, has_same_type ? sites[i - 1].type : 0, 0, tokens};
+        sites[i] = (struct hook_site){hook, module, has_same_type ? sites[i - 1].type : 0,
+                                      .tokens = tokens};
         if (hook_site_find(&sites[i]))
             continue;
         sites[i].method = 0;

@@ -8,12 +8,6 @@
 #include "agent/runtime/modules.h"
 #include "metadata/signature.h"
 
-// A method that was offered for inlining. The JIT may still have decided against it.
-struct inlinee {
-    module_id module;
-    uint32_t token;
-};
-
 struct active_jit {
     uint64_t session; // 0 if it began while the agent was idle; then it has no row
     function_id function;
@@ -21,7 +15,9 @@ struct active_jit {
     struct record_compilation row; // its record, as far as that is known
     struct buffer name, signature, il;
     struct definition *image, *jit_stack, *creator;
-    struct buffer inlinees;            // kept only if its body is to be recorded
+    // A struct method_ref for each method that was offered for inlining, though the JIT may have
+    // decided against it. They are kept only if the body is to be recorded.
+    struct buffer inlinees;
     uint64_t name_hash;                // of a dynamic method, as the hooks saw its name
     struct dynamic_info *dynamic_info; // NULL unless the hooks saw the method
     struct probe *probe;               // the method's, if any; only the probes set and read this

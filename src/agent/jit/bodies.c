@@ -75,7 +75,7 @@ static bool describe_defined(struct body *body, const struct active_jit *jit,
 // their modules loaded.
 static void describe_inlinees(struct body *body, const struct active_jit *jit)
 {
-    const struct inlinee *inlinees = (const struct inlinee *)jit->inlinees.data;
+    const struct method_ref *inlinees = (const struct method_ref *)jit->inlinees.data;
     body->tokens.failed |= jit->inlinees.failed;
     for (size_t i = 0; i < jit->inlinees.size / sizeof *inlinees; i++) {
         const struct module *module = module_find(inlinees[i].module);

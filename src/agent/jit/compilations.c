@@ -5,13 +5,16 @@
 #include "agent/jit/active_jit.h"
 #include "agent/jit/active_jits.h"
 #include "agent/jit/creations.h"
+#include "agent/jit/emitted_types.h"
 #include "agent/jit/lifetimes.h"
 #include "agent/jit/native_targets.h"
 #include "agent/journal/journal.h"
 #include "agent/runtime/code.h"
 #include "agent/runtime/collections.h"
 #include "agent/runtime/naming.h"
+#include "agent/stacks/dynamic_frames.h"
 #include "agent/stacks/stacks.h"
+#include "clr/internals.h"
 
 #include <errno.h>
 
@@ -40,7 +43,9 @@ static void describe_module(struct active_jit *jit, const struct module *module)
     struct method_body body;
     if (module_method_body(module, token, &body))
         set_il_size(jit, body.code.size);
-    jit->creator = module_creator(module, jit->session);
+    jit->creator = emitted_type_creator(module, token);
+    if (!jit->creator)
+        jit->creator = module_creator(module, jit->session);
     jit->is_generated = !(module->flags & IMAGE_ON_DISK);
     // Only the agent asks for new versions, unless it is another profiler's guest.
     if (jit->version && !profiler_is_notification_only())
@@ -81,7 +86,8 @@ static void describe_dynamic(struct thread *thread, struct active_jit *jit, stru
         jit->creator = jit->jit_stack;
         jit->row.flags |= COMPILED_CREATOR_IS_FIRST_USE;
     }
-    if (jit->row.kind == KIND_STUB && span_is(buffer_span(&jit->name), IL_STUB_PREFIX "PInvoke"))
+    if (jit->row.kind == KIND_STUB &&
+        span_is(buffer_span(&jit->name), CLR_IL_STUB_PREFIX "PInvoke"))
         native_target_from_stub(jit->module, jit->jit_stack);
 }
 
@@ -95,8 +101,9 @@ static struct active_jit *describe(const struct thread *thread, function_id func
     jit->row.flags |= COMPILED_IL_UNKNOWN;
     jit->row.token = facts.token;
     if (facts.is_dynamic) {
-        jit->row.kind =
-            span_starts_with(buffer_span(&jit->name), IL_STUB_PREFIX) ? KIND_STUB : KIND_DYNAMIC;
+        jit->row.kind = span_starts_with(buffer_span(&jit->name), CLR_IL_STUB_PREFIX)
+                            ? KIND_STUB
+                            : KIND_DYNAMIC;
         jit->name_hash = creation_name_hash(buffer_span(&jit->name));
         buffer_truncate(&jit->name, recordable_name(buffer_span(&jit->name)).size);
     }
@@ -154,6 +161,9 @@ static void finish_with_code(struct active_jit *jit)
         module_add_code(jit->collectible_module, &jit->row);
     else if (jit->row.kind != KIND_METHOD)
         lifetime_begin(jit->function, &jit->row);
+    if (jit->row.kind == KIND_DYNAMIC)
+        dynamic_frames_note_inlinees(jit->function, (const struct method_ref *)jit->inlinees.data,
+                                     jit->inlinees.size / sizeof(struct method_ref));
     active_jit_finish(jit, STATUS_OK);
 }
 
@@ -228,11 +238,11 @@ void compilation_record_earlier(struct clr_function function, uintptr_t address,
 
 static void note_inlinee(struct active_jit *caller, module_id id, uint32_t token)
 {
-    const struct inlinee *known = (const struct inlinee *)caller->inlinees.data;
+    const struct method_ref *known = (const struct method_ref *)caller->inlinees.data;
     for (size_t i = 0; i < caller->inlinees.size / sizeof *known; i++)
         if (known[i].module == id && known[i].token == token)
             return;
-    buffer_append(&caller->inlinees, &(struct inlinee){id, token}, sizeof *known);
+    buffer_append(&caller->inlinees, &(struct method_ref){id, token}, sizeof *known);
 }
 
 bool compilation_offer_inlinee(function_id callee, struct inlining_offer *offer)
@@ -279,12 +289,14 @@ static void forget(void)
     lifetimes_reset(false);
     code_forget_claims();
     creations_forget();
+    emitted_types_forget();
 }
 
 static void dynamic_method_freed(function_id function)
 {
     active_jits_forget(function);
     dynamic_info_free(dynamic_info_take(function));
+    dynamic_frames_forget(function);
     lifetime_end(function);
 }
 
@@ -299,6 +311,7 @@ const struct feature compilations_feature = {
     .tick = tick,
     .finish = finish,
     .forget = forget,
+    .module_unloading = emitted_types_forget_module,
     .dynamic_method_freed = dynamic_method_freed,
     // The first must not write, so a failure that it finds is written by the second.
     .exception_thrown = active_jits_note_abandoned,

@@ -10,8 +10,6 @@
 
 extern const struct feature compilations_feature;
 
-#define IL_STUB_PREFIX "IL_STUB_"
-
 // How the folders above this one hear of compilations. See the same names in struct feature.
 struct compilation_observer {
     void (*described)(struct active_jit *jit);

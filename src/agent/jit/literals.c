@@ -46,7 +46,7 @@ static bool may_be_of_regex(const struct module *module, uint32_t method)
     return may_be;
 }
 
-static bool inlinee_is_free_of_text(const struct inlinee *inlinee)
+static bool inlinee_is_free_of_text(const struct method_ref *inlinee)
 {
     const struct module *module = module_find(inlinee->module);
     struct method_body body;
@@ -68,7 +68,7 @@ bool literals_are_absent(const struct active_jit *jit, struct span il)
     if (!saw_every_inlinee(jit) || jit->name.failed || name_is_of_regex(buffer_span(&jit->name)) ||
         !il_is_free_of_text(il))
         return false;
-    const struct inlinee *inlinees = (const struct inlinee *)jit->inlinees.data;
+    const struct method_ref *inlinees = (const struct method_ref *)jit->inlinees.data;
     for (size_t i = 0; i < jit->inlinees.size / sizeof *inlinees; i++)
         if (!inlinee_is_free_of_text(&inlinees[i]))
             return false;

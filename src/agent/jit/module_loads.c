@@ -1,6 +1,7 @@
 #include "agent/jit/module_loads.h"
 
 #include "agent/core/session_state.h"
+#include "agent/jit/emitted_types.h"
 #include "agent/jit/loaded_bytes.h"
 #include "agent/runtime/unload_guard.h"
 #include "agent/stacks/stacks.h"
@@ -30,7 +31,9 @@ struct module *module_load_finished(module_id runtime_id, const struct native_fr
     if (thread) {
         origin.creator = stack_capture(thread, callback, FROM_CALLBACK);
         origin.load_context = module_load_context(thread);
-        if (!(module->flags & (IMAGE_ON_DISK | IMAGE_EMITTED)))
+        if (module->flags & IMAGE_EMITTED)
+            emitted_types_note_module(runtime_id, origin.creator);
+        else if (!(module->flags & IMAGE_ON_DISK))
             loaded_bytes_record(module, thread, origin.creator);
     }
     return module_publish(runtime_id, module, &origin);

@@ -152,11 +152,12 @@ void native_calls_offered(struct method_ref inlinee)
     if (!jit || !active_jit_is_recorded(jit) || thread->compiles_in_background ||
         !module_worth_reading(inlinee.module))
         return;
-    const struct inlinee *known = (const struct inlinee *)jit->inlinees.data;
+    const struct method_ref *known = (const struct method_ref *)jit->inlinees.data;
     for (size_t i = 0; i < jit->inlinees.size / sizeof *known; i++)
         if (known[i].module == inlinee.module && known[i].token == inlinee.token)
             return;
-    buffer_append(&jit->inlinees, &(struct inlinee){inlinee.module, inlinee.token}, sizeof *known);
+    buffer_append(&jit->inlinees, &(struct method_ref){inlinee.module, inlinee.token},
+                  sizeof *known);
 }
 
 void native_calls_compiled(function_id function, const struct native_frame *callback)
@@ -176,7 +177,7 @@ void native_calls_compiled(function_id function, const struct native_frame *call
         read_method(&search, jit->module, (uint32_t)jit->row.token);
     else if (jit->dynamic_info)
         read_dynamic_method(&search, jit->dynamic_info);
-    const struct inlinee *inlinees = (const struct inlinee *)jit->inlinees.data;
+    const struct method_ref *inlinees = (const struct method_ref *)jit->inlinees.data;
     for (size_t i = 0; i < jit->inlinees.size / sizeof *inlinees; i++)
         read_method(&search, inlinees[i].module, inlinees[i].token);
     buffer_free(&search.imports);

@@ -6,21 +6,18 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/utf16.h"
+#include "metadata/flags.h"
 #include "metadata/names.h"
 #include "metadata/signature.h"
 
 #include <stdlib.h>
 
 enum {
-    // ECMA-335 II.22.22, II.22.26, II.22.31 and II.23.1.10
+    // ECMA-335 II.22.22 and II.22.31
     IMPORT_METHOD_COLUMN = 1,
     IMPORT_NAME_COLUMN = 2,
     IMPORT_LIBRARY_COLUMN = 3,
-    METHOD_FLAGS_COLUMN = 2,
     LIBRARY_NAME_COLUMN = 0,
-    METHOD_ACCESS_MASK = 0x7,
-    METHOD_FAMILY = 0x4, // this access and those above it reach other assemblies
-    METHOD_PINVOKE = 0x2000,
 
     LONGEST_NAME = 1024, // the runtime's own limit
 };
@@ -48,7 +45,7 @@ static void append_row(const struct tables *tables, uint32_t import, struct buff
 
 static bool read_from_image(const struct tables *tables, uint32_t method, struct buffer *out)
 {
-    if (!(tables_cell(tables, method, METHOD_FLAGS_COLUMN) & METHOD_PINVOKE))
+    if (!(tables_cell(tables, method, COLUMN_METHOD_DEF_FLAGS) & METHOD_PINVOKE))
         return false;
     uint32_t import = tables_find(tables, TABLE_IMPL_MAP, IMPORT_METHOD_COLUMN, method, 0);
     if (import)
@@ -197,7 +194,8 @@ void native_imports_publish(const struct module *module)
         uint32_t import = token_of(TABLE_IMPL_MAP, row);
         uint32_t method = tables_reference(tables, import, IMPORT_METHOD_COLUMN);
         if (token_table(method) != TABLE_METHOD_DEF ||
-            (tables_cell(tables, method, METHOD_FLAGS_COLUMN) & METHOD_ACCESS_MASK) < METHOD_FAMILY)
+            (tables_cell(tables, method, COLUMN_METHOD_DEF_FLAGS) & METHOD_ACCESS_MASK) <
+                METHOD_FAMILY)
             continue;
         uint64_t key = key_of(&module->metadata.scope, method);
         buffer_clear(&text);

@@ -4,12 +4,7 @@
 #include "agent/jit/active_jit.h"
 #include "agent/jit/native_imports.h"
 #include "agent/runtime/async_variants.h"
-
-enum {
-    // ECMA-335 II.22.26, and the flag that marks a runtime-async method there.
-    IMPLEMENTATION_FLAGS_COLUMN = 1,
-    IMPLEMENTATION_ASYNC = 0x2000
-};
+#include "metadata/flags.h"
 
 static const char *const name_endings[] = {
     [ASYNC_TASK_THUNK] = ".<task thunk>",
@@ -26,7 +21,7 @@ static void forget_il(struct active_jit *jit)
 static bool is_runtime_async(const struct module *module, uint32_t method)
 {
     return module->has_metadata &&
-           tables_cell(&module->metadata.tables, method, IMPLEMENTATION_FLAGS_COLUMN) &
+           tables_cell(&module->metadata.tables, method, COLUMN_METHOD_DEF_IMPLEMENTATION) &
                IMPLEMENTATION_ASYNC;
 }
 

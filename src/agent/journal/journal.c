@@ -322,6 +322,12 @@ void journal_write(const struct record *record, const struct journal_needs *need
     (void)journal_write_if_body_known(record, needs);
 }
 
+void journal_define(struct definition *definition)
+{
+    (void)commit(&(struct entry){.record = &(struct record){.type = RECORD_IMAGE},
+                                 .needs = &(struct journal_needs){.definitions = {definition}}});
+}
+
 void journal_flush(void)
 {
     (void)commit(NULL);

@@ -23,6 +23,8 @@ const char *journal_folder(void);
 
 // The record is in the file when this returns, so it survives SIGKILL. `needs` may be NULL.
 void journal_write(const struct record *record, const struct journal_needs *needs);
+// Writes a definition that no record needs yet.
+void journal_define(struct definition *definition);
 // Writes a compilation only if the segment has its body already. False if it needs journal_write.
 bool journal_write_if_body_known(const struct record *record, const struct journal_needs *needs);
 // Writes the records that wait in deferred.h. Every other write does so too.

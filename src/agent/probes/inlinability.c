@@ -3,26 +3,13 @@
 #include "agent/core/profiler.h"
 #include "cil/decode.h"
 #include "metadata/callee.h"
+#include "metadata/flags.h"
 #include "metadata/lookup.h"
 #include "metadata/method_result.h"
 
 enum {
-    TYPE_SEALED = 0x0100,
-    METHOD_FINAL = 0x0020,
-    METHOD_VIRTUAL = 0x0040,
-    IMPLEMENTATION_NOT_IL = 0x0003,
-    IMPLEMENTATION_NO_INLINING = 0x0008,
-    IMPLEMENTATION_SYNCHRONIZED = 0x0020,
-    IMPLEMENTATION_AGGRESSIVE_INLINING = 0x0100,
     LARGEST_INLINEE = 1024, // bytes of IL; the JIT's limit where a profile calls for inlining
 };
-
-bool method_stored_body(const struct image *image, uint32_t method, struct method_body *body)
-{
-    uint32_t rva = tables_cell(&image->tables, method, COLUMN_METHOD_DEF_RVA);
-    uint32_t flags = tables_cell(&image->tables, method, COLUMN_METHOD_DEF_IMPLEMENTATION);
-    return rva && !(flags & IMPLEMENTATION_NOT_IL) && method_body_read(image_at(image, rva), body);
-}
 
 bool method_is_virtual(const struct image *image, uint32_t method)
 {

@@ -15,5 +15,3 @@ bool method_is_virtual(const struct image *image, uint32_t method);
 bool method_is_overridable(const struct image *image, uint32_t method);
 // Whether the assembly is a debug build.
 bool image_forbids_optimising(const struct image *image);
-// The IL as the image has it, for which the runtime need not be asked. False if it has none.
-bool method_stored_body(const struct image *image, uint32_t method, struct method_body *body);

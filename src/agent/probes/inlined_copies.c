@@ -10,6 +10,7 @@
 #include "agent/runtime/inventory.h"
 #include "agent/runtime/method_shape.h"
 #include "base/hash.h"
+#include "metadata/flags.h"
 #include "metadata/lookup.h"
 #include "metadata/method_result.h"
 
@@ -18,10 +19,6 @@ enum {
     MOST_WITH_SUBSTITUTES = 1000,
     // A search of all the callers of thousands of probes must not hold up their start.
     MOST_USES_VISITED = 2000000,
-    METHOD_ACCESS = 0x0007,
-    METHOD_PUBLIC = 0x0006,
-    METHOD_STATIC = 0x0010,
-    METHOD_SPECIAL_NAME = 0x0800,
 };
 
 // What the searches share.
@@ -187,7 +184,7 @@ static bool is_found_by_reflection(const struct image *image, uint32_t method, s
     // Generated code makes a virtual call of it, which is not inlined.
     if (method_is_overridable(image, method))
         return false;
-    return !uses || ((flags & (METHOD_ACCESS | METHOD_STATIC)) == METHOD_PUBLIC &&
+    return !uses || ((flags & (METHOD_ACCESS_MASK | METHOD_STATIC)) == METHOD_PUBLIC &&
                      (flags & METHOD_SPECIAL_NAME || is_in_controller));
 }
 

@@ -7,15 +7,11 @@
 #include "cil/decode.h"
 #include "cil/rewrite.h"
 #include "metadata/callee.h"
+#include "metadata/flags.h"
 #include "metadata/lookup.h"
 #include "metadata/method_result.h"
 #include "metadata/names.h"
 #include "metadata/signature.h"
-
-enum {
-    METHOD_ABSTRACT = 0x0400,
-    METHOD_PINVOKE = 0x2000,
-};
 
 #define STATE_FIELD "<>1__state"
 #define BUILDER_FIELD "<>t__builder"

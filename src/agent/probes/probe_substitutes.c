@@ -4,6 +4,7 @@
 #include "agent/probes/probe_plan.h"
 #include "cil/decode.h"
 #include "metadata/callee.h"
+#include "metadata/framework.h"
 #include "metadata/lookup.h"
 #include "metadata/names.h"
 
@@ -26,13 +27,6 @@ struct search {
     struct span family; // of the assemblies that are searched; empty for any
 };
 
-static bool is_framework(struct span assembly)
-{
-    return span_starts_with(assembly, "System.") ||
-           span_starts_with(assembly, "Microsoft.AspNetCore") ||
-           span_starts_with(assembly, "Microsoft.Extensions.");
-}
-
 // The assemblies of one product usually share the first part of their names.
 static struct span family_of(struct span assembly)
 {
@@ -41,7 +35,7 @@ static struct span family_of(struct span assembly)
 
 static bool is_searched(const struct search *search, struct span assembly)
 {
-    return !is_framework(assembly) &&
+    return !assembly_is_of_framework(assembly) &&
            (!search->family.size || span_equals(family_of(assembly), search->family));
 }
 
@@ -185,6 +179,6 @@ void probe_substitutes_list(struct module_list modules, const struct module *mod
 {
     struct span assembly = image_assembly_name(&module->metadata);
     struct method start = {module, method};
-    if (!is_framework(assembly) && !list_in(modules, family_of(assembly), start, names))
+    if (!assembly_is_of_framework(assembly) && !list_in(modules, family_of(assembly), start, names))
         (void)list_in(modules, (struct span){0}, start, names);
 }

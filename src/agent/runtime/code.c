@@ -205,12 +205,44 @@ static uint32_t read_mappings(uintptr_t start, struct buffer *storage)
     return count < capacity ? count : capacity;
 }
 
-uint32_t code_locate(uintptr_t ip, struct stack_frame *frame)
+// A piece runs until the next mapped statement, so it includes code that is mapped to none.
+static struct clr_code_range piece_at(const struct clr_il_mapping *mappings, uint32_t count,
+                                      uintptr_t start, uint32_t from, uint64_t code_bytes)
+{
+    uint64_t end = code_bytes;
+    for (uint32_t i = 0; i < count; i++)
+        if (mappings[i].il_offset < CLR_FIRST_SPECIAL_IL_OFFSET &&
+            mappings[i].native_start > from && mappings[i].native_start < end)
+            end = mappings[i].native_start;
+    return (struct clr_code_range){start + from, end > from ? end - from : 0};
+}
+
+// Keeps the pieces in the order of their addresses, and joins those that touch.
+static void add_piece(struct code_place *place, struct clr_code_range piece)
+{
+    struct clr_code_range *pieces = place->pieces;
+    size_t at = 0;
+    while (at < place->piece_count && pieces[at].start + pieces[at].size < piece.start)
+        at++;
+    if (at < place->piece_count && pieces[at].start <= piece.start + piece.size) {
+        uintptr_t end = pieces[at].start + pieces[at].size;
+        uintptr_t limit = at + 1 < place->piece_count ? pieces[at + 1].start : UINTPTR_MAX;
+        end = piece.start + piece.size > end ? piece.start + piece.size : end;
+        pieces[at].start = piece.start < pieces[at].start ? piece.start : pieces[at].start;
+        pieces[at].size = (end < limit ? end : limit) - pieces[at].start;
+    } else if (place->piece_count < COUNT_OF(place->pieces)) {
+        memmove(pieces + at + 1, pieces + at, (place->piece_count++ - at) * sizeof piece);
+        pieces[at] = piece;
+    }
+}
+
+void code_locate(uintptr_t ip, struct code_place *place)
 {
     uintptr_t call = ip - 1;
-    uintptr_t start = start_of_code_at(call, &frame->recompiled);
+    *place = (struct code_place){.il_offset = IL_OFFSET_UNKNOWN, .il_end = UINT32_MAX};
+    uintptr_t start = place->start = start_of_code_at(call, &place->is_later_tier);
     if (!start)
-        return UINT32_MAX;
+        return;
 
     struct buffer storage = {0};
     uint32_t count = read_mappings(start, &storage);
@@ -221,12 +253,19 @@ uint32_t code_locate(uintptr_t ip, struct stack_frame *frame)
             mappings[i].native_start <= call - start &&
             (!nearest || mappings[i].native_start >= nearest->native_start))
             nearest = &mappings[i];
+    uint64_t code_bytes = code_size_at(start);
     if (nearest)
-        frame->il_offset = nearest->il_offset;
-    uint32_t next = UINT32_MAX;
-    for (uint32_t i = 0; i < count; i++)
-        if (mappings[i].il_offset > frame->il_offset && mappings[i].il_offset < next)
-            next = mappings[i].il_offset;
+        place->il_offset = nearest->il_offset;
+    add_piece(place,
+              piece_at(mappings, count, start, nearest ? nearest->native_start : 0, code_bytes));
+    for (uint32_t i = 0; nearest && i < count; i++) {
+        uint32_t il_offset = mappings[i].il_offset;
+        if (il_offset == place->il_offset)
+            add_piece(place,
+                      piece_at(mappings, count, start, mappings[i].native_start, code_bytes));
+        else if (il_offset > place->il_offset && il_offset < place->il_end &&
+                 il_offset < CLR_FIRST_SPECIAL_IL_OFFSET)
+            place->il_end = il_offset;
+    }
     buffer_free(&storage);
-    return next;
 }

@@ -39,7 +39,16 @@ void code_claim(function_id function, rejit_id version, bool is_listing_earlier,
 // The function whose compiled code starts there and is never freed, or 0.
 function_id code_function_at(uintptr_t start);
 
-// Fills in the IL offset of the call that returns to `ip`, and whether that code is a later tier.
-// The runtime maps only where statements start, so this returns the offset at which the next one
-// does, or UINT32_MAX.
-uint32_t code_locate(uintptr_t ip, struct stack_frame *frame);
+// Where a call lies. The runtime maps code only to the IL offsets at which statements start.
+struct code_place {
+    uintptr_t start; // of the method's code; 0 if unknown
+    bool is_later_tier;
+    uint32_t il_offset; // of the statement, or IL_OFFSET_UNKNOWN
+    uint32_t il_end;    // where the next statement starts, or UINT32_MAX
+    // The statement's machine code, which the JIT may have split. One piece holds the call.
+    struct clr_code_range pieces[32];
+    size_t piece_count;
+};
+
+// Locates the call that returns to `ip`, which must not lie in a dynamic method.
+void code_locate(uintptr_t ip, struct code_place *place);

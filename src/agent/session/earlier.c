@@ -11,6 +11,7 @@
 #include "agent/runtime/inventory.h"
 #include "agent/runtime/naming.h"
 #include "agent/runtime/rundown_guard.h"
+#include "clr/internals.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,6 +24,21 @@
 #define LONGEST_RUNDOWN_NS (200 * NS_PER_MS)
 // On some runtimes the list of ordinary methods holds up first calls too, for far less time.
 #define MOST_LISTED_BYTES (UINT64_C(64) * 1024 * 1024)
+
+static bool define_image(UNUSED void *context, struct module *module)
+{
+    if (module_is_plain_file(module))
+        journal_define(module->image);
+    return true;
+}
+
+// A reader finds inlined methods in the assemblies that it knows of, so those come before any
+// stack.
+static void define_images(void)
+{
+    if (profiler_is_attached())
+        (void)inventory_modules(define_image, NULL);
+}
 
 static bool announce_module(UNUSED void *context, struct module *module)
 {
@@ -106,7 +122,8 @@ static void add_dynamic(const struct earlier_method *method)
         .compilation =
             {
                 .id = compilation_new_id(),
-                .kind = span_starts_with(method->name, IL_STUB_PREFIX) ? KIND_STUB : KIND_DYNAMIC,
+                .kind =
+                    span_starts_with(method->name, CLR_IL_STUB_PREFIX) ? KIND_STUB : KIND_DYNAMIC,
                 .origin = ORIGIN_EARLIER,
                 .flags = COMPILED_UNTIMED | COMPILED_IL_UNKNOWN,
                 .image = definition_id(image),
@@ -146,5 +163,6 @@ void earlier_give_up(void)
 }
 
 const struct feature earlier_feature = {
+    .start = define_images,
     .started = record_modules,
 };

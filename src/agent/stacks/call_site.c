@@ -11,9 +11,10 @@ static struct span member_name(const struct module *module, uint32_t token)
                                           : (struct span){0};
 }
 
-uint32_t call_site_find(const struct module *module, uint32_t method, uint32_t start, uint32_t end,
-                        function_id callee)
+bool call_site_find(const struct module *module, uint32_t method, uint32_t *offset, uint32_t end,
+                    function_id callee)
 {
+    uint32_t start = *offset;
     module_id callee_module = 0;
     uint32_t callee_token = 0;
     struct method_body body;
@@ -21,7 +22,7 @@ uint32_t call_site_find(const struct module *module, uint32_t method, uint32_t s
         clr_get_function_info(profiler_info(), callee, NULL, &callee_module, &callee_token) !=
             S_OK ||
         !module_method_body(module, method, &body))
-        return start;
+        return false;
 
     struct span wanted = member_name(module_find(callee_module), callee_token);
     struct reader il = reader_of(body.code);
@@ -36,5 +37,6 @@ uint32_t call_site_find(const struct module *module, uint32_t method, uint32_t s
             matches++;
         }
     }
-    return matches == 1 ? found : start;
+    *offset = matches == 1 ? found : start;
+    return matches == 1;
 }

@@ -9,6 +9,7 @@
 
 #include "agent/runtime/modules.h"
 
-// The offset of the one call in [start, end) to a method of the callee's name; otherwise `start`.
-uint32_t call_site_find(const struct module *module, uint32_t method, uint32_t start, uint32_t end,
-                        function_id callee);
+// Finds the one call in [*offset, end) to a method of the callee's name, and moves `offset` to it.
+// False if there is none, or several.
+bool call_site_find(const struct module *module, uint32_t method, uint32_t *offset, uint32_t end,
+                    function_id callee);

@@ -1,23 +1,26 @@
 // The agent has no disassembler. It tries every offset whose bytes could be a call, and the CLI,
-// which has one, uses the addresses that real instructions refer to. No such address is ever passed
-// to the runtime, whose look-up by address crashes on some that are not code.
+// which has one, uses the addresses that real instructions refer to. The runtime's look-up by
+// address crashes on some that are not code, so it gets none that is not shown to start a method.
 #include "agent/stacks/call_targets.h"
 
 #include "agent/core/degradation.h"
 #include "agent/core/profiler.h"
 #include "agent/runtime/code.h"
 #include "agent/runtime/naming.h"
-#include "os/own_memory.h"
+#include "clr/internals.h"
 #include "record/body_parts.h"
 
 enum {
-    MOST_CANDIDATES = 1024
+    MOST_CANDIDATES = 1024,
+    MOST_UNWIND_ENTRIES = 1024,
+    CODE_ALIGNMENT = 4,
 };
 
 struct search {
     const struct dynamic_info *info;
     struct span code;
     struct memory_reader memory; // a candidate may point anywhere
+    bool asks_runtime;
     struct map seen;
     struct buffer *out;
 };
@@ -46,19 +49,49 @@ static function_id function_behind_stub(struct search *search, uint64_t address)
     return !is_dynamic || dynamic_info_refers_to(search->info, function) ? function : 0;
 }
 
+static function_id function_behind_code(struct search *search, uint64_t address)
+{
+    function_id function = code_function_at(address);
+    return function ? function : function_behind_stub(search, address);
+}
+
+static bool has_code_header(struct search *search, uint64_t start)
+{
+    uintptr_t header = 0;
+    struct {
+        function_id method;
+        uint32_t unwind_entries;
+    } fields;
+    uint8_t first_byte = 0;
+    return !profiler_runtime()->is_unknown &&
+           peek(search, start - sizeof header, &header, sizeof header) && header &&
+           peek(search, header + CLR_CODE_HEADER_METHOD_OFFSET, &fields, sizeof fields) &&
+           fields.method % sizeof fields.method == 0 &&
+           fields.unwind_entries - 1 < MOST_UNWIND_ENTRIES &&
+           peek(search, fields.method, &first_byte, sizeof first_byte);
+}
+
+// A virtual method's cell points straight at its code, which may be precompiled or older than the
+// recording.
+static function_id function_starting_at(struct search *search, uint64_t start)
+{
+    function_id function = 0;
+    clr_bool is_dynamic = 1;
+    bool is_code =
+        start % CODE_ALIGNMENT == 0 && (modules_contain(start) || has_code_header(search, start));
+    if (is_code && clr_get_function_from_ip3(profiler_info(), start, &function, NULL) == S_OK)
+        (void)clr_is_function_dynamic(profiler_info(), function, &is_dynamic);
+    return is_dynamic ? 0 : function;
+}
+
 static function_id function_behind_cell(struct search *search, uint64_t address)
 {
     function_id function = function_behind_stub(search, arch_entry_stub_of_cell(address));
     uint64_t target = 0;
     if (function || address % sizeof target || !peek(search, address, &target, sizeof target))
         return function;
-    return code_function_at(target);
-}
-
-static function_id function_behind_code(struct search *search, uint64_t address)
-{
-    function_id function = code_function_at(address);
-    return function ? function : function_behind_stub(search, address);
+    function = function_behind_code(search, target);
+    return function || !search->asks_runtime ? function : function_starting_at(search, target);
 }
 
 static function_id function_behind(struct search *search, struct arch_target target)
@@ -104,11 +137,11 @@ static struct arch_target read_call_before(struct search *search, uintptr_t retu
                : (struct arch_target){0};
 }
 
-function_id call_target_before(uintptr_t return_address)
+function_id call_target_function(struct memory_reader *memory, struct arch_target target)
 {
-    struct search search = {0};
-    function_id function = function_behind(&search, read_call_before(&search, return_address));
-    memory_reader_close(&search.memory);
+    struct search search = {.memory = *memory, .asks_runtime = true};
+    function_id function = function_behind(&search, target);
+    *memory = search.memory;
     return function;
 }
 

@@ -32,6 +32,18 @@ struct entry {
 static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map entries; // by the chain's hash
 static size_t bytes_held;
+static atomic_uint_fast64_t freed_methods;
+
+void stack_cache_note_freed_code(void)
+{
+    freed_methods++;
+}
+
+// Changes whenever a return address may come to mean another method.
+static uint64_t code_generation(void)
+{
+    return modules_generation() + freed_methods;
+}
 
 // The depth is part of the hash, so every offset kept under it lies within the stack.
 static uint64_t hash_chain(const struct thread *thread, const struct native_frame *frame)
@@ -66,7 +78,7 @@ static bool matches(const struct entry *entry, const struct thread *thread,
     for (size_t i = 0; i < entry->hidden_count; i++)
         if (!holds(thread, here, entry->hidden[i]))
             return false;
-    return !entry->can_unload || entry->generation == modules_generation();
+    return !entry->can_unload || entry->generation == code_generation();
 }
 
 struct definition *stack_cache_find(const struct thread *thread, const struct native_frame *here)
@@ -129,7 +141,7 @@ void stack_cache_add(const struct thread *thread, const struct native_frame *her
     *entry = (struct entry){
         .stack = stack,
         .can_unload = can_unload,
-        .generation = modules_generation(),
+        .generation = code_generation(),
         .hidden_count = (built.size - sizeof *entry) / sizeof(struct hidden_return),
     };
     uint64_t hash = hash_chain(thread, here);

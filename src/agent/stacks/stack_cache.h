@@ -13,7 +13,7 @@
 struct walked_frame {
     function_id function;
     uintptr_t ip;
-    uintptr_t sp; // 0 if unknown
+    uintptr_t sp, fp; // 0 if unknown
 };
 
 // NULL if this stack was not added, or has been forgotten.
@@ -23,3 +23,5 @@ struct definition *stack_cache_find(const struct thread *thread, const struct na
 void stack_cache_add(const struct thread *thread, const struct native_frame *here,
                      const struct walked_frame *frames, size_t count, struct definition *stack,
                      bool can_unload);
+// A dynamic method that was on some stack has been freed. Any thread may call it.
+void stack_cache_note_freed_code(void);

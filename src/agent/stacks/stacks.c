@@ -2,48 +2,39 @@
 
 #include "agent/core/degradation.h"
 #include "agent/core/feature.h"
-#include "agent/core/lock.h"
 #include "agent/core/profiler.h"
 #include "agent/core/worker.h"
 #include "agent/journal/journal.h"
-#include "agent/runtime/code.h"
-#include "agent/runtime/naming.h"
 #include "agent/runtime/unload_guard.h"
-#include "agent/stacks/call_site.h"
-#include "agent/stacks/call_targets.h"
-#include "agent/stacks/stack_cache.h"
-#include "base/map.h"
-#include "record/frames.h"
+#include "agent/stacks/dynamic_frames.h"
 
+#include <poll.h>
 #include <stdlib.h>
 
+// The worker pins a waiting thread for microseconds, so only a stopped process takes this long.
 enum {
-    MOST_KNOWN_FRAMES = 32768
+    LONGEST_PIN_MS = 10000
+};
+
+enum walk_state {
+    WALK_AWAITED,
+    WALK_PINNED, // the worker is reading the thread's stack, so the thread must go on waiting
+    // The worker and the waiting thread each set this when they are done with the walk. Whichever
+    // finds it already set owns the walk, and frees it.
+    WALK_LEFT,
 };
 
 struct walk {
     struct definition *result;
-    bool can_unload;        // some frame's code may be freed
-    bool has_dynamic_frame; // then the stack cannot be recognised again
-    // The worker and the waiting thread each set this when they are done with the walk. Whichever
-    // finds it already set owns the walk, and frees it.
-    atomic_bool is_left;
+    bool can_be_freed; // some frame's code
+    bool is_on_worker;
+    _Atomic(enum walk_state) state;
     size_t count;
     bool truncated;
     struct walked_frame frames[STACK_MOST_FRAMES];
     struct definition *functions[STACK_MOST_FRAMES];
+    struct dynamic_frame found;
 };
-
-struct named_frame {
-    struct definition *function;
-    struct stack_frame frame;
-    bool is_collectible;
-    bool is_dynamic;
-};
-
-// The frames that have been named, but only those of code that is never freed.
-static pthread_mutex_t frames_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct map frames_by_ip;
 
 static hresult collect_frame(function_id function, uintptr_t ip, uintptr_t frame_info,
                              uint32_t context_size, const uint8_t *context, void *client)
@@ -56,67 +47,10 @@ static hresult collect_frame(function_id function, uintptr_t ip, uintptr_t frame
         walk->truncated = true;
         return S_FALSE;
     }
+    struct span registers = {context, context_size};
     walk->frames[walk->count++] = (struct walked_frame){
-        function, ip, arch_context_stack_pointer((struct span){context, context_size})};
+        function, ip, arch_context_stack_pointer(registers), arch_context_frame_pointer(registers)};
     return S_OK;
-}
-
-// `callee` is the function of the next frame inward, or 0.
-static struct named_frame ask_runtime(const struct walked_frame *frame, function_id callee)
-{
-    uint8_t storage[256];
-    struct buffer name = buffer_in(storage, sizeof storage);
-    struct function_facts facts = name_function(frame->function, &name, NULL);
-    struct definition *image = facts.module ? facts.module->image : NULL;
-    struct record record = {
-        .type = RECORD_FUNCTION,
-        .function = {.image = definition_id(image),
-                     .token = facts.token,
-                     .name = buffer_span(&name)},
-    };
-    struct named_frame named = {
-        .function = name.failed ? NULL : definition_intern(&record, &image, 1),
-        .frame.il_offset = IL_OFFSET_UNKNOWN,
-        .is_collectible = facts.collectible != NULL,
-        .is_dynamic = facts.is_dynamic,
-    };
-    named.frame.function = definition_id(named.function);
-    if (facts.token && facts.module) {
-        uint32_t end = code_locate(frame->ip, &named.frame);
-        // The callee's own frame is gone if it left by a tail call.
-        function_id called =
-            facts.module->flags & IMAGE_READY_TO_RUN ? 0 : call_target_before(frame->ip);
-        named.frame.il_offset = call_site_find(facts.module, facts.token, named.frame.il_offset,
-                                               end, called ? called : callee);
-    }
-    buffer_free(&name);
-    return named;
-}
-
-static struct named_frame name_frame(const struct walked_frame *frame, function_id callee)
-{
-    struct named_frame named = {0};
-    lock(&frames_lock);
-    const struct named_frame *known = map_get(&frames_by_ip, frame->ip);
-    if (known)
-        named = *known;
-    unlock(&frames_lock);
-    if (known)
-        return named;
-
-    named = ask_runtime(frame, callee);
-    bool lasts = named.function && frame->ip && !named.is_collectible && !named.is_dynamic;
-    struct named_frame *kept = lasts ? malloc(sizeof *kept) : NULL;
-    if (!kept)
-        return named;
-    *kept = named;
-    lock(&frames_lock);
-    if (frames_by_ip.count >= MOST_KNOWN_FRAMES)
-        map_free_with_values(&frames_by_ip);
-    if (map_get(&frames_by_ip, frame->ip) || !map_put(&frames_by_ip, frame->ip, kept))
-        free(kept);
-    unlock(&frames_lock);
-    return named;
 }
 
 static void report_lost_stacks(void)
@@ -127,32 +61,70 @@ static void report_lost_stacks(void)
                        "The agent has no more memory for new stacks, so some methods have none.");
 }
 
+static bool change_state(struct walk *walk, enum walk_state from, enum walk_state to)
+{
+    return atomic_compare_exchange_strong(&walk->state, &from, to);
+}
+
 // The frames' code stays loaded while their thread waits. If that thread gives up, only the guard
-// keeps the frame that is being named from unloading.
-static struct named_frame
-name_frame_for_waiter(const struct walk *walk, const struct walked_frame *frame, function_id callee)
+// keeps the frame that is being named from unloading. `is_dynamic` names `walk->found`.
+static struct named_frame name_frame_of(const struct walk *walk, size_t index, bool is_dynamic,
+                                        function_id callee)
 {
     struct named_frame named = {0};
-    unload_guard_enter(GUARD_WORKER);
-    if (!walk->is_left)
-        named = name_frame(frame, callee);
-    unload_guard_leave(GUARD_WORKER);
+    if (walk->is_on_worker)
+        unload_guard_enter(GUARD_WORKER);
+    if (walk->state != WALK_LEFT)
+        named = is_dynamic ? dynamic_frame_name(&walk->found)
+                           : name_frame(&walk->frames[index], callee);
+    if (walk->is_on_worker)
+        unload_guard_leave(GUARD_WORKER);
     return named;
 }
 
-static void name_walk(struct walk *walk, bool is_on_worker)
+// Looks for a dynamic method that called the frame, directly or through the runtime's stubs.
+static bool find_dynamic_caller(struct walk *walk, size_t index, struct arch_frame_shape shape)
+{
+    struct walked_frame inner = walk->frames[index];
+    const struct walked_frame *outer = &walk->frames[index + 1];
+    if (index + 1 == walk->count || !dynamic_frame_may_lie_between(&inner, shape, outer) ||
+        !change_state(walk, WALK_AWAITED, WALK_PINNED))
+        return false;
+    bool is_found = false;
+    while ((is_found = dynamic_frame_find(&inner, shape, outer, &walk->found)) &&
+           dynamic_frame_is_stub(&walk->found)) {
+        inner = walk->found.walked;
+        shape = walk->found.shape;
+    }
+    return change_state(walk, WALK_PINNED, WALK_AWAITED) && is_found;
+}
+
+// In a full walk the outermost frame makes way.
+static void insert_frame(struct walk *walk, size_t index, struct walked_frame frame)
+{
+    if (walk->count == STACK_MOST_FRAMES) {
+        walk->count--;
+        walk->truncated = true;
+    }
+    memmove(walk->frames + index + 1, walk->frames + index, (walk->count++ - index) * sizeof frame);
+    walk->frames[index] = frame;
+}
+
+static void name_walk(struct walk *walk)
 {
     struct buffer frames = {0};
+    bool is_dynamic = false;
+    function_id callee = 0;
     for (size_t i = 0; i < walk->count && !frames.failed; i++) {
-        function_id callee = i ? walk->frames[i - 1].function : 0;
-        struct named_frame named = is_on_worker
-                                       ? name_frame_for_waiter(walk, &walk->frames[i], callee)
-                                       : name_frame(&walk->frames[i], callee);
+        struct named_frame named = name_frame_of(walk, i, is_dynamic, callee);
         walk->functions[i] = named.function;
-        walk->can_unload |= named.is_collectible;
-        walk->has_dynamic_frame |= named.is_dynamic;
+        walk->can_be_freed |= named.can_be_freed;
         stack_frame_append(&frames, named.frame);
         frames.failed |= !named.function;
+        callee = is_dynamic ? 0 : walk->frames[i].function;
+        is_dynamic = find_dynamic_caller(walk, i, named.shape);
+        if (is_dynamic)
+            insert_frame(walk, i + 1, walk->found.walked);
     }
     struct record record = {
         .type = RECORD_STACK,
@@ -165,17 +137,31 @@ static void name_walk(struct walk *walk, bool is_on_worker)
 static void name_walk_on_worker(void *argument)
 {
     struct walk *walk = argument;
-    name_walk(walk, true);
-    if (atomic_exchange(&walk->is_left, true))
+    name_walk(walk);
+    if (atomic_exchange(&walk->state, WALK_LEFT) == WALK_LEFT)
         free(walk);
+}
+
+// Returns whether the worker had left the walk first.
+static bool leave_walk(struct walk *walk)
+{
+    for (int waited = 0; waited < LONGEST_PIN_MS; waited++) {
+        if (change_state(walk, WALK_AWAITED, WALK_LEFT))
+            return false;
+        if (walk->state == WALK_LEFT)
+            return true;
+        (void)poll(NULL, 0, 1);
+    }
+    return atomic_exchange(&walk->state, WALK_LEFT) == WALK_LEFT;
 }
 
 // The worker may be held up by another job, or behind another tool's rundown. False if it did not
 // name the walk in time, and then the walk is no longer the caller's.
 static bool have_worker_name(struct walk *walk)
 {
+    walk->is_on_worker = true;
     enum job_outcome outcome = worker_call_unless_late(name_walk_on_worker, walk, LONGEST_HOLD_MS);
-    if (outcome != JOB_REFUSED && atomic_exchange(&walk->is_left, true))
+    if (outcome != JOB_REFUSED && leave_walk(walk))
         return true;
     if (outcome == JOB_REFUSED)
         free(walk);
@@ -200,14 +186,14 @@ struct definition *stack_capture(const struct thread *thread, const struct nativ
                                            SNAPSHOT_REGISTER_CONTEXT, walk, NULL, 0);
     walk->truncated |= status < 0;
     if (walk->count && place != FROM_HOOK)
-        name_walk(walk, false);
+        name_walk(walk);
     else if (walk->count && !have_worker_name(walk))
         return NULL;
     stack = walk->result;
     if (walk->count && !stack)
         report_lost_stacks();
-    if (stack && !walk->has_dynamic_frame)
-        stack_cache_add(thread, here, walk->frames, walk->count, stack, walk->can_unload);
+    if (stack)
+        stack_cache_add(thread, here, walk->frames, walk->count, stack, walk->can_be_freed);
     free(walk);
     return stack;
 }

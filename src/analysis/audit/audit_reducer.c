@@ -3,13 +3,11 @@
 #include "analysis/audit/audit_calls.h"
 #include "analysis/audit/audit_sites.h"
 #include "base/hash.h"
+#include "record/ledger.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-// The runtime makes this empty assembly to host dynamic methods that have no owner. Its creator is
-// whoever needed it first, so it is not audited.
-#define ANONYMOUS_HOST "Anonymously Hosted DynamicMethods Assembly"
 #define SHORTENED(name) (int)((name).size < 120 ? (name).size : 120), (const char *)(name).data
 
 struct span audit_image_hash(const struct record_image *image, char text[SHA256_TEXT_SIZE])
@@ -108,7 +106,7 @@ static void take_module(struct audit_reader *reader, const struct event *event)
         return;
     }
     bool is_emitted = image->flags & IMAGE_EMITTED;
-    if (image->flags & IMAGE_ON_DISK || (is_emitted && span_is(image->name, ANONYMOUS_HOST)))
+    if (image->flags & IMAGE_ON_DISK || image_is_anonymous_host(image))
         return;
     struct audit_group *group =
         note_made(reader, event, event->record->module_load.creator, false, image->name);

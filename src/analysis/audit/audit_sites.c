@@ -22,22 +22,16 @@ static bool is_machinery(enum generator generator)
 // Fills in `roles` from the innermost frame up to and including the owner, and returns how many
 // there are. The owner is the first frame that is neither the runtime's machinery nor generated
 // code.
-static size_t read_roles(const struct event *event, uint64_t id, const struct source_stack *stack,
-                         struct frame_role *roles)
+static size_t read_roles(const struct source_stack *stack, struct frame_role *roles)
 {
-    struct reader frames = reader_of(cursor_stack(event->cursor, id)->frames);
     size_t count = 0;
-    for (struct stack_frame frame;
-         count < stack->count && count < STACK_MOST_FRAMES && stack_frame_next(&frames, &frame);) {
+    while (count < stack->count && count < STACK_MOST_FRAMES) {
         const struct source_frame *source = &stack->frames[count];
-        const struct record_function *function = cursor_function(event->cursor, frame.function);
-        const struct record_image *image =
-            function ? cursor_image(event->cursor, function->image) : NULL;
         struct frame_role *role = &roles[count++];
-        *role = (struct frame_role){.module = source->module, .is_mine = source->is_mine};
-        role->is_generated = !image || !function->token || image->flags & IMAGE_EMITTED;
-        if (!role->is_generated)
-            role->generator = generator_of_method(source->module, function->name);
+        *role = (struct frame_role){.generator = source->generator,
+                                    .module = source->module,
+                                    .is_generated = source->is_generated,
+                                    .is_mine = source->is_mine};
         if (role->is_mine || !is_machinery(role->generator))
             break;
     }
@@ -51,7 +45,7 @@ static void make_stable(struct audit_fact *fact, const struct event *event, uint
 {
     const struct source_stack *stack = sites_stack(event->sites, id);
     struct frame_role roles[STACK_MOST_FRAMES];
-    size_t count = stack ? read_roles(event, id, stack, roles) : 0;
+    size_t count = stack ? read_roles(stack, roles) : 0;
     if (!count)
         return;
     const struct frame_role *owner = &roles[count - 1];

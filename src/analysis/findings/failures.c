@@ -29,8 +29,8 @@ bool failures_explain(struct findings *findings, const struct recording *recordi
 {
     struct search search = {.arena = &findings->arena};
     bool done = true;
-    for (size_t i = 0; done && i < findings_row_count(findings); i++) {
-        struct site_row *row = findings_row(findings, i);
+    size_t position = 0;
+    for (struct site_row *row = NULL; done && (row = findings_next(findings, &position));) {
         uint64_t id = recording_id(&row->process, row->stats.first_failed);
         if (row->stats.first_failed && id && !map_put(&search.wanted, id, row))
             done = error_out_of_memory(error);

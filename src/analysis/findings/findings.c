@@ -1,5 +1,6 @@
 #include "analysis/findings/findings.h"
 
+#include "analysis/findings/callers.h"
 #include "record/checkpoint.h"
 
 #include <stdlib.h>
@@ -10,13 +11,6 @@ enum {
 
 struct place {
     struct site_row *row;
-};
-
-// The scratch maps for summing one process's creators into the rows of their sites.
-struct merging {
-    struct map by_site;
-    struct map by_creator; // the key is the creator plus one, since 0 is no key
-    struct map heaviest;   // by site: how much its most productive creator made
 };
 
 static bool mark_selected(struct findings *findings, uint64_t id)
@@ -38,13 +32,14 @@ static bool take_selected(struct findings *findings, uint64_t id)
     return true;
 }
 
-// A checkpoint stands in for dropped records. It holds the ledger but neither pages nor copies, so
-// those start again from nothing.
+// A checkpoint stands in for dropped records. It holds the ledger alone, so all else starts again
+// from nothing.
 static bool adopt(struct findings *findings, const struct record_checkpoint *checkpoint)
 {
     findings->dropped_up_to = checkpoint->highest_id;
     pages_free(&findings->pages);
     copies_free(&findings->copies);
+    live_ids_free(&findings->live_ids);
     return checkpoint_load_ledger(&findings->ledger, checkpoint->ledger);
 }
 
@@ -82,14 +77,15 @@ static enum reduction take(void *state, const struct event *event)
         return REDUCE_OUT_OF_MEMORY;
     bool taken = ledger_apply(&findings->ledger, record, event->image) &&
                  (is_of_dropped_row(findings, record) ||
-                  pages_apply(&findings->pages, record, &findings->ledger.clock));
+                  (pages_apply(&findings->pages, record, &findings->ledger.clock) &&
+                   live_ids_apply(&findings->live_ids, record)));
     if (taken && !is_of_dynamic_method(record))
         taken = copies_apply(&findings->copies, record, event->image) &&
                 (lacks_start || startup_apply(&findings->startup, event));
     return taken ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }
 
-static struct site_row *add_row(struct findings *findings, const struct recorded_process *process)
+static struct site_row *new_row(struct findings *findings, const struct recorded_process *process)
 {
     struct site_row *row = arena_allocate(&findings->arena, sizeof *row);
     if (!row)
@@ -97,8 +93,13 @@ static struct site_row *add_row(struct findings *findings, const struct recorded
     row->process = *process;
     row->process.folder = NULL;
     row->dropped_up_to = findings->dropped_up_to;
-    buffer_append(&findings->rows, &(struct place){row}, sizeof(struct place));
-    return findings->rows.failed ? NULL : row;
+    return row;
+}
+
+static bool add_to(struct buffer *list, struct site_row *row)
+{
+    buffer_append(list, &(struct place){row}, sizeof(struct place));
+    return !list->failed;
 }
 
 // Copies the text into the arena, so that it outlasts the process being read.
@@ -108,68 +109,124 @@ static bool keep(struct findings *findings, struct span *text)
     return text->data != NULL;
 }
 
-static bool add_creator(struct findings *findings, struct merging *merging,
-                        const struct event *event, const struct ledger_entry *entry)
-{
-    const struct origin *origin = sites_origin(event->sites, entry->creator);
-    uint64_t key = site_key_of(origin);
-    struct site_row *row = map_get(&merging->by_site, key);
-    if (!row &&
-        !((row = add_row(findings, event->process)) && map_put(&merging->by_site, key, row)))
-        return false;
-    struct map_slot *heaviest = map_insert(&merging->heaviest, key);
-    if (!heaviest)
-        return false;
-    const struct creator_stats *stats = entry->stats;
-    uint64_t weight = stats->compilations + stats->modules.made;
-    if (origin && weight >= heaviest->number) {
-        heaviest->number = weight;
-        row->has_site = true;
-        row->origin = *origin;
-    }
-    if (stats->example > row->newest_example)
-        row->newest_example = stats->example;
-    creator_stats_merge(&row->stats, stats);
-    return map_put(&merging->by_creator, entry->creator + 1, row);
-}
-
-static void add_pinned_pages(const struct findings *findings, const struct merging *merging)
-{
-    struct pinned_page page = {0};
-    while (pages_next_pinned(&findings->pages, &findings->ledger.clock, &page)) {
-        struct site_row *row = map_get(&merging->by_creator, page.creator + 1);
-        if (!row)
-            continue;
-        row->pinning.pages += page.pinning.pages;
-        row->pinning.survivors += page.pinning.survivors;
-        row->pinning.live_bytes += page.pinning.live_bytes;
-        row->pinning.freed += page.pinning.freed;
-    }
-}
-
-static void conclude(struct findings *findings, struct site_row *row)
+static bool conclude(struct findings *findings, struct site_row *row)
 {
     site_row_judge(row);
     findings->kinds |= row->kinds;
+    return !row->kinds || add_to(&findings->judged, row);
 }
 
-static bool judge_site(struct findings *findings, struct site_row *row)
+static bool keep_texts(struct findings *findings, struct site_row *row)
 {
-    const struct creator_stats *stats = &row->stats;
-    row->verdict = verdict_of(stats, &findings->ledger.clock);
-    row->collections = findings->ledger.clock.ended_epoch;
-    row->page_bytes = pages_page_bytes(&findings->pages);
-    conclude(findings, row);
-
-    struct source_frame *site = &row->origin.site;
-    bool kept = keep(findings, &site->method) && keep(findings, &site->module) &&
-                keep(findings, &site->file) && keep(findings, &row->origin.generator_name);
+    bool kept = source_frame_keep(&row->origin.site, &findings->arena) &&
+                source_frame_keep(&row->caller, &findings->arena) &&
+                keep(findings, &row->origin.generator_name);
     if (row->verdict.subject != SUBJECT_STRAGGLER)
         return kept;
-    row->straggler = copies_marks(&findings->copies, stats->oldest_live_module);
     for (size_t i = 0; i < COUNT_OF(row->straggler.methods); i++)
         kept = kept && keep(findings, &row->straggler.methods[i]);
     return kept && keep(findings, &row->straggler.context);
+}
+
+// What the judging of one process's sites needs.
+struct judging {
+    struct findings *findings;
+    const struct recorded_process *process;
+    struct map pinnings; // struct pinning, by the creator plus one
+    struct buffer members, shares;
+};
+
+static void add_pinning(struct pinning *sum, const struct pinning *part)
+{
+    sum->pages += part->pages;
+    sum->survivors += part->survivors;
+    sum->live_bytes += part->live_bytes;
+    sum->freed += part->freed;
+}
+
+static bool list_pinnings(struct judging *judging)
+{
+    const struct findings *findings = judging->findings;
+    struct pinned_page page = {0};
+    while (pages_next_pinned(&findings->pages, &findings->ledger.clock, &page)) {
+        struct map_slot *slot = map_insert(&judging->pinnings, page.creator + 1);
+        if (slot && !slot->pointer && !(slot->pointer = calloc(1, sizeof page.pinning)))
+            return false;
+        if (slot)
+            add_pinning(slot->pointer, &page.pinning);
+    }
+    return true;
+}
+
+static bool list_members(struct judging *judging, struct sites *sites)
+{
+    const struct findings *findings = judging->findings;
+    struct map oldest = {0};
+    bool is_listed = live_ids_find_oldest(&findings->live_ids, &oldest);
+    for (struct ledger_entry entry = {0}; is_listed && ledger_next(&findings->ledger, &entry);) {
+        const struct origin *origin = sites_origin(sites, entry.creator);
+        const struct map_slot *live = map_find(&oldest, entry.creator + 1);
+        struct site_member member = {entry.creator, origin, entry.stats, live ? live->number : 0,
+                                     site_key_of(origin)};
+        buffer_append(&judging->members, &member, sizeof member);
+    }
+    map_free(&oldest);
+    return is_listed && !judging->members.failed;
+}
+
+// NULL when memory runs out.
+static struct site_row *sum_row(const struct judging *judging, struct caller_share share)
+{
+    struct findings *findings = judging->findings;
+    struct site_row *row = new_row(findings, judging->process);
+    if (!row)
+        return NULL;
+    site_sum(row, share.members, &findings->ledger.clock);
+    row->collections = findings->ledger.clock.ended_epoch;
+    row->page_bytes = pages_page_bytes(&findings->pages);
+    row->knows_bodies =
+        findings->survey->last_process->features & FEATURE_HOOKS || row->stats.by_first_use == 0;
+    row->has_caller = share.caller != NULL;
+    if (share.caller)
+        row->caller = *share.caller;
+    for (size_t i = 0; i < share.members.count; i++) {
+        const struct pinning *own = map_get(&judging->pinnings, share.members.items[i].creator + 1);
+        if (own)
+            add_pinning(&row->pinning, own);
+    }
+    struct copy_marks marks = copies_marks(&findings->copies, row->stats.oldest_live_module);
+    if (row->verdict.subject == SUBJECT_STRAGGLER)
+        row->straggler = marks;
+    else if (row->verdict.subject == SUBJECT_COLLECTIBLE && row->verdict.kind == FINDING_LEAK &&
+             marks.example)
+        row->stats.example = marks.example;
+    return keep_texts(findings, row) ? row : NULL;
+}
+
+static bool judge_site(struct judging *judging, struct site_members members)
+{
+    struct findings *findings = judging->findings;
+    struct site_row *site = sum_row(judging, (struct caller_share){members, NULL});
+    buffer_clear(&judging->shares);
+    callers_divide(members, &findings->ledger.clock, &judging->shares);
+    if (!site || judging->shares.failed || !add_to(&findings->rows, site))
+        return false;
+    if (!judging->shares.size)
+        return conclude(findings, site);
+
+    const struct caller_share *shares = (const struct caller_share *)judging->shares.data;
+    site->kind = FINDING_NONE;
+    for (size_t i = 0; i < judging->shares.size / sizeof *shares; i++) {
+        struct site_row *share = sum_row(judging, shares[i]);
+        if (!share || !conclude(findings, share))
+            return false;
+        site->kinds |= share->kinds;
+        if (share->kind < site->kind) {
+            site->kind = share->kind;
+            site->gravest_share = share;
+        }
+    }
+    return true;
 }
 
 static bool judge_sites(struct findings *findings, const struct event *event)
@@ -179,17 +236,16 @@ static bool judge_sites(struct findings *findings, const struct event *event)
     uint64_t start_ns = event->process->offset_ns;
     ledger_settle(&findings->ledger, now_ns > start_ns ? now_ns - start_ns : 0);
 
-    size_t first = findings_row_count(findings);
-    struct merging merging = {0};
-    bool done = true;
-    for (struct ledger_entry entry = {0}; done && ledger_next(&findings->ledger, &entry);)
-        done = add_creator(findings, &merging, event, &entry);
-    add_pinned_pages(findings, &merging);
-    for (size_t i = first; done && i < findings_row_count(findings); i++)
-        done = judge_site(findings, findings_row(findings, i));
-    map_free(&merging.by_site);
-    map_free(&merging.by_creator);
-    map_free(&merging.heaviest);
+    struct judging judging = {findings, event->process, {0}, {0}, {0}};
+    bool done = list_pinnings(&judging) && list_members(&judging, event->sites);
+    struct site_members rest = {(struct site_member *)judging.members.data,
+                                judging.members.size / sizeof(struct site_member)};
+    site_members_sort(rest);
+    while (done && rest.count)
+        done = judge_site(&judging, site_members_take_run(&rest));
+    map_free_with_values(&judging.pinnings);
+    buffer_free(&judging.members);
+    buffer_free(&judging.shares);
     return done;
 }
 
@@ -201,16 +257,15 @@ static bool judge_start(struct findings *findings, const struct recorded_process
     for (size_t i = 0; i < slow.assembly_count; i++)
         if (!keep(findings, &slow.assemblies[i].name))
             return false;
-    struct site_row *row = add_row(findings, process);
-    if (!row)
+    struct site_row *row = new_row(findings, process);
+    if (!row || !add_to(&findings->rows, row))
         return false;
     row->slow_start = slow;
     row->verdict.kind = FINDING_NONE;
     row->stats.compilations = slow.cost.compilations;
     row->stats.jit_ns = slow.cost.blocking_ns;
     row->stats.code_bytes = slow.cost.code_bytes;
-    conclude(findings, row);
-    return true;
+    return conclude(findings, row);
 }
 
 static void forget_process(struct findings *findings)
@@ -218,6 +273,7 @@ static void forget_process(struct findings *findings)
     ledger_free(&findings->ledger);
     pages_free(&findings->pages);
     copies_free(&findings->copies);
+    live_ids_free(&findings->live_ids);
     startup_free(&findings->startup);
     map_free(&findings->selected);
     findings->dropped_up_to = 0;
@@ -243,12 +299,14 @@ void findings_free(struct findings *findings)
 {
     forget_process(findings);
     buffer_free(&findings->rows);
+    buffer_free(&findings->judged);
     arena_free(&findings->arena);
 }
 
 bool findings_review(struct findings *findings, const struct event *event)
 {
     buffer_clear(&findings->rows);
+    buffer_clear(&findings->judged);
     arena_free(&findings->arena);
     findings->kinds = 0;
     return judge_sites(findings, event);
@@ -268,10 +326,9 @@ struct site_row *findings_row(const struct findings *findings, size_t index)
 static int compare_cost(const struct site_row *a, const struct site_row *b)
 {
     const uint64_t keys[][2] = {
-        {b->stats.jit_ns, a->stats.jit_ns},
-        {b->stats.modules.made, a->stats.modules.made},
-        {a->process.ordinal, b->process.ordinal},
-        {a->origin.site_key, b->origin.site_key},
+        {b->stats.jit_ns, a->stats.jit_ns},       {b->stats.modules.made, a->stats.modules.made},
+        {a->process.ordinal, b->process.ordinal}, {a->origin.site_key, b->origin.site_key},
+        {a->newest_example, b->newest_example},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i][0] != keys[i][1])
@@ -284,18 +341,24 @@ static int costliest_first(const void *left, const void *right)
     return compare_cost(((const struct place *)left)->row, ((const struct place *)right)->row);
 }
 
-void findings_sort(struct findings *findings)
+static void sort(struct buffer *list)
 {
-    if (findings->rows.size)
-        qsort(findings->rows.data, findings_row_count(findings), sizeof(struct place),
-              costliest_first);
+    if (list->size)
+        qsort(list->data, list->size / sizeof(struct place), sizeof(struct place), costliest_first);
 }
 
-const struct site_row *findings_next(const struct findings *findings, size_t *position)
+void findings_sort(struct findings *findings)
 {
-    size_t count = findings_row_count(findings);
+    sort(&findings->rows);
+    sort(&findings->judged);
+}
+
+struct site_row *findings_next(const struct findings *findings, size_t *position)
+{
+    const struct place *places = (const void *)findings->judged.data;
+    size_t count = findings->judged.size / sizeof *places;
     while (*position < count * FINDING_KINDS) {
-        const struct site_row *row = findings_row(findings, *position % count);
+        struct site_row *row = places[*position % count].row;
         if (row->kind == (*position)++ / count)
             return row;
     }

@@ -3,12 +3,14 @@
 // The findings own their rows, which outlast the pass and the recording.
 #pragma once
 
+#include "analysis/findings/live_ids.h"
 #include "analysis/findings/site_row.h"
 
 // Set `selection` and zero the rest.
 struct findings {
     struct selection selection;
-    struct buffer rows; // pointers into the arena
+    struct buffer rows;   // pointers into the arena
+    struct buffer judged; // likewise: the rows and the callers' shares that have a finding
     struct arena arena;
     unsigned kinds; // the KIND_BIT of each kind that any row has
 
@@ -17,6 +19,7 @@ struct findings {
     struct ledger ledger;
     struct pages pages;
     struct copies copies;
+    struct live_ids live_ids;
     struct startup startup;
     uint64_t dropped_up_to;
     // With --since, the dynamic methods that were selected and still live, so that frees of earlier
@@ -35,6 +38,6 @@ size_t findings_row_count(const struct findings *findings);
 struct site_row *findings_row(const struct findings *findings, size_t index);
 // Puts the rows in order of falling JIT time.
 void findings_sort(struct findings *findings);
-// Iterates, from position 0, over the rows that have a finding: the gravest kind first, and within
-// a kind in the rows' order. NULL at the end.
-const struct site_row *findings_next(const struct findings *findings, size_t *position);
+// Iterates, from position 0, over the findings: the gravest kind first, and within a kind in the
+// rows' order. A site that is divided among its callers gives their shares. NULL at the end.
+struct site_row *findings_next(const struct findings *findings, size_t *position);

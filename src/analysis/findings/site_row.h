@@ -12,7 +12,12 @@
 struct site_row {
     struct recorded_process process; // without its folder
     bool has_site;
-    struct origin origin; // of the site's generators, it names the one that made most
+    struct origin origin; // of the site's generators, it names the one that `verdict` is about
+    bool has_caller;      // the row is only one caller's share of the site
+    struct source_frame caller;
+    // If the site is divided among its callers, their shares hold its findings. This is the
+    // gravest.
+    const struct site_row *gravest_share;
     struct creator_stats stats;
     uint64_t newest_example;
     uint64_t dropped_up_to; // the size cap may have dropped the compilations up to this id
@@ -20,7 +25,8 @@ struct site_row {
     enum finding_kind kind; // the gravest of `kinds`, or FINDING_NONE
     unsigned kinds;         // the KIND_BIT of each that holds
     struct verdict verdict;
-    uint64_t collections;        // the full collections of the process
+    bool knows_bodies;    // without hooks only the IL is compared, whose tokens may mean anything
+    uint64_t collections; // the full collections of the process
     struct copy_marks straggler; // only for SUBJECT_STRAGGLER
     struct pinning pinning;
     uint64_t page_bytes; // the size of the pages that `pinning` counts

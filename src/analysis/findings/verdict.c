@@ -3,7 +3,7 @@
 #include "base/clock.h"
 
 enum {
-    ENOUGH = 50,        // methods or assemblies for a finding
+    ENOUGH = VERDICT_LEAST_MADE,
     MANY = 1000,        // more than a cache is expected to hold
     FEW_SURVIVORS = 10, // enough where nothing was ever freed
     COPIES_OF_BODY = 10,

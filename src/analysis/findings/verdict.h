@@ -4,6 +4,10 @@
 #include "analysis/findings/kinds.h"
 #include "record/ledger.h"
 
+enum {
+    VERDICT_LEAST_MADE = 50 // methods or assemblies, for any finding
+};
+
 enum verdict_subject {
     SUBJECT_METHODS,
     SUBJECT_COLLECTIBLE, // assemblies that could unload

@@ -45,8 +45,7 @@ struct probe_row *probes_add_row(struct probes *probes, const struct record_prob
 
 bool probes_copy_frame(struct probes *probes, struct source_frame *frame)
 {
-    return keep_copy(probes, &frame->method) && keep_copy(probes, &frame->module) &&
-           keep_copy(probes, &frame->file);
+    return source_frame_keep(frame, &probes->arena);
 }
 
 static uint64_t key_of(const struct event *event, uint64_t set, uint64_t probe)

@@ -57,8 +57,8 @@ static struct diff_site *site_of(struct diff_side *side, const struct origin *or
         return site;
     site->has_site = true;
     site->origin = *origin;
-    bool kept = keep(side, &frame->method) && keep(side, &frame->module) &&
-                keep(side, &frame->file) && keep(side, &site->origin.generator_name);
+    site->origin.caller_count = 0;
+    bool kept = source_frame_keep(frame, &side->arena) && keep(side, &site->origin.generator_name);
     return kept ? site : NULL;
 }
 
@@ -92,6 +92,7 @@ static enum reduction take(void *state, const struct event *event)
     bool taken = record->type == RECORD_COMPILATION
                      ? add_compilation(state, event)
                      : !record->module_load.creator ||
+                           (event->image && image_is_anonymous_host(event->image)) ||
                            site_of(state, sites_origin(event->sites, record->module_load.creator));
     return taken ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }

@@ -113,15 +113,17 @@ static enum generator find_technique(const struct frame_role *frames, size_t cou
     return technique;
 }
 
-static bool is_serializer(const struct frame_role *frame)
+// Other libraries are built on these, as mocking libraries are on Castle.
+static bool is_foundation(const struct frame_role *frame)
 {
-    return frame->generator == GENERATOR_JSON || frame->generator == GENERATOR_XML;
+    return frame->generator == GENERATOR_JSON || frame->generator == GENERATOR_XML ||
+           frame->generator == GENERATOR_CASTLE;
 }
 
-// Whether a serializer's work is blamed on its caller. The framework passes the application's
+// Whether a foundation's work is blamed on its caller. The framework passes the application's
 // options on to a serializer, so the application can act on the serializer's name. Any other
 // library uses options of its own, which the application cannot change.
-static bool hides_serializer(const struct frame_role *caller)
+static bool hides_foundation(const struct frame_role *caller)
 {
     return !is_within(caller->module, "System") &&
            !is_within(caller->module, "Microsoft.AspNetCore");
@@ -136,11 +138,26 @@ static const struct frame_role *find_library(const struct frame_role *frames, si
         // further out have no say in what that library generates.
         if (found && frame->is_generated)
             break;
-        if (is_library(frame) && (!found || frame->generator != GENERATOR_LIBRARY ||
-                                  (is_serializer(found) && hides_serializer(frame))))
+        // Outside another library, Castle only passes a proxy's call on to an interceptor.
+        bool is_known =
+            frame->generator != GENERATOR_LIBRARY && frame->generator != GENERATOR_CASTLE;
+        if (is_library(frame) &&
+            (!found || is_known || (is_foundation(found) && hides_foundation(frame))))
             found = frame;
     }
     return found;
+}
+
+// A proxy calls its library, where a serializer or a template is called by its library.
+static size_t find_behind_proxy(const struct frame_role *frames, size_t site,
+                                const struct frame_role *library)
+{
+    if (!library || !site || !frames[site].is_mine || !frames[site - 1].is_emitted)
+        return 0;
+    size_t outermost = site - 1;
+    while (outermost && !span_equals(frames[outermost].module, library->module))
+        outermost--;
+    return outermost;
 }
 
 struct attribution generators_attribute(const struct frame_role *frames, size_t count)
@@ -151,6 +168,7 @@ struct attribution generators_attribute(const struct frame_role *frames, size_t 
     result.technique = find_technique(frames, is_all_machinery ? count : result.site);
 
     const struct frame_role *library = find_library(frames, result.site);
+    result.behind_proxy = find_behind_proxy(frames, result.site, library);
     // If the site is itself in a library, that library is the generator when it is a known one, or
     // when it emits IL or loads assemblies directly.
     bool is_low_level = result.technique == GENERATOR_EMIT || result.technique == GENERATOR_LOADER;

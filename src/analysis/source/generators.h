@@ -32,6 +32,7 @@ struct frame_role {
     enum generator generator;
     struct span module;
     bool is_generated; // a dynamic method, or a method of an emitted assembly
+    bool is_emitted;   // the latter, such as a method of a proxy
     bool is_mine;      // the application's own code
 };
 
@@ -40,6 +41,9 @@ struct attribution {
     enum generator generator;
     struct span generator_name;
     enum generator technique; // the machinery that the generator used, if any
+    // If the site only called a proxy, whose library then generated code: the outermost frame of
+    // that library. Otherwise 0.
+    size_t behind_proxy;
 };
 
 // Returns the generator that a method belongs to, given its assembly and its full name.

@@ -1,4 +1,5 @@
-// Keeps a source line's site the same after the JIT has optimised the code around it.
+// Keeps a source line's site the same after the JIT has optimised the code around it, where the IL
+// cannot tell: for a program whose files are gone, and for recordings of 0.1.0.
 //
 // Optimised code leaves methods out of a stack, by inlining or by a tail call, and reports its IL
 // offsets less exactly. The stacks from before the optimisation show which origin each call leads

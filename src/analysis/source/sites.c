@@ -2,14 +2,12 @@
 
 #include "analysis/common/liveness.h"
 #include "analysis/common/progress.h"
-#include "analysis/source/site_routes.h"
-#include "analysis/source/source_frames.h"
-#include "base/hash.h"
+#include "analysis/source/origins.h"
 #include "record/checkpoint.h"
 
 #include <stdlib.h>
 
-// A stack's origin depends on the stacks that were used before it (see site_routes.h). It must not
+// A stack's origin depends on the stacks that were used before it (see origins.h). It must not
 // also depend on the order of the caller's queries, so the uses of stacks are always noted in the
 // order of the records. Either the caller passes each record to sites_follow, or a second cursor
 // reads the records as far as each query needs.
@@ -24,23 +22,15 @@ struct sites {
     struct buffer program;       // the process's command line
     const struct record_image *entry;
     struct source_frames frames;
-    struct site_routes routes;
+    struct whole_stack whole;
+    struct origins finder;
     struct map origins; // by stack, for each one whose use was noted; NULL until worked out
     struct map stacks;  // struct source_stack, by stack
     struct arena arena;
-    // The next three describe the stack that was unpacked last.
-    struct buffer stack_frames; // struct method_frame
-    bool is_truncated;
-    struct buffer roles; // struct frame_role
     bool out_of_memory;
 };
 
 #define ROW_TYPES (RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE))
-
-struct method_frame {
-    const struct source_method *method;
-    struct stack_frame recorded;
-};
 
 struct sites *sites_open(const struct recorded_process *process, const struct cursor *cursor,
                          const struct selection *selection)
@@ -50,6 +40,7 @@ struct sites *sites_open(const struct recorded_process *process, const struct cu
         sites->process = process;
         sites->cursor = cursor;
         sites->frames.selection = selection;
+        sites->whole.gaps.frames = &sites->frames;
     }
     return sites;
 }
@@ -60,15 +51,14 @@ void sites_close(struct sites *sites)
         return;
     sources_close(sites->frames.sources);
     source_frames_free(&sites->frames);
-    site_routes_free(&sites->routes);
+    whole_stack_free(&sites->whole);
+    origins_free(&sites->finder);
     cursor_close(sites->own_cursor);
     cursor_close(sites->entry_cursor);
     map_free(&sites->origins);
     map_free(&sites->stacks);
     arena_free(&sites->arena);
     buffer_free(&sites->program);
-    buffer_free(&sites->stack_frames);
-    buffer_free(&sites->roles);
     free(sites);
 }
 
@@ -105,101 +95,24 @@ static bool prepare(struct sites *sites)
     return sites->frames.sources != NULL;
 }
 
-// Fills in `stack_frames` and `roles`. Returns the number of frames, or 0 if the stack is unknown
-// or memory runs out.
+// Fills in `whole`. Returns the number of frames, or 0 if the stack is unknown or memory runs out.
 static size_t unpack_stack(struct sites *sites, const struct cursor *cursor, uint64_t id)
 {
     const struct record_stack *stack = cursor_stack(cursor, id);
     if (!stack || !prepare(sites))
         return 0;
-    buffer_clear(&sites->stack_frames);
-    buffer_clear(&sites->roles);
-    struct reader reader = reader_of(stack->frames);
-    sites->is_truncated = stack->truncated;
-    for (struct method_frame frame;
-         reader_left(&reader) && stack_frame_next(&reader, &frame.recorded);) {
-        if (sites->stack_frames.size == STACK_MOST_FRAMES * sizeof frame) {
-            sites->is_truncated = true;
-            break;
-        }
-        frame.method = source_frames_method(&sites->frames, cursor, frame.recorded.function);
-        if (!frame.method)
-            return 0;
-        buffer_append(&sites->stack_frames, &frame, sizeof frame);
-        buffer_append(&sites->roles, &frame.method->role, sizeof frame.method->role);
-    }
-    sites->out_of_memory |= sites->stack_frames.failed || sites->roles.failed;
-    return sites->stack_frames.failed || sites->roles.failed
-               ? 0
-               : sites->stack_frames.size / sizeof(struct method_frame);
+    bool is_unpacked = whole_stack_unpack(&sites->whole, cursor, stack);
+    sites->out_of_memory |= !is_unpacked;
+    return is_unpacked ? whole_stack_count(&sites->whole) : 0;
 }
 
-static struct source_frame locate(struct sites *sites, const struct method_frame *frame)
-{
-    return source_frames_locate(&sites->frames, frame->method, frame->recorded.il_offset);
-}
-
-static struct route_call call_at(struct sites *sites, const struct method_frame *stack_frames,
-                                 size_t index)
-{
-    return (struct route_call){
-        .method = stack_frames[index].method->key,
-        .callee = index ? stack_frames[index - 1].method->key : 0,
-        .line = locate(sites, &stack_frames[index]).line,
-        .il_offset = stack_frames[index].recorded.il_offset,
-        .recompiled = stack_frames[index].recorded.recompiled,
-    };
-}
-
-// Notes that the site's call and the calls outside it lead to `origin`. Any of them may look like
-// the site once the frames inside it are optimised away.
-static void add_routes(struct sites *sites, const struct method_frame *stack_frames, size_t count,
-                       const struct attribution *found, const struct origin *origin)
-{
-    for (size_t i = found->site; i < count; i++) {
-        const struct frame_role *role = &stack_frames[i].method->role;
-        if (origin->site.is_mine ? !role->is_mine : role->is_generated)
-            continue;
-        struct route_call call = call_at(sites, stack_frames, i);
-        bool is_site = i == found->site;
-        // A library's frames can be optimised away too, which leaves only the machinery that it
-        // used. So the route is filed under both.
-        if (!site_routes_add(&sites->routes, &call, is_site, found->generator, origin) ||
-            !site_routes_add(&sites->routes, &call, is_site, found->technique, origin))
-            sites->out_of_memory = true;
-    }
-}
-
-// Routes are used and learnt only with `is_creator`, which says that the stack created code, and
-// did not merely cause a compilation.
 static const struct origin *find_origin(struct sites *sites, const struct cursor *cursor,
                                         uint64_t stack, bool is_creator)
 {
-    size_t count = unpack_stack(sites, cursor, stack);
-    if (!count)
-        return NULL;
-    const struct method_frame *stack_frames = (const struct method_frame *)sites->stack_frames.data;
-    struct attribution found =
-        generators_attribute((const struct frame_role *)sites->roles.data, count);
-    struct route_call call = call_at(sites, stack_frames, found.site);
-    const struct origin *earlier =
-        is_creator ? site_routes_follow(&sites->routes, &call, found.generator) : NULL;
-    if (earlier)
-        return earlier;
-
-    struct origin *origin = arena_allocate(&sites->arena, sizeof *origin);
-    if (!origin)
-        return NULL;
-    struct source_frame site = locate(sites, &stack_frames[found.site]);
-    *origin = (struct origin){
-        .site = site,
-        .site_key =
-            site.line ? hash_key(site.file, site.line) : hash_pair(call.method, site.il_offset),
-        .generator = found.generator,
-        .generator_name = found.generator_name,
-    };
-    if (is_creator && !call.recompiled)
-        add_routes(sites, stack_frames, count, &found, origin);
+    const struct origin *origin = unpack_stack(sites, cursor, stack)
+                                      ? origins_find(&sites->finder, &sites->whole, is_creator)
+                                      : NULL;
+    sites->out_of_memory |= sites->finder.out_of_memory;
     return origin;
 }
 
@@ -223,7 +136,7 @@ static void note_checkpoint(struct sites *sites, const struct record_checkpoint 
 {
     struct buffer creators = {0};
     checkpoint_list_creators(checkpoint->ledger, &creators);
-    sites->routes.has_dropped_rows = true;
+    sites->finder.routes.has_dropped_rows = true;
     for (struct reader ids = reader_of(buffer_span(&creators)); reader_left(&ids);)
         note_use(sites, reader_u64(&ids), true);
     sites->out_of_memory |= creators.failed;
@@ -259,7 +172,8 @@ static void note_record(struct sites *sites, const struct record *record)
     if (compilation->flags & COMPILED_AGAIN) {
         const struct record_image *image = cursor_image(noted_cursor(sites), compilation->image);
         sites->out_of_memory |= !site_routes_note_recompiled(
-            &sites->routes, source_method_key(image, compilation->token));
+            &sites->finder.routes,
+            source_method_key(image ? image->name : span_of(""), compilation->token));
     }
 }
 
@@ -312,8 +226,8 @@ const struct source_stack *sites_stack(struct sites *sites, uint64_t stack)
     if (!result)
         return NULL;
     for (size_t i = 0; i < count; i++)
-        frames[i] = locate(sites, (const struct method_frame *)sites->stack_frames.data + i);
-    *result = (struct source_stack){frames, count, sites->is_truncated};
+        frames[i] = whole_stack_frames(&sites->whole)[i].source;
+    *result = (struct source_stack){frames, count, sites->whole.is_truncated};
     return map_put(&sites->stacks, stack, result) ? result : NULL;
 }
 
@@ -334,13 +248,17 @@ static bool store_process(const struct recorded_process *process, struct progres
     struct selection everything = {0};
     struct cursor *cursor = open_cursor(process, ROW_TYPES);
     struct sites *sites = cursor ? sites_open(process, cursor, &everything) : NULL;
+    // The size cap may have dropped the first records of the images that a stack's gaps need.
+    struct buffer stacks = {0};
     for (struct record record; sites && cursor_poll(cursor, &record);) {
         progress_advance(progress, cursor);
-        size_t count =
-            record.type == RECORD_STACK ? unpack_stack(sites, cursor, record.stack.id) : 0;
-        for (size_t i = 0; i < count; i++)
-            (void)locate(sites, (const struct method_frame *)sites->stack_frames.data + i);
+        if (record.type == RECORD_STACK && !map_find(&sites->stacks, record.stack.id) &&
+            map_insert(&sites->stacks, record.stack.id))
+            buffer_append_u64(&stacks, record.stack.id);
     }
+    for (struct reader ids = reader_of(buffer_span(&stacks)); reader_left(&ids);)
+        (void)unpack_stack(sites, cursor, reader_u64(&ids));
+    buffer_free(&stacks);
     if (cursor)
         progress_end_process(progress, cursor);
     bool is_stored = sites ? !sites->frames.sources || sources_save(sites->frames.sources, error)

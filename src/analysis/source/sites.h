@@ -30,7 +30,8 @@ void sites_read_projects(struct sites *sites);
 // Returns a sentence for the user on why the sites so far may be wrong, or NULL.
 const char *sites_trouble(const struct sites *sites);
 
-// Looks up the lines of every stack, and stores them in the recording with the names of the
-// program's projects. The recording then reads the same on a machine without the program's files.
-// This also seals the processes that have ended, so call it only when the recording is done.
+// Looks up the lines and the hidden frames of every stack, and stores them in the recording with
+// the names of the program's projects. The recording then reads the same on a machine without the
+// program's files. This also seals the processes that have ended, so call it only when the
+// recording is done.
 bool sites_store(const struct recording *recording, struct error *error);

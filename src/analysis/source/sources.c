@@ -28,6 +28,7 @@ struct sources {
     struct arena arena;
     struct map lines;       // struct source_line, by function and offset; NULL if there is none
     struct map files;       // the text of each file's name, by its hash
+    struct map gaps;        // struct span, by the two functions
     struct map projects;    // a set of the hashes of the projects' names
     struct buffer contents; // what SOURCES_FILE held, and what has been learnt since
     struct buffer trouble;  // why the projects are unknown
@@ -36,19 +37,34 @@ struct sources {
     bool is_from_later_version;
 };
 
+// The result is empty when memory runs out.
+static struct span intern_file(struct sources *sources, struct span name)
+{
+    struct map_slot *file = map_insert(&sources->files, hash_key(name, name.size));
+    if (file && !file->pointer)
+        file->pointer = (void *)arena_copy(&sources->arena, name).data;
+    return file && file->pointer ? (struct span){file->pointer, name.size} : (struct span){0};
+}
+
 static const struct source_line *remember_line(struct sources *sources,
                                                const struct record_line *record)
 {
-    struct map_slot *file = map_insert(&sources->files, hash_key(record->file, record->file.size));
-    if (file && !file->pointer)
-        file->pointer = (void *)arena_copy(&sources->arena, record->file).data;
+    struct span file = intern_file(sources, record->file);
     struct source_line *line = arena_allocate(&sources->arena, sizeof *line);
-    if (!file || !file->pointer || !line ||
+    if (!file.size || !line ||
         !map_put(&sources->lines, hash_pair(record->function, record->il_offset), line))
         return NULL;
-    *line = (struct source_line){{file->pointer, record->file.size}, record->line};
+    *line = (struct source_line){file, record->line};
     record_encode(&(struct record){.type = RECORD_LINE, .line = *record}, &sources->contents);
     return line;
+}
+
+static void remember_gap(struct sources *sources, const struct record_gap *gap)
+{
+    struct span *paths = arena_allocate(&sources->arena, sizeof *paths);
+    if (paths && (*paths = arena_copy(&sources->arena, gap->paths)).data &&
+        map_put(&sources->gaps, hash_pair(gap->function, gap->callee), paths))
+        record_encode(&(struct record){.type = RECORD_GAP, .gap = *gap}, &sources->contents);
 }
 
 static void remember_project(void *state, struct span assembly)
@@ -72,6 +88,8 @@ static void read_stored(struct sources *sources)
             (void)remember_line(sources, &record.line);
         else if (record.type == RECORD_PROJECT)
             remember_project(sources, record.project.assembly);
+        else if (record.type == RECORD_GAP)
+            remember_gap(sources, &record.gap);
     }
     sources->projects_known = sources->projects.count > 0;
     sources->is_from_later_version = scanner.faults.newer_version || scanner.faults.unknown_records;
@@ -109,6 +127,7 @@ void sources_close(struct sources *sources)
     arena_free(&sources->arena);
     map_free(&sources->lines);
     map_free(&sources->files);
+    map_free(&sources->gaps);
     map_free(&sources->projects);
     buffer_free(&sources->contents);
     buffer_free(&sources->trouble);
@@ -141,9 +160,8 @@ const char *sources_trouble(struct sources *sources)
     return sources->trouble.size ? buffer_text(&sources->trouble) : NULL;
 }
 
-static const struct source_line *look_up(struct sources *sources,
-                                         const struct record_function *function,
-                                         const struct record_image *image, uint32_t il_offset)
+struct source_line sources_line_in(struct sources *sources, const struct record_image *image,
+                                   uint32_t method, uint32_t il_offset)
 {
     // Only the program's own assemblies are unpacked from a bundle. Unpacking the framework's would
     // cost much and find nothing.
@@ -151,16 +169,27 @@ static const struct source_line *look_up(struct sources *sources,
         sources_is_project(sources, image->name) ? &sources->bundle : NULL;
     const struct tables *pdb = pdb_search_find(&sources->search, image, bundle);
     struct sequence_point point;
-    if (!pdb || !pdb_locate(pdb, (uint32_t)function->token, il_offset, &point))
-        return NULL;
-    const struct source_line *line = NULL;
+    struct source_line line = {0};
     struct buffer file = {0};
-    if (pdb_append_document_name(pdb, point.document, &file))
-        line = remember_line(sources, &(struct record_line){function->id, il_offset, point.line,
-                                                            buffer_span(&file)});
+    if (pdb && pdb_locate(pdb, method, il_offset, &point) &&
+        pdb_append_document_name(pdb, point.document, &file) &&
+        (line.file = intern_file(sources, buffer_span(&file))).size)
+        line.line = point.line;
     buffer_free(&file);
-    sources->has_unsaved |= line != NULL;
     return line;
+}
+
+static const struct source_line *look_up(struct sources *sources,
+                                         const struct record_function *function,
+                                         const struct record_image *image, uint32_t il_offset)
+{
+    struct source_line found =
+        sources_line_in(sources, image, (uint32_t)function->token, il_offset);
+    if (!found.line)
+        return NULL;
+    sources->has_unsaved = true;
+    return remember_line(sources,
+                         &(struct record_line){function->id, il_offset, found.line, found.file});
 }
 
 struct source_line sources_line(struct sources *sources, const struct record_function *function,
@@ -176,6 +205,22 @@ struct source_line sources_line(struct sources *sources, const struct record_fun
         return *line;
     (void)map_insert(&sources->lines, key);
     return (struct source_line){0};
+}
+
+const struct bundle *sources_bundle(const struct sources *sources)
+{
+    return &sources->bundle;
+}
+
+const struct span *sources_gap(const struct sources *sources, uint64_t function, uint64_t callee)
+{
+    return map_get(&sources->gaps, hash_pair(function, callee));
+}
+
+void sources_add_gap(struct sources *sources, const struct record_gap *gap)
+{
+    remember_gap(sources, gap);
+    sources->has_unsaved = true;
 }
 
 bool sources_save(struct sources *sources, struct error *error)

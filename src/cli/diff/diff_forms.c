@@ -120,6 +120,7 @@ void diff_append_site(const struct origin *origin, struct buffer *out)
         buffer_append_u8(out, ' ');
         source_frame_append_line(site, out);
     }
+    source_frame_append_doubt(site, out);
     if (origin->generator_name.size) {
         buffer_append_text(out, " (");
         buffer_append_span(out, origin->generator_name);

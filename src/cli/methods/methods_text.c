@@ -113,6 +113,7 @@ static void describe_creator(const struct event *event, struct buffer *out)
     source_frame_append_line(&origin->site, out);
     if (out->size == start)
         buffer_append_span(out, origin->site.method);
+    source_frame_append_doubt(&origin->site, out);
 }
 
 static const char *remark(const struct method_row *row)

@@ -47,16 +47,34 @@ static void print_words(struct screen *screen, const struct finding *finding,
     buffer_free(&safe);
 }
 
-// Appends the file and line, escaped, or nothing.
-static void append_line(const struct site_row *row, const char *before, struct buffer *out)
+// Appends what `describe` says of the frame, escaped, or nothing.
+static void append_safely(void (*describe)(const struct source_frame *, struct buffer *),
+                          const struct source_frame *frame, const char *before, struct buffer *out)
 {
-    struct buffer line = {0};
-    source_frame_append_line(&row->origin.site, &line);
-    if (line.size)
+    struct buffer raw = {0};
+    describe(frame, &raw);
+    if (raw.size)
         buffer_append_text(out, before);
-    text_append_safe(out, buffer_span(&line));
-    out->failed |= line.failed;
-    buffer_free(&line);
+    text_append_safe(out, buffer_span(&raw));
+    out->failed |= raw.failed;
+    buffer_free(&raw);
+}
+
+static void append_place(const struct source_frame *frame, struct buffer *out)
+{
+    append_safely(source_frame_append_line, frame, "   ", out);
+    append_safely(source_frame_append_doubt, frame, "", out);
+}
+
+static void print_caller(const struct source_frame *caller, struct screen *screen)
+{
+    text_append_spaces(&screen->text, INDENT);
+    buffer_append_text(&screen->text, "called from ");
+    screen_style(screen, STYLE_STRONG);
+    screen_name(screen, caller->method, WIDEST_METHOD);
+    screen_style(screen, STYLE_PLAIN);
+    append_place(caller, &screen->text);
+    buffer_append_u8(&screen->text, '\n');
 }
 
 static void print_finding(const struct report *report, const struct site_row *row,
@@ -70,10 +88,12 @@ static void print_finding(const struct report *report, const struct site_row *ro
     screen_style(screen, STYLE_STRONG);
     screen_name(screen, finding_title(row, AUDIENCE_OWNER), WIDEST_METHOD);
     screen_style(screen, STYLE_PLAIN);
-    append_line(row, "   ", text);
+    append_place(&row->origin.site, text);
     if (report->data.survey.process_count > 1)
         buffer_printf(text, "   pid %" PRIu64, row->process.pid);
     buffer_append_u8(text, '\n');
+    if (row->has_caller)
+        print_caller(&row->caller, screen);
     const struct finding finding = finding_of(row, AUDIENCE_OWNER);
     print_words(screen, &finding, finding_append_evidence);
     print_words(screen, &finding, finding_append_advice);
@@ -122,10 +142,11 @@ static void print_site(const struct site_row *row, struct screen *screen)
 {
     const struct creator_stats *stats = &row->stats;
     struct buffer note = {0};
-    append_line(row, " ", &note);
+    append_safely(source_frame_append_line, &row->origin.site, " ", &note);
     // A long file name must leave room for the method.
     if (text_width(buffer_span(&note)) > 30)
         buffer_clear(&note);
+    buffer_append_text(&note, row->origin.site.is_inferred ? " (inferred)" : "");
     table_row(screen, finding_title(row, AUDIENCE_OWNER), note.size ? buffer_text(&note) : NULL,
               (const char *[]){units_count(stats->compilations).text,
                                units_duration(stats->jit_ns).text,

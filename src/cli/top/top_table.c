@@ -38,6 +38,7 @@ static void append_line(const struct site_row *row, struct buffer *out)
     char storage[128];
     struct buffer line = buffer_in(storage, sizeof storage);
     source_frame_append_line(&row->origin.site, &line);
+    source_frame_append_doubt(&row->origin.site, &line);
     buffer_append_text(out, line.size ? "  " : "");
     text_append_safe(out, buffer_span(&line));
     buffer_free(&line);

@@ -1,6 +1,7 @@
 // The pack of stacks. A line is a frame, or a stack as the numbers of its frames' lines.
 #include "base/hash.h"
 #include "export/html/page.h"
+#include "view/common_json.h"
 #include "view/emit.h"
 
 static size_t add_line(struct page *page, uint64_t key, json_t *value)
@@ -16,6 +17,7 @@ static size_t add_line(struct page *page, uint64_t key, json_t *value)
 static size_t frame_line(struct page *page, const struct source_frame *frame)
 {
     uint64_t seed = hash_bytes(frame->file, hash_pair(frame->line, frame->is_mine));
+    seed = hash_bytes(frame->alternatives, seed + frame->is_inferred);
     uint64_t key = hash_key(frame->method, hash_bytes(frame->module, seed));
     const struct map_slot *slot = map_find(&page->lines, key);
     if (slot)
@@ -26,6 +28,7 @@ static size_t frame_line(struct page *page, const struct source_frame *frame)
     emit_field(object, "file", html_name(frame->file));
     emit_field(object, "line", emit_number_if(frame->line, frame->line));
     emit_field(object, "mine", json_boolean(frame->is_mine));
+    source_frame_add_doubt_json(object, frame);
     return add_line(page, key, object);
 }
 

@@ -17,7 +17,7 @@ static void append_evidence(const struct site_row *row, struct buffer *out)
                   verdict->live ? units_count(verdict->made - verdict->live).text : "all");
     if (verdict->subject != SUBJECT_METHODS)
         return;
-    population_append_variety(stats, out);
+    population_append_variety(row, out);
     if (site_row_can_show(row, stats->largest.id) && site_row_can_show(row, stats->slowest.id) &&
         (stats->largest.amount >= NOTABLE_BYTES || (stats->bodies.count > 1 && !stats->pattern[0])))
         buffer_printf(out, "; the largest is id %" PRIu64 " (%s), the slowest id %" PRIu64 " (%s)",

@@ -7,6 +7,7 @@ static const struct finding_wording *const wordings[FINDING_KINDS] = {FINDING_KI
 
 struct finding finding_of(const struct site_row *row, enum audience audience)
 {
+    row = row->gravest_share ? row->gravest_share : row;
     struct finding finding = {*row, visible_string(span_of(row->stats.pattern), audience)};
     withhold_from_site_row(&finding.row, audience);
     return finding;
@@ -52,6 +53,9 @@ void finding_append_evidence(const struct finding *finding, struct buffer *out)
     if (row->stats.by_first_use * 2 > row->stats.compilations)
         buffer_append_text(out, ". The site is where they were first used; their creator was not "
                                 "recorded");
+    if (row->has_site && !row->origin.site.is_mine)
+        buffer_append_text(out, ". No line of your own code was found to cause this; --mine names "
+                                "further assemblies as yours");
 }
 
 void finding_append_advice(const struct finding *finding, struct buffer *out)

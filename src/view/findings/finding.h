@@ -13,7 +13,7 @@ struct finding {
     struct span pattern; // of the regex that the site compiles; empty if none, or withheld
 };
 
-// `row` must have a finding.
+// `row` must have a finding. For a site that is divided among its callers, it is the gravest.
 struct finding finding_of(const struct site_row *row, enum audience audience);
 
 const struct finding_wording *finding_wording_of(enum finding_kind kind);

@@ -40,13 +40,16 @@ static json_t *finding_json(const struct finding *finding)
     emit_field(object, "kind", json_string(finding_words[row->kind]));
     emit_field(object, "also", lesser_kinds_json(row));
     add_site(object, row);
+    emit_field(object, "caller", row->has_caller ? site_json(&row->caller) : json_null());
     emit_field(object, "count", emit_number(size.count));
     emit_field(object, "live", emit_number(size.live));
     emit_field(object, "unit", json_string(size.unit));
     finding_add_words_json(object, finding);
     emit_field(object, "jit_ns", emit_number(stats->jit_ns));
     emit_field(object, "live_code_bytes", emit_number(creator_stats_live_bytes(stats)));
-    emit_field(object, "bodies", emit_number_if(hashed, sketch_distinct(&stats->bodies, hashed)));
+    emit_field(
+        object, "bodies",
+        emit_number_if(hashed && row->knows_bodies, sketch_distinct(&stats->bodies, hashed)));
     emit_field(object, "shapes", emit_number_if(hashed, sketch_distinct(&stats->shapes, hashed)));
     emit_field(object, "pattern", emit_text_or_null(finding->pattern));
     emit_field(object, "example", emit_number_if(example, example));

@@ -10,7 +10,7 @@ static void append_evidence(const struct site_row *row, struct buffer *out)
     buffer_printf(out, ", %s of JIT, %s still live", units_duration(row->stats.jit_ns).text,
                   verdict->live == verdict->made ? "all" : units_count(verdict->live).text);
     if (verdict->subject == SUBJECT_METHODS)
-        population_append_variety(&row->stats, out);
+        population_append_variety(row, out);
     buffer_printf(out, "; %s to tell a leak from churn",
                   row->collections ? "too few full collections have run since"
                                    : "no full collection has run");

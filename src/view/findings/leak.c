@@ -18,7 +18,7 @@ static void append_survivors(const struct site_row *row, struct buffer *out)
                   row->collections > verdict->survivor_age ? "at least " : "",
                   units_count(verdict->survivor_age).text);
     if (verdict->subject == SUBJECT_METHODS)
-        population_append_variety(&row->stats, out);
+        population_append_variety(row, out);
 }
 
 static void append_permanent(const struct site_row *row, struct buffer *out)
@@ -28,7 +28,7 @@ static void append_permanent(const struct site_row *row, struct buffer *out)
         buffer_printf(out, ", with %s compiled methods and %s of JIT",
                       units_count(row->stats.methods.made).text,
                       units_duration(row->stats.jit_ns).text);
-    population_append_variety(&row->stats, out);
+    population_append_variety(row, out);
 }
 
 static void append_straggler(const struct site_row *row, struct buffer *out)

@@ -34,14 +34,18 @@ void population_append_made(const struct site_row *row, struct buffer *out)
     }
 }
 
-void population_append_variety(const struct creator_stats *stats, struct buffer *out)
+void population_append_variety(const struct site_row *row, struct buffer *out)
 {
+    const struct creator_stats *stats = &row->stats;
     uint64_t count = stats->hashed_methods;
     uint64_t bodies = sketch_distinct(&stats->bodies, count);
     uint64_t shapes = sketch_distinct(&stats->shapes, count);
     if (!count || (stats->pattern[0] && !stats->has_other_patterns))
         return;
-    if (bodies == 1)
+    if (!row->knows_bodies)
+        buffer_append_text(out, bodies == 1 ? "; all have the same IL, though its tokens may differ"
+                                            : "");
+    else if (bodies == 1)
         buffer_append_text(out, "; all have one body");
     else if (bodies * 2 > count && shapes == 1)
         buffer_append_text(out, "; they differ only in constants");

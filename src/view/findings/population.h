@@ -8,6 +8,6 @@ struct finding_size population_size(const struct site_row *row);
 // Appends what was made, such as "1,000 expression trees compiled".
 void population_append_made(const struct site_row *row, struct buffer *out);
 // Appends how much the methods differ, such as "; all have one body", or nothing.
-void population_append_variety(const struct creator_stats *stats, struct buffer *out);
+void population_append_variety(const struct site_row *row, struct buffer *out);
 // Appends how to stop making the same code again: the generator's own remedy, if it has one.
 void population_append_remedy(const struct site_row *row, struct buffer *out);

@@ -156,6 +156,11 @@ static json_t *get_creator_is_first_use(const struct method_row *row)
     return json_boolean(row->compiled->flags & COMPILED_CREATOR_IS_FIRST_USE);
 }
 
+static json_t *get_creator_is_inferred(const struct method_row *row)
+{
+    return json_boolean(row->origin && row->origin->site.is_inferred);
+}
+
 static json_t *get_generator(const struct method_row *row)
 {
     return row->origin ? emit_text_or_null(row->origin->generator_name) : json_null();
@@ -217,6 +222,7 @@ const struct column columns[] = {
     {"shape", COLUMN_TEXT, get_shape, .traits = OFF_THE_PAGE, .fleet_place = 12},
     {"pattern", COLUMN_TEXT, get_pattern, .traits = EVERYWHERE | COLUMN_IS_NAME | COLUMN_IS_SECRET,
      .fleet_place = 16},
+    {"creator_is_inferred", COLUMN_BOOLEAN, get_creator_is_inferred, .traits = OFF_THE_PAGE},
     {"il_hex", COLUMN_TEXT, get_il_hex, .traits = COLUMN_IN_JSON},
 };
 const size_t column_count = COUNT_OF(columns);

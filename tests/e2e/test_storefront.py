@@ -1,0 +1,51 @@
+"""In a real service, each misuse of a library is found at its own line, and nothing else is."""
+
+from pathlib import PurePath
+
+import pytest
+
+from support import dotnet, storefront
+
+RECORDERS = {"launch": storefront.record_from_launch, "attach": storefront.record_after_attach}
+USUAL = (10, "attach")
+
+
+def combination(major, mode):
+    marks = [] if (major, mode) == USUAL else [pytest.mark.full]
+    return pytest.param(major, mode, id=f"net{major}-{mode}", marks=marks)
+
+
+def place(row):
+    """The (file name, line) of a finding or a site, or its method where it has no line."""
+    site = row["site"] or {"method": "an unknown creator", "file": None}
+    return (PurePath(site["file"]).name, site["line"]) if site["file"] else site["method"]
+
+
+# One test makes all the checks, since each worker of a parallel run would record again for its own.
+@pytest.mark.parametrize(
+    "major, mode", [combination(major, mode) for major in (8, 10, 11) for mode in RECORDERS]
+)
+def test_each_misuse_is_found_at_its_line(major, mode):
+    report = RECORDERS[mode](dotnet.runtime(major)).report()
+    # A slow start has no site, and depends on the machine's speed.
+    findings = [finding for finding in report["findings"] if finding["kind"] != "slow-start"]
+    marks = {
+        line: f"{use}: {name}"
+        for use in ("misuse", "advised")
+        for name, line in storefront.marked(use).items()
+    }
+
+    found = [(marks.get(place(f), str(place(f))), f["generator"]) for f in findings]
+    right = [(f"misuse: {name}", each.generator) for name, each in storefront.LIBRARIES.items()]
+    missing, wrong = set(right) - set(found), set(found) - set(right)
+    assert not missing and not wrong, f"missing: {sorted(missing)}\nwrong: {sorted(wrong, key=str)}"
+    assert len(found) == len(right), f"a line has several findings: {sorted(found)}"
+
+    # Which of these it is depends on when the collections came.
+    assert {finding["kind"] for finding in findings} <= {"leak", "growth", "churn"}
+
+    if mode == "launch":
+        # The advised lines generate code too, but only once, which an attach comes too late to see.
+        sites = {place(site) for site in report["sites"]}
+        advised = storefront.marked("advised")
+        assert [name for name, line in advised.items() if line not in sites] == []
