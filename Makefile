@@ -59,7 +59,7 @@ format: setup-lint
 
 soak: setup-test
 	@$(MAKE) all
-	@cmake --build build --target counting_agent
+	@cmake --build build --target test_helpers
 	PYTHONPATH=tests $(PYTHON) -m soak --minutes $(MINUTES) $(ARGS)
 
 bench: setup-bench

@@ -8,10 +8,10 @@
 #include "agent/runtime/modules.h"
 
 // The stack has just defined this assembly.
-void emitted_types_note_module(module_id module, const struct definition *creator);
-void emitted_types_add(module_id module, uint32_t type, struct definition *creator);
+void emitted_types_note_module(module_id id, const struct definition *creator);
+void emitted_types_add(module_id id, uint32_t type, struct definition *creator);
 // In a callback. NULL if the method belongs to whoever made its module.
 struct definition *emitted_type_creator(const struct module *module, uint32_t method);
 
-void emitted_types_forget_module(module_id module);
+void emitted_types_forget_module(module_id id);
 void emitted_types_forget(void);

@@ -256,7 +256,7 @@ static bool store_process(const struct recorded_process *process, struct progres
             map_insert(&sites->stacks, record.stack.id))
             buffer_append_u64(&stacks, record.stack.id);
     }
-    for (struct reader ids = reader_of(buffer_span(&stacks)); reader_left(&ids);)
+    for (struct reader ids = reader_of(buffer_span(&stacks)); sites && reader_left(&ids);)
         (void)unpack_stack(sites, cursor, reader_u64(&ids));
     buffer_free(&stacks);
     if (cursor)
