@@ -67,7 +67,9 @@ def _client(subject, first_word, command, *options):
 
 def _check_probes(visit):
     report = json.loads(visit.printed)
-    calls = {probe["method"]: probe["calls"] for probe in report["probes"]}
+    # The plug-ins are copies of the service's own assembly, so the patterns match in them too.
+    lasting = [p for p in report["probes"] if p["status"] != "CORPROF_E_FUNCTION_IS_COLLECTIBLE"]
+    calls = {probe["method"]: probe["calls"] for probe in lasting}
     visit.check_churn(calls.pop("Rules.Churn"))
     assert calls == {
         "Shop.Validate": ORDERS,
