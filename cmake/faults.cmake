@@ -35,7 +35,8 @@ add_agent_variant(outdated_agent cmake/agent.map
 
 # Under ThreadSanitizer: the agent, its platform code, and the containers and writer that its threads share.
 file(GLOB watched_sources CONFIGURE_DEPENDS
-    src/base/*.c src/os/own_*.c src/arch/*.c src/clr/*.c src/record/writer.c src/record/ledger.c)
+    src/base/*.c src/os/own_*.c src/arch/*.c src/clr/*.c src/record/writer.c src/record/ledger.c
+    src/record/ring.c src/record/records.c)
 set(watchers tests/faults/watched_libc.c tests/faults/watched_order.c)
 add_library(watched_objects OBJECT EXCLUDE_FROM_ALL ${agent_sources} ${watched_sources})
 target_compile_options(watched_objects PRIVATE -fsanitize=thread -O0 -g1 -U_FORTIFY_SOURCE -w)

@@ -20,4 +20,5 @@ OLDEST_VERSION_OF(pthread_key_create);
 OLDEST_VERSION_OF(pthread_mutex_trylock);
 OLDEST_VERSION_OF(pthread_setspecific);
 OLDEST_VERSION_OF(pthread_sigmask);
+__asm__(".symver pthread_condattr_setclock,pthread_condattr_setclock@GLIBC_2.3.3");
 #endif

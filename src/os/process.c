@@ -199,6 +199,11 @@ int process_hold_mounts(int process)
     return openat(process, "ns/mnt", O_RDONLY | O_CLOEXEC);
 }
 
+int process_hold_shared_memory(int process)
+{
+    return openat(process, "ns/ipc", O_RDONLY | O_CLOEXEC);
+}
+
 struct process_path process_executable_path(int process)
 {
     struct process_path path;

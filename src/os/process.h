@@ -65,6 +65,8 @@ int process_open_root(int process);
 int process_open_executable(int process);
 // While this descriptor is open, the process's file systems stay mounted, even after it has ended.
 int process_hold_mounts(int process);
+// The same for its shared memory; see shared_memory_enter.
+int process_hold_shared_memory(int process);
 
 // A path by which this process can open the other's executable, for as long as `process` is open.
 struct process_path process_executable_path(int process);

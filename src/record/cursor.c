@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/reader.h"
 #include "record/readahead.h"
+#include "record/ring_recovery.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -300,17 +301,32 @@ static bool next_in_segment(struct cursor *cursor, struct record *record)
     return true;
 }
 
+// The process may have died since the recording was opened. True if that may have added records.
+static bool replay_ring(struct cursor *cursor)
+{
+    enum ring_state state = ring_recover(cursor->folder, 0);
+    cursor->health.has_unread_ring = state == RING_LOST;
+    bool may_have_grown = state == RING_REPLAYED || state == RING_LOST;
+    // A replay replaces a record that was cut short, so its bytes must be read anew.
+    if (may_have_grown && scanner_is_torn(&cursor->scanner))
+        scanner_skip_to(&cursor->scanner, cursor->scanner.position);
+    return may_have_grown;
+}
+
 bool cursor_poll(struct cursor *cursor, struct record *record)
 {
     // The cursor leaves a segment only when it meets that segment's end after a later one was
     // listed. Until then, the writer may still have been adding to it.
-    while (!cursor->health.out_of_memory) {
+    for (bool has_replayed = false; !cursor->health.out_of_memory;) {
         if (next_in_segment(cursor, record)) {
             if (apply(cursor, record))
                 return true;
         } else if (reader_left(&cursor->upcoming)) {
             begin_next_segment(cursor);
         } else if (!list_later_segments(cursor)) {
+            has_replayed = !has_replayed && replay_ring(cursor);
+            if (has_replayed)
+                continue;
             cursor_health_read_status(&cursor->health, cursor->folder);
             cursor->segments_not_found = cursor->sealed_segment > cursor->segment
                                              ? cursor->sealed_segment - cursor->segment

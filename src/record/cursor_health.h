@@ -18,6 +18,7 @@ struct cursor_health {
     bool is_sealed;          // a command saw the process end, and noted how far its files went
     bool is_cut;             // a segment is shorter than its seal or the next checkpoint shows
     bool has_hole;           // a segment is gone that the size cap cannot have dropped
+    bool has_unread_ring;    // its last records may be in a ring that could not be replayed
     bool out_of_memory;      // reading stopped because memory ran out
 };
 

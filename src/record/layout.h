@@ -7,6 +7,7 @@
 //       00000001.seg ...     SEGMENT_MAGIC, a 32-bit FORMAT_VERSION, then records
 //       status               one loss record, then zeros. It is made at the start and overwritten
 //                            in place, so it can be written when the disk is full
+//       ring                   names the memory in which more records may wait; see ring.h
 //       seal                   the segments and their sizes when the process ended; see seal.h
 //       sources                like a segment; line and project records that the CLI adds
 #pragma once
@@ -15,6 +16,7 @@
 #define PROCESS_FOLDER_FORMAT "%llu-%llu"
 #define SEGMENT_FILE_FORMAT "%08llu.seg"
 #define STATUS_FILE "status"
+#define RING_FILE "ring"
 #define SOURCES_FILE "sources"
 #define DROPPED_FILE "dropped"
 #define SEGMENT_MAGIC "JITLEDGR"

@@ -4,6 +4,7 @@
 #include "record/dropped_file.h"
 #include "record/layout.h"
 #include "record/owner.h"
+#include "record/ring_recovery.h"
 #include "record/seal.h"
 
 #include <dirent.h>
@@ -168,9 +169,15 @@ static bool explain_unopened(const char *path, int cause, struct error *error)
 
 bool recording_open(struct recording *recording, const char *path, struct error *error)
 {
+    char absolute[PATH_MAX];
+    if (realpath(path, absolute))
+        rings_recover_all(absolute);
     struct map checked = {0};
     bool is_open = recording_reopen(recording, path, &checked, error);
     map_free(&checked);
+    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + LONGEST_RING_WAIT_NS;
+    for (size_t i = 0; i < recording->process_count; i++)
+        (void)ring_recover(recording->processes[i].folder, deadline_ns);
     return is_open;
 }
 

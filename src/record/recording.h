@@ -33,7 +33,8 @@ struct recording {
 };
 
 // `path` is a recording, or the folder of one of its processes. A failure leaves the recording
-// empty, and safe to close.
+// empty, and safe to close. Records that still wait in a process's ring are first brought into its
+// segments.
 bool recording_open(struct recording *recording, const char *path, struct error *error);
 // Like recording_open, for a caller that opens one recording again and again. `checked` remembers
 // the folders that need not be looked into again. It starts empty, and the caller frees it.

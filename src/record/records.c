@@ -8,22 +8,29 @@ enum {
     LONGEST_PREFIX = 6,
 };
 
-#define CHECK_NUMBER(type, number, name, time, image) \
+#define CHECK_NUMBER(type, number, name, time, image, stack) \
     _Static_assert((number) > 0 && (number) < RECORD_TYPE_LIMIT, #type " must fit record_mask.");
 RECORD_TABLE(CHECK_NUMBER)
 
 #define NONE RECORD_NO_FIELD
 #define AT_START RECORD_ZERO_FIELD
 #define FIELD(member) offsetof(struct record, member)
-#define COLUMNS(type, number, name, time, image) [type] = {time, image},
+#define COLUMNS(type, number, name, time, image, stack) [type] = {time, image, stack},
 const struct record_columns record_columns[RECORD_TYPE_LIMIT] = {RECORD_TABLE(COLUMNS)};
+
+void record_references(const struct record *record, uint64_t ids[RECORD_MOST_REFERENCES])
+{
+    ids[0] = record_image_id(record);
+    ids[1] = record->type == RECORD_COMPILATION ? record->compilation.jit_stack : 0;
+    ids[2] = record_number_at(record, record_columns[record->type].stack);
+}
 
 // Runs the codec of the record's type, to write or to read. Returns false for an unknown type.
 static bool fields(struct codec *codec, struct record *record)
 {
-#define RUN_CODEC(type, number, name, time, image)    \
-    case type:                                        \
-        record_##name##_fields(codec, &record->name); \
+#define RUN_CODEC(type, number, name, time, image, stack) \
+    case type:                                            \
+        record_##name##_fields(codec, &record->name);     \
         return true;
 
     switch (record->type) {

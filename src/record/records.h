@@ -25,42 +25,46 @@
 //   time          The FIELD that says when it happened. A type with NONE is a definition or a
 //                 label, which a pass does not offer to reducers. AT_START counts as time 0.
 //   image         The FIELD with the id of the image that the event is about, or NONE.
+//   stack         The FIELD with the id of the stack that it is charged to, or NONE.
 #define RECORD_TABLE(ROW)                                                                          \
-    ROW(RECORD_PROCESS, 1, process, NONE, NONE)                                                    \
-    ROW(RECORD_IMAGE, 2, image, NONE, NONE)                                                        \
-    ROW(RECORD_FUNCTION, 3, function, NONE, NONE)                                                  \
-    ROW(RECORD_STACK, 4, stack, NONE, NONE)                                                        \
-    ROW(RECORD_BODY, 5, body, NONE, NONE)                                                          \
-    ROW(RECORD_COMPILATION, 6, compilation, FIELD(compilation.start_ns), FIELD(compilation.image)) \
-    ROW(RECORD_FREE, 7, free, FIELD(free.time_ns), NONE)                                           \
-    ROW(RECORD_MODULE_LOAD, 8, module_load, FIELD(module_load.time_ns), FIELD(module_load.image))  \
+    ROW(RECORD_PROCESS, 1, process, NONE, NONE, NONE)                                              \
+    ROW(RECORD_IMAGE, 2, image, NONE, NONE, NONE)                                                  \
+    ROW(RECORD_FUNCTION, 3, function, NONE, NONE, NONE)                                            \
+    ROW(RECORD_STACK, 4, stack, NONE, NONE, NONE)                                                  \
+    ROW(RECORD_BODY, 5, body, NONE, NONE, NONE)                                                    \
+    ROW(RECORD_COMPILATION, 6, compilation, FIELD(compilation.start_ns), FIELD(compilation.image), \
+        FIELD(compilation.creator))                                                                \
+    ROW(RECORD_FREE, 7, free, FIELD(free.time_ns), NONE, NONE)                                     \
+    ROW(RECORD_MODULE_LOAD, 8, module_load, FIELD(module_load.time_ns), FIELD(module_load.image),  \
+        FIELD(module_load.creator))                                                                \
     ROW(RECORD_MODULE_UNLOAD, 9, module_unload, FIELD(module_unload.time_ns),                      \
-        FIELD(module_unload.image))                                                                \
-    ROW(RECORD_COLLECTION, 10, collection, FIELD(collection.time_ns), NONE)                        \
-    ROW(RECORD_LOSS, 11, loss, FIELD(loss.time_ns), NONE)                                          \
-    ROW(RECORD_END, 12, end, FIELD(end.time_ns), NONE)                                             \
-    ROW(RECORD_NOTICE, 13, notice, FIELD(notice.time_ns), NONE)                                    \
-    ROW(RECORD_COLLECTED, 14, collected, FIELD(collected.time_ns), NONE)                           \
-    ROW(RECORD_MEMORY, 15, memory, FIELD(memory.time_ns), NONE)                                    \
-    ROW(RECORD_LINE, 16, line, NONE, NONE)                                                         \
-    ROW(RECORD_PROJECT, 17, project, NONE, NONE)                                                   \
-    ROW(RECORD_DROPPED, 18, dropped, NONE, NONE)                                                   \
-    ROW(RECORD_CHECKPOINT, 19, checkpoint, FIELD(checkpoint.time_ns), NONE)                        \
-    ROW(RECORD_PROBE, 20, probe, FIELD(probe.time_ns), NONE)                                       \
-    ROW(RECORD_PROBE_SET, 21, probe_set, FIELD(probe_set.time_ns), NONE)                           \
-    ROW(RECORD_REJIT_ERROR, 22, rejit_error, FIELD(rejit_error.time_ns), NONE)                     \
-    ROW(RECORD_SLOW_CALL, 23, slow_call, FIELD(slow_call.time_ns), NONE)                           \
-    ROW(RECORD_IMAGE_BYTES, 24, image_bytes, AT_START, FIELD(image_bytes.image))                   \
-    ROW(RECORD_NATIVE_TARGET, 25, native_target, FIELD(native_target.time_ns), NONE)               \
-    ROW(RECORD_GAP, 26, gap, NONE, NONE)
+        FIELD(module_unload.image), FIELD(module_unload.creator))                                  \
+    ROW(RECORD_COLLECTION, 10, collection, FIELD(collection.time_ns), NONE, NONE)                  \
+    ROW(RECORD_LOSS, 11, loss, FIELD(loss.time_ns), NONE, NONE)                                    \
+    ROW(RECORD_END, 12, end, FIELD(end.time_ns), NONE, NONE)                                       \
+    ROW(RECORD_NOTICE, 13, notice, FIELD(notice.time_ns), NONE, NONE)                              \
+    ROW(RECORD_COLLECTED, 14, collected, FIELD(collected.time_ns), NONE, NONE)                     \
+    ROW(RECORD_MEMORY, 15, memory, FIELD(memory.time_ns), NONE, NONE)                              \
+    ROW(RECORD_LINE, 16, line, NONE, NONE, NONE)                                                   \
+    ROW(RECORD_PROJECT, 17, project, NONE, NONE, NONE)                                             \
+    ROW(RECORD_DROPPED, 18, dropped, NONE, NONE, NONE)                                             \
+    ROW(RECORD_CHECKPOINT, 19, checkpoint, FIELD(checkpoint.time_ns), NONE, NONE)                  \
+    ROW(RECORD_PROBE, 20, probe, FIELD(probe.time_ns), NONE, NONE)                                 \
+    ROW(RECORD_PROBE_SET, 21, probe_set, FIELD(probe_set.time_ns), NONE, NONE)                     \
+    ROW(RECORD_REJIT_ERROR, 22, rejit_error, FIELD(rejit_error.time_ns), NONE, NONE)               \
+    ROW(RECORD_SLOW_CALL, 23, slow_call, FIELD(slow_call.time_ns), NONE, FIELD(slow_call.stack))   \
+    ROW(RECORD_IMAGE_BYTES, 24, image_bytes, AT_START, FIELD(image_bytes.image), NONE)             \
+    ROW(RECORD_NATIVE_TARGET, 25, native_target, FIELD(native_target.time_ns), NONE,               \
+        FIELD(native_target.stack))                                                                \
+    ROW(RECORD_GAP, 26, gap, NONE, NONE, NONE)
 
-#define RECORD_CONSTANT(type, number, name, time, image) type = (number),
+#define RECORD_CONSTANT(type, number, name, time, image, stack) type = (number),
 enum record_type {
     RECORD_TABLE(RECORD_CONSTANT)
 };
 #undef RECORD_CONSTANT
 
-#define RECORD_MEMBER(type, number, name, time, image) struct record_##name name;
+#define RECORD_MEMBER(type, number, name, time, image, stack) struct record_##name name;
 struct record {
     enum record_type type;
     union {
@@ -84,11 +88,12 @@ static inline bool record_is_among(const struct record *record, record_mask type
     return (unsigned)record->type < RECORD_TYPE_LIMIT && (types & RECORDS_OF(record->type));
 }
 
-// The table's last two columns, as offsets into `struct record`. They are declared here so that a
+// The table's last three columns, as offsets into `struct record`. They are declared here so that a
 // pass can read them without making a call for each record.
 struct record_columns {
     uint16_t time;
     uint16_t image;
+    uint16_t stack;
 };
 
 // No field lies at these offsets, which are inside the record's `type`.
@@ -120,6 +125,13 @@ static inline uint64_t record_image_id(const struct record *record)
 {
     return record_number_at(record, record_columns[record->type].image);
 }
+
+enum {
+    RECORD_MOST_REFERENCES = 3
+};
+
+// The ids of the images and stacks that an event refers to. The rest are 0.
+void record_references(const struct record *record, uint64_t ids[RECORD_MOST_REFERENCES]);
 
 // Appends the record with its frame. Marks the buffer as failed if the payload is too large.
 void record_encode(const struct record *record, struct buffer *out);

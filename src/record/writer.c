@@ -1,6 +1,5 @@
 #include "record/writer.h"
 
-#include "base/clock.h"
 #include "base/files.h"
 #include "os/files.h"
 #include "record/layout.h"
@@ -14,12 +13,6 @@ enum {
     FOLDER_MODE = 0700,
     FILE_MODE = 0600
 };
-
-// Every write gives its own offset, so the descriptor's position is free to hold this mark, which
-// shows that the descriptor is still the writer's. Reading the position is far cheaper than fstat,
-// after which the kernel must journal the time of the next write.
-#define OWNER_MARK ((off_t)0x7A1D7C53)
-#define INSPECTION_GAP_NS (10 * NS_PER_MS)
 
 static bool owns_descriptor(const struct writer *writer, struct stat *status)
 {
@@ -61,8 +54,7 @@ static int open_file(struct buffer *path, int flags)
     return file_above_standard_streams(open(buffer_text(path), flags, FILE_MODE));
 }
 
-// The folder is made only once. If it is gone later, whoever deleted it wanted it gone.
-static int make_folder(struct writer *writer)
+int writer_make_folder(struct writer *writer)
 {
     if (writer->folder_made)
         return 0;
@@ -101,13 +93,8 @@ void writer_free(struct writer *writer)
     buffer_free(&writer->status_path);
 }
 
-bool writer_is_intact(struct writer *writer, bool thorough)
+bool writer_is_intact(struct writer *writer)
 {
-    uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    if (!thorough && now - writer->inspected_ns < INSPECTION_GAP_NS &&
-        lseek(writer->descriptor, 0, SEEK_CUR) == OWNER_MARK)
-        return true;
-    writer->inspected_ns = now;
     struct stat status;
     if (owns_descriptor(writer, &status) && status.st_nlink > 0 &&
         (uint64_t)status.st_size == writer->size)
@@ -118,10 +105,6 @@ bool writer_is_intact(struct writer *writer, bool thorough)
 
 int writer_start_segment(struct writer *writer, struct span opening)
 {
-    int error = make_folder(writer);
-    if (error)
-        return error;
-
     struct buffer path = {0};
     struct buffer start = {0};
     buffer_printf(&path, "%s/" SEGMENT_FILE_FORMAT, buffer_text(&writer->folder),
@@ -131,6 +114,7 @@ int writer_start_segment(struct writer *writer, struct span opening)
     buffer_append_span(&start, opening);
     path.failed |= start.failed;
 
+    int error = 0;
     struct stat status = {0};
     int descriptor = open_file(&path, O_CREAT | O_EXCL);
     // The lock tells whoever enforces the size cap that this process still runs.
@@ -143,7 +127,6 @@ int writer_start_segment(struct writer *writer, struct span opening)
 
     if (!error) {
         close_segment(writer);
-        (void)lseek(descriptor, OWNER_MARK, SEEK_SET);
         writer->descriptor = descriptor;
         writer->device = status.st_dev;
         writer->inode = status.st_ino;

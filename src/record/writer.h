@@ -13,7 +13,6 @@ struct writer {
     bool folder_made;
     int descriptor; // -1 between segments
     uint64_t device, inode;
-    uint64_t inspected_ns;
     uint64_t segment; // the number of the newest segment
     uint64_t size;    // of the open segment
 };
@@ -23,12 +22,14 @@ bool writer_init(struct writer *writer, const char *recording, uint64_t pid,
                  uint64_t started_unix_ns);
 void writer_free(struct writer *writer);
 
-// Whether a segment is open, and its descriptor is still the writer's. Whether the file still has
-// its name and size is checked if `thorough`, and otherwise only every few milliseconds.
-bool writer_is_intact(struct writer *writer, bool thorough);
+// Whether a segment is open, its descriptor is still the writer's, and the file still has its name
+// and size.
+bool writer_is_intact(struct writer *writer);
 
 // These return 0 or an errno. After a failure the files hold only whole records.
 
+// Makes the folder, but only once. If it is gone later, whoever deleted it wanted it gone.
+int writer_make_folder(struct writer *writer);
 // Starts the next segment with the file header and the records in `opening`. After a failure, the
 // previous segment stays open.
 int writer_start_segment(struct writer *writer, struct span opening);

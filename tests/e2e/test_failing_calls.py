@@ -21,7 +21,7 @@ HARMLESS = """
     _ITM_deregisterTMCloneTable _ITM_registerTMCloneTable __cxa_finalize __errno_location
     __gmon_start__ __memcpy_chk __memmove_chk __memset_chk __snprintf_chk __stack_chk_fail
     __vsnprintf_chk clock_gettime dirfd dl_iterate_phdr dladdr dlclose dlsym free getenv geteuid
-    getpagesize getpid
+    getpagesize getpid munmap pthread_cond_init pthread_condattr_init pthread_condattr_setclock shmdt
     memchr memcmp memcpy memmem memmove memset pthread_attr_destroy pthread_attr_getstack
     pthread_attr_init pthread_attr_setdetachstate pthread_cond_broadcast pthread_cond_signal
     pthread_cond_timedwait pthread_cond_wait pthread_getspecific pthread_mutex_lock
@@ -32,7 +32,7 @@ HARMLESS = """
 # With one of these failing for good no file can be written, and only the command can tell.
 NEEDED_TO_WRITE = ("open", "pwrite", "mkdir", "syscall")
 # These sites matter in another way once segments are dropped, or when a client waits.
-AGAIN_IN = {"capped": "write_checkpoint", "attached": "pthread_|start_segment.*journal_open"}
+AGAIN_IN = {"capped": "write_checkpoint", "attached": "pthread_|start_segment"}
 SAMPLE_SIZE = 10
 
 

@@ -1,24 +1,10 @@
 """A write or a worker that hangs does not take the whole program with it."""
 
-import contextlib
-
 import pytest
 
-from support import BUILD, cli, hazards, oracle, steps
-from support.process import wait_until
+from support import cli, hazards, oracle, steps
 from support.service import attached
-
-STALLS = {"LD_PRELOAD": BUILD / "tests" / "libstalls.so"}
-
-
-@contextlib.contextmanager
-def stalled(flag):
-    """Yields a function that returns once some thread is held."""
-    flag.touch()
-    try:
-        yield lambda: wait_until(lambda: flag.stat().st_size, "a thread to be held")
-    finally:
-        flag.unlink()
+from support.stalls import STALLS, stalled
 
 
 @pytest.mark.mostly_on(10)

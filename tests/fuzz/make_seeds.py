@@ -216,7 +216,22 @@ def baseline():
     }
 
 
-MAKERS = {maker.__name__: maker for maker in (recording, metadata, pdb, il, signature)}
+def ring():
+    def piece(place, record_type, payload=b"\1"):
+        return bytes([place, record_type, len(payload)]) + payload
+
+    # Each half has an image and two compilations, and the writer has noted the opening alone.
+    header = bytes([0, 0, 1, 0, 0, 0, 2, 0])
+    halves = b"".join(piece(half, kind) for half in (0, 1) for kind in (2, 6, 6))
+    return {
+        "plain": header + halves,
+        "torn": header + halves + piece(2, 6) + piece(0x82, 0, b"\xa7\6\x20"),
+        "next-segment": header + halves + piece(3, 19),
+        "unstarted": bytes(8) + piece(0, 1, b"\1\7\x09") + piece(0, 6),
+    }
+
+
+MAKERS = {maker.__name__: maker for maker in (recording, metadata, pdb, il, signature, ring)}
 MAKERS |= {"diagnostics": diagnostics, "control": control_messages, "baseline": baseline}
 
 

@@ -1,6 +1,6 @@
-// For LD_PRELOAD. While the file that STALL_WRITES names exists, writes to a recording's segments
-// do not return, as on a disk that hangs. STALL_WORKER does the same to the reads of the agent's
-// worker. A thread that is held says so by appending a byte to that file.
+// For LD_PRELOAD. While the file that STALL_WRITES names exists, nothing that changes a
+// recording returns, as on a disk that hangs. STALL_WORKER does the same to the reads of the
+// agent's worker. A thread that is held says so by appending a byte to that file.
 #undef _FORTIFY_SOURCE // it defines pread in line
 #include <fcntl.h>
 #include <poll.h>
@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -31,9 +32,16 @@ EXPORTED ssize_t pwrite(int descriptor, const void *bytes, size_t size, off_t of
     char link[64];
     char path[4096] = "";
     (void)snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    if (readlink(link, path, sizeof path - 1) > 0 && strstr(path, ".seg"))
+    if (readlink(link, path, sizeof path - 1) > 0 && strstr(path, "/recording/"))
         stall("STALL_WRITES");
     return syscall(SYS_pwrite64, descriptor, bytes, size, offset);
+}
+
+EXPORTED int mkdir(const char *path, mode_t mode)
+{
+    if (strstr(path, "/recording/"))
+        stall("STALL_WRITES");
+    return mkdirat(AT_FDCWD, path, mode);
 }
 
 EXPORTED ssize_t pread(int descriptor, void *bytes, size_t size, off_t offset)

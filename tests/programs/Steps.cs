@@ -1,5 +1,6 @@
 // Does what each line of its input says, and answers with the number of compilations so far.
 //   compile N      compiles N dynamic methods, named step_0, step_1, ...
+//   large N        the same, with 30 KB of IL each
 //   storm T        starts T threads that compile for ever
 //   delete FILE
 //   close DIR      closes the descriptor of the segment being written in DIR
@@ -48,6 +49,9 @@ static class Steps
             case "compile":
                 for (int i = int.Parse(words[1]); i > 0; i--) Compile();
                 break;
+            case "large":
+                for (int i = int.Parse(words[1]); i > 0; i--) Compile(30_000);
+                break;
             case "storm":
                 for (int i = int.Parse(words[1]); i > 0; i--) new Thread(Storm) { IsBackground = true }.Start();
                 while (Volatile.Read(ref compiled) < 200) Thread.Sleep(1);
@@ -69,13 +73,15 @@ static class Steps
         }
     }
 
-    static void Compile()
+    static void Compile(int padding = 0)
     {
         int number = Interlocked.Increment(ref compiled);
         var method = new DynamicMethod("step_" + number, typeof(int), Type.EmptyTypes);
         var il = method.GetILGenerator();
         il.Emit(OpCodes.Ldc_I4, number);
         il.Emit(OpCodes.Ret);
+        for (int i = 0; i < padding; i += 5) il.Emit(OpCodes.Ldc_I4, 1000);
+        if (padding > 0) il.Emit(OpCodes.Throw);
         Check(method.CreateDelegate<Func<int>>()() == number);
     }
 

@@ -1,5 +1,5 @@
 #include "agent/jit/lifetimes.h"
-#include "agent/journal/deferred.h"
+#include "agent/journal/queue.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -7,10 +7,12 @@
 
 #include <cmocka.h>
 
+static struct ring ring;
+
 static int reset(UNUSED void **state)
 {
     lifetimes_reset(false);
-    deferred_forget();
+    queue_open(&ring);
     return 0;
 }
 
@@ -40,15 +42,18 @@ static void begin_earlier(function_id function, uint64_t id)
 // The one free that waits to be written, or a zeroed one if there is none.
 static struct record_free take_free(void)
 {
-    struct buffer batch = {0};
-    struct record record = {.type = RECORD_FREE, .free = {0}};
-    assert_false(deferred_take(&batch));
-    assert_true(batch.size <= sizeof record);
-    if (batch.size)
-        memcpy(&record, batch.data, sizeof record);
-    buffer_free(&batch);
-    assert_int_equal(record.type, RECORD_FREE);
-    return record.free;
+    queue_end_recording();
+    struct batch batch = queue_take();
+    struct record_free found = {0};
+    struct record record;
+    for (struct span rest = batch.records; record_take(&rest, &record);) {
+        if (record.type != RECORD_FREE)
+            continue;
+        assert_int_equal(found.compilation, 0);
+        found = record.free;
+    }
+    queue_finish(&batch);
+    return found;
 }
 
 static uint64_t end(function_id function)
@@ -142,5 +147,8 @@ int main(void)
         cmocka_unit_test_setup(a_rundown_is_ignored_once_it_is_no_longer_awaited, reset),
         cmocka_unit_test_setup(too_many_touched_ids_end_the_wait_for_a_rundown, reset),
     };
+    if (!ring_create(&ring, "/", (struct process_id){0}))
+        return 1;
+    ring_remove(&ring);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

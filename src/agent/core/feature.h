@@ -72,8 +72,8 @@ struct feature {
     // knows already. `callback` is the frame of the callback that the runtime made.
     void (*exception_searching)(struct thread *thread, const struct native_frame *callback);
 
-    // These four must not write or wait for a write. The program is paused during most collections,
-    // and none can start until the other two have returned.
+    // These four must be quick, and wait for nothing. The program is paused during most
+    // collections, and none can start until the other two have returned.
     void (*collection_started)(uint64_t generation, bool is_induced);
     void (*collection_finished)(void);
     void (*dynamic_method_freed)(function_id function);

@@ -22,7 +22,7 @@ struct worker {
 };
 
 static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t task_done = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t task_done;
 static struct worker primary = {.task_added = PTHREAD_COND_INITIALIZER};
 static struct worker spare = {.task_added = PTHREAD_COND_INITIALIZER};
 
@@ -62,11 +62,12 @@ static void *work_as_spare(void *unused)
 static enum job_outcome call(struct worker *worker, worker_job *job, void *argument,
                              uint64_t limit_ms, bool queues_when_late)
 {
-    uint64_t end = clock_ns(CLOCK_REALTIME) + limit_ms * NS_PER_MS;
-    struct timespec deadline = {(time_t)(end / NS_PER_SECOND), (long)(end % NS_PER_SECOND)};
+    uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC) + limit_ms * NS_PER_MS;
     struct task *task = calloc(1, sizeof *task);
     bool is_spare = worker == &spare;
     lock(&queue_lock);
+    if (!primary.is_running && !spare.is_running)
+        condition_init(&task_done);
     worker->is_running = worker->is_running || own_thread_start(is_spare ? work_as_spare : work);
     if (!task || !worker->is_running || (worker->overdue && !queues_when_late)) {
         unlock(&queue_lock);
@@ -80,8 +81,8 @@ static enum job_outcome call(struct worker *worker, worker_job *job, void *argum
     *last = task;
     (void)pthread_cond_signal(&worker->task_added);
 
-    for (int error = 0; !task->is_done && !error;)
-        error = pthread_cond_timedwait(&task_done, &queue_lock, &deadline);
+    while (!task->is_done && condition_wait(&task_done, &queue_lock, deadline_ns))
+        continue;
     bool is_done = task->is_done;
     task->is_abandoned = !is_done;
     worker->overdue += !is_done;

@@ -1,6 +1,6 @@
 // An active JIT is one compilation, from the runtime's Started callback until its row is written.
 // It belongs to the compiling thread. Once active_jits.h lists it, other threads may read it under
-// that module's locks.
+// that module's lock.
 #pragma once
 
 #include "agent/core/thread.h"

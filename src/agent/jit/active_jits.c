@@ -11,10 +11,8 @@
 
 #include <poll.h>
 
-// The list is changed under both locks, and read under either. The first is held while a
-// compilation is written as unfinished, so that this record cannot follow the final one that
-// replaces it. Whoever must not wait for a write takes only the second.
-static pthread_mutex_t writing_lock = PTHREAD_MUTEX_INITIALIZER;
+// The lock is also held while a compilation is written as unfinished, so that this record cannot
+// follow the final one that replaces it.
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct active_jit *newest;
 static uint64_t last_serial;
@@ -57,7 +55,7 @@ struct active_jit *active_jits_innermost(const struct thread *thread)
     return thread ? jits_of(thread)->innermost : NULL;
 }
 
-// Called under writing_lock.
+// Called under list_lock.
 static void write_unfinished(struct active_jit *jit, uint64_t now)
 {
     if (active_jit_is_recorded(jit))
@@ -86,18 +84,16 @@ void active_jits_push(struct thread *thread, struct active_jit *jit,
         jit_gate_enter();
     jits->innermost = jit;
 
-    lock(&writing_lock);
     lock(&list_lock);
     jit->next = newest;
     if (newest)
         newest->previous = jit;
     newest = jit;
     jit->serial = ++last_serial;
-    unlock(&list_lock);
     jit->row.start_ns = session_now();
     if (profiler_is_shutting_down())
         write_unfinished(jit, jit->row.start_ns);
-    unlock(&writing_lock);
+    unlock(&list_lock);
 }
 
 struct active_jit *active_jits_pop(struct thread *thread, uint64_t now)
@@ -112,15 +108,13 @@ struct active_jit *active_jits_pop(struct thread *thread, uint64_t now)
     // A pause that the agent forced is not the JIT's doing.
     uint64_t elapsed = now - jit->row.start_ns - pauses_between(jit->row.start_ns, now);
 
-    lock(&writing_lock);
     lock(&list_lock);
     *(jit->previous ? &jit->previous->next : &newest) = jit->next;
     if (jit->next)
         jit->next->previous = jit->previous;
-    unlock(&list_lock);
     if (jit->outer)
         jit->outer->row.nested_ns += elapsed;
-    unlock(&writing_lock);
+    unlock(&list_lock);
 
     jit->row.jit_ns = elapsed > jit->row.nested_ns ? elapsed - jit->row.nested_ns : 0;
     return jit;
@@ -145,9 +139,9 @@ void active_jit_finish(struct active_jit *jit, enum compilation_status status)
 void active_jit_set_tier(struct active_jit *jit, uint64_t tier)
 {
     // Another thread may be writing it as unfinished.
-    lock(&writing_lock);
+    lock(&list_lock);
     jit->row.tier = tier;
-    unlock(&writing_lock);
+    unlock(&list_lock);
 }
 
 static void fail_innermost(struct thread *thread)
@@ -240,10 +234,10 @@ void active_jits_wait_for_current(void)
 
 void active_jits_write_unfinished(uint64_t least_age_ns)
 {
-    lock(&writing_lock);
+    lock(&list_lock);
     uint64_t now = session_now();
     for (struct active_jit *jit = newest; jit; jit = jit->next)
         if (!jit->is_written_as_unfinished && now - jit->row.start_ns >= least_age_ns)
             write_unfinished(jit, now);
-    unlock(&writing_lock);
+    unlock(&list_lock);
 }

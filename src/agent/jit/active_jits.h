@@ -34,7 +34,7 @@ void active_jits_note_abandoned(struct thread *thread, const struct native_frame
 // Fails the innermost if a new compilation starts at exactly its depth, and so has replaced it.
 void active_jits_fail_same_depth(struct thread *thread, const struct native_frame *callback);
 
-// The runtime has freed this dynamic method. It does not wait for a write.
+// The runtime has freed this dynamic method.
 void active_jits_forget(function_id function);
 // Whether the open session is recording a compilation of this function just now.
 bool active_jits_include(function_id function);

@@ -313,7 +313,7 @@ const struct feature compilations_feature = {
     .forget = forget,
     .module_unloading = emitted_types_forget_module,
     .dynamic_method_freed = dynamic_method_freed,
-    // The first must not write, so a failure that it finds is written by the second.
+    // The first must be quick, so a failure that it finds is described by the second.
     .exception_thrown = active_jits_note_abandoned,
     .exception_searching = active_jits_fail_abandoned,
 };

@@ -2,7 +2,7 @@
 
 #include "agent/core/lock.h"
 #include "agent/core/session_state.h"
-#include "agent/journal/deferred.h"
+#include "agent/journal/journal.h"
 #include "agent/runtime/code.h"
 #include "base/map.h"
 
@@ -54,7 +54,7 @@ static void record_free(const struct live_method *method)
         .epoch = method->epoch,
         .address = method->address,
     };
-    deferred_add(&(struct record){.type = RECORD_FREE, .free = event});
+    journal_write(&(struct record){.type = RECORD_FREE, .free = event}, NULL);
 }
 
 // Called under the lock.
@@ -147,24 +147,14 @@ static bool is_untouched(function_id function)
 void lifetime_begin_earlier(function_id function, const struct record *row,
                             const struct journal_needs *needs)
 {
+    // The row is written under the lock, so that the method's free cannot come before it.
     lock(&live_lock);
-    bool is_alive = awaits_earlier && function && is_untouched(function);
-    unlock(&live_lock);
-    if (!is_alive)
-        return;
-    // The row must come before its free, and a free must not wait for this write. So the method is
-    // followed only afterwards, and a free that came meanwhile is recorded here.
-    journal_write(row, needs);
-    lock(&live_lock);
-    is_alive = is_untouched(function);
-    bool is_kept = is_alive && keep(function, &row->compilation);
-    unlock(&live_lock);
-    if (!is_alive) {
-        struct live_method method = live_method_of(&row->compilation);
-        record_free(&method);
-    } else if (!is_kept) {
-        journal_lose(RECORD_FREE, ENOMEM);
+    if (awaits_earlier && function && is_untouched(function)) {
+        journal_write(row, needs);
+        if (!keep(function, &row->compilation))
+            journal_lose(RECORD_FREE, ENOMEM);
     }
+    unlock(&live_lock);
 }
 
 void lifetimes_end_earlier(void)

@@ -6,7 +6,6 @@
 #include "clr/info.h"
 
 void lifetime_begin(function_id function, const struct record_compilation *row);
-// It neither writes nor waits for a write: the free goes to journal/deferred.h.
 void lifetime_end(function_id function);
 // How many methods the runtime has freed, whether or not they were followed.
 uint64_t lifetimes_ended(void);

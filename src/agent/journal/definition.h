@@ -12,7 +12,9 @@
 
 struct definition {
     uint64_t id;
-    uint64_t written_in; // the journal's epoch at its last write; only the journal touches it
+    uint64_t queued_in;                // the last batch that it was put in; queue.c's
+    struct definition *next_queued[2]; // in the batch of either half of the ring; queue.c's
+    uint64_t written_in;               // the epoch of its last write; segments.c's
     atomic_size_t references;
     uint64_t key;
     struct span encoded;
@@ -36,6 +38,6 @@ static inline uint64_t definition_id(const struct definition *definition)
 
 // What a record refers to, and so must precede it in its segment. Any of it may be absent.
 struct journal_needs {
-    struct definition *definitions[3];
+    struct definition *definitions[RECORD_MOST_REFERENCES];
     const struct record *body;
 };

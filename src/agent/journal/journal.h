@@ -1,34 +1,32 @@
-// The journal is the agent's one way into the recording. It writes records with what they refer to,
-// starts new segments, and counts whatever cannot be written as lost.
+// The journal is the agent's one way into the recording. It encodes a record and puts it in the
+// queue, from where a thread of its own, the writer, takes it to the segments.
 //
-// Any thread may call it. A write can wait for the disk, or for another thread's write; deferred.h
-// is for those who must not. Records and their definitions stay the caller's.
+// Any thread may call it, also while the program is paused for a collection: only the functions
+// that say so wait for the disk. Records and their definitions stay the caller's.
 #pragma once
 
 #include "agent/journal/definition.h"
+#include "agent/journal/segments.h"
 
-struct journal_settings {
-    const char *directory; // the recording
-    uint64_t segment_bytes;
-    uint64_t max_bytes; // of the whole recording
-};
-
-// The spans in `process` must last until the journal is closed. False when memory runs out; a file
-// that cannot be written only causes losses.
+// The spans in `process` must last until the journal is closed. False if there is no memory or no
+// thread to be had; a file that cannot be written only causes losses.
 bool journal_open(const struct journal_settings *settings, const struct record_process *process);
-// Whatever comes while the journal is closed is dropped.
+// Waits for the disk. Whatever comes while the journal is closed is dropped.
 void journal_close(void);
 // The process's folder. Only the thread that opens and closes the journal may ask.
 const char *journal_folder(void);
+// Waits until all that came so far is in the segments. Only the agent's own threads may call it.
+void journal_flush(void);
+// The process is exiting. This waits for the disk, and so does each later compilation, but all of
+// them together for no more than 250 ms. What is unwritten by then stays in the ring for a reader.
+void journal_end_with_process(void);
 
-// The record is in the file when this returns, so it survives SIGKILL. `needs` may be NULL.
+// The record survives SIGKILL once this returns. `needs` may be NULL.
 void journal_write(const struct record *record, const struct journal_needs *needs);
 // Writes a definition that no record needs yet.
 void journal_define(struct definition *definition);
-// Writes a compilation only if the segment has its body already. False if it needs journal_write.
+// Writes a compilation only if its body has just been written. False if it needs journal_write.
 bool journal_write_if_body_known(const struct record *record, const struct journal_needs *needs);
-// Writes the records that wait in deferred.h. Every other write does so too.
-void journal_flush(void);
 
 // Counts a record that could not even be put together.
 void journal_lose(enum record_type type, int error);

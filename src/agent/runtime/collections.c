@@ -3,7 +3,7 @@
 #include "agent/core/lock.h"
 #include "agent/core/profiler.h"
 #include "agent/core/session_state.h"
-#include "agent/journal/deferred.h"
+#include "agent/journal/journal.h"
 #include "agent/runtime/pauses.h"
 #include "clr/internals.h"
 #include "os/own_threads.h"
@@ -46,13 +46,13 @@ static atomic_uint_fast64_t epoch;
 
 static void record_collection(struct record_collection event)
 {
-    deferred_add(&(struct record){.type = RECORD_COLLECTION, .collection = event});
+    journal_write(&(struct record){.type = RECORD_COLLECTION, .collection = event}, NULL);
 }
 
 static void record_collected(uint64_t time_ns, bool is_finalized)
 {
     struct record_collected event = {time_ns, epoch, is_finalized};
-    deferred_add(&(struct record){.type = RECORD_COLLECTED, .collected = event});
+    journal_write(&(struct record){.type = RECORD_COLLECTED, .collected = event}, NULL);
 }
 
 static void note_finalized(void)

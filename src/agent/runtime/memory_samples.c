@@ -1,7 +1,7 @@
 #include "agent/runtime/memory_samples.h"
 
 #include "agent/core/session_state.h"
-#include "agent/journal/deferred.h"
+#include "agent/journal/journal.h"
 #include "os/own_memory.h"
 
 #define LONGEST_GAP_NS (5 * NS_PER_SECOND)
@@ -12,7 +12,8 @@ void memory_sample_take(void)
 {
     uint64_t bytes = 0;
     if (own_resident_bytes(&bytes))
-        deferred_add(&(struct record){.type = RECORD_MEMORY, .memory = {session_now(), bytes}});
+        journal_write(&(struct record){.type = RECORD_MEMORY, .memory = {session_now(), bytes}},
+                      NULL);
 }
 
 static void prepare(void)

@@ -3,7 +3,6 @@
 #include "agent/core/profiler.h"
 #include "agent/core/session_state.h"
 #include "agent/journal/journal.h"
-#include "agent/journal/size_cap.h"
 #include "agent/session/features.h"
 #include "agent/session/listener.h"
 #include "agent/session/server.h"
@@ -26,8 +25,6 @@ static void tick_if_due(struct schedule *schedule)
     schedule->next_tick = now + TICK_NS;
     FEATURES_CALL(tick, ());
     journal_report_degradations();
-    journal_flush();
-    size_cap_enforce();
 }
 
 static void *run_housekeeping(void *unused)
@@ -54,6 +51,6 @@ void housekeeping_start(void)
         return;
     listener_close();
     journal_notice(FEATURE_FORCED_GC,
-                   "The agent could not start its thread. Memory is not sampled, and the last "
-                   "frees and collections before a crash may be missing.");
+                   "The agent could not start its thread. Memory is not sampled, and nothing "
+                   "can attach to the process.");
 }

@@ -89,4 +89,5 @@ void agent_shut_down(void)
     session_end_with_process();
     listener_remove();
     journal_report_degradations();
+    journal_end_with_process();
 }

@@ -74,7 +74,8 @@ bool session_start(const struct session_settings *settings, struct error *error)
                          (unsigned)status);
     if (!open_journal(settings)) {
         (void)session_ask_for_events(false, 0);
-        return error_out_of_memory(error);
+        return error_set(error,
+                         "the agent got no memory or no thread. Raise the process's limits.");
     }
     if (profiler_runtime()->is_unknown)
         report_unknown_runtime();

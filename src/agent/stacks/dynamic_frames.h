@@ -27,7 +27,7 @@ bool dynamic_frame_may_lie_between(const struct walked_frame *inner, struct arch
                                    const struct walked_frame *outer);
 // Finds the method without metadata that called `inner`. False if something else did. The stack's
 // thread must stand still meanwhile, and be the caller only in a callback. This takes none of the
-// runtime's locks, and never waits for a write.
+// runtime's locks.
 bool dynamic_frame_find(const struct walked_frame *inner, struct arch_frame_shape shape,
                         const struct walked_frame *outer, struct dynamic_frame *found);
 // Whether it is one of the runtime's stubs, which stacks leave out.
@@ -38,5 +38,4 @@ struct named_frame dynamic_frame_name(const struct dynamic_frame *frame);
 // As a dynamic method's compilation ends: the methods that the JIT asked to inline into it.
 void dynamic_frames_note_inlinees(function_id function, const struct method_ref *inlinees,
                                   size_t count);
-// It neither writes nor waits for a write.
 void dynamic_frames_forget(function_id function);

@@ -15,16 +15,20 @@ static void warn_of_loss(struct survey *survey, uint64_t pid, const struct recor
     if (!loss->compilations && !loss->other_records)
         return;
     const char *cause = "the cause is unknown";
+    const char *remedy =
+        loss->error == ENOBUFS ? "onto a disk that keeps up" : "into a writable folder with room";
     if (loss->error == ENOENT)
         cause = "its folder was deleted";
+    else if (loss->error == ENOBUFS)
+        cause = "the disk was blocked or too slow";
     else if (loss->error)
         cause = strerror((int)loss->error);
     survey_warn(survey,
                 "Process %" PRIu64 " lost %" PRIu64 " compilation%s and %" PRIu64
                 " other record%s that it could not write (%s). "
-                "For full figures, record again into a writable folder with room.",
+                "For full figures, record again %s.",
                 pid, loss->compilations, plural(loss->compilations), loss->other_records,
-                plural(loss->other_records), cause);
+                plural(loss->other_records), cause, remedy);
 }
 
 static void warn_of_faults(struct survey *survey, uint64_t pid, const struct scan_faults *faults)
@@ -51,10 +55,14 @@ static void warn_of_faults(struct survey *survey, uint64_t pid, const struct sca
                     pid, faults->damaged_bytes, plural(faults->damaged_bytes));
 }
 
+static bool has_end_or_runs(const struct process_summary *summary)
+{
+    return summary->orderly_exit || summary->detached || summary->was_running;
+}
+
 bool survey_lacks_end(const struct process_summary *summary, const struct cursor_health *health)
 {
-    return !summary->orderly_exit && !summary->detached && !summary->was_running &&
-           !health->is_sealed;
+    return !has_end_or_runs(summary) && !health->is_sealed;
 }
 
 bool survey_is_cut(const struct process_summary *summary, const struct cursor_health *health)
@@ -89,6 +97,13 @@ void survey_end_process(struct survey *survey, struct process_summary *summary,
     const struct warning *before = survey->last_warning;
     warn_of_loss(survey, summary->pid, &health->loss);
     warn_of_faults(survey, summary->pid, &health->faults);
+    if (health->has_unread_ring && !has_end_or_runs(summary))
+        survey_warn(
+            survey,
+            "Process %" PRIu64 " ended suddenly, and its last 20 ms may be missing, or more "
+            "if its disk was blocked. They were in shared memory. If its machine or "
+            "container still runs, read the recording there, as a user who may write to it.",
+            summary->pid);
     if (health->has_vanished)
         survey_warn(survey, "Process %" PRIu64 " was removed while it was being read.",
                     summary->pid);

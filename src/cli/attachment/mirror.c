@@ -2,9 +2,12 @@
 
 #include "base/files.h"
 #include "os/files.h"
+#include "os/process.h"
+#include "os/shared_memory.h"
 #include "record/folder.h"
 #include "record/layout.h"
 #include "record/retention.h"
+#include "record/ring_recovery.h"
 #include "record/writer.h"
 
 #include <errno.h>
@@ -40,6 +43,7 @@ struct mirror {
     struct mirror_plan plan;
     struct buffer path;
     int folder;
+    int shared_memory; // keeps the target's ring in reach after its container has ended
     struct segment segment;
     struct buffer chunk;
     struct buffer listing;
@@ -75,7 +79,10 @@ struct mirror *mirror_open(const struct mirror_plan *plan, struct error *error)
         (void)error_out_of_memory(error);
         return NULL;
     }
-    *mirror = (struct mirror){.plan = *plan, .folder = -1, .segment = {.original = -1, .copy = -1}};
+    *mirror = (struct mirror){.plan = *plan,
+                              .folder = -1,
+                              .shared_memory = process_hold_shared_memory(plan->target->process),
+                              .segment = {.original = -1, .copy = -1}};
     // This lock keeps another client from removing the folder when the process ends.
     (void)flock(plan->source, LOCK_SH | LOCK_NB);
     buffer_printf(&mirror->path, "%s/" PROCESS_FOLDER_FORMAT, plan->recording,
@@ -107,6 +114,8 @@ void mirror_close(struct mirror *mirror)
     (void)close(mirror->plan.source);
     if (mirror->folder >= 0)
         (void)close(mirror->folder);
+    if (mirror->shared_memory >= 0)
+        (void)close(mirror->shared_memory);
     buffer_free(&mirror->path);
     buffer_free(&mirror->chunk);
     buffer_free(&mirror->listing);
@@ -313,8 +322,27 @@ static void keep_under_cap(struct mirror *mirror, uint64_t gap_bytes)
     retention_enforce(mirror->plan.recording, mirror->plan.max_bytes - 2 * gap_bytes);
 }
 
+// The ring is replayed into the agent's folder, where every client finds its records. If that
+// fails, an empty ring file makes the copy say what is missing.
+static void recover_ring(const struct mirror *mirror)
+{
+    enum ring_state state = RING_LOST;
+    int own = shared_memory_enter(mirror->shared_memory);
+    if (target_impersonate(mirror->plan.target)) {
+        state = ring_recover(descriptor_path(mirror->plan.source).text,
+                             clock_ns(CLOCK_MONOTONIC) + LONGEST_RING_WAIT_NS);
+        target_stop_impersonating(mirror->plan.target);
+    }
+    shared_memory_leave(own);
+    int mark = state == RING_LOST || state == RING_IN_USE ? open_copy(mirror, RING_FILE) : -1;
+    if (mark >= 0)
+        (void)close(mark);
+}
+
 bool mirror_copy(struct mirror *mirror, enum mirror_extent extent, struct error *error)
 {
+    if (extent == MIRROR_FINAL)
+        recover_ring(mirror);
     int cause = list_later_segments(mirror);
     if (cause)
         return explain_reading(mirror, cause, error);

@@ -126,6 +126,8 @@ static const char *writing_remedy(int cause)
     case EMFILE:
     case ENFILE:
         return "It ran out of file descriptors: raise the limit with 'ulimit -n'.";
+    case ENOBUFS:
+        return "The disk was blocked or too slow: record to another with -o DIR.";
     case ENOMEM:
         return "It ran out of memory: give it more.";
     default:
