@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import bench
-from bench import attach_hold, long_run, memory, probe_cost, report, service, shares
+from bench import attach_hold, long_run, memory, probe_cost, readers, report, service, shares
 from bench.harness import LONG_TERM_MAJOR, MAJORS
 from bench.markdown import Outcome, Section, describe_machine, outcome_rows
 from bench.modes import TRACED, UNTRACED, InvalidRun
@@ -26,6 +26,7 @@ BENCHMARKS: dict[str, Callable[[int, Options], Section]] = {
     "service": lambda major, options: service.describe_service(major, options.rounds),
     "memory": lambda major, options: memory.describe_memory(major, options.rounds),
     "report": lambda _, options: report.describe_report(options.rounds),
+    "readers": lambda major, options: readers.describe_readers(major, options.rounds),
     "probe": lambda major, options: probe_cost.describe_probe_cost(major, options.rounds),
     "attach": lambda major, options: attach_hold.describe_attach_hold(major, options.rounds),
     "long": lambda major, options: long_run.describe_long_run(major, options.lambdas),

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import DEPS, cli, dotnet, process
+from support import DEPS, cli, dotnet, process, storefront
 
 MAJORS: Sequence[int] = dotnet.MAJORS
 LONG_TERM_MAJOR: int = dotnet.LONG_TERM_MAJOR
 JITLEDGER: Path = cli.JITLEDGER
+IDLE_PROFILER: Path = JITLEDGER.parent / "tests" / "libother_profiler.so"
 DOTNET_TRACE: Path = DEPS / "dotnet-trace" / "dotnet-trace"
 
 
@@ -25,6 +26,14 @@ def launch_of(major: int, program: str, arguments: Sequence[str]) -> Launch:
     runtime = dotnet.runtime(major)
     command = [str(runtime.dotnet), str(dotnet.build_program(program)), *arguments]
     return Launch(command, process.environment(runtime.env))
+
+
+def storefront_launch(major: int) -> Launch:
+    """The test service, which asks itself for one answer from each library and exits."""
+    runtime = dotnet.runtime(major)
+    routes = " ".join(route.format(n=1) for route in storefront.routes("advised"))
+    environment = process.environment(runtime.env | {"STOREFRONT_TOUR": routes})
+    return Launch([str(runtime.dotnet), str(storefront.build())], environment)
 
 
 def compiler_launch(program: str, output: Path) -> Launch:

@@ -17,7 +17,7 @@ from bench.ratio import median_with_interval, paired_ratio
 
 ROUNDS = 5
 SMALL, LARGE = 1_000_000, 10_000_000
-LIMIT_SECONDS = 3
+LIMIT_SECONDS = 2
 LIMIT_BYTES = 256 * MIB
 LINEAR = 1.2 * LARGE / SMALL  # with a fifth for caches and noise
 WRITER = JITLEDGER.parent / "tests" / "synthetic_recording"

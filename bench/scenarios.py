@@ -1,5 +1,6 @@
 """Programs that are timed from start to exit, and what tracing them may cost."""
 
+import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,23 +9,25 @@ from pathlib import Path
 from statistics import median
 
 from bench.harness import Launch, compiler_launch, launch_of, runtime_version, sdk_version
+from bench.harness import storefront_launch
 from bench.markdown import Outcome, Section, header, judged_ratio, row
 from bench.measure import Results, measure
-from bench.modes import EVENTPIPE, RUN, UNTRACED, Mode
+from bench.modes import AGENT, EVENTPIPE, PERF_MAP, RUN, UNTRACED, Mode
 from bench.ratio import Ratio, added_share, paired_ratio
 
 
 @dataclass(frozen=True)
 class Target:
-    """A figure of `jitledger run` against the mode `reference`."""
+    """A figure of the mode `subject` against the mode `reference`."""
 
     title: str
     reference: Mode
     figure: Callable[[Results], Ratio]
     limit: float
+    subject: Mode = RUN
 
     def outcome(self, results: Results) -> Outcome:
-        if RUN not in results or self.reference not in results:
+        if self.subject not in results or self.reference not in results:
             return Outcome(self.title, f"{self.limit:.3g}", "", "not measured")
         return judged_ratio(self.title, self.limit, self.figure(results))
 
@@ -37,14 +40,16 @@ class Scenario:
     rounds: int
     targets: tuple[Target, ...]
     is_compiled: bool = False  # the C# compiler is timed on the program, which does not run
+    is_pinned: bool = False  # to one core, so that work on other threads shows
 
 
-def time_target(limit: float) -> Target:
+def time_target(limit: float, subject: Mode = RUN, reference: Mode = UNTRACED) -> Target:
     return Target(
-        "Time against no tracing",
-        UNTRACED,
-        lambda results: paired_ratio(results[RUN].seconds, results[UNTRACED].seconds),
+        f"Time of `{subject.name}` against `{reference.name}`",
+        reference,
+        lambda results: paired_ratio(results[subject].seconds, results[reference].seconds),
         limit,
+        subject,
     )
 
 
@@ -60,15 +65,18 @@ SIZE = Target(
     lambda results: paired_ratio(results[RUN].bytes_written, results[EVENTPIPE].bytes_written),
     1 / 3,
 )
-STORM_TARGETS = (time_target(1.15), ADDED_TIME, SIZE)
-START_TARGETS = (time_target(1.05),)
+STORM_TARGETS = (time_target(1.10), time_target(1, reference=PERF_MAP), ADDED_TIME, SIZE)
+TEST_SERVICE = "Storefront"
 
 SCENARIOS = (
     Scenario("storm", "Storm", ("10000", "1"), 11, STORM_TARGETS),
     Scenario("storm8", "Storm", ("10000", "8"), 11, STORM_TARGETS),
-    Scenario("hello", "Hello", (), 60, START_TARGETS),
-    Scenario("web", "FirstResponse", (), 21, START_TARGETS),
-    Scenario("csc", "MetadataOracle", (), 11, START_TARGETS, is_compiled=True),
+    Scenario("pinned", "Storm", ("10000", "1"), 11, (), is_pinned=True),
+    Scenario("calls", "CallStorm", ("3000",), 11, (time_target(1.12),)),
+    Scenario("hello", "Hello", (), 60, (time_target(1.08), time_target(1.05, AGENT))),
+    Scenario("web", "FirstResponse", (), 21, (time_target(1.05),)),
+    Scenario("csc", "MetadataOracle", (), 11, (time_target(1.08),), is_compiled=True),
+    Scenario("storefront", TEST_SERVICE, (), 7, (time_target(1.08),)),
 )
 
 
@@ -96,17 +104,31 @@ def launch_for(scenario: Scenario, major: int) -> Iterator[tuple[Launch, str]]:
         with tempfile.TemporaryDirectory(prefix="jitledger-bench-") as folder:
             subject = f"`csc {scenario.program}.cs` of SDK {sdk_version()}"
             yield compiler_launch(scenario.program, Path(folder)), subject
+    elif scenario.program == TEST_SERVICE:
+        yield storefront_launch(major), f"The test service on .NET {runtime_version(major)}"
     else:
         command = " ".join((scenario.program, *scenario.arguments))
         subject = f"`{command}` on .NET {runtime_version(major)}"
         yield launch_of(major, scenario.program, scenario.arguments), subject
 
 
+@contextmanager
+def on_cores_for(scenario: Scenario) -> Iterator[None]:
+    """Children inherit this process's cores."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)} if scenario.is_pinned else cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def describe_scenario(
     scenario: Scenario, modes: Sequence[Mode], major: int, rounds: int | None
 ) -> Section:
     rounds = rounds or scenario.rounds
-    with launch_for(scenario, major) as (launch, subject):
+    with launch_for(scenario, major) as (launch, subject), on_cores_for(scenario):
         results = measure(launch, modes, rounds)
+    subject += ", on one core" if scenario.is_pinned else ""
     outcomes = [target.outcome(results) for target in scenario.targets]
     return Section(f"{subject}, {rounds} rounds", list(cost_rows(results)), outcomes)

@@ -86,8 +86,9 @@ def column(scenario: Scenario, major: int, rounds: int | None) -> list[Ratio]:
 
 
 def describe_shares(major: int, rounds: int | None) -> Section:
-    columns = [column(scenario, major, rounds) for scenario in SCENARIOS]
-    lines = list(header("Part", *(f"`{scenario.name}`" for scenario in SCENARIOS)))
+    scenarios = [scenario for scenario in SCENARIOS if not scenario.is_pinned]
+    columns = [column(scenario, major, rounds) for scenario in scenarios]
+    lines = list(header("Part", *(f"`{scenario.name}`" for scenario in scenarios)))
     for title, *figures in zip((*PARTS, "All"), *columns):
         lines.append(
             row(title, *(f"{x.median:.1f} ({x.low:.1f} to {x.high:.1f})" for x in figures))

@@ -211,9 +211,7 @@ static void sample_code(struct trace *trace, bool is_last)
 {
     struct track *track = &trace->track;
     uint64_t since_ns = trace->job->view.selection.since_ns;
-    uint64_t bytes = 0;
-    for (struct ledger_entry entry = {0}; ledger_next(&track->ledger, &entry);)
-        bytes += creator_stats_live_bytes(entry.stats);
+    uint64_t bytes = track->ledger.live_bytes;
     if (is_last || !track->has_sample || bytes != track->sampled_bytes)
         write_counter(trace, "live generated code",
                       track->changed_ns > since_ns ? track->changed_ns : since_ns, bytes);

@@ -46,21 +46,39 @@ size_t supervisor_read_signals(int descriptor, struct received_signal batch[SIGN
     return count;
 }
 
-uint64_t supervisor_pending_signals(pid_t pid)
+// Gives the number on one line of a process's status file, or 0.
+static uint64_t status_number(const char *path, const char *label, int base)
 {
-    // This line has the signals that are pending for the process as a whole, not for one thread.
-    static const char label[] = "ShdPnd:";
-    char line[256];
-    (void)snprintf(line, sizeof line, "/proc/%d/status", pid);
-    FILE *status = fopen(line, "re");
+    FILE *status = fopen(path, "re");
     if (!status)
         return 0;
-    uint64_t pending = 0;
-    while (fgets(line, sizeof line, status))
+    uint64_t number = 0;
+    for (char line[256]; fgets(line, sizeof line, status);)
         if (strncmp(line, label, strlen(label)) == 0)
-            pending = strtoull(line + strlen(label), NULL, 16);
+            number = strtoull(line + strlen(label), NULL, base);
     (void)fclose(status);
-    return pending;
+    return number;
+}
+
+uint64_t supervisor_pending_signals(pid_t pid)
+{
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/%d/status", pid);
+    // This line has the signals that are pending for the process as a whole, not for one thread.
+    return status_number(path, "ShdPnd:", 16);
+}
+
+int supervisor_descriptor_slots(void)
+{
+    return (int)status_number("/proc/self/status", "FDSize:", 10);
+}
+
+void supervisor_keep_descriptor_slots(int slots, int any_descriptor)
+{
+    // The table's size is a power of two, and never falls when a descriptor is closed.
+    int high = fcntl(any_descriptor, F_DUPFD_CLOEXEC, slots / 2);
+    if (high >= 0)
+        (void)close(high);
 }
 
 int supervisor_listen_abstract(const char *name)

@@ -26,6 +26,12 @@ void supervisor_adopt_orphans(void);
 // Closes every descriptor that a new program would inherit, except `kept`.
 void supervisor_close_inheritable(int kept);
 
+// A fork gives the child the smallest table that holds its descriptors. Each time that a table
+// grows under several threads, the kernel stops the one that wants a descriptor for milliseconds.
+// So the parent asks for the size of its own table, or 0, and the child restores that.
+int supervisor_descriptor_slots(void);
+void supervisor_keep_descriptor_slots(int slots, int any_descriptor);
+
 // Returns a descriptor that is readable while one of the signals is pending, or -1 with errno set.
 // The caller must have blocked those signals.
 int supervisor_open_signals(const sigset_t *signals);

@@ -195,6 +195,8 @@ bool checkpoint_load_ledger(struct ledger *ledger, struct span stored)
         if (!in.failed && !codec.in.failed)
             done = keep_copy(&loaded.modules, id, &module, sizeof module);
     }
+    for (struct ledger_entry entry = {0}; ledger_next(&loaded, &entry);)
+        loaded.live_bytes += creator_stats_live_bytes(entry.stats);
     ledger_free(done ? ledger : &loaded);
     if (done)
         *ledger = loaded;

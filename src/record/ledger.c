@@ -113,13 +113,22 @@ static bool apply_compilation(struct ledger *ledger, const struct record_compila
         module->code_bytes += compilation->code_bytes;
         epoch = module->epoch;
     }
+    uint64_t live_before = creator_stats_live_bytes(stats);
     creator_stats_charge(stats, compilation);
     if (is_new) {
         creator_stats_add_method(stats, compilation, epoch);
         stats->loaded_methods +=
             compilation->kind == KIND_METHOD && image && !(image->flags & IMAGE_EMITTED);
     }
+    ledger->live_bytes += creator_stats_live_bytes(stats) - live_before;
     return true;
+}
+
+static void free_bytes(struct ledger *ledger, struct creator_stats *stats, uint64_t bytes)
+{
+    uint64_t live_before = creator_stats_live_bytes(stats);
+    stats->freed_bytes += bytes;
+    ledger->live_bytes += creator_stats_live_bytes(stats) - live_before;
 }
 
 static void apply_free(struct ledger *ledger, const struct record_free *freed)
@@ -128,7 +137,7 @@ static void apply_free(struct ledger *ledger, const struct record_free *freed)
     if (stats && freed->kind == KIND_DYNAMIC &&
         population_remove(&stats->methods, 1, freed->epoch, ledger->clock.ended_epoch,
                           freed->time_ns))
-        stats->freed_bytes += freed->code_bytes;
+        free_bytes(ledger, stats, freed->code_bytes);
 }
 
 static bool apply_load(struct ledger *ledger, const struct record_module_load *load,
@@ -164,7 +173,7 @@ static bool unload_share(struct ledger *ledger, uint64_t key,
         uint64_t ended = ledger->clock.ended_epoch;
         (void)population_remove(&stats->methods, module->methods, module->epoch, ended,
                                 unload->time_ns);
-        stats->freed_bytes += module->code_bytes;
+        free_bytes(ledger, stats, module->code_bytes);
         if (population_remove(&stats->modules, module->is_counted, module->epoch, ended,
                               unload->time_ns) &&
             unload->id > stats->newest_unloaded)

@@ -47,6 +47,7 @@ struct ledger {
     struct map modules;           // struct live_module, by the module's id
     struct creator_stats *latest; // a cache: the next record probably has the same creator
     uint64_t latest_creator;
+    uint64_t live_bytes;    // the sum of creator_stats_live_bytes
     uint64_t most_creators; // beyond this, new creators count as unknown; 0 for no limit
 };
 

@@ -45,6 +45,15 @@ def test_signal_mask_and_ignored_signals_are_inherited():
     assert traced == plain and plain[0] != plain[1]
 
 
+@pytest.mark.parametrize("highest", [None, 200, 600])
+def test_the_table_of_descriptors_is_as_large_as_the_one_inherited(highest):
+    command = ["grep", "FDSize", "/proc/self/status"]
+    options = {"preexec_fn": lambda: highest and os.dup2(1, highest, inheritable=False)}
+    plain = run(command, **options).stdout
+    assert int(plain.split()[1]) > (highest or 0)
+    assert record_command(command, **options).stdout == plain
+
+
 @pytest.mark.parametrize("closed", [[], [0], [2], [0, 2]], ids=str)
 def test_descriptors_are_exactly_those_inherited(closed):
     command = ["sh", "-c", "ls /proc/$$/fd; umask"]

@@ -1,5 +1,7 @@
 // Stands for an APM agent: it takes the profiler slot, forbids the inlining of one method, and
 // keeps its counts in the file that OTHER_PROFILER_COUNTS names, where a test reads them live.
+// With OTHER_PROFILER_IDLE it asks for the agent's events and does nothing with them, which gives
+// the benchmark its floor.
 #include "../../src/clr/callback.h"
 #include "../../src/clr/info.h"
 
@@ -38,8 +40,23 @@ static hresult load_as_notification_only(UNUSED void *self, clr_bool *answer)
     return S_OK;
 }
 
+static hresult initialize_idle(void *runtime)
+{
+    static struct counts unread;
+    counts = &unread;
+    if (com_query(runtime, &IID_INFO_13, &info) != S_OK)
+        return E_FAIL;
+    return clr_set_event_mask2(info,
+                               MONITOR_JIT_COMPILATION | MONITOR_MODULE_LOADS |
+                                   MONITOR_ASSEMBLY_LOADS | MONITOR_CLASS_LOADS |
+                                   MONITOR_EXCEPTIONS | ENABLE_REJIT | ENABLE_STACK_SNAPSHOT,
+                               HIGH_BASIC_GC | HIGH_MONITOR_DYNAMIC_FUNCTION_UNLOADS);
+}
+
 static hresult initialize(UNUSED void *self, void *runtime)
 {
+    if (getenv("OTHER_PROFILER_IDLE"))
+        return initialize_idle(runtime);
     const char *path = getenv("OTHER_PROFILER_COUNTS"), *token = getenv("OTHER_PROFILER_FORBID");
     int file = path && token ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (file < 0)

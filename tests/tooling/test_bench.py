@@ -1,10 +1,11 @@
 """The benchmark's arithmetic and its guards. Nothing here depends on how long a run takes."""
 
+import re
 from collections import Counter
 
 import pytest
 
-from bench import shares
+from bench import readers, shares
 from bench.harness import Launch
 from bench.measure import Samples, measure
 from bench.memory import outcome_of
@@ -13,6 +14,7 @@ from bench.probe_cost import cost_of
 from bench.ratio import Ratio, added_share, paired_ratio
 from bench.report import VARIANTS, read_recording, write_recording
 from bench.scenarios import STORM_TARGETS
+from support import cli
 
 
 def shell(script):
@@ -42,17 +44,18 @@ def test_verdicts(limit, verdict):
 
 
 def test_each_target_is_judged_against_its_own_reference():
-    figures = {UNTRACED: (1.0, 0), RUN: (1.25, 30), EVENTPIPE: (2.0, 60)}
+    figures = {UNTRACED: (1.0, 0), RUN: (1.25, 30), PERF_MAP: (1.25, 9), EVENTPIPE: (2.0, 60)}
     results = {m: Samples([time] * 5, [], [size] * 5) for m, (time, size) in figures.items()}
     outcomes = [target.outcome(results) for target in STORM_TARGETS]
     assert [(each.measured[:5], each.verdict) for each in outcomes] == [
         ("1.250", "missed"),
+        ("1.000", "met"),
         ("0.250", "met"),
         ("0.500", "missed"),
     ]
     del results[EVENTPIPE]
     verdicts = [target.outcome(results).verdict for target in STORM_TARGETS]
-    assert verdicts == ["missed", "not measured", "not measured"]
+    assert verdicts == ["missed", "met", "not measured", "not measured"]
 
 
 def test_no_share_is_met_against_a_rival_that_adds_nothing():
@@ -79,6 +82,12 @@ def test_a_synthetic_recording_of_several_segments_is_counted_exactly(variant, t
     segments[-1].write_bytes(segments[-1].read_bytes()[:-1000])
     with pytest.raises(InvalidRun):
         read_recording(tmp_path, totals)
+
+
+def test_the_benchmark_of_readers_has_every_export_format():
+    refusal = cli.jitledger("export", ".", "--format", "unheard-of", expect=2).stderr
+    listed = re.search(r"jsonl[a-z, ]*", refusal)[0]
+    assert set(re.split(", | or ", listed)) == set(readers.FORMATS)
 
 
 def test_memory_is_judged_against_a_limit_that_grows_with_the_live_methods():

@@ -281,7 +281,8 @@ int main(int argc, char **argv)
         (void)fputs("Usage: synthetic_recording FOLDER same|freed|live|ordinary COUNT\n", stderr);
         return 2;
     }
-    forge.failed = !writer_init(&forge.writer, argv[1], PID, STARTED_UNIX_NS);
+    forge.failed = !writer_init(&forge.writer, argv[1], PID, STARTED_UNIX_NS) ||
+                   writer_make_folder(&forge.writer) != 0;
     write_recording(&forge);
     writer_free(&forge.writer);
     ledger_free(&forge.ledger);

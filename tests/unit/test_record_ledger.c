@@ -77,6 +77,7 @@ static void only_generated_methods_are_counted_and_each_once(void **state)
     assert_int_equal(stats->compilations, 2);
     assert_int_equal(population_live(&stats->methods), 1);
     assert_int_equal(creator_stats_live_bytes(stats), 6);
+    assert_int_equal(ledger.live_bytes, 6);
 
     APPLY(&ledger, &emitted, RECORD_MODULE_UNLOAD, module_unload, .id = 4);
     APPLY(&ledger, &emitted, RECORD_MODULE_UNLOAD, module_unload, .id = 3, .creator = 7);
@@ -84,6 +85,7 @@ static void only_generated_methods_are_counted_and_each_once(void **state)
     assert_int_equal(stats->methods.freed, 1);
     assert_int_equal(stats->modules.freed, 1);
     assert_int_equal(stats->freed_bytes, 6);
+    assert_int_equal(ledger.live_bytes, 0);
     ledger_free(&ledger);
 }
 

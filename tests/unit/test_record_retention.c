@@ -31,6 +31,7 @@ static bool exists(const struct writer *writer, uint64_t segment)
 static void add_segment(struct writer *writer, time_t modified)
 {
     static const uint8_t contents[SEGMENT - SEGMENT_HEADER_SIZE];
+    assert_int_equal(writer_make_folder(writer), 0);
     assert_int_equal(writer_start_segment(writer, (struct span){contents, sizeof contents}), 0);
     const struct timespec times[] = {{modified, 0}, {modified, 0}};
     assert_int_equal(utimensat(AT_FDCWD, path_of(writer, writer->segment), times, 0), 0);

@@ -82,9 +82,11 @@ int child_start(struct child *child, char **command)
     int failure_pipe[2];
     if (pipe2(failure_pipe, O_CLOEXEC) != 0)
         return errno;
+    int slots = supervisor_descriptor_slots();
     child->pid = fork();
     int cause = child->pid < 0 ? errno : 0;
     if (child->pid == 0) {
+        supervisor_keep_descriptor_slots(slots, failure_pipe[1]);
         cause = execute(child, command);
         (void)!write(failure_pipe[1], &cause, sizeof cause);
         _exit(EXIT_FAILURE);

@@ -3,6 +3,7 @@
 // the line whose call makes the code be generated. tests/support/storefront.py lists the routes.
 //
 // It listens on a loopback port that the system picks, prints its address, and ends on /quit.
+// If STOREFRONT_TOUR lists routes, it requests each of them once itself, and then ends.
 using AutoMapper;
 using FluentValidation;
 using Microsoft.EntityFrameworkCore;
@@ -40,5 +41,8 @@ app.MapGet("/health", () => "ok");
 app.MapGet("/quit", (IHostApplicationLifetime lifetime) => lifetime.StopApplication());
 
 await app.StartAsync();
+if (Environment.GetEnvironmentVariable("STOREFRONT_TOUR") is string routes)
+    return Tour.Take(new Uri(app.Urls.Single()).Port, routes.Split(' '));
 Console.WriteLine(app.Urls.Single());
 await app.WaitForShutdownAsync();
+return 0;
