@@ -1,6 +1,8 @@
 #include "agent/jit/literals.h"
 
 #include "agent/core/profiler.h"
+#include "agent/runtime/name_cache.h"
+#include "base/hash.h"
 #include "cil/decode.h"
 #include "metadata/names.h"
 #include "record/regex_names.h"
@@ -40,7 +42,11 @@ static bool may_be_of_regex(const struct module *module, uint32_t method)
         return false;
     uint8_t storage[256];
     struct buffer name = buffer_in(storage, sizeof storage);
-    (void)name_method(&(struct naming){.scope = &module->metadata.scope}, method, &name, NULL);
+    uint64_t key = hash_pair(hash_pair(module->id, method), NAME_OF_DEFINITION);
+    if (!name_cache_find(key, &name) &&
+        name_method(&(struct naming){.scope = &module->metadata.scope}, method, &name, NULL) &&
+        !name.failed)
+        name_cache_add(key, buffer_span(&name));
     bool may_be = name.failed || name_is_of_regex(buffer_span(&name));
     buffer_free(&name);
     return may_be;

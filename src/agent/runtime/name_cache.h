@@ -5,6 +5,13 @@
 
 #include "base/buffer.h"
 
+// What a key that is made from one address or id stands for. No handle is this small.
+enum name_kind {
+    NAME_OF_CODE = 1,
+    NAME_OF_CELL,
+    NAME_OF_DEFINITION
+};
+
 // Appends the text, if it is known.
 bool name_cache_find(uint64_t key, struct buffer *out);
 // The handles behind the key must be alive during this call.

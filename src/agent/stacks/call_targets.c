@@ -6,7 +6,9 @@
 #include "agent/core/degradation.h"
 #include "agent/core/profiler.h"
 #include "agent/runtime/code.h"
+#include "agent/runtime/name_cache.h"
 #include "agent/runtime/naming.h"
+#include "base/hash.h"
 #include "clr/internals.h"
 #include "record/body_parts.h"
 
@@ -21,6 +23,7 @@ struct search {
     struct span code;
     struct memory_reader memory; // a candidate may point anywhere
     bool asks_runtime;
+    bool has_followed_cell;
     struct map seen;
     struct buffer *out;
 };
@@ -90,6 +93,7 @@ static function_id function_behind_cell(struct search *search, uint64_t address)
     uint64_t target = 0;
     if (function || address % sizeof target || !peek(search, address, &target, sizeof target))
         return function;
+    search->has_followed_cell = true;
     function = function_behind_code(search, target);
     return function || !search->asks_runtime ? function : function_starting_at(search, target);
 }
@@ -101,17 +105,34 @@ static function_id function_behind(struct search *search, struct arch_target tar
                                            : function;
 }
 
+// Reading memory through the kernel takes system calls, and generated code calls the same few
+// methods again and again. So an address is remembered if it stands for its method for as long as
+// that is loaded. The contents of a cell may change, and a dynamic method's stub is used again.
+static void name_target(struct search *search, struct arch_target target, struct buffer *name)
+{
+    uint64_t key = hash_pair(target.address, target.may_be_cell ? NAME_OF_CELL : NAME_OF_CODE);
+    if (name_cache_find(key, name))
+        return;
+    search->has_followed_cell = false;
+    function_id function = function_behind(search, target);
+    struct function_facts facts =
+        function ? name_function(function, name, NULL) : (struct function_facts){0};
+    if (!facts.module)
+        buffer_clear(name);
+    else if (!facts.is_dynamic && !facts.collectible && !search->has_followed_cell && !name->failed)
+        name_cache_add(key, buffer_span(name));
+}
+
 static void try_target(struct search *search, struct arch_target target)
 {
     uint64_t address = target.address;
     bool is_own = address - (uintptr_t)search->code.data < search->code.size;
     if (is_own || map_find(&search->seen, address) || !map_insert(&search->seen, address))
         return;
-    function_id function = function_behind(search, target);
-    if (!function)
-        return;
-    struct buffer name = {0};
-    if (name_function(function, &name, NULL).module)
+    uint8_t storage[192];
+    struct buffer name = buffer_in(storage, sizeof storage);
+    name_target(search, target, &name);
+    if (name.size)
         call_target_append(search->out,
                            &(struct call_target){address, recordable_name(buffer_span(&name))});
     buffer_free(&name);

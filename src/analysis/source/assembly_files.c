@@ -17,6 +17,7 @@ static void assembly_free(struct assembly *assembly)
 {
     if (!assembly)
         return;
+    mapped_file_close(&assembly->file);
     buffer_free(&assembly->bytes);
     map_free(&assembly->types);
     free(assembly);
@@ -30,26 +31,31 @@ void assembly_files_free(struct assembly_files *files)
     map_free(&files->by_mention);
 }
 
-// The file is read and not mapped, because a mapped file that is cut short raises SIGBUS.
-static bool read_file(const struct assembly_files *files, const struct record_image *record,
-                      struct buffer *out)
+// A search looks at a small part of most assemblies, so their files are mapped and not read.
+static struct span contents_of(const struct assembly_files *files,
+                               const struct record_image *record, struct assembly *assembly)
 {
     size_t size = 0;
     int file = file_open_beside(record->path, path_base_name(record->path), "", &size);
-    if (file < 0)
-        return bundle_read(files->bundle, record->name, ".dll", LARGEST_ASSEMBLY, out);
-    bool is_read = size <= LARGEST_ASSEMBLY && file_read(file, 0, size, out);
-    (void)close(file);
-    return is_read;
+    if (file >= 0) {
+        if (size <= LARGEST_ASSEMBLY)
+            (void)mapped_file_open(&assembly->file, file, size);
+        (void)close(file);
+        return assembly->file.bytes;
+    }
+    bool is_read =
+        files->bytes_held <= MOST_BYTES_HELD &&
+        bundle_read(files->bundle, record->name, ".dll", LARGEST_ASSEMBLY, &assembly->bytes);
+    return is_read ? buffer_span(&assembly->bytes) : (struct span){0};
 }
 
 static struct assembly *read_assembly(struct assembly_files *files,
                                       const struct record_image *record)
 {
     struct assembly *assembly = calloc(1, sizeof *assembly);
-    if (!assembly || files->bytes_held > MOST_BYTES_HELD ||
-        !read_file(files, record, &assembly->bytes) ||
-        !image_open(&assembly->image, assembly->bytes.data, assembly->bytes.size, IMAGE_FLAT) ||
+    struct span bytes = assembly ? contents_of(files, record, assembly) : (struct span){0};
+    if (!assembly || !bytes.size ||
+        !image_open(&assembly->image, bytes.data, bytes.size, IMAGE_FLAT) ||
         !span_equals(image_mvid(&assembly->image), record->mvid)) {
         assembly_free(assembly);
         return NULL;

@@ -8,6 +8,7 @@
 #include "analysis/source/bundle.h"
 #include "base/map.h"
 #include "metadata/image.h"
+#include "os/mapped_file.h"
 #include "record/cursor.h"
 
 struct assembly {
@@ -16,8 +17,9 @@ struct assembly {
     uint32_t mention; // as in struct mention
     bool is_mine;
 
-    struct buffer bytes;
-    struct map types; // the TypeDef or ExportedType, by the hash of its name; made at first use
+    struct mapped_file file;
+    struct buffer bytes; // in place of a file, if it lies in a single-file program
+    struct map types;    // the TypeDef or ExportedType, by the hash of its name; made at first use
 };
 
 // Set the first four members, and zero the rest. Set `cursor` again whenever another one has read
