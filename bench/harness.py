@@ -31,8 +31,7 @@ def launch_of(major: int, program: str, arguments: Sequence[str]) -> Launch:
 def storefront_launch(major: int) -> Launch:
     """The test service, which asks itself for one answer from each library and exits."""
     runtime = dotnet.runtime(major)
-    routes = " ".join(route.format(n=1) for route in storefront.routes("advised"))
-    environment = process.environment(runtime.env | {"STOREFRONT_TOUR": routes})
+    environment = process.environment(runtime.env | {"STOREFRONT_TOUR": storefront.tour()})
     return Launch([str(runtime.dotnet), str(storefront.build())], environment)
 
 

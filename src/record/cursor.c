@@ -382,6 +382,11 @@ const struct record_image *cursor_image(const struct cursor *cursor, uint64_t id
     return record ? &record->image : NULL;
 }
 
+size_t cursor_image_count(const struct cursor *cursor)
+{
+    return cursor->images.count;
+}
+
 const struct record_image *cursor_next_image(const struct cursor *cursor,
                                              const struct map_slot **slot)
 {

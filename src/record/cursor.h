@@ -45,6 +45,7 @@ uint64_t cursor_bytes_read(const struct cursor *cursor);
 const struct record_image *cursor_image(const struct cursor *cursor, uint64_t id);
 const struct record_function *cursor_function(const struct cursor *cursor, uint64_t id);
 const struct record_stack *cursor_stack(const struct cursor *cursor, uint64_t id);
+size_t cursor_image_count(const struct cursor *cursor);
 // Iterates in no particular order over the images that have been read. Start with `*slot` NULL.
 const struct record_image *cursor_next_image(const struct cursor *cursor,
                                              const struct map_slot **slot);

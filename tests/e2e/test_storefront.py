@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 import pytest
 
-from support import dotnet, storefront
+from support import cli, dotnet, storefront
 
 RECORDERS = {"launch": storefront.record_from_launch, "attach": storefront.record_after_attach}
 USUAL = (10, "attach")
@@ -49,3 +49,15 @@ def test_each_misuse_is_found_at_its_line(major, mode):
         sites = {place(site) for site in report["sites"]}
         advised = storefront.marked("advised")
         assert [name for name, line in advised.items() if line not in sites] == []
+
+
+@pytest.mark.mostly_on(10)
+def test_sites_are_the_same_when_a_reader_finds_them_as_it_goes(runtime):
+    """`run` stores them at the end. After `env` or in `top`, later assemblies are not known yet."""
+    tour = {"STOREFRONT_TOUR": storefront.tour()}
+    recording = cli.record(runtime, storefront.build(), env=tour)
+    stored = recording.report()["sites"]
+    cli.only(recording.path.glob("*/sources")).unlink()
+
+    assert recording.report()["sites"] == stored
+    assert set(storefront.marked("advised").values()) <= {place(site) for site in stored}

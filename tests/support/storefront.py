@@ -125,6 +125,11 @@ def routes(use=None, libraries=LIBRARIES):
     return [getattr(LIBRARIES[name], each) for name in libraries for each in uses]
 
 
+def tour():
+    """The value of STOREFRONT_TOUR that gets one answer from each library."""
+    return " ".join(route.format(n=1) for route in routes("advised"))
+
+
 class Storefront(service.Service):
     def __init__(self, started):
         super().__init__(started.process, started.port, started.tmpdir)

@@ -29,6 +29,7 @@ void assembly_files_free(struct assembly_files *files)
         assembly_free(slot->pointer);
     map_free(&files->by_image);
     map_free(&files->by_mention);
+    map_free(&files->missing);
 }
 
 // A search looks at a small part of most assemblies, so their files are mapped and not read.
@@ -88,6 +89,11 @@ struct assembly *assembly_of_mention(struct assembly_files *files, uint32_t ment
     struct assembly *known = map_get(&files->by_mention, mention + UINT64_C(1));
     if (known)
         return known;
+    struct map_slot *missing = map_insert(&files->missing, mention + UINT64_C(1));
+    if (missing && missing->number == cursor_image_count(files->cursor))
+        return NULL;
+    if (missing)
+        missing->number = cursor_image_count(files->cursor);
     const struct record_image *first = NULL;
     const struct map_slot *slot = NULL;
     for (const struct record_image *image; (image = cursor_next_image(files->cursor, &slot));)

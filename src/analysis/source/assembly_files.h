@@ -32,6 +32,7 @@ struct assembly_files {
 
     struct map by_image;   // by the hash of the version id; NULL if its file cannot be had
     struct map by_mention; // the first assembly that was read under each name
+    struct map missing;    // by mention: how many images there were when none had that name
     size_t bytes_held;
 };
 

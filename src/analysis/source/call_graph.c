@@ -119,11 +119,9 @@ struct graph_method *call_graph_method(struct call_graph *graph, struct assembly
     if (token_table(token) != TABLE_MEMBER_REF)
         return define(graph, assembly, token);
     uint64_t key = hash_pair((uintptr_t)assembly, token);
-    const struct map_slot *known = map_find(&graph->methods, key);
-    if (known)
-        return known->pointer;
-    struct graph_method *method = follow_reference(graph, assembly, token);
-    (void)map_put(&graph->methods, key, method);
+    struct graph_method *method = map_get(&graph->methods, key);
+    if (!method && (method = follow_reference(graph, assembly, token)))
+        (void)map_put(&graph->methods, key, method);
     return method;
 }
 
@@ -153,9 +151,14 @@ static bool is_generic(const struct tables *tables, uint32_t token)
 void call_graph_read(struct call_graph *graph, struct graph_method *method)
 {
     struct method_body body;
-    if (method->is_read || !method_stored_body(&method->assembly->image, method->token, &body))
+    size_t images = cursor_image_count(graph->files.cursor);
+    bool is_current =
+        method->is_read && (!method->incomplete_at || method->incomplete_at >= images);
+    if (is_current || !method_stored_body(&method->assembly->image, method->token, &body))
         return;
     method->is_read = true;
+    method->incomplete_at = 0;
+    method->is_in_tail_names = false;
     struct buffer calls = {0};
     uint32_t block = 0;
     struct reader il = reader_of(body.code);
@@ -172,13 +175,18 @@ void call_graph_read(struct call_graph *graph, struct graph_method *method)
         };
         call.is_generic = is_generic(&method->assembly->image.tables, (uint32_t)at.operand);
         call.kind = kind_of(&at, call.target);
+        if (!call.target)
+            method->incomplete_at = images;
         call.is_last =
             call.kind != CALL_NEW && at.end < body.code.size && body.code.data[at.end] == OP_RET;
         buffer_append(&calls, &call, sizeof call);
     }
-    if (!calls.failed && calls.size)
-        method->calls = (const void *)arena_copy(&graph->arena, buffer_span(&calls)).data;
-    method->call_count = method->calls ? calls.size / sizeof *method->calls : 0;
+    if (!method->calls && !calls.failed && calls.size) {
+        method->calls = arena_allocate(&graph->arena, calls.size);
+        method->call_count = method->calls ? calls.size / sizeof *method->calls : 0;
+    }
+    if (method->calls && calls.size == method->call_count * sizeof *method->calls)
+        memcpy(method->calls, calls.data, calls.size);
     buffer_free(&calls);
 }
 
@@ -216,10 +224,12 @@ struct span call_graph_own_assemblies(struct call_graph *graph)
 // NOLINTNEXTLINE(misc-no-recursion): bounded by LONGEST_TAIL
 static void add_tail_names(struct call_graph *graph, struct graph_method *method, int depth)
 {
-    if (!method || method->is_in_tail_names || depth == LONGEST_TAIL)
+    if (!method || depth == LONGEST_TAIL)
+        return;
+    call_graph_read(graph, method);
+    if (method->is_in_tail_names)
         return;
     method->is_in_tail_names = true;
-    call_graph_read(graph, method);
     for (size_t i = 0; !method->keeps_its_frame && i < method->call_count; i++) {
         if (!method->calls[i].is_last)
             continue;
@@ -228,20 +238,22 @@ static void add_tail_names(struct call_graph *graph, struct graph_method *method
     }
 }
 
+static void read_own_method(struct call_graph *graph, struct graph_method *method)
+{
+    add_tail_names(graph, method, 0);
+    for (const struct graph_call *call = method->calls;
+         call && call < method->calls + method->call_count; call++)
+        if (call->kind == CALL_ADDRESS && call->target && !call->target->maker)
+            call->target->maker = method;
+}
+
 static void add_own_methods(struct call_graph *graph, struct assembly *assembly)
 {
     for (uint32_t token = token_of(TABLE_METHOD_DEF, 1); tables_has(&assembly->image.tables, token);
          token++) {
         struct graph_method *method = define(graph, assembly, token);
-        if (!method || !method->il_bytes)
-            continue;
-        call_graph_read(graph, method);
-        add_tail_names(graph, method, 0);
-        buffer_append(&graph->own, (const void *)&method, sizeof(void *));
-        for (const struct graph_call *call = method->calls;
-             call && call < method->calls + method->call_count; call++)
-            if (call->kind == CALL_ADDRESS && call->target && !call->target->maker)
-                call->target->maker = method;
+        if (method && method->il_bytes)
+            buffer_append(&graph->own, (const void *)&method, sizeof(void *));
     }
 }
 
@@ -254,7 +266,12 @@ struct method_list call_graph_own_methods(struct call_graph *graph)
         if (!is_added->number++)
             add_own_methods(graph, assemblies[i]);
     }
-    return list_of(&graph->own);
+    struct method_list own = list_of(&graph->own);
+    size_t images = cursor_image_count(graph->files.cursor);
+    for (size_t i = 0; graph->own_read_at < images && i < own.count; i++)
+        read_own_method(graph, own.items[i]);
+    graph->own_read_at = images;
+    return own;
 }
 
 bool call_graph_is_tail_of_own(struct call_graph *graph, const struct graph_method *method)

@@ -42,9 +42,12 @@ struct graph_method {
 
     // These are set by call_graph_read.
     bool is_read;
+    // If the target of some call was not found: how many images had been recorded then. Otherwise
+    // 0.
+    size_t incomplete_at;
     bool is_in_tail_names;
     bool returns; // a method that only throws is never inlined
-    const struct graph_call *calls;
+    struct graph_call *calls;
     size_t call_count;
 };
 
@@ -56,13 +59,14 @@ struct method_list {
 // Set up `files`, and zero the rest.
 struct call_graph {
     struct assembly_files files;
-    struct map methods;    // by assembly and token, for references too; NULL if it was not found
+    struct map methods;    // by assembly and token, for references too
     struct map virtuals;   // a buffer of methods, by assembly and name
     struct map indexed;    // a set of the assemblies in `virtuals`
     struct map listed;     // a set of the assemblies in `own`
     struct map tail_names; // a set of the hashes of names that `own` may reach by tail calls
     struct buffer own;     // struct graph_method *
     struct buffer mine;    // struct assembly *
+    size_t own_read_at; // how many images had been recorded when the calls of `own` were last read
     struct arena arena;
 };
 
@@ -71,7 +75,8 @@ void call_graph_free(struct call_graph *graph);
 // Takes a MethodDef, a MemberRef or a MethodSpec. NULL if the method cannot be found.
 struct graph_method *call_graph_method(struct call_graph *graph, struct assembly *assembly,
                                        uint32_t token);
-// Fills in the method's calls, unless that has been done.
+// Fills in the method's calls, unless that has been done. A recording is read from its start, so a
+// call into an assembly that the program had not loaded yet is looked up again later.
 void call_graph_read(struct call_graph *graph, struct graph_method *method);
 
 // The next three return lists that last until the same function is called again.

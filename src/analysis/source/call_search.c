@@ -9,6 +9,7 @@ enum {
 enum {
     MOST_NODES = 256 * 1024,
     MOST_EDGES = 1024 * 1024,
+    MOST_EDGES_BY_NAME = 16 * 1024,
     MOST_LISTING_STEPS = 16 * 1024,
     DEEPEST_DELEGATE_CALL = 3,
     CALLEE = 0, // the number of the node at which every path ends
@@ -19,6 +20,7 @@ enum {
 struct node {
     struct graph_method *method;
     bool is_inlined;
+    bool follows_name; // every way to it that is known takes an edge that `is_by_name`
     uint32_t from, to; // the calls in this part of its IL are followed
     uint32_t depth;
     uint32_t first_edge, edge_count;
@@ -31,6 +33,7 @@ struct edge {
     uint32_t from, to;
     uint32_t next_edge_in;
     bool is_guess;
+    bool is_by_name; // to a library's override, for which nothing speaks but its name
 };
 
 void call_search_free(struct call_search *search)
@@ -108,11 +111,14 @@ static void add_edge(struct call_search *search, struct edge edge, size_t to)
     if (to == SIZE_MAX || number >= MOST_EDGES)
         return;
     edge.to = (uint32_t)to;
-    edge.next_edge_in = node_at(search, to)->newest_edge_in;
+    struct node *end = node_at(search, to);
+    end->follows_name = (edge.is_by_name || node_at(search, edge.from)->follows_name) &&
+                        (!end->newest_edge_in || end->follows_name);
+    edge.next_edge_in = end->newest_edge_in;
     buffer_append(&search->edges, &edge, sizeof edge);
     if (search->edges.failed)
         return;
-    node_at(search, to)->newest_edge_in = (uint32_t)number + 1;
+    end->newest_edge_in = (uint32_t)number + 1;
     node_at(search, edge.from)->edge_count++;
 }
 
@@ -244,8 +250,13 @@ static void follow_virtual(struct call_search *search, struct edge edge)
         if (is_mine || search->rules.has_profile)
             follow_overrides(search, edge, own[i], !is_mine);
     follow_mentioned_types(search, edge);
-    if (!search->rules.has_profile)
+    // A library's overrides of names such as Equals or Dispose lead to all the rest of it, and so
+    // to any callee at all. A path may therefore take only one, and only near the frame, where the
+    // search begins.
+    if (!search->rules.has_profile || node_at(search, edge.from)->follows_name ||
+        search->edges.size / sizeof edge > MOST_EDGES_BY_NAME)
         return;
+    edge.is_by_name = true;
     if (callee && !callee->assembly->is_mine)
         follow_overrides(search, edge, callee->assembly, false);
     if (declared && !declared->assembly->is_mine &&
