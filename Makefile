@@ -64,7 +64,7 @@ soak: setup-test
 
 bench: setup-bench
 	@$(MAKE) all
-	@cmake --build build --target synthetic_recording other_profiler
+	@cmake --build build --target synthetic_recording other_profiler floor_agent
 	PYTHONPATH=tests $(PYTHON) -m bench $(ARGS)
 
 package: setup-package

@@ -10,6 +10,7 @@ MAJORS: Sequence[int] = dotnet.MAJORS
 LONG_TERM_MAJOR: int = dotnet.LONG_TERM_MAJOR
 JITLEDGER: Path = cli.JITLEDGER
 IDLE_PROFILER: Path = JITLEDGER.parent / "tests" / "libother_profiler.so"
+FLOOR_AGENT: Path = JITLEDGER.parent / "tests" / "floor_agent" / "libjitledger-agent.so"
 DOTNET_TRACE: Path = DEPS / "dotnet-trace" / "dotnet-trace"
 
 

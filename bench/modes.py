@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import DOTNET_TRACE, IDLE_PROFILER, JITLEDGER, Launch
+from bench.harness import DOTNET_TRACE, FLOOR_AGENT, IDLE_PROFILER, JITLEDGER, Launch
 
 JIT_AND_LOADER_EVENTS = "Microsoft-Windows-DotNETRuntime:0x18:5"
 
@@ -55,12 +55,21 @@ def under_agent(launch: Launch, folder: Path) -> Launch:
     return launch.with_variables(json.loads(output_of(ask)))
 
 
-def under_idle_profiler(launch: Launch, folder: Path) -> Launch:
-    if not IDLE_PROFILER.exists():
-        raise InvalidRun(f"{IDLE_PROFILER} is missing; `make bench` builds it")
+def in_place_of_agent(library: Path, launch: Launch, folder: Path) -> Launch:
+    if not library.exists():
+        raise InvalidRun(f"{library} is missing; `make bench` builds it")
     agent = under_agent(launch, folder)
-    paths = {name: str(IDLE_PROFILER) for name in agent.environment if "PROFILER_PATH" in name}
-    return agent.with_variables(paths | {"OTHER_PROFILER_IDLE": "1"})
+    paths = {name: str(library) for name in agent.environment if "PROFILER_PATH" in name}
+    return agent.with_variables(paths)
+
+
+def under_idle_profiler(launch: Launch, folder: Path) -> Launch:
+    idle = launch.with_variables({"OTHER_PROFILER_IDLE": "1"})
+    return in_place_of_agent(IDLE_PROFILER, idle, folder)
+
+
+def under_floor(launch: Launch, folder: Path) -> Launch:
+    return in_place_of_agent(FLOOR_AGENT, launch, folder)
 
 
 def under_eventpipe(launch: Launch, folder: Path) -> Launch:
@@ -104,9 +113,10 @@ def expect_whole_recording(folder: Path) -> None:
 UNTRACED = Mode("none", "No tracing", lambda launch, _: launch, lambda _: None)
 RUN = Mode("run", "`jitledger run`, with its report", under_run, expect_whole_recording)
 AGENT = Mode("agent", "The agent alone", under_agent, expect_whole_recording)
-FLOOR = Mode("floor", "A profiler that does nothing", under_idle_profiler, lambda _: None)
+FLOOR = Mode("floor", "The floor", under_floor, expect_output)
+IDLE = Mode("idle", "A profiler that does nothing", under_idle_profiler, lambda _: None)
 EVENTPIPE = Mode("eventpipe", "EventPipe", under_eventpipe, expect_output)
 DOTNET_TRACE_TOOL = Mode("dotnet-trace", "dotnet-trace", under_dotnet_trace, expect_output, True)
 PERF_MAP = Mode("perfmap", "Perf map", under_perf_map, expect_output)
 
-TRACED = (RUN, AGENT, FLOOR, EVENTPIPE, DOTNET_TRACE_TOOL, PERF_MAP)
+TRACED = (RUN, AGENT, FLOOR, IDLE, EVENTPIPE, DOTNET_TRACE_TOOL, PERF_MAP)

@@ -30,4 +30,16 @@ foreach(target agent ${agent_parts})
     endif()
 endforeach()
 
+# The agent runs between compilations, which leave the processor's caches cold. Inlining across
+# files makes it touch less code, and takes a tenth off its cost. The objects also hold ordinary
+# code, which everything else links.
+option(JITLEDGER_LTO "Optimise the agent across files, which makes it slow to link" ON)
+if(JITLEDGER_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    foreach(target agent ${agent_parts})
+        target_compile_options(${target} PRIVATE -flto -ffat-lto-objects)
+    endforeach()
+    # Versions of symbols are set in assembly, which must end up in one file with their uses.
+    target_link_options(agent PRIVATE -flto -flto-partition=one)
+endif()
+
 install(TARGETS agent DESTINATION lib/jitledger)

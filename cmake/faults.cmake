@@ -1,6 +1,6 @@
 # Variants of the agent that only tests load, each as tests/NAME/libjitledger-agent.so.
 get_target_property(agent_link_options agent LINK_OPTIONS)
-list(FILTER agent_link_options EXCLUDE REGEX "version-script")
+list(FILTER agent_link_options EXCLUDE REGEX "version-script|^-flto")
 
 function(add_agent_variant name map)
     add_library(${name} SHARED ${ARGN})
@@ -28,6 +28,10 @@ target_link_options(failing_agent PRIVATE ${wrappers})
 # The same objects, telling the soak how much of the heap they hold.
 add_agent_variant(counting_agent cmake/agent.map
     $<TARGET_OBJECTS:agent> tests/faults/heap_counter.c)
+
+# The same objects, recording no compilation.
+add_agent_variant(floor_agent cmake/agent.map $<TARGET_OBJECTS:agent> tests/faults/no_rows.c)
+target_link_options(floor_agent PRIVATE LINKER:--wrap=compilation_write)
 
 # The agent, told by its runtime that this is a version that it does not know.
 add_agent_variant(outdated_agent cmake/agent.map

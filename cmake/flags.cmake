@@ -17,6 +17,9 @@ add_compile_options(-ffunction-sections -fdata-sections)
 # Every library that is loaded costs start-up time.
 add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-z,noexecstack)
 
+# Only the agent undoes this.
+add_link_options(-fno-lto)
+
 add_library(product_flags INTERFACE)
 target_compile_options(product_flags INTERFACE -Wconversion)
 

@@ -1,7 +1,7 @@
 // Stands for an APM agent: it takes the profiler slot, forbids the inlining of one method, and
 // keeps its counts in the file that OTHER_PROFILER_COUNTS names, where a test reads them live.
-// With OTHER_PROFILER_IDLE it asks for the agent's events and does nothing with them, which gives
-// the benchmark its floor.
+// With OTHER_PROFILER_IDLE it asks for the agent's events and does nothing with them, which shows
+// the benchmark what those cost.
 #include "../../src/clr/callback.h"
 #include "../../src/clr/info.h"
 
