@@ -9,7 +9,7 @@ enum {
 enum {
     MOST_NODES = 256 * 1024,
     MOST_EDGES = 1024 * 1024,
-    MOST_EDGES_BY_NAME = 16 * 1024,
+    NEAR_EDGES = 16 * 1024,
     MOST_LISTING_STEPS = 16 * 1024,
     DEEPEST_DELEGATE_CALL = 3,
     CALLEE = 0, // the number of the node at which every path ends
@@ -163,13 +163,21 @@ static bool may_be_real(const struct call_search *search, const struct graph_cal
            !call->target || call->target->invokes_delegate;
 }
 
+// The search spreads outward from the frame, so its first edges are the nearest.
+static bool is_near_frame(const struct call_search *search)
+{
+    return search->edges.size / sizeof(struct edge) <= NEAR_EDGES;
+}
+
 // Follows a call into a method that left no frame.
 static void follow(struct call_search *search, struct edge edge, struct graph_method *target,
                    bool may_inline)
 {
     struct node from = *node_at(search, edge.from);
     const struct graph_method *called = search->goal.called;
-    bool has_profile = search->rules.has_profile || target->assembly->is_mine;
+    // The JIT has a budget for each method, which a chain of large inlinees soon uses up.
+    bool has_profile =
+        target->assembly->is_mine ? is_near_frame(search) : search->rules.has_profile;
     if (!target->il_bytes || target->keeps_its_frame || from.depth + 1 >= PATH_MOST_STEPS)
         return;
     bool is_inlined = from.is_inlined && may_inline && search->rules.inlines &&
@@ -198,11 +206,13 @@ static void follow_overrides(struct call_search *search, struct edge edge,
 }
 
 // Before the JIT inlines a virtual method, it tests for the object's type, or has made the object.
-static void follow_mentioned_types(struct call_search *search, struct edge edge)
+static void follow_mentioned_types(struct call_search *search, struct edge edge, bool also_mine)
 {
     struct buffer *list = &search->mentioned_assemblies;
     struct assembly *const *assemblies = (const void *)list->data;
     for (size_t i = 0; !list->failed && i < list->size / sizeof(void *); i++) {
+        if (assemblies[i]->is_mine && !also_mine)
+            continue;
         struct method_list overrides =
             call_graph_overrides(search->graph, assemblies[i], edge.call->name);
         for (size_t j = 0; j < overrides.count; j++)
@@ -231,7 +241,7 @@ static void list_mentioned(struct call_search *search)
         if (mention.kind != MENTION_TYPE || map_find(&listed, key) || !map_insert(&listed, key))
             continue;
         struct assembly *assembly = assembly_of_mention(files, mention.assembly);
-        if (assembly && !assembly->is_mine)
+        if (assembly)
             buffer_append(&search->mentioned_assemblies, (const void *)&assembly, sizeof(void *));
     }
     map_free(&listed);
@@ -245,16 +255,16 @@ static void follow_virtual(struct call_search *search, struct edge edge)
     bool is_mine = node_at(search, edge.from)->method->assembly->is_mine;
     if (called && called != declared && may_call(edge.call, called))
         follow(search, edge, called, true);
+    // The overrides of names such as Equals or Dispose lead to all the rest of a large assembly,
+    // and so to any callee at all. They are followed only near the frame, where the search begins,
+    // and a path may take only one of a library's.
+    bool is_near = is_near_frame(search);
     struct assembly *const *own = (const void *)search->own_assemblies.data;
     for (size_t i = 0; i < search->own_assemblies.size / sizeof(void *); i++)
-        if (is_mine || search->rules.has_profile)
+        if (is_near && (is_mine || search->rules.has_profile))
             follow_overrides(search, edge, own[i], !is_mine);
-    follow_mentioned_types(search, edge);
-    // A library's overrides of names such as Equals or Dispose lead to all the rest of it, and so
-    // to any callee at all. A path may therefore take only one, and only near the frame, where the
-    // search begins.
-    if (!search->rules.has_profile || node_at(search, edge.from)->follows_name ||
-        search->edges.size / sizeof edge > MOST_EDGES_BY_NAME)
+    follow_mentioned_types(search, edge, !is_near);
+    if (!search->rules.has_profile || node_at(search, edge.from)->follows_name || !is_near)
         return;
     edge.is_by_name = true;
     if (callee && !callee->assembly->is_mine)
