@@ -26,11 +26,10 @@ static struct record_checkpoint checkpoint(void)
 {
     struct record record;
     buffer_clear(&encoded);
-    checkpoint_state_encode(&kept, 77, &encoded);
+    checkpoint_state_encode(&kept, &encoded);
     struct span bytes = buffer_span(&encoded);
     assert_true(record_take(&bytes, &record));
     assert_int_equal(record.type, RECORD_CHECKPOINT);
-    assert_int_equal(record.checkpoint.time_ns, 77);
     return record.checkpoint;
 }
 
@@ -56,6 +55,13 @@ static void a_final_row_replaces_an_unfinished_one(UNUSED void **state)
     assert_int_equal(count_records(checkpoint().unfinished), 0);
     assert_int_equal(checkpoint().highest_id, 4);
     assert_int_equal(running_totals_compilations(&kept.totals), 2);
+}
+
+static void its_time_follows_the_latest_record_and_not_the_clock(UNUSED void **state)
+{
+    apply((struct record_compilation){.id = 1, .start_ns = 70}, NULL);
+    apply((struct record_compilation){.id = 2, .start_ns = 50}, NULL);
+    assert_int_equal(checkpoint().time_ns, 71);
 }
 
 static void unfinished_rows_and_notices_are_bounded(UNUSED void **state)
@@ -114,6 +120,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_final_row_replaces_an_unfinished_one, reset),
+        cmocka_unit_test_setup(its_time_follows_the_latest_record_and_not_the_clock, reset),
         cmocka_unit_test_setup(unfinished_rows_and_notices_are_bounded, reset),
         cmocka_unit_test_setup(a_creator_is_retained_once_for_as_long_as_the_state, reset),
         cmocka_unit_test_setup(a_checkpoint_says_when_creators_were_folded, reset),

@@ -144,6 +144,9 @@ static bool keep_notice(struct checkpoint_state *state, const struct record *rec
 void checkpoint_state_apply(struct checkpoint_state *state, const struct record *record,
                             const struct journal_needs *needs)
 {
+    uint64_t time_ns = 0;
+    if (record_time(record, &time_ns) && time_ns >= state->after_ns)
+        state->after_ns = time_ns + 1;
     running_totals_apply(&state->totals, record);
     bool done = false;
     if (record->type == RECORD_COMPILATION)
@@ -158,8 +161,7 @@ void checkpoint_state_apply(struct checkpoint_state *state, const struct record 
         state->flags |= CHECKPOINT_INCOMPLETE;
 }
 
-void checkpoint_state_encode(const struct checkpoint_state *state, uint64_t time_ns,
-                             struct buffer *out)
+void checkpoint_state_encode(const struct checkpoint_state *state, struct buffer *out)
 {
     enum {
         TOTALS,
@@ -178,7 +180,7 @@ void checkpoint_state_encode(const struct checkpoint_state *state, uint64_t time
         buffer_append_span(&parts[UNFINISHED], buffer_span(slot->pointer));
 
     struct record_checkpoint checkpoint = {
-        .time_ns = time_ns,
+        .time_ns = state->after_ns,
         .flags = state->flags | (ledger_is_full(&state->ledger) ? CHECKPOINT_FOLDED : 0U),
         .highest_id = state->highest_id,
         .totals = buffer_span(&parts[TOTALS]),

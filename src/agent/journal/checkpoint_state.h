@@ -12,6 +12,7 @@ struct checkpoint_state {
     struct running_totals totals;
     struct ledger ledger;
     uint64_t highest_id;
+    uint64_t after_ns;      // just after the latest record, which may have waited long for the disk
     uint64_t flags;         // enum checkpoint_flag
     struct map definitions; // by id: the creators, the entry image, and the images of start-up
     struct map startup;     // struct startup_share, by image plus one
@@ -25,5 +26,4 @@ void checkpoint_state_clear(struct checkpoint_state *state);
 void checkpoint_state_apply(struct checkpoint_state *state, const struct record *record,
                             const struct journal_needs *needs);
 // Appends a checkpoint record. The state's `definitions` must precede it in its segment.
-void checkpoint_state_encode(const struct checkpoint_state *state, uint64_t time_ns,
-                             struct buffer *out);
+void checkpoint_state_encode(const struct checkpoint_state *state, struct buffer *out);

@@ -135,7 +135,7 @@ static void write_checkpoint(struct segments *segments)
     for (const struct map_slot *slot = NULL;
          (slot = map_next(&segments->checkpoint_state.definitions, slot));)
         put_definition(segments, slot->pointer);
-    checkpoint_state_encode(&segments->checkpoint_state, session_now(), &segments->out);
+    checkpoint_state_encode(&segments->checkpoint_state, &segments->out);
     struct rlimit limit;
     bool fits = getrlimit(RLIMIT_FSIZE, &limit) != 0 || segments->out.size <= limit.rlim_cur / 2;
     if (!fits || write_out(segments))
