@@ -32,7 +32,7 @@ static bool is_still_there(const char *recording, const struct record_dropped *d
     return is_there;
 }
 
-void dropped_file_read(const char *recording, struct buffer *runs)
+void dropped_file_read(const char *recording, struct buffer *runs, struct map *doomed)
 {
     int file = folder_open_file(recording, DROPPED_FILE);
     if (file < 0)
@@ -40,9 +40,13 @@ void dropped_file_read(const char *recording, struct buffer *runs)
     struct scanner scanner = {0};
     scanner_start(&scanner, file);
     for (struct record record; scanner_next(&scanner, &record);) {
-        if (record.type != RECORD_DROPPED ||
-            (record.dropped.doomed_pid && is_still_there(recording, &record.dropped)))
+        if (record.type != RECORD_DROPPED)
             continue;
+        if (record.dropped.doomed_pid && is_still_there(recording, &record.dropped)) {
+            if (doomed)
+                (void)map_insert(doomed, record.dropped.first_unix_ns);
+            continue;
+        }
         record.dropped.doomed_pid = 0;
         buffer_append(runs, &record.dropped, sizeof record.dropped);
     }

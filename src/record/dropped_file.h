@@ -4,10 +4,12 @@
 // Any thread may read the file. The buffers and the descriptor stay the caller's.
 #pragma once
 
+#include "base/map.h"
 #include "record/records.h"
 
-// Appends a `struct record_dropped` for each run of removed processes, by start time.
-void dropped_file_read(const char *recording, struct buffer *runs);
+// Appends a `struct record_dropped` for each run of removed processes, by start time. `doomed`,
+// unless NULL, gets the start times of the processes that the file names but that are still there.
+void dropped_file_read(const char *recording, struct buffer *runs, struct map *doomed);
 
 // Replaces the file with `runs`, which may be in any order, and which this sorts. Runs with no
 // remaining process between them are joined. `remaining` holds the ascending uint64_t start times

@@ -132,7 +132,7 @@ static int by_start(const void *left, const void *right)
 static void number_processes(struct recording *recording)
 {
     struct buffer dropped = {0};
-    dropped_file_read(recording->path, &dropped);
+    dropped_file_read(recording->path, &dropped, NULL);
     const struct record_dropped *runs = (const void *)dropped.data;
     size_t run_count = dropped.size / sizeof *runs;
     uint64_t start_ns = recording->processes[0].started_unix_ns;

@@ -32,7 +32,7 @@ struct item {
     uint64_t segment; // 0 for a process that has none
     uint64_t modified_ns;
     uint64_t bytes;
-    bool is_doomed;
+    bool is_doomed, is_removed;
 };
 
 struct usage {
@@ -266,10 +266,19 @@ static void drop_processes(struct usage *usage, const char *recording, uint64_t 
         // In a crash loop this process may die at any moment. So the file names the processes
         // before they go, and no removal can be left uncounted.
         struct buffer earlier = {0};
-        dropped_file_read(recording, &earlier);
+        struct map named = {0};
+        dropped_file_read(recording, &earlier, &named);
+        // On a slow disk, no process may live long enough to do more than name them.
+        for (size_t i = 0; i < count; i++)
+            processes[i].is_removed = processes[i].is_doomed &&
+                                      map_find(&named, processes[i].started_unix_ns) &&
+                                      remove_process(usage, &processes[i]);
+        map_free(&named);
         write_dropped(usage, buffer_span(&earlier), false);
         for (size_t i = 0; i < count; i++)
-            processes[i].is_doomed = processes[i].is_doomed && remove_process(usage, &processes[i]);
+            processes[i].is_doomed =
+                processes[i].is_removed ||
+                (processes[i].is_doomed && remove_process(usage, &processes[i]));
         write_dropped(usage, buffer_span(&earlier), true);
         buffer_free(&earlier);
     }

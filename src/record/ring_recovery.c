@@ -98,21 +98,52 @@ static enum ring_state replay(const struct ring *ring, const struct attempt *att
 
 // The id may by now stand for something else, and the file may be forged to make root read another
 // user's memory. So the ring must be of the file's owner, and must name the same process.
+static bool describe_ring(const struct attempt *attempt, struct shared_memory *memory)
+{
+    return attempt->name.id >= 0 && attempt->name.id <= INT_MAX &&
+           shared_memory_describe((int)attempt->name.id, memory) && memory->size == RING_BYTES &&
+           memory->creator == attempt->file.st_uid;
+}
+
+static bool open_ring(const struct attempt *attempt, struct ring *ring)
+{
+    if (!ring_open(ring, (int)attempt->name.id))
+        return false;
+    if (process_id_equals(ring->header->process, attempt->name.process))
+        return true;
+    ring_close(ring);
+    return false;
+}
+
+static bool read_name(struct attempt *attempt, int file)
+{
+    return file_describe(file, &attempt->file) &&
+           pread(file, &attempt->name, sizeof attempt->name, 0) == sizeof attempt->name;
+}
+
+bool ring_open_of(int folder, struct ring *ring)
+{
+    struct attempt attempt = {.folder = folder};
+    struct shared_memory memory;
+    int file = openat(folder, RING_FILE, O_RDONLY | OPEN_FLAGS);
+    bool is_open = file >= 0 && read_name(&attempt, file) && describe_ring(&attempt, &memory) &&
+                   open_ring(&attempt, ring);
+    if (file >= 0)
+        (void)close(file);
+    return is_open;
+}
+
 static enum ring_state visit_ring(struct attempt *attempt, bool may_wait)
 {
     struct shared_memory memory;
     struct ring ring;
-    if (attempt->name.id < 0 || attempt->name.id > INT_MAX ||
-        !shared_memory_describe((int)attempt->name.id, &memory) || memory.size != RING_BYTES ||
-        memory.creator != attempt->file.st_uid)
+    if (!describe_ring(attempt, &memory))
         return RING_LOST;
     if (memory.is_in_use && !may_wait)
         return RING_IN_USE;
-    if (!ring_open(&ring, memory.id))
+    if (!open_ring(attempt, &ring))
         return RING_LOST;
-    enum ring_state state = RING_LOST;
-    if (process_id_equals(ring.header->process, attempt->name.process))
-        state = memory.is_in_use ? RING_IN_USE : replay(&ring, attempt);
+    enum ring_state state = memory.is_in_use ? RING_IN_USE : replay(&ring, attempt);
     if (!attempt->wanted_events)
         attempt->wanted_events = ring.header->events_added;
     attempt->is_behind = state == RING_IN_USE && ring.header->events_taken < attempt->wanted_events;
@@ -131,8 +162,7 @@ static enum ring_state try_once(struct attempt *attempt, bool may_wait)
     if (file < 0)
         return errno == ENOENT ? RING_REPLAYED : RING_LOST;
     enum ring_state state = RING_LOST;
-    if (take_turn(file) && file_describe(file, &attempt->file) &&
-        pread(file, &attempt->name, sizeof attempt->name, 0) == sizeof attempt->name)
+    if (take_turn(file) && read_name(attempt, file))
         state = attempt->file.st_nlink ? visit_ring(attempt, may_wait) : RING_REPLAYED;
     // Closing would not release the lock if a child that was forked meanwhile shares it.
     (void)flock(file, LOCK_UN);

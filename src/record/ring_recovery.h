@@ -25,8 +25,10 @@ enum ring_state {
 // Replays the ring of a process that has died, and removes it. If the process still runs, this
 // waits until `deadline_ns`, on the monotonic clock, for what it has recorded so far to be written.
 enum ring_state ring_recover(const char *folder, uint64_t deadline_ns);
-// Does that for every dead process of this user that recorded into `recording`, even one that
-// never got to make its folder. The path must be spelled as those processes were given it.
+// Opens the ring that a process's open folder names, whether or not the process still runs.
+bool ring_open_of(int folder, struct ring *ring);
+// Recovers the ring of every dead process of this user that recorded into `recording`, even one
+// that never got to make its folder. The path must be spelled as those processes were given it.
 void rings_recover_all(const char *recording);
 // Removes this user's rings that nobody has come for, so that they do not pile up.
 void rings_remove_forgotten(void);

@@ -156,7 +156,9 @@ def test_by_name(newest):
 def test_process_that_is_stopped_midway(newest):
     with running_steps(newest) as target:
         with attached(target.pid, "--json") as attachment:
-            steps.take(target, "compile", 3)
+            # The agent's writer waits 10 ms between batches, so the second is still in the ring.
+            steps.take(target, "compile", 1)
+            steps.take(target, "compile", 2)
             service.stop(target.pid)
             report = attachment.interrupt().printed_report()
         assert "kill -CONT" in refusal(target.pid)

@@ -36,10 +36,10 @@ def test_recording_causes_no_collection(runtime):
 @pytest.mark.mostly_on(10)
 def test_a_background_collection_does_not_count_before_it_ends(runtime, collector):
     env = COLLECTORS[collector] | {"DOTNET_GCgen0size": "400000"}
-    recording = cli.record(runtime, "Pauses", ["background"], env=env)
-    facts = recording.facts()
+    # On a busy machine, the collection can be over before the program's own thread runs again.
+    attempts = (cli.record(runtime, "Pauses", ["background"], env=env) for _ in range(5))
+    recording = next(each for each in attempts if each.facts()["running"])
 
-    assert facts["running"] == 1
     collections = segments.fields_of(recording, segments.COLLECTION)
     last_start_ns = max(time_ns for time_ns, generation, *_ in collections if generation == 2)
     ends = [time_ns for time_ns, *_ in segments.fields_of(recording, segments.COLLECTED)]

@@ -104,12 +104,18 @@ def check_count(case, trial):
         assert succeeded(trial) + lost >= trial.counted, "compilations are missing and not `lost`"
 
 
+def creator_of(row):
+    """Without the stack that defined an assembly, its methods go to the line of their type."""
+    creator = row["creator"] or {}
+    return row["name"], creator.get("method"), row["kind"] == "method" or creator.get("line")
+
+
 def check_creators(clean, trial):
-    right = {(row["name"], str(row["creator"])) for row in clean.rows}
-    names = {name for name, _ in right}
+    right = set(map(creator_of, clean.rows))
+    names = {row["name"] for row in clean.rows}
     for row in trial.rows:
         if row["creator"] and not row["creator_is_first_use"] and row["name"] in names:
-            assert (row["name"], str(row["creator"])) in right, f"a wrong creator: {row}"
+            assert creator_of(row) in right, f"a wrong creator: {row}"
 
 
 def check(case, trial):

@@ -86,7 +86,7 @@ def test_a_synthetic_recording_of_several_segments_is_counted_exactly(variant, t
 
 def test_the_benchmark_of_readers_has_every_export_format():
     refusal = cli.jitledger("export", ".", "--format", "unheard-of", expect=2).stderr
-    listed = re.search(r"jsonl[a-z, ]*", refusal)[0]
+    listed = re.search(r"(jsonl.*), not", refusal)[1]
     assert set(re.split(", | or ", listed)) == set(readers.FORMATS)
 
 

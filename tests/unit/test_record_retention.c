@@ -92,7 +92,7 @@ static void ended_processes_go_last_and_leave_ids_and_times_as_they_were(void **
     recording_close(&recording);
 
     struct buffer runs = {0};
-    dropped_file_read(made->root, &runs);
+    dropped_file_read(made->root, &runs, NULL);
     assert_int_equal(runs.size, 2 * sizeof(struct record_dropped));
     buffer_free(&runs);
 
@@ -113,7 +113,7 @@ static void a_death_among_the_removals_loses_no_count(void **state)
 
     // The next two are named, and only the first of them goes before the process dies.
     struct buffer runs = {0};
-    dropped_file_read(made->root, &runs);
+    dropped_file_read(made->root, &runs, NULL);
     const uint64_t remaining[] = {SYNTHETIC_START_NS + 101, SYNTHETIC_START_NS + 102,
                                   SYNTHETIC_START_NS + 103};
     for (size_t i = 0; i < 2; i++)

@@ -125,8 +125,12 @@ static bool apply_load(struct checkpoint_state *state, const struct record *reco
     struct record decoded;
     struct definition *definition = find_need(needs, record->module_load.image);
     const struct record_image *image = decode_image(definition, &decoded);
+    // Readers look for inlined methods in the files that a process has loaded for good.
+    bool is_needed =
+        image && (image->flags & IMAGE_ENTRY ||
+                  (image->flags & (IMAGE_ON_DISK | IMAGE_COLLECTIBLE)) == IMAGE_ON_DISK);
     return apply_to_ledger(state, record, image, find_need(needs, record->module_load.creator)) &&
-           (!image || !(image->flags & IMAGE_ENTRY) || keep_definition(state, definition));
+           (!is_needed || keep_definition(state, definition));
 }
 
 static bool keep_notice(struct checkpoint_state *state, const struct record *record)

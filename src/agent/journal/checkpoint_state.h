@@ -14,7 +14,7 @@ struct checkpoint_state {
     uint64_t highest_id;
     uint64_t after_ns;      // just after the latest record, which may have waited long for the disk
     uint64_t flags;         // enum checkpoint_flag
-    struct map definitions; // by id: the creators, the entry image, and the images of start-up
+    struct map definitions; // by id: the creators, and the images of files and of start-up
     struct map startup;     // struct startup_share, by image plus one
     struct map unfinished;  // encoded compilations, by id
     struct buffer notices;  // encoded

@@ -236,9 +236,10 @@ bool attachment_finish(struct attachment *attachment, struct error *error)
                     control_client_ask(&attachment->client, &(struct message){.type = MESSAGE_STOP},
                                        MESSAGE_DONE, &attachment->waiter, &reply, error);
     bool is_alive = target_is_alive(&attachment->target);
+    enum mirror_extent extent = is_whole ? MIRROR_ALL : MIRROR_STALLED;
     is_whole |= !is_alive;
     struct error later;
-    is_whole &= mirror_copy(attachment->mirror, is_alive ? MIRROR_ALL : MIRROR_FINAL,
+    is_whole &= mirror_copy(attachment->mirror, is_alive ? extent : MIRROR_FINAL,
                             is_whole ? error : &later);
     add_closing_records(attachment, is_alive);
     leave(attachment);

@@ -8,6 +8,7 @@
 #include "record/layout.h"
 #include "record/retention.h"
 #include "record/ring_recovery.h"
+#include "record/ring_replay.h"
 #include "record/writer.h"
 
 #include <errno.h>
@@ -339,6 +340,26 @@ static void recover_ring(const struct mirror *mirror)
         (void)close(mark);
 }
 
+// The agent's own folder is left alone, since the process may yet go on and write the same records.
+static void replay_into_copy(struct mirror *mirror)
+{
+    struct ring ring;
+    bool is_open = false;
+    int own = shared_memory_enter(mirror->shared_memory);
+    if (target_impersonate(mirror->plan.target)) {
+        is_open = ring_open_of(mirror->plan.source, &ring);
+        target_stop_impersonating(mirror->plan.target);
+    }
+    shared_memory_leave(own);
+    if (!is_open)
+        return;
+    (void)ring_replay(&ring, mirror->folder);
+    ring_close(&ring);
+    struct stat status;
+    if (file_describe(mirror->segment.copy, &status))
+        mirror->segment.copied = (uint64_t)status.st_size;
+}
+
 bool mirror_copy(struct mirror *mirror, enum mirror_extent extent, struct error *error)
 {
     if (extent == MIRROR_FINAL)
@@ -357,6 +378,8 @@ bool mirror_copy(struct mirror *mirror, enum mirror_extent extent, struct error 
     }
     if (!copy_segment(mirror, extent == MIRROR_FINAL, error))
         return false;
+    if (extent == MIRROR_STALLED)
+        replay_into_copy(mirror);
     keep_under_cap(mirror, extent == MIRROR_SOME ? RETENTION_GAP_BYTES : 0);
     return copy_status(mirror, error);
 }

@@ -18,9 +18,10 @@ struct mirror_plan {
 };
 
 enum mirror_extent {
-    MIRROR_SOME,  // as much as can be copied in a moment
-    MIRROR_ALL,   // all that is there now
-    MIRROR_FINAL, // all, when nothing more will be written
+    MIRROR_SOME,    // as much as can be copied in a moment
+    MIRROR_ALL,     // all that is there now
+    MIRROR_STALLED, // all, and what an agent that does not answer has yet to write; copy no more
+    MIRROR_FINAL,   // all, when nothing more will be written
 };
 
 struct mirror;
