@@ -21,13 +21,13 @@ HARMLESS = """
     _ITM_deregisterTMCloneTable _ITM_registerTMCloneTable __cxa_finalize __errno_location
     __gmon_start__ __memcpy_chk __memmove_chk __memset_chk __snprintf_chk __stack_chk_fail
     __vsnprintf_chk clock_gettime dirfd dl_iterate_phdr dladdr dlclose dlsym free getenv geteuid
-    getpagesize getpid munmap pthread_cond_init pthread_condattr_init pthread_condattr_setclock shmdt
+    getpagesize getpid munmap pthread_cond_init pthread_condattr_init pthread_condattr_setclock
     memchr memcmp memcpy memmem memmove memset pthread_attr_destroy pthread_attr_getstack
     pthread_attr_init pthread_attr_setdetachstate pthread_cond_broadcast pthread_cond_signal
     pthread_cond_timedwait pthread_cond_wait pthread_getspecific pthread_mutex_lock
     pthread_mutex_trylock pthread_mutex_unlock pthread_self pthread_sigmask qsort sigfillset
     snprintf strcasecmp strcasestr strchr strcmp strcspn strerror strlen strncmp strnlen strspn
-    strstr
+    shmdt strstr
 """.split()
 # With one of these failing for good no file can be written, and only the command can tell.
 NEEDED_TO_WRITE = ("open", "pwrite", "mkdir", "syscall")

@@ -1,4 +1,4 @@
-"""Sites through inlining, tail calls and generated callers. The C# compiler names the true lines."""
+"""Sites through inlining, tail calls and generated callers. The compiler names the true lines."""
 
 import random
 import shutil

@@ -185,7 +185,7 @@ void call_graph_read(struct call_graph *graph, struct graph_method *method)
         method->calls = arena_allocate(&graph->arena, calls.size);
         method->call_count = method->calls ? calls.size / sizeof *method->calls : 0;
     }
-    if (method->calls && calls.size == method->call_count * sizeof *method->calls)
+    if (method->calls && calls.size && calls.size == method->call_count * sizeof *method->calls)
         memcpy(method->calls, calls.data, calls.size);
     buffer_free(&calls);
 }
