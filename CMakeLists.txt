@@ -28,6 +28,7 @@ add_part(control base record)
 add_part(diagnostics base os)
 # Libraries are static, because each shared library slows the start of every command.
 add_part(analysis base os metadata cil record -l:libjansson.a -l:libinih.a -l:libz.a m)
+include(cmake/advice.cmake)
 include(cmake/pprof.cmake)
 add_part(view analysis arch ${CMAKE_DL_LIBS})
 include(cmake/zydis.cmake)

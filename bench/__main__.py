@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 import bench
-from bench import attach_hold, long_run, memory, probe_cost, readers, report, service, shares
+from bench import attach_hold, heap_walk, long_run, memory, probe_cost, readers, report, service
+from bench import shares, verdicts
 from bench.harness import LONG_TERM_MAJOR, MAJORS
 from bench.markdown import Outcome, Section, describe_machine, outcome_rows
 from bench.modes import TRACED, UNTRACED, InvalidRun
@@ -29,10 +30,12 @@ BENCHMARKS: dict[str, Callable[[int, Options], Section]] = {
     "readers": lambda major, options: readers.describe_readers(major, options.rounds),
     "probe": lambda major, options: probe_cost.describe_probe_cost(major, options.rounds),
     "attach": lambda major, options: attach_hold.describe_attach_hold(major, options.rounds),
+    "heap": lambda major, options: heap_walk.describe_heap_walk(major, options.rounds),
+    "verdicts": lambda major, options: verdicts.describe_verdicts(major, options.rounds),
     "long": lambda major, options: long_run.describe_long_run(major, options.lambdas),
     "shares": lambda major, options: shares.describe_shares(major, options.rounds),
 }
-ONLY_WHEN_NAMED = ("attach", "long", "shares")
+ONLY_WHEN_NAMED = ("attach", "verdicts", "long", "shares")
 # The choice of runtime does not reach these, so they run once.
 WITHOUT_RUNTIME = ("csc", "report")
 
@@ -56,7 +59,7 @@ def parse_options() -> Options:
         nargs="+",
         choices=BENCHMARKS,
         default=[name for name in BENCHMARKS if name not in ONLY_WHEN_NAMED],
-        help="default: all but attach, long and shares",
+        help="default: all but attach, verdicts, long and shares",
     )
     modes = [mode.name for mode in TRACED]
     parser.add_argument("--mode", nargs="+", choices=modes, default=modes, help="default: all")

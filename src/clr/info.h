@@ -18,6 +18,7 @@ enum {
     MONITOR_ASSEMBLY_LOADS = 0x8,
     MONITOR_JIT_COMPILATION = 0x20,
     MONITOR_EXCEPTIONS = 0x40,
+    MONITOR_SUSPENDS = 0x10000,
     ENABLE_REJIT = 0x40000,
     ENABLE_STACK_SNAPSHOT = 0x10000000,
 
@@ -76,16 +77,36 @@ struct clr_event_provider {
     const clr_char *filter;
 };
 
+enum {
+    CLR_PINNED_GENERATION = 4
+};
+
+struct clr_heap_range {
+    int generation;
+    object_id start;
+    uintptr_t size, reserved;
+};
+
+struct clr_field_offset {
+    uint32_t token;
+    uint32_t offset;
+};
+
+typedef clr_bool clr_reference_callback(object_id object, const object_id *slot, void *client);
 typedef hresult clr_frame_callback(function_id function, uintptr_t ip, uintptr_t frame_info,
                                    uint32_t context_size, const uint8_t *context, void *client);
 
 // clang-format off
+COM_METHOD(3, clr_get_class_from_object, (struct clr_info *self, object_id object, class_id *type),
+           (self, object, type))
 COM_METHOD(8, clr_get_function_from_token,
            (struct clr_info *self, module_id module, uint32_t token, function_id *function),
            (self, module, token, function))
 COM_METHOD(11, clr_is_array_class,
            (struct clr_info *self, class_id type, int *element_kind, class_id *element, uint32_t *rank),
            (self, type, element_kind, element, rank))
+COM_METHOD(12, clr_get_thread_info, (struct clr_info *self, uintptr_t thread, uint32_t *system_id),
+           (self, thread, system_id))
 COM_METHOD(15, clr_get_function_info,
            (struct clr_info *self, function_id function, class_id *type, module_id *module, uint32_t *token),
            (self, function, type, module, token))
@@ -108,6 +129,10 @@ COM_METHOD(38, clr_get_function_info2,
            (struct clr_info *self, function_id function, uintptr_t frame_info, class_id *type,
             module_id *module, uint32_t *token, uint32_t capacity, uint32_t *count, class_id *arguments),
            (self, function, frame_info, type, module, token, capacity, count, arguments))
+COM_METHOD(40, clr_get_class_layout,
+           (struct clr_info *self, class_id type, struct clr_field_offset *fields, uint32_t capacity,
+            uint32_t *count, uint32_t *size),
+           (self, type, fields, capacity, count, size))
 COM_METHOD(41, clr_get_class_id_info2,
            (struct clr_info *self, class_id type, module_id *module, uint32_t *token, class_id *parent,
             uint32_t capacity, uint32_t *count, class_id *arguments),
@@ -116,6 +141,16 @@ COM_METHOD(42, clr_get_code_info2,
            (struct clr_info *self, function_id function, uint32_t capacity, uint32_t *count,
             struct clr_code_range *ranges),
            (self, function, capacity, count, ranges))
+COM_METHOD(43, clr_get_class_from_token_and_type_args,
+           (struct clr_info *self, module_id module, uint32_t token, uint32_t count,
+            const class_id *arguments, class_id *type),
+           (self, module, token, count, arguments, type))
+COM_METHOD(50, clr_get_app_domain_static_address,
+           (struct clr_info *self, class_id type, uint32_t field, uintptr_t domain, uintptr_t *address),
+           (self, type, field, domain, address))
+COM_METHOD(54, clr_get_generation_bounds,
+           (struct clr_info *self, uint32_t capacity, uint32_t *count, struct clr_heap_range *ranges),
+           (self, capacity, count, ranges))
 COM_METHOD(57, clr_enum_jited_functions, (struct clr_info *self, struct clr_enumerator **result),
            (self, result))
 COM_METHOD(66, clr_enum_modules, (struct clr_info *self, struct clr_enumerator **result), (self, result))
@@ -127,6 +162,7 @@ COM_METHOD(70, clr_get_module_info2,
            (struct clr_info *self, module_id module, const uint8_t **base, uint32_t capacity,
             uint32_t *length, clr_char *path, assembly_id *assembly, uint32_t *flags),
            (self, module, base, capacity, length, path, assembly, flags))
+COM_METHOD(71, clr_enum_threads, (struct clr_info *self, struct clr_enumerator **result), (self, result))
 COM_METHOD(73, clr_request_rejit,
            (struct clr_info *self, uint32_t count, const module_id *modules, const uint32_t *methods),
            (self, count, modules, methods))
@@ -138,6 +174,10 @@ COM_METHOD(77, clr_get_rejit_ids,
            (struct clr_info *self, function_id function, uint32_t capacity, uint32_t *count,
             rejit_id *versions),
            (self, function, capacity, count, versions))
+COM_METHOD(80, clr_get_object_size2, (struct clr_info *self, object_id object, size_t *size),
+           (self, object, size))
+COM_METHOD(81, clr_get_event_mask2, (struct clr_info *self, uint32_t *low, uint32_t *high),
+           (self, low, high))
 COM_METHOD(82, clr_set_event_mask2, (struct clr_info *self, uint32_t low, uint32_t high),
            (self, low, high))
 COM_METHOD(83, clr_enum_precompiled_inliners,
@@ -166,16 +206,21 @@ COM_METHOD(92, clr_get_code_info4,
            (struct clr_info *self, uintptr_t code, uint32_t capacity, uint32_t *count,
             struct clr_code_range *ranges),
            (self, code, capacity, count, ranges))
+COM_METHOD(93, clr_enumerate_object_references,
+           (struct clr_info *self, object_id object, clr_reference_callback *callback, void *client),
+           (self, object, callback, client))
 COM_METHOD(96, clr_request_rejit_with_inliners,
            (struct clr_info *self, uint32_t flags, uint32_t count, const module_id *modules,
             const uint32_t *methods),
            (self, flags, count, modules, methods))
+COM_METHOD(97, clr_suspend_runtime, (struct clr_info *self), (self))
+COM_METHOD(98, clr_resume_runtime, (struct clr_info *self), (self))
 COM_METHOD(101, clr_event_pipe_start_session,
            (struct clr_info *self, uint32_t count, const struct clr_event_provider *providers,
             clr_bool rundown, uint64_t *session),
            (self, count, providers, rundown, session))
 
-// ICorProfilerModuleEnum, ICorProfilerFunctionEnum and ICorProfilerMethodEnum
+// ICorProfilerModuleEnum, and those of functions, methods and threads
 COM_METHOD(6, enumerator_get_count, (struct clr_enumerator *self, uint32_t *count), (self, count))
 COM_METHOD(7, enumerator_next,
            (struct clr_enumerator *self, uint32_t capacity, void *items, uint32_t *count),

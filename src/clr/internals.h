@@ -5,6 +5,7 @@
 // No call tells the runtime's own threads from the program's, but it names them.
 #define CLR_TIERING_THREAD_PREFIX ".NET Tiered"
 #define CLR_BACKGROUND_GC_THREAD ".NET BGC"
+#define CLR_FINALIZER_THREAD ".NET Finalizer"
 
 // The runtime's own methods without metadata are named so.
 #define CLR_IL_STUB_PREFIX "IL_STUB_"

@@ -31,6 +31,8 @@
 // The name of an abstract datagram socket, without its leading zero byte. `run` listens there for
 // trouble that the agent cannot write into the recording.
 #define VARIABLE_TROUBLE_SOCKET "JITLEDGER_TROUBLE_SOCKET"
+// The name of an abstract stream socket, on which `run --heap` takes walks (record/walk_stream.h).
+#define VARIABLE_HEAP_SOCKET "JITLEDGER_HEAP_SOCKET"
 
 // The decimal number in an environment variable, or `fallback` if it is unset or holds anything
 // else. Any thread may call it, as long as none changes the environment.

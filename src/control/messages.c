@@ -61,6 +61,7 @@ static bool fields(struct codec *c, struct message *m)
         codec_number(c, &m->probed.matched);
         codec_bytes(c, &m->probed.unmatched);
         return true;
+    case MESSAGE_WALK:
     case MESSAGE_UNPROBE:
     case MESSAGE_STOP:
     case MESSAGE_DONE:

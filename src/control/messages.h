@@ -55,6 +55,9 @@ enum message_type {
     MESSAGE_LIST = 12,
     MESSAGE_LISTED = 13,
     MESSAGE_COLLECTING = 14,
+    // The reply, MESSAGE_DONE, carries a socket on which the agent then walks the heap
+    // (record/walk_stream.h). A walk before MESSAGE_LIST also lists the earlier dynamic methods.
+    MESSAGE_WALK = 15,
 };
 
 // Which methods from before the attach to list. Methods that cannot be listed safely are left out

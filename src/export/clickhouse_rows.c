@@ -252,7 +252,7 @@ enum reduction clickhouse_rows_review(struct clickhouse_rows *rows, const struct
 static enum reduction end_process(void *state, const struct event *event)
 {
     struct clickhouse_rows *rows = state;
-    buffer_clear(&rows->findings.rows);
+    findings_forget_rows(&rows->findings);
     enum reduction result =
         findings_reducer(&rows->findings, rows->survey).end_process(&rows->findings, event);
     if (result == REDUCE_MORE)

@@ -2,7 +2,14 @@
 #pragma once
 
 enum {
-    TYPE_SEALED = 0x0100
+    TYPE_ABSTRACT = 0x0080,
+    TYPE_SEALED = 0x0100,
+};
+
+// COLUMN_FIELD_FLAGS
+enum {
+    FIELD_STATIC = 0x0010,
+    FIELD_LITERAL = 0x0040,
 };
 
 // COLUMN_METHOD_DEF_FLAGS

@@ -24,6 +24,7 @@ enum column {
     COLUMN_TYPE_DEF_FIELDS = 4,
     COLUMN_TYPE_DEF_METHODS = 5,
     COLUMN_PTR_TARGET = 0, // FieldPtr, MethodPtr and the like
+    COLUMN_FIELD_FLAGS = 0,
     COLUMN_FIELD_NAME = 1,
     COLUMN_FIELD_SIGNATURE = 2,
     COLUMN_METHOD_DEF_RVA = 0,

@@ -11,19 +11,29 @@ uint64_t own_page_bytes(void)
     return (uint64_t)getpagesize();
 }
 
-bool own_resident_bytes(uint64_t *bytes)
+// Reads the number that follows `skipped` others in a small file.
+static bool read_number(const char *path, unsigned skipped, uint64_t *number)
 {
     char text[128] = "";
-    int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
-    const char *digit = read(descriptor, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    (void)!read(descriptor, text, sizeof text - 1);
     (void)close(descriptor);
-    if (!digit)
-        return false;
+    const char *digit = text;
+    for (; skipped && *digit; digit++)
+        skipped -= *digit == ' ';
+    const char *first = digit;
+    for (*number = 0; *digit >= '0' && *digit <= '9'; digit++)
+        *number = *number * 10 + (uint64_t)(*digit - '0');
+    return digit > first;
+}
+
+bool own_resident_bytes(uint64_t *bytes)
+{
     uint64_t pages = 0;
-    for (digit++; *digit >= '0' && *digit <= '9'; digit++)
-        pages = pages * 10 + (uint64_t)(*digit - '0');
+    if (!read_number("/proc/self/statm", 1, &pages))
+        return false;
     *bytes = pages * own_page_bytes();
     return true;
 }
@@ -43,32 +53,39 @@ static bool names_memory_file(const char *path, const char *name)
            strncmp(path + strlen(prefix), name, strlen(name)) == 0;
 }
 
+struct code_sum {
+    const char *memory_file;
+    uint64_t ignored_bytes, bytes;
+};
+
 // A line of /proc/self/maps is "START-END rwxp OFFSET DEVICE INODE PATH".
-static uint64_t generated_code_in(const char *line, const char *memory_file, uint64_t ignored_bytes)
+static void add_generated_code(void *context, const char *line)
 {
+    struct code_sum *sum = context;
     uint64_t start = 0, end = 0;
     const char *rest = read_hex(read_hex(line, &start), &end);
     const char *path = strchr(rest, '/');
     bool is_code =
-        strlen(rest) > 2 && rest[2] == 'x' && (!path || names_memory_file(path, memory_file));
-    return is_code && end - start > ignored_bytes ? end - start : 0;
+        strlen(rest) > 2 && rest[2] == 'x' && (!path || names_memory_file(path, sum->memory_file));
+    if (is_code && end - start > sum->ignored_bytes)
+        sum->bytes += end - start;
 }
 
-uint64_t own_generated_code_bytes(const char *memory_file, uint64_t ignored_bytes)
+// `visit` gets the start of each mapping's line.
+static bool visit_mappings(void (*visit)(void *context, const char *line), void *context)
 {
     int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
     if (maps < 0)
-        return UINT64_MAX;
+        return false;
     char chunk[4096];
     char line[160] = ""; // enough for the start of the path
     size_t length = 0;
-    uint64_t bytes = 0;
     ssize_t size = 0;
     while ((size = read(maps, chunk, sizeof chunk)) > 0) {
         for (ssize_t i = 0; i < size; i++) {
             if (chunk[i] == '\n') {
                 line[length] = '\0';
-                bytes += generated_code_in(line, memory_file, ignored_bytes);
+                visit(context, line);
                 length = 0;
             } else if (length < sizeof line - 1) {
                 line[length++] = chunk[i];
@@ -76,7 +93,26 @@ uint64_t own_generated_code_bytes(const char *memory_file, uint64_t ignored_byte
         }
     }
     (void)close(maps);
-    return size < 0 ? UINT64_MAX : bytes;
+    return size == 0;
+}
+
+uint64_t own_generated_code_bytes(const char *memory_file, uint64_t ignored_bytes)
+{
+    struct code_sum sum = {memory_file, ignored_bytes, 0};
+    return visit_mappings(add_generated_code, &sum) ? sum.bytes : UINT64_MAX;
+}
+
+static void count_mapping(void *count, const char *line)
+{
+    (void)line;
+    ++*(uint64_t *)count;
+}
+
+bool own_mappings(uint64_t *count, uint64_t *most)
+{
+    *count = 0;
+    return read_number("/proc/sys/vm/max_map_count", 0, most) &&
+           visit_mappings(count_mapping, count);
 }
 
 ssize_t memory_reader_copy(struct memory_reader *reader, uint64_t address, void *into, size_t size)

@@ -11,6 +11,8 @@
 
 uint64_t own_page_bytes(void);
 bool own_resident_bytes(uint64_t *bytes);
+// How many mappings the process has, and how many the system allows it.
+bool own_mappings(uint64_t *count, uint64_t *most);
 // The size of the executable mappings that are larger than `ignored_bytes`, and that come from no
 // file or from the memory file of that name. UINT64_MAX if the mappings cannot be read.
 uint64_t own_generated_code_bytes(const char *memory_file, uint64_t ignored_bytes);

@@ -81,12 +81,35 @@ bool own_socket_peer_user(const struct own_socket *client, uid_t *user)
     return true;
 }
 
+static socklen_t abstract_address(const char *name, struct sockaddr_un *address)
+{
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    size_t length = strnlen(name, LONGEST_ABSTRACT_NAME);
+    memcpy(address->sun_path + 1, name, length);
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+}
+
+bool own_socket_connect_abstract(struct own_socket *own, const char *name)
+{
+    struct sockaddr_un address;
+    socklen_t size = abstract_address(name, &address);
+    return adopt(own, socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) &&
+           connect(own->descriptor, (const struct sockaddr *)&address, size) == 0;
+}
+
+bool own_socket_pair(struct own_socket *one, struct own_socket *other)
+{
+    int ends[2] = {-1, -1};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
+        ends[0] = ends[1] = -1;
+    bool has_one = adopt(one, ends[0]);
+    return adopt(other, ends[1]) && has_one;
+}
+
 bool own_socket_send_abstract(const char *name, struct span datagram)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    size_t length = strnlen(name, LONGEST_ABSTRACT_NAME);
-    memcpy(address.sun_path + 1, name, length);
-    socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+    struct sockaddr_un address;
+    socklen_t size = abstract_address(name, &address);
     int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (sender < 0)
         return false;

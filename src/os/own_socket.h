@@ -21,7 +21,11 @@ int own_socket_listen(struct own_socket *listening, const char *folder, const ch
                       int backlog);
 // False if nobody is waiting, or the connection cannot be taken.
 bool own_socket_accept(const struct own_socket *listening, struct own_socket *client);
-// The user of the process that connected.
+// Connects to a stream socket that has a name and no file. Close the socket in either case.
+bool own_socket_connect_abstract(struct own_socket *own, const char *name);
+// Makes two connected sockets. Close both in either case.
+bool own_socket_pair(struct own_socket *one, struct own_socket *other);
+// The user of the process at the other end.
 bool own_socket_peer_user(const struct own_socket *client, uid_t *user);
 bool own_socket_is_intact(const struct own_socket *socket);
 void own_socket_close(struct own_socket *socket);

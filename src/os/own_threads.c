@@ -58,6 +58,19 @@ bool own_thread_start(void *(*body)(void *))
     return error == 0;
 }
 
+bool own_thread_is_named(uint64_t id, const char *name)
+{
+    char text[64];
+    (void)snprintf(text, sizeof text, "/proc/self/task/%llu/comm", (unsigned long long)id);
+    int file = open(text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ssize_t size = read(file, text, sizeof text);
+    (void)close(file);
+    // The name ends in a newline there.
+    return size == (ssize_t)strlen(name) + 1 && memcmp(text, name, strlen(name)) == 0;
+}
+
 // Linux derives the id of a thread's processor clock from the thread's id.
 static clockid_t clock_of_thread(const char *digits)
 {

@@ -25,6 +25,8 @@ static inline unsigned own_thread_processor(void)
 // Starts a detached thread that takes none of the process's signals.
 bool own_thread_start(void *(*body)(void *));
 
+bool own_thread_is_named(uint64_t id, const char *name);
+
 #define THREADS_RUNNING UINT64_MAX
 
 // THREADS_RUNNING if a thread of that name is not asleep just now. Otherwise the processor time, in

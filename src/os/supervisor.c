@@ -81,7 +81,7 @@ void supervisor_keep_descriptor_slots(int slots, int any_descriptor)
         (void)close(high);
 }
 
-int supervisor_listen_abstract(const char *name)
+int supervisor_listen_abstract(const char *name, int type)
 {
     // An abstract address is a zero byte and then the name, without a terminator.
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -90,8 +90,9 @@ int supervisor_listen_abstract(const char *name)
         return -1;
     memcpy(address.sun_path + 1, name, length);
     socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
-    int descriptor = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (descriptor < 0 || bind(descriptor, (struct sockaddr *)&address, size) == 0)
+    int descriptor = socket(AF_UNIX, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (descriptor < 0 || (bind(descriptor, (struct sockaddr *)&address, size) == 0 &&
+                           (type == SOCK_DGRAM || listen(descriptor, SOMAXCONN) == 0)))
         return descriptor;
     (void)close(descriptor);
     return -1;

@@ -40,5 +40,6 @@ size_t supervisor_read_signals(int descriptor, struct received_signal batch[SIGN
 // The SIGNAL_BIT of each signal that is pending in another process; 0 if that cannot be told.
 uint64_t supervisor_pending_signals(pid_t pid);
 
-// Returns a datagram socket that has a name but no file, so that it works without any disk; or -1.
-int supervisor_listen_abstract(const char *name);
+// Returns a socket that has a name but no file, so that it works without any disk; or -1. `type` is
+// SOCK_DGRAM or SOCK_STREAM.
+int supervisor_listen_abstract(const char *name, int type);

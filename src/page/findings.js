@@ -5,6 +5,23 @@ import { count, duration, placeName, sentence, size, sourceLine } from "./format
 import { figures, Table } from "./table.js";
 
 const FINDINGS_AT_FIRST = 6;
+/** @type {Record<string, string | undefined>} */
+const TITLES_WITHOUT_SITE = {
+  "slow-start": "Start-up",
+  "stuck-finalizer": "Finalizer thread",
+  "other-memory": "Resident memory",
+};
+
+/** @param {Finding} finding */
+function holding({ memory_bytes, memory_is_estimate, held_by }) {
+  const amount = `Holds ${memory_is_estimate ? "an estimated " : ""}${size(memory_bytes)}`;
+  return make(
+    "p.holder",
+    held_by
+      ? [`${amount}, through `, make("code", [held_by.root, ...held_by.path].join(" > "))]
+      : `${amount}.`,
+  );
+}
 
 /**
  * @param {Data} data
@@ -14,23 +31,25 @@ const FINDINGS_AT_FIRST = 6;
 function findingCard(data, finding, listGroup) {
   const { kind, group } = finding;
   const isStart = kind === "slow-start";
+  const title = TITLES_WITHOUT_SITE[kind];
   const example = data.methods.find((method) => method.id === finding.example);
   const facts = [
     finding.generator,
     data.summary.processes.length > 1 && `process ${finding.pid}`,
-    !isStart && `${duration(finding.jit_ns)} of JIT`,
-    !isStart && kind !== "failed" && `${size(finding.live_code_bytes)} of live code`,
+    !title && `${duration(finding.jit_ns)} of JIT`,
+    !title && kind !== "failed" && `${size(finding.live_code_bytes)} of live code`,
   ];
   return make(
     `article.card.finding.${gravity(kind)}`,
     make(
       "div.heading",
       [kind, ...finding.also].map(badge),
-      make("h3", finding.site?.method ?? (isStart ? "Start-up" : "(unknown creator)")),
+      make("h3", finding.site?.method ?? title ?? "(unknown creator)"),
       make("code", sourceLine(finding.site)),
       make("span.controls.muted", facts.filter(Boolean).join(" · ")),
     ),
     finding.caller && make("p.caller", `Called from ${placeName(finding.caller)}.`),
+    kind === "leak" && holding(finding),
     make(
       "p.evidence",
       /^the /.test(finding.evidence) ? sentence(finding.evidence) : `${finding.evidence}.`,

@@ -30,6 +30,9 @@ interface Finding {
   site: Place | null;
   caller: Place | null;
   generator: string | null;
+  held_by: { root: string; path: string[] } | null;
+  memory_bytes: number;
+  memory_is_estimate: boolean;
   evidence: string;
   advice: string;
   jit_ns: number;

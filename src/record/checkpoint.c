@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(struct creator_stats) == 1224, "creator_stats_fields must list every field.");
+_Static_assert(sizeof(struct creator_stats) == 1456, "creator_stats_fields must list every field.");
 
 // The codec for an unsigned field of `size` bytes.
 static void narrow_number(struct codec *c, void *field, size_t size)
@@ -107,6 +107,9 @@ static void creator_stats_fields(struct codec *c, struct creator_stats *stats)
     codec_number(c, &stats->latest_body);
     codec_number(c, &stats->latest_end_ns);
     pattern_fields(c, stats);
+    codec_number(c, &stats->loaded_bytes);
+    population_fields(c, &stats->types);
+    codec_number(c, &stats->first_method);
 }
 
 static void module_fields(struct codec *c, struct live_module *module)
@@ -125,6 +128,7 @@ static void head_fields(struct codec *c, struct ledger *ledger)
     for (size_t i = 0; i < LEDGER_COLLECTIONS; i++)
         codec_number(c, &ledger->clock.ended_ns[i]);
     codec_number(c, &ledger->clock.finalized_epoch);
+    codec_number(c, &ledger->clock.stuck_epoch);
 }
 
 // Moves an entry's fields into `out` with their length in front, so that a later version can add

@@ -26,7 +26,7 @@ struct record_body {
     struct span locals;  // type names, each with its length in front
     struct span clauses; // fat clauses (ECMA-335 II.25.4.6), without the section's header
     struct span tokens;
-    // The machine code of this body's first compilation in the segment, and its address.
+    // The machine code of one compilation of this body, and its address.
     uint64_t code_address;
     struct span code;
     struct span call_targets;
@@ -124,6 +124,8 @@ struct record_compilation {
     uint64_t shape;      // like `body`, but ignoring constants and strings; 0 if COMPILED_AGAIN
     uint64_t epoch;      // full collections started before it was finished
     struct span pattern; // of the regex that it is part of
+    uint64_t
+        held_module; // a collectible module that a dynamic method refers to, and so keeps loaded
 };
 
 static inline void record_compilation_fields(struct codec *c, struct record_compilation *r)
@@ -152,6 +154,7 @@ static inline void record_compilation_fields(struct codec *c, struct record_comp
     codec_number(c, &r->shape);
     codec_number(c, &r->epoch);
     codec_bytes(c, &r->pattern);
+    codec_number(c, &r->held_module);
 }
 
 // A dynamic method's code was freed.
@@ -195,4 +198,16 @@ static inline void record_native_target_fields(struct codec *c, struct record_na
     codec_bytes(c, &r->symbol);
     codec_number(c, &r->address);
     codec_number(c, &r->is_from_pointer);
+}
+
+// A dynamic method from before the attach, which no row lists, was freed.
+struct record_earlier_free {
+    uint64_t time_ns;
+    uint64_t kin; // kin_of its name and signature
+};
+
+static inline void record_earlier_free_fields(struct codec *c, struct record_earlier_free *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->kin);
 }

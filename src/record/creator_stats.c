@@ -52,6 +52,8 @@ void creator_stats_add_method(struct creator_stats *stats,
                               const struct record_compilation *compilation, uint64_t epoch)
 {
     population_add(&stats->methods, epoch, compilation->start_ns);
+    if (stats->methods.made == 1)
+        stats->first_method = compilation->id;
     stats->example = compilation->id;
     note_pattern(stats, compilation->pattern);
     if (!compilation->shape)
@@ -91,7 +93,10 @@ void creator_stats_merge(struct creator_stats *sum, const struct creator_stats *
     if (part->newest_unloaded > sum->newest_unloaded)
         sum->newest_unloaded = part->newest_unloaded;
     keep_earlier(&sum->oldest_live_module, part->oldest_live_module);
+    sum->loaded_bytes += part->loaded_bytes;
+    population_merge(&sum->types, &part->types);
 
+    keep_earlier(&sum->first_method, part->first_method);
     keep_earlier(&sum->first_failed, part->first_failed);
     keep_greater(&sum->slowest, part->slowest);
     keep_greater(&sum->largest, part->largest);

@@ -40,8 +40,11 @@ struct creator_stats {
     uint64_t module_names;       // a bit set, in which the hash of each name sets one bit
     uint64_t newest_unloaded;    // a module's id
     uint64_t oldest_live_module; // of the collectible ones, as of ledger_settle
+    uint64_t loaded_bytes;       // of all the modules that came from bytes
+    struct population types;     // emitted into modules that cannot unload
 
-    uint64_t example; // the id of a late compilation, whose code most likely still lives
+    uint64_t first_method; // the id of the first that was counted; 0 if unknown
+    uint64_t example;      // the id of a late compilation, whose code most likely still lives
     uint64_t first_failed;
     struct extreme slowest;
     struct extreme largest;

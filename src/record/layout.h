@@ -10,6 +10,8 @@
 //       ring                   names the memory in which more records may wait; see ring.h
 //       seal                   the segments and their sizes when the process ended; see seal.h
 //       sources                like a segment; line and project records that the CLI adds
+//       heap                   like a segment; what the CLI worked out from the latest walk of the
+//       heap
 #pragma once
 
 #define RECORDING_MARKER_FILE "jitledger.txt"
@@ -17,6 +19,7 @@
 #define SEGMENT_FILE_FORMAT "%08llu.seg"
 #define STATUS_FILE "status"
 #define RING_FILE "ring"
+#define HEAP_FILE "heap"
 #define SOURCES_FILE "sources"
 #define DROPPED_FILE "dropped"
 #define SEGMENT_MAGIC "JITLEDGR"

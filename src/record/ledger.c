@@ -158,6 +158,7 @@ static bool apply_load(struct ledger *ledger, const struct record_module_load *l
         module->is_counted = true;
     }
     population_add(&stats->modules, load->epoch, load->time_ns);
+    stats->loaded_bytes += image->size;
     stats->permanent_modules += !is_collectible;
     stats->module_names |= UINT64_C(1) << hash_bytes(image->name, 0) % 64;
     return true;
@@ -205,6 +206,14 @@ static void apply_collected(struct ledger_clock *clock, const struct record_coll
     clock->ended_epoch = collected->epoch;
 }
 
+static bool apply_type(struct ledger *ledger, const struct record_emitted_type *type)
+{
+    struct creator_stats *stats = open_stats(ledger, type->creator);
+    if (stats)
+        population_add(&stats->types, type->epoch, type->time_ns);
+    return stats != NULL;
+}
+
 bool ledger_apply(struct ledger *ledger, const struct record *record,
                   const struct record_image *image)
 {
@@ -213,6 +222,11 @@ bool ledger_apply(struct ledger *ledger, const struct record *record,
         return apply_compilation(ledger, &record->compilation, image);
     case RECORD_MODULE_LOAD:
         return apply_load(ledger, &record->module_load, image);
+    case RECORD_EMITTED_TYPE:
+        return apply_type(ledger, &record->emitted_type);
+    case RECORD_FINALIZER:
+        ledger->clock.stuck_epoch = record->finalizer.epoch;
+        return true;
     case RECORD_FREE:
         apply_free(ledger, &record->free);
         return true;

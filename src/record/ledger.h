@@ -27,6 +27,7 @@ struct ledger_clock {
     uint64_t ended_epoch;                  // full collections that have ended
     uint64_t ended_ns[LEDGER_COLLECTIONS]; // when the latest ones ended, newest first; 0 if unseen
     uint64_t finalized_epoch;              // the latest epoch whose finalizers were seen to finish
+    uint64_t stuck_epoch; // the latest at which the finalizer thread was seen to be stuck, or 0
 };
 
 // A collectible module that is still loaded. Its methods are freed together with it, so they all

@@ -61,6 +61,7 @@ struct record_module_load {
     uint64_t epoch;      // full collections started before it
     struct span context; // the name of a collectible module's AssemblyLoadContext
     uint64_t is_earlier; // it was loaded before the attach, at an unknown time
+    uint64_t context_id; // of that AssemblyLoadContext; 0 if unknown
 };
 
 static inline void record_module_load_fields(struct codec *c, struct record_module_load *r)
@@ -72,6 +73,7 @@ static inline void record_module_load_fields(struct codec *c, struct record_modu
     codec_number(c, &r->epoch);
     codec_bytes(c, &r->context);
     codec_number(c, &r->is_earlier);
+    codec_number(c, &r->context_id);
 }
 
 // Frees the code of every compilation that names this module as its `collectible_module`.
@@ -105,4 +107,32 @@ struct record_project {
 static inline void record_project_fields(struct codec *c, struct record_project *r)
 {
     codec_bytes(c, &r->assembly);
+}
+
+// An AssemblyLoadContext was told to unload.
+struct record_context_unload {
+    uint64_t time_ns;
+    uint64_t context_id;
+    uint64_t epoch;
+};
+
+static inline void record_context_unload_fields(struct codec *c, struct record_context_unload *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->context_id);
+    codec_number(c, &r->epoch);
+}
+
+// A type was added to an emitted assembly that cannot unload.
+struct record_emitted_type {
+    uint64_t time_ns;
+    uint64_t creator;
+    uint64_t epoch;
+};
+
+static inline void record_emitted_type_fields(struct codec *c, struct record_emitted_type *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->creator);
+    codec_number(c, &r->epoch);
 }

@@ -154,6 +154,28 @@ uint64_t population_born_by(const struct population *population, uint64_t epoch)
     return count;
 }
 
+uint64_t population_bucket_ns(const struct population *population)
+{
+    return UINT64_C(1) << shift_of(population);
+}
+
+double population_size_at(const struct population *population, uint64_t time_ns)
+{
+    unsigned shift = shift_of(population);
+    double size = 0;
+    for (uint64_t i = 0; i < POPULATION_BUCKETS; i++) {
+        uint64_t bucket = (population->first_ns >> shift) + i;
+        uint64_t from_ns = greatest(bucket << shift, population->first_ns);
+        uint64_t to_ns =
+            bucket < population->last_ns >> shift ? (bucket + 1) << shift : population->last_ns;
+        if (time_ns >= to_ns)
+            size += population->growth[i];
+        else if (time_ns > from_ns)
+            size += population->growth[i] * (double)(time_ns - from_ns) / (double)(to_ns - from_ns);
+    }
+    return size;
+}
+
 // What existed before an attach counts as made at time 0. A few things may be added later, such as
 // a method that was being compiled just then, and those must not make the whole population look
 // new.

@@ -47,5 +47,8 @@ static inline uint64_t population_live(const struct population *population)
 // How many live things were made in `epoch` or before. The count is too low if that epoch is so old
 // that it no longer has an entry of its own.
 uint64_t population_born_by(const struct population *population, uint64_t epoch);
+// The size at that time, as far as the buckets tell. Within a bucket it changes evenly.
+double population_size_at(const struct population *population, uint64_t time_ns);
+uint64_t population_bucket_ns(const struct population *population);
 // The time at which the population first had nine tenths of its present size.
 uint64_t population_filled_ns(const struct population *population);

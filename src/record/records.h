@@ -56,7 +56,14 @@
     ROW(RECORD_IMAGE_BYTES, 24, image_bytes, AT_START, FIELD(image_bytes.image), NONE)             \
     ROW(RECORD_NATIVE_TARGET, 25, native_target, FIELD(native_target.time_ns), NONE,               \
         FIELD(native_target.stack))                                                                \
-    ROW(RECORD_GAP, 26, gap, NONE, NONE, NONE)
+    ROW(RECORD_GAP, 26, gap, NONE, NONE, NONE)                                                     \
+    ROW(RECORD_EMITTED_TYPE, 27, emitted_type, FIELD(emitted_type.time_ns), NONE,                  \
+        FIELD(emitted_type.creator))                                                               \
+    ROW(RECORD_CONTEXT_UNLOAD, 28, context_unload, FIELD(context_unload.time_ns), NONE, NONE)      \
+    ROW(RECORD_EARLIER_FREE, 29, earlier_free, FIELD(earlier_free.time_ns), NONE, NONE)            \
+    ROW(RECORD_FINALIZER, 30, finalizer, FIELD(finalizer.time_ns), NONE, NONE)                     \
+    ROW(RECORD_WALK, 31, walk, NONE, NONE, NONE)                                                   \
+    ROW(RECORD_HOLDER, 32, holder, NONE, NONE, NONE)
 
 #define RECORD_CONSTANT(type, number, name, time, image, stack) type = (number),
 enum record_type {

@@ -31,7 +31,8 @@ enum {
 #define RING_EVENTS                                                                     \
     (~(RING_DEFINITIONS | RECORDS_OF(RECORD_PROCESS) | RECORDS_OF(RECORD_CHECKPOINT) |  \
        RECORDS_OF(RECORD_LOSS) | RECORDS_OF(RECORD_LINE) | RECORDS_OF(RECORD_PROJECT) | \
-       RECORDS_OF(RECORD_GAP) | RECORDS_OF(RECORD_DROPPED)))
+       RECORDS_OF(RECORD_GAP) | RECORDS_OF(RECORD_DROPPED) | RECORDS_OF(RECORD_WALK) |  \
+       RECORDS_OF(RECORD_HOLDER)))
 
 // How far the writer has come. Whatever follows that place in the segments is the next events.
 struct ring_progress {

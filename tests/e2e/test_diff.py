@@ -257,7 +257,7 @@ def test_the_commands_that_a_report_suggests_keep_to_its_processes():
     "option, value, words",
     [
         ("--budget", "dynamic", "NAME=LIMIT"),
-        ("--budget", "methods=+1", "code-bytes or jit-time, not 'methods'"),
+        ("--budget", "methods=+1", "assemblies or memory, not 'methods'"),
         ("--budget", "dynamic=", "such as +10%, +50"),
         ("--budget", "dynamic=-5", "not '-5'"),
         ("--budget", "dynamic=+1.5", "not '+1.5'"),
@@ -296,6 +296,13 @@ def test_the_documented_recipe_catches_a_leak_in_an_xunit_project(tmp_path):
     for name in ("leaks", "budgets", "audit"):
         step(name)
     assert (checkout / "comment.md").read_text().startswith("### jitledger: PASS")
+
+    # The policy lets Newtonsoft.Json call nothing new but the test host's own types.
+    baseline = checkout / "jit.baseline"
+    learnt = baseline.read_text()
+    baseline.write_text(re.sub(r".*calls System.Collections.Generic.List..ctor\n", "", learnt))
+    assert "Newtonsoft.Json" in step("audit", expect=1)
+    baseline.write_text(learnt)
 
     source = checkout / "Shop" / "Prices.cs"
     changed = source.read_text().replace("if (rule == null)", "").replace("Discounted", "Reduced")

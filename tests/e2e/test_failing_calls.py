@@ -75,7 +75,7 @@ def cases():
         log = cli.scratch() / "log"
         clean = scenario(dotnet.runtime(9), {"FAULT_LOG": log})
         assert (clean.exit_code, clean.said) == (fault_trials.EXIT_CODE, [])
-        assert succeeded(clean) == clean.counted or scenario is fault_trials.attached
+        assert succeeded(clean) == clean.counted or scenario in fault_trials.ATTACHING
         again = re.compile(AGAIN_IN.get(scenario.__name__, "^$"))
         sites = {s for s in fault_sites.read(log) if s not in seen or again.search(str(s))}
         found += [Case(scenario, clean, site, lasts) for site in sorted(sites) for lasts in (0, 1)]
@@ -100,7 +100,7 @@ def check_count(case, trial):
     if case.lasts and case.site.call in NEEDED_TO_WRITE:
         lost = max(lost, trial.lost_at_least)
     assert succeeded(trial) <= trial.counted, "compilations were invented"
-    if case.scenario is not fault_trials.attached:
+    if case.scenario not in fault_trials.ATTACHING:
         assert succeeded(trial) + lost >= trial.counted, "compilations are missing and not `lost`"
 
 
@@ -127,7 +127,7 @@ def check(case, trial):
     check_count(case, trial)
     check_creators(clean, trial)
     missing, extra = list(clean.facts - trial.facts), list(trial.facts - clean.facts)
-    may_be_mute = case.scenario is fault_trials.attached or (
+    may_be_mute = case.scenario in fault_trials.ATTACHING or (
         case.lasts and case.site.call in NEEDED_TO_WRITE
     )
     is_stated = complaints(trial) - complaints(clean) or (may_be_mute and trial.said)

@@ -7,12 +7,19 @@ import pytest
 from support import cli, dotnet, storefront
 
 RECORDERS = {"launch": storefront.record_from_launch, "attach": storefront.record_after_attach}
-USUAL = (10, "attach")
+USUAL = (10, "attach", "--heap")
+LEAKING = ["castle", "dapper", "efcore", "roslyn", "xml"]
+# The other leaks are assemblies, which the runtime itself holds.
+STATICS = {
+    "dapper": "static Dapper.SqlMapper._queryCache",
+    "efcore": "static Microsoft.EntityFrameworkCore.Internal.ServiceProviderCache.Instance",
+}
 
 
 def combination(major, mode):
-    marks = [] if (major, mode) == USUAL else [pytest.mark.full]
-    return pytest.param(major, mode, id=f"net{major}-{mode}", marks=marks)
+    option = "--gc" if (major, mode) in ((8, "attach"), (11, "launch")) else "--heap"
+    marks = [] if (major, mode, option) == USUAL else [pytest.mark.full]
+    return pytest.param(major, mode, option, id=f"net{major}-{mode}{option}", marks=marks)
 
 
 def place(row):
@@ -23,10 +30,10 @@ def place(row):
 
 # One test makes all the checks, since each worker of a parallel run would record again for its own.
 @pytest.mark.parametrize(
-    "major, mode", [combination(major, mode) for major in (8, 10, 11) for mode in RECORDERS]
+    "major, mode, option", [combination(major, mode) for major in (8, 10, 11) for mode in RECORDERS]
 )
-def test_each_misuse_is_found_at_its_line(major, mode):
-    report = RECORDERS[mode](dotnet.runtime(major)).report()
+def test_each_misuse_is_found_at_its_line(major, mode, option):
+    report = RECORDERS[mode](dotnet.runtime(major), option=option).report()
     # A slow start has no site, and depends on the machine's speed.
     findings = [finding for finding in report["findings"] if finding["kind"] != "slow-start"]
     marks = {
@@ -41,8 +48,12 @@ def test_each_misuse_is_found_at_its_line(major, mode):
     assert not missing and not wrong, f"missing: {sorted(missing)}\nwrong: {sorted(wrong, key=str)}"
     assert len(found) == len(right), f"a line has several findings: {sorted(found)}"
 
-    # Which of these it is depends on when the collections came.
-    assert {finding["kind"] for finding in findings} <= {"leak", "growth", "churn"}
+    by_library = {marks[place(finding)].removeprefix("misuse: "): finding for finding in findings}
+    kinds = {name: "leak" if name in LEAKING else "churn" for name in storefront.LIBRARIES}
+    assert {name: finding["kind"] for name, finding in by_library.items()} == kinds
+    assert report["findings"][0] is by_library["roslyn"]
+    for name in LEAKING if option == "--heap" else ():
+        assert by_library[name]["held_by"]["root"].startswith(STATICS.get(name, "the runtime"))
 
     if mode == "launch":
         # The advised lines generate code too, but only once, which an attach comes too late to see.

@@ -231,7 +231,25 @@ def ring():
     }
 
 
-MAKERS = {maker.__name__: maker for maker in (recording, metadata, pdb, il, signature, ring)}
+def walk():
+    def text(words):
+        return bytes([len(words)]) + words
+
+    # A static holds a list with two delegates, each over a resolver; the second is in a cycle.
+    pinned = bytes([0, 64, 1, 6, 4, 2, 8, 0])
+    objects = bytes([0, 96, 0, 7, 3, 1, 6, 2, 12, 0, 7, 3, 1, 12, 0, 7, 3, 1, 12, 0])
+    objects += bytes([8, 3, 0, 8, 3, 1, 11, 0, 1, 3, 9, 3, 0])
+    targets = bytes([2, 168, 1, 0, 5, 9, 1, 1, 2, 192, 1, 0, 0, 0, 1, 2, 2, 240, 1, 1, 3, 4, 1, 1])
+    names = [(1, b"object[]"), (0, b"A.List<B.C>.Node"), (2, b"Resolver"), (3, b"Allocator")]
+    classes = b"".join(
+        bytes([3, role]) + text(name) + b"\1" + text(b"<F>k__BackingField") + b"\0"
+        for role, name in names
+    )
+    static = bytes([4, 80]) + text(b"Shop.<Cache>k__BackingField")
+    return {"plain": pinned + objects + targets + classes + static + bytes([5, 0, 9, 1, 99, 9])}
+
+
+MAKERS = {maker.__name__: maker for maker in (recording, metadata, pdb, il, signature, ring, walk)}
 MAKERS |= {"diagnostics": diagnostics, "control": control_messages, "baseline": baseline}
 
 

@@ -149,4 +149,23 @@ def attached(runtime, env):
     return trial
 
 
-SCENARIOS = (launched, capped, attached)
+def walked(runtime, env):
+    """`attach --heap`, which comes and goes before the program does its work."""
+    trial, path = Trial(), cli.scratch() / "recording"
+    with service.short_tmpdir() as tmpdir:
+        env = runtime.env | oracle.NO_BACKGROUND_JIT | {"TMPDIR": tmpdir} | env
+        with start(runtime.command("Sampler", ["wait"]), env) as program:
+            first = read_line(program.stdout)
+            words = ["attach", program.pid, "--heap", "--duration", "1ms", "--quiet", "-o", path]
+            result = run([variants.jitledger_with("failing_agent"), *words], timeout=PATIENCE)
+            trial.take_output(finish(program, "\n", timeout=PATIENCE), first + "\n")
+    assert result.returncode in (0, 2), result
+    trial.said = [result.stderr] if result.returncode else []
+    if any(path.glob("*/*.seg")):
+        trial.report = cli.Recording(path).report()
+        trial.note("walked", any(path.glob("*/heap")))
+    return trial
+
+
+ATTACHING = (attached, walked)
+SCENARIOS = (launched, capped, *ATTACHING)

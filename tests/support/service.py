@@ -206,6 +206,16 @@ def running_steps(runtime, env=None, prefix=(), program="Steps"):
             yield Steps(process, Path(env["TMPDIR"] or "/tmp"))
 
 
+@contextlib.contextmanager
+def running_program(runtime, program, args=(), env=None):
+    """Yields the process of any program, once it has printed "ready"."""
+    with short_tmpdir() as tmpdir:
+        env = runtime.env | {"TMPDIR": tmpdir} | (env or {})
+        with start(runtime.command(program, args), env) as process:
+            assert read_line(process.stdout) == "ready"
+            yield process
+
+
 def mapped_agents(pid):
     """The paths of the copies of the agent in a process, as /proc words them."""
     lines = Path(f"/proc/{pid}/maps").read_text().splitlines()

@@ -195,23 +195,23 @@ def _below_tier1(perf_map, libraries):
     return [name for name in libraries if LIBRARIES[name].hot not in optimised]
 
 
-def record_from_launch(runtime, env=None, libraries=LIBRARIES, path=None, warm=True):
-    """Provokes the libraries' routes under `run --gc`, and returns the recording.
+def record_from_launch(runtime, env=None, libraries=LIBRARIES, path=None, warm=True, option="--gc"):
+    """Provokes the libraries' routes under `run`, and returns the recording.
 
     With `warm`, it holds stacks from every tier. Without, it takes a third of the time.
     """
     path = path or cli.scratch() / "recording"
-    prefix = [cli.JITLEDGER, "run", "--gc", "-o", path, "--"]
+    prefix = [cli.JITLEDGER, "run", option, "-o", path, "--"]
     start = functools.partial(running_warm, libraries=libraries) if warm else running
     with start(runtime, env, prefix) as shop:
         shop.provoke(routes(libraries=libraries))
         return cli.Recording(path, shop.quit())
 
 
-def record_after_attach(runtime, env=None, libraries=LIBRARIES, path=None):
-    """Warms the libraries' routes, provokes them under `attach --gc`, and returns the recording."""
+def record_after_attach(runtime, env=None, libraries=LIBRARIES, path=None, option="--gc"):
+    """Warms the libraries' routes, provokes them under `attach`, and returns the recording."""
     with running_warm(runtime, env, libraries=libraries) as shop:
-        with service.attached(shop.pid, "--gc", path=path) as attachment:
+        with service.attached(shop.pid, option, path=path) as attachment:
             shop.provoke(routes(libraries=libraries))
             attachment.interrupt()
         shop.quit()

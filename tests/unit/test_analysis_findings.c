@@ -68,7 +68,7 @@ static void a_failure_is_explained_and_stays_visible_beside_a_leak(void **state)
 
     struct report_data data = read_data(made, (struct selection){0});
     const struct site_row *row = only_finding(&data, FINDING_LEAK);
-    assert_int_equal(data.findings.kinds, KIND_BIT(FINDING_LEAK) | KIND_BIT(FINDING_FAILED));
+    assert_int_equal(data.findings.rows.kinds, KIND_BIT(FINDING_LEAK) | KIND_BIT(FINDING_FAILED));
     assert_true(span_is(row->failed_name, "Add"));
     assert_int_equal(row->diagnosis.offset, 1);
     report_data_free(&data);
@@ -91,7 +91,7 @@ static void sixteen_pages_with_an_old_survivor_each_are_pinned(void **state)
     const struct selection too_few_or_young[] = {{.since_ns = 8}, {.until_ns = 2000}};
     for (size_t i = 0; i < COUNT_OF(too_few_or_young); i++) {
         data = read_data(made, too_few_or_young[i]);
-        assert_int_equal(data.findings.kinds, KIND_BIT(FINDING_CHURN));
+        assert_int_equal(data.findings.rows.kinds, KIND_BIT(FINDING_CHURN));
         report_data_free(&data);
     }
 }
@@ -159,14 +159,14 @@ static void only_blocking_time_in_the_first_minute_makes_a_start_slow(void **sta
     report_data_free(&data);
 }
 
-static void findings_rank_by_kind_and_then_by_jit_time(void **state)
+static void findings_rank_by_harm_and_sites_by_jit_time(void **state)
 {
     struct synthetic *made = *state;
     const uint64_t jit_ns[] = {9, 1, 2};
     for (uint64_t pid = 1; pid <= 3; pid++) {
         synthetic_begin_process(made, pid, pid);
-        add_methods(made, 1, 50, jit_ns[pid - 1]);
-        ADD(made, RECORD_COLLECTED, collected, .time_ns = 2000, .epoch = pid == 1 ? 1 : 3);
+        add_methods(made, 1, 50 * pid, jit_ns[pid - 1]);
+        ADD(made, RECORD_COLLECTED, collected, .time_ns = NS_PER_SECOND, .epoch = pid == 1 ? 1 : 3);
     }
     struct report_data data = read_data(made, (struct selection){0});
     size_t position = 0;
@@ -207,7 +207,7 @@ int main(void)
         SYNTHETIC_TEST(pinned_pages_have_the_size_that_the_process_recorded),
         SYNTHETIC_TEST(a_straggler_is_named_with_what_only_it_compiled),
         SYNTHETIC_TEST(only_blocking_time_in_the_first_minute_makes_a_start_slow),
-        SYNTHETIC_TEST(findings_rank_by_kind_and_then_by_jit_time),
+        SYNTHETIC_TEST(findings_rank_by_harm_and_sites_by_jit_time),
         SYNTHETIC_TEST(memory_samples_are_thinned_and_keep_to_their_process),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

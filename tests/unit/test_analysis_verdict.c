@@ -35,8 +35,8 @@ static const struct story stories[] = {
     {"finalizers lag", FINDING_CHURN, 500, 1, 1, 100, 5, 1, 100, 5, 0},
     {"older than the freed", FINDING_LEAK, 500, 1, 1, 100, 6, 1, 100, 5, 0},
     {"a late free excuses little", FINDING_LEAK, 500, 1, 1, 100, 20, 1, 1, 20, 0},
-    {"survivors under 5%", FINDING_CHURN, 2000, 1, 1, 100, 3, 1, 1901, 2, 0},
-    {"survivors at 5%", FINDING_LEAK, 2000, 1, 1, 100, 3, 1, 1900, 2, 0},
+    {"survivors under 200 KB", FINDING_CHURN, 2000, 1, 1, 100, 3, 1, 1951, 2, 0},
+    {"survivors at 200 KB", FINDING_LEAK, 2000, 1, 1, 100, 3, 1, 1950, 2, 0},
     {"1,000 survivors", FINDING_LEAK, 30000, 1, 1, 100, 3, 1, 29000, 2, 0},
     {"one body, a pause", FINDING_LEAK, 50, 1, 1, 100, 3, 1, 0, 0, 59000},
     {"one body, flat", FINDING_NONE, 50, 1, 1, 100, 3, 1, 0, 0, 60000},
@@ -47,7 +47,7 @@ static const struct story stories[] = {
     {"many of one shape, a pause", FINDING_LEAK, 1000, 1000, 1, 1000, 3, 1, 0, 0, 2000},
     {"many of one shape, flat", FINDING_NONE, 1000, 1000, 1, 1000, 3, 1, 0, 0, 3000},
     {"two to a shape", FINDING_NONE, 100, 100, 50, 100, 3, 1, 0, 0, 0},
-    {"all different", FINDING_NONE, 999, 999, 999, 100, 3, 1, 0, 0, 0},
+    {"all different", FINDING_NONE, 990, 990, 990, 100, 3, 1, 0, 0, 0},
     {"many, all different", FINDING_LEAK, 1000, 1000, 1000, 100, 3, 1, 0, 0, 0},
 };
 
@@ -56,7 +56,8 @@ static struct verdict judge(struct ledger *ledger, uint64_t now_ns)
     ledger_settle(ledger, now_ns);
     struct ledger_entry entry = {0};
     assert_true(ledger_next(ledger, &entry));
-    struct verdict verdict = verdict_of(entry.stats, &ledger->clock);
+    struct verdict verdict = verdict_of(entry.stats, &(struct clues){0},
+                                        &(struct circumstances){.clock = ledger->clock});
     ledger_free(ledger);
     return verdict;
 }
@@ -151,8 +152,8 @@ static struct verdict judge_modules(uint64_t flags, uint64_t count, uint64_t fir
 static void assemblies_that_cannot_unload_need_no_collection(void **state)
 {
     (void)state;
-    assert_int_equal(judge_modules(IMAGE_EMITTED, 49, 0, 0).kind, FINDING_NONE);
-    assert_int_equal(judge_modules(IMAGE_EMITTED, 50, 0, 0).kind, FINDING_LEAK);
+    assert_int_equal(judge_modules(IMAGE_EMITTED, 9, 0, 0).kind, FINDING_NONE);
+    assert_int_equal(judge_modules(IMAGE_EMITTED, 10, 0, 0).kind, FINDING_LEAK);
     assert_int_equal(judge_modules(0, 50, 0, 0).subject, SUBJECT_PERMANENT);
 }
 
@@ -165,7 +166,7 @@ static void a_straggler_needs_more_and_later_siblings_that_went(void **state)
     assert_int_equal(verdict.subject, SUBJECT_STRAGGLER);
     assert_int_equal(verdict.live, 1);
     assert_int_equal(judge_modules(flags, 20, 1, 19).kind, FINDING_NONE); // the one in use
-    assert_int_equal(judge_modules(flags, 20, 11, 20).kind, FINDING_NONE);
+    assert_int_equal(judge_modules(flags, 18, 10, 18).kind, FINDING_NONE);
     assert_int_equal(judge_modules(flags, 50, 1, 50).kind, FINDING_CHURN);
     assert_int_equal(judge_modules(flags, 50, 0, 0).kind, FINDING_LEAK);
 }

@@ -27,18 +27,19 @@ static const struct sample samples[] = {
                             BYTES("m"), BYTES("g")}},
      BYTES("\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\1\1*\2\3\4\1l\1c\1t\5\1m\1g")},
     {{RECORD_COMPILATION,
-      .compilation = {3,  2,  1,  0,  4,  5,  6,          7,          8,  9,  10, 11,
-                      12, 13, 14, 15, 16, 17, BYTES("n"), BYTES("s"), 18, 19, 20, BYTES("p")}},
-     BYTES("\3\2\1\0\4\5\6\7\10\11\12\13\14\15\16\17\20\21\1n\1s\22\23\24\1p")},
+      .compilation = {3,  2,  1,  0,  4,  5,          6,          7,  8,  9,  10,         11, 12,
+                      13, 14, 15, 16, 17, BYTES("n"), BYTES("s"), 18, 19, 20, BYTES("p"), 21}},
+     BYTES("\3\2\1\0\4\5\6\7\10\11\12\13\14\15\16\17\20\21\1n\1s\22\23\24\1p\25")},
     {{RECORD_FREE, .free = {4, 3, 2, 1, 5, 6, 7}}, BYTES("\4\3\2\1\5\6\7")},
-    {{RECORD_MODULE_LOAD, .module_load = {1, 2, 3, 4, 5, BYTES("c"), 1}}, BYTES("\1\2\3\4\5\1c\1")},
+    {{RECORD_MODULE_LOAD, .module_load = {1, 2, 3, 4, 5, BYTES("c"), 1, 6}},
+     BYTES("\1\2\3\4\5\1c\1\6")},
     {{RECORD_MODULE_UNLOAD, .module_unload = {1, 2, 3, 4, 5, 6, 7}}, BYTES("\1\2\3\4\5\6\7")},
     {{RECORD_COLLECTION, .collection = {3, 2, 1, 9}}, BYTES("\3\2\1\11")},
     {{RECORD_LOSS, .loss = {1, 2, 3, 4}}, BYTES("\1\2\3\4")},
     {{RECORD_END, .end = {7, 1}}, BYTES("\7\1")},
     {{RECORD_NOTICE, .notice = {2, 1, BYTES("t"), 1}}, BYTES("\2\1\1t\1")},
     {{RECORD_COLLECTED, .collected = {3, 2, 1}}, BYTES("\3\2\1")},
-    {{RECORD_MEMORY, .memory = {2, 3}}, BYTES("\2\3")},
+    {{RECORD_MEMORY, .memory = {2, 3, 4, 5, 6}}, BYTES("\2\3\4\5\6")},
     {{RECORD_LINE, .line = {1, 2, 3, BYTES("f")}}, BYTES("\1\2\3\1f")},
     {{RECORD_PROJECT, .project = {BYTES("a")}}, BYTES("\1a")},
     {{RECORD_DROPPED, .dropped = {5, 4, 3}}, BYTES("\5\4\3")},
@@ -58,6 +59,13 @@ static const struct sample samples[] = {
     {{RECORD_NATIVE_TARGET, .native_target = {2, 3, BYTES("l"), BYTES("s"), 4, 1}},
      BYTES("\2\3\1l\1s\4\1")},
     {{RECORD_GAP, .gap = {1, 2, BYTES("p")}}, BYTES("\1\2\1p")},
+    {{RECORD_EMITTED_TYPE, .emitted_type = {2, 3, 4}}, BYTES("\2\3\4")},
+    {{RECORD_CONTEXT_UNLOAD, .context_unload = {2, 3, 4}}, BYTES("\2\3\4")},
+    {{RECORD_EARLIER_FREE, .earlier_free = {2, 3}}, BYTES("\2\3")},
+    {{RECORD_FINALIZER, .finalizer = {2, 3, BYTES("f")}}, BYTES("\2\3\1f")},
+    {{RECORD_WALK, .walk = {1, 2, 3, 4, 5}}, BYTES("\1\2\3\4\5")},
+    {{RECORD_HOLDER, .holder = {2, 1, 3, 4, 5, 6, 7, 8, 9, 10, 1, BYTES("r"), BYTES("p")}},
+     BYTES("\2\1\3\4\5\6\7\10\11\12\1\1r\1p")},
 };
 
 #define COUNT_ROW(...) 0,
@@ -123,7 +131,8 @@ static void events_have_a_time_and_definitions_have_none(void **state)
                                    RECORDS_OF(RECORD_FUNCTION) | RECORDS_OF(RECORD_STACK) |
                                    RECORDS_OF(RECORD_BODY) | RECORDS_OF(RECORD_LINE) |
                                    RECORDS_OF(RECORD_PROJECT) | RECORDS_OF(RECORD_DROPPED) |
-                                   RECORDS_OF(RECORD_GAP));
+                                   RECORDS_OF(RECORD_GAP) | RECORDS_OF(RECORD_WALK) |
+                                   RECORDS_OF(RECORD_HOLDER));
 }
 
 static void every_cut_is_too_short_and_no_flipped_bit_passes(void **state)
@@ -163,7 +172,7 @@ static void other_versions_may_add_types_and_fields(void **state)
     (void)state;
     struct record record;
     assert_int_equal(decode_payload(200, "anything", &record), DECODED_UNKNOWN_TYPE);
-    assert_int_equal(decode_payload(RECORD_MEMORY, "\3\2\4\xFF", &record), DECODED);
+    assert_int_equal(decode_payload(RECORD_MEMORY, "\3\2\4\5\6\7\xFF", &record), DECODED);
     assert_int_equal(record.memory.time_ns, 3);
     assert_int_equal(decode_payload(RECORD_MODULE_LOAD, "\1\2", &record), DECODED);
     assert_int_equal(record.module_load.image, 2);

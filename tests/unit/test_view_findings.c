@@ -24,7 +24,7 @@ static void each_kind_has_every_piece(UNUSED void **state)
         assert_non_null(wording->advice);
         assert_in_range(strlen(wording->label), 1, FINDING_LABEL_WIDTH);
         const struct site_row row = row_of(kind);
-        assert_int_equal(wording->title != NULL, site_row_is(&row, FINDING_OF_ORDINARY));
+        assert_int_equal(wording->title != NULL, site_row_is(&row, FINDING_OF_PROCESS));
 
         const struct finding finding = finding_of(&row, AUDIENCE_OWNER);
         assert_non_null(finding_size(&finding).unit);

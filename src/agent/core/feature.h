@@ -72,8 +72,10 @@ struct feature {
     // knows already. `callback` is the frame of the callback that the runtime made.
     void (*exception_searching)(struct thread *thread, const struct native_frame *callback);
 
-    // These four must be quick, and wait for nothing. The program is paused during most
-    // collections, and none can start until the other two have returned.
+    // These must be quick, and wait for nothing; only a walk of the heap does otherwise. The
+    // program is paused during most collections, and none can start until the last two have
+    // returned.
+    void (*suspension_changed)(bool is_suspended); // only with MONITOR_SUSPENDS
     void (*collection_started)(uint64_t generation, bool is_induced);
     void (*collection_finished)(void);
     void (*dynamic_method_freed)(function_id function);

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+static struct record_process process;
 static atomic_uint_fast64_t number;
 static atomic_uint_fast64_t asked_bits, feature_bits;
 static atomic_uint_fast64_t started_ns; // on the monotonic clock
@@ -58,4 +59,14 @@ void session_mark_open(void)
 void session_mark_closed(void)
 {
     number = 0;
+}
+
+const struct record_process *session_process(void)
+{
+    return &process;
+}
+
+void session_set_process(const struct record_process *described)
+{
+    process = *described;
 }

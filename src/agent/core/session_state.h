@@ -16,7 +16,10 @@ bool session_has(enum process_feature feature);
 bool session_was_asked_for(enum process_feature feature);
 // The recording's clock: nanoseconds since the session began.
 uint64_t session_now(void);
+// What the latest session says of the process. Only the thread that starts sessions may ask.
+const struct record_process *session_process(void);
 
+void session_set_process(const struct record_process *described);
 void session_set_features(uint64_t asked, uint64_t granted);
 void session_restart_clock(void);
 void session_mark_open(void);

@@ -5,7 +5,6 @@
 #include "agent/jit/active_jit.h"
 #include "agent/jit/active_jits.h"
 #include "agent/jit/creations.h"
-#include "agent/jit/emitted_types.h"
 #include "agent/jit/loaded_bytes.h"
 #include "agent/jit/module_loads.h"
 #include "agent/jit/native_targets.h"
@@ -108,8 +107,8 @@ int on_type_defined(intptr_t value)
 {
     const struct thread *thread = thread_if_known();
     if (thread && session_is_open())
-        emitted_types_add(state_of(thread)->module, (uint32_t)value,
-                          stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK));
+        module_type_defined(state_of(thread)->module, (uint32_t)value,
+                            stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK));
     return 0;
 }
 
@@ -160,9 +159,23 @@ int on_context_name(intptr_t value)
 {
     struct thread *thread = thread_current();
     if (thread) {
-        buffer_clear(module_load_context(thread));
-        object_append_string(module_load_context(thread), object_at(value), LONGEST_NAME);
+        buffer_clear(&module_load_context(thread)->name);
+        object_append_string(&module_load_context(thread)->name, object_at(value), LONGEST_NAME);
     }
+    return 0;
+}
+
+int on_context_id(intptr_t value)
+{
+    struct thread *thread = thread_if_known();
+    if (thread)
+        module_load_context(thread)->id = (uint64_t)value + 1;
+    return 0;
+}
+
+int on_context_unloading(intptr_t value)
+{
+    module_context_unloading((uint64_t)value + 1);
     return 0;
 }
 

@@ -32,8 +32,8 @@ hook_call on_region_opening, on_region_opened;
 hook_call on_multicore_jit;
 // GC.WaitForPendingFinalizers, as it returns.
 hook_call on_finalizers_done;
-// Loading into an AssemblyLoadContext.
-hook_call on_context_name;
+// Loading into an AssemblyLoadContext, and telling one to unload.
+hook_call on_context_name, on_context_id, on_context_unloading;
 // AssemblyLoadContext.InternalLoad: the address of its span as it starts, and 0 as it returns.
 hook_call on_assembly_bytes;
 // Marshal.GetDelegateForFunctionPointer.

@@ -7,6 +7,7 @@
 #include "agent/stacks/call_targets.h"
 #include "base/hash.h"
 #include "cil/identity.h"
+#include "record/kin.h"
 #include "record/regex_names.h"
 
 static uint32_t count_locals(struct reader *signature)

@@ -153,6 +153,19 @@ void dynamic_compilation_started(function_id function, struct span il,
     start(function, 0, &il, callback);
 }
 
+static uint64_t find_held_module(const struct dynamic_info *info)
+{
+    const struct resolution *resolutions = (const struct resolution *)info->resolutions.data;
+    uint64_t module = 0;
+    for (size_t i = 0; !module && i < info->resolutions.size / sizeof *resolutions; i++) {
+        class_id type = resolutions[i].type;
+        if (!type && resolutions[i].method)
+            (void)clr_get_function_info(profiler_info(), resolutions[i].method, &type, NULL, NULL);
+        module = type ? type_collectible_module(type) : 0;
+    }
+    return module;
+}
+
 static void finish_with_code(struct active_jit *jit)
 {
     jit->row.epoch = collections_epoch();
@@ -161,9 +174,13 @@ static void finish_with_code(struct active_jit *jit)
         module_add_code(jit->collectible_module, &jit->row);
     else if (jit->row.kind != KIND_METHOD)
         lifetime_begin(jit->function, &jit->row);
-    if (jit->row.kind == KIND_DYNAMIC)
+    if (jit->dynamic_info && modules_have_collectible())
+        jit->row.held_module = find_held_module(jit->dynamic_info);
+    if (jit->row.kind == KIND_DYNAMIC) {
+        collections_note_untested();
         dynamic_frames_note_inlinees(jit->function, (const struct method_ref *)jit->inlinees.data,
                                      jit->inlinees.size / sizeof(struct method_ref));
+    }
     active_jit_finish(jit, STATUS_OK);
 }
 
@@ -236,6 +253,33 @@ void compilation_record_earlier(struct clr_function function, uintptr_t address,
     finish_with_code(jit);
 }
 
+void compilation_record_earlier_dynamic(const struct earlier_method *method,
+                                        const struct record *body)
+{
+    struct definition *image = module_retain_image((module_id)method->module);
+    struct record record = {
+        .type = RECORD_COMPILATION,
+        .compilation =
+            {
+                .id = compilation_new_id(),
+                .kind =
+                    span_starts_with(method->name, CLR_IL_STUB_PREFIX) ? KIND_STUB : KIND_DYNAMIC,
+                .origin = ORIGIN_EARLIER,
+                .flags = COMPILED_UNTIMED | (body ? 0U : COMPILED_IL_UNKNOWN),
+                .il_bytes = body ? body->body.il.size : 0,
+                .body = body ? body->body.hash : 0,
+                .image = definition_id(image),
+                .address = method->address,
+                .code_bytes = (uint32_t)method->code_bytes,
+                .name = recordable_name(method->name),
+                .signature = method->signature,
+            },
+    };
+    lifetime_begin_earlier((function_id)method->function, &record,
+                           &(struct journal_needs){.definitions = {image}, .body = body});
+    definition_release(image);
+}
+
 static void note_inlinee(struct active_jit *caller, module_id id, uint32_t token)
 {
     const struct method_ref *known = (const struct method_ref *)caller->inlinees.data;
@@ -297,7 +341,12 @@ static void dynamic_method_freed(function_id function)
     active_jits_forget(function);
     dynamic_info_free(dynamic_info_take(function));
     dynamic_frames_forget(function);
-    lifetime_end(function);
+    if (lifetime_end(function) || !profiler_is_attached() || !session_is_open() ||
+        !collections_epoch())
+        return;
+    struct record_earlier_free freed = {session_now(), name_kin_of_freed(function)};
+    if (freed.kin)
+        journal_write(&(struct record){.type = RECORD_EARLIER_FREE, .earlier_free = freed}, NULL);
 }
 
 const struct feature compilations_feature = {

@@ -7,6 +7,8 @@
 #include "agent/core/thread.h"
 #include "base/span.h"
 #include "clr/info.h"
+#include "control/messages.h"
+#include "record/records.h"
 
 extern const struct feature compilations_feature;
 
@@ -28,6 +30,9 @@ void compilation_finished(function_id function, rejit_id version, hresult status
 // Writes the row of code that was compiled before the attach, on the housekeeping thread.
 void compilation_record_earlier(struct clr_function function, uintptr_t address,
                                 bool is_later_tier);
+// The same for a method without metadata. `body` is NULL if its IL is not known.
+void compilation_record_earlier_dynamic(const struct earlier_method *method,
+                                        const struct record *body);
 
 struct inlining_offer {
     struct method_ref callee;

@@ -93,15 +93,16 @@ static bool stays_with(const struct emitted_module *module, uint32_t type,
            (module->is_one_of_many || (!module->has_code && is_running(module->founder, creator)));
 }
 
-void emitted_types_add(module_id id, uint32_t type, struct definition *creator)
+bool emitted_types_add(module_id id, uint32_t type, struct definition *creator)
 {
     if (!creator || token_table(type) != TABLE_TYPE_DEF)
-        return;
+        return false;
     lock(&types_lock);
     struct emitted_module *module = open_module(id);
-    if (module && !stays_with(module, type, creator))
-        (void)map_put(&module->creators, type, creator);
+    bool is_own =
+        module && !stays_with(module, type, creator) && map_put(&module->creators, type, creator);
     unlock(&types_lock);
+    return is_own;
 }
 
 static struct definition *find(module_id id, uint32_t type, bool *has_types)

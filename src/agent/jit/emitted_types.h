@@ -9,7 +9,8 @@
 
 // The stack has just defined this assembly.
 void emitted_types_note_module(module_id id, const struct definition *creator);
-void emitted_types_add(module_id id, uint32_t type, struct definition *creator);
+// False if the type counts as made by the creator of its module.
+bool emitted_types_add(module_id id, uint32_t type, struct definition *creator);
 // In a callback. NULL if the method belongs to whoever made its module.
 struct definition *emitted_type_creator(const struct module *module, uint32_t method);
 

@@ -97,7 +97,7 @@ void lifetime_begin(function_id function, const struct record_compilation *row)
         journal_lose(RECORD_FREE, ENOMEM);
 }
 
-void lifetime_end(function_id function)
+bool lifetime_end(function_id function)
 {
     lock(&live_lock);
     touch(function);
@@ -106,8 +106,22 @@ void lifetime_end(function_id function)
     ended++;
     if (method && method->kind == KIND_STUB)
         code_forget_claim(function, method->address);
+    bool was_followed = method != NULL;
     record_free(method);
     free(method);
+    return was_followed;
+}
+
+bool lifetime_find(function_id function, uint64_t *compilation, uint64_t *creator)
+{
+    lock(&live_lock);
+    const struct live_method *method = map_get(&live_methods, function);
+    if (method) {
+        *compilation = method->compilation;
+        *creator = method->creator;
+    }
+    unlock(&live_lock);
+    return method != NULL;
 }
 
 uint64_t lifetimes_ended(void)

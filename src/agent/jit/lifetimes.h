@@ -6,7 +6,9 @@
 #include "clr/info.h"
 
 void lifetime_begin(function_id function, const struct record_compilation *row);
-void lifetime_end(function_id function);
+// These two return whether the method was being followed.
+bool lifetime_end(function_id function);
+bool lifetime_find(function_id function, uint64_t *compilation, uint64_t *creator);
 // How many methods the runtime has freed, whether or not they were followed.
 uint64_t lifetimes_ended(void);
 

@@ -3,17 +3,19 @@
 #include "agent/core/session_state.h"
 #include "agent/jit/emitted_types.h"
 #include "agent/jit/loaded_bytes.h"
+#include "agent/journal/journal.h"
+#include "agent/runtime/collections.h"
 #include "agent/runtime/unload_guard.h"
 #include "agent/stacks/stacks.h"
 
-static void thread_ended(UNUSED struct thread *thread, void *load_context)
+static void thread_ended(UNUSED struct thread *thread, void *context)
 {
-    buffer_free(load_context);
+    buffer_free(&((struct load_context *)context)->name);
 }
 
-static struct thread_part part = {.size = sizeof(struct buffer), .end = thread_ended};
+static struct thread_part part = {.size = sizeof(struct load_context), .end = thread_ended};
 
-struct buffer *module_load_context(const struct thread *thread)
+struct load_context *module_load_context(const struct thread *thread)
 {
     return thread_part_of(thread, &part);
 }
@@ -30,13 +32,35 @@ struct module *module_load_finished(module_id runtime_id, const struct native_fr
     struct module_origin origin = {0};
     if (thread) {
         origin.creator = stack_capture(thread, callback, FROM_CALLBACK);
-        origin.load_context = module_load_context(thread);
+        origin.context = module_load_context(thread);
         if (module->flags & IMAGE_EMITTED)
             emitted_types_note_module(runtime_id, origin.creator);
         else if (!(module->flags & IMAGE_ON_DISK))
             loaded_bytes_record(module, thread, origin.creator);
     }
     return module_publish(runtime_id, module, &origin);
+}
+
+void module_context_unloading(uint64_t id)
+{
+    if (!session_is_open())
+        return;
+    struct record_context_unload unload = {session_now(), id, collections_epoch()};
+    journal_write(&(struct record){.type = RECORD_CONTEXT_UNLOAD, .context_unload = unload}, NULL);
+    collections_note_untested();
+}
+
+void module_type_defined(module_id runtime_id, uint32_t type, struct definition *creator)
+{
+    bool is_own = emitted_types_add(runtime_id, type, creator);
+    const struct module *module = module_find_lasting(runtime_id);
+    if (module && !is_own)
+        creator = module_creator(module, session_number());
+    if (!module || !creator)
+        return;
+    struct record_emitted_type emitted = {session_now(), creator->id, collections_epoch()};
+    journal_write(&(struct record){.type = RECORD_EMITTED_TYPE, .emitted_type = emitted},
+                  &(struct journal_needs){.definitions = {creator}});
 }
 
 static void init(void)

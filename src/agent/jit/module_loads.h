@@ -10,5 +10,9 @@ extern const struct feature modules_feature;
 
 // `callback` is the frame of the callback that the runtime made. The result is as module_get's.
 struct module *module_load_finished(module_id runtime_id, const struct native_frame *callback);
-// Where a hook leaves the name of the context that this thread is loading into. The thread owns it.
-struct buffer *module_load_context(const struct thread *thread);
+// Where a hook leaves the context that this thread is loading into. The thread owns it.
+struct load_context *module_load_context(const struct thread *thread);
+// The context with this id was told to unload.
+void module_context_unloading(uint64_t id);
+// The stack `creator` has defined a type in an emitted module.
+void module_type_defined(module_id runtime_id, uint32_t type, struct definition *creator);

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "cil/body.h"
 #include "cil/decode.h"
+#include "record/kin.h"
 
 // One token while it is being named.
 struct pending_token {
@@ -39,19 +40,6 @@ static void pending_read_effect(struct pending_token *pending, struct span blob)
     struct method_signature method;
     if (signature_read_method(&reader, &method))
         pending_set_effect(pending, &method);
-}
-
-uint64_t hash_unnumbered(struct span name, uint64_t seed)
-{
-    size_t start = 0;
-    for (size_t i = 0; i <= name.size; i++) {
-        if (i < name.size && (name.data[i] < '0' || name.data[i] > '9'))
-            continue;
-        if (i > start)
-            seed = hash_key((struct span){name.data + start, i - start}, seed);
-        start = i + 1;
-    }
-    return seed;
 }
 
 // Whether the name could be that of several things: a part of it is unknown ("?") or was cut

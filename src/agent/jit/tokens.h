@@ -28,6 +28,3 @@ void tokens_from_module(struct token_list *list, const struct module *module, st
 
 // What a method calls that the JIT may have inlined into this body.
 void tokens_from_inlinee(struct token_list *list, const struct module *module, uint32_t method);
-
-// The hash of a name, blind to its digits: generators number their methods.
-uint64_t hash_unnumbered(struct span name, uint64_t seed);

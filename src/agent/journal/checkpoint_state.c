@@ -159,6 +159,8 @@ void checkpoint_state_apply(struct checkpoint_state *state, const struct record 
         done = apply_load(state, record, needs);
     else if (record->type == RECORD_NOTICE)
         done = keep_notice(state, record);
+    else if (record->type == RECORD_EMITTED_TYPE)
+        done = apply_to_ledger(state, record, NULL, find_need(needs, record->emitted_type.creator));
     else
         done = apply_to_ledger(state, record, NULL, NULL);
     if (!done)

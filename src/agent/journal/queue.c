@@ -14,7 +14,8 @@ enum {
 #define BATCH_GAP_NS (10 * NS_PER_MS)
 #define FLOODS                                                                                   \
     (RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) | RECORDS_OF(RECORD_IMAGE_BYTES) | \
-     RECORDS_OF(RECORD_SLOW_CALL) | RECORDS_OF(RECORD_COLLECTION))
+     RECORDS_OF(RECORD_SLOW_CALL) | RECORDS_OF(RECORD_COLLECTION) |                              \
+     RECORDS_OF(RECORD_EARLIER_FREE))
 
 static struct {
     pthread_mutex_t lock;

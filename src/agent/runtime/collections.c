@@ -42,7 +42,7 @@ static struct state {
         uint64_t background_work, background_work_ns; // the latest reading, and since when it holds
     } full;
 } state;
-static atomic_uint_fast64_t epoch;
+static atomic_uint_fast64_t epoch, untested;
 
 static void record_collection(struct record_collection event)
 {
@@ -193,6 +193,7 @@ static void collections_reset(void)
     lock(&state_lock);
     state = (struct state){0};
     epoch = 0;
+    untested = 0;
     pauses_forget();
     unlock(&state_lock);
 }
@@ -204,8 +205,19 @@ static void set_forced(uint64_t since_ns)
     unlock(&state_lock);
 }
 
+void collections_note_untested(void)
+{
+    untested++;
+}
+
+uint64_t collections_untested(void)
+{
+    return untested;
+}
+
 void collection_force(void)
 {
+    untested = 0;
     set_forced(session_now());
     (void)clr_force_gc(profiler_info());
     set_forced(0);

@@ -19,5 +19,10 @@ uint64_t collections_epoch(void);
 // Whether a full collection has started and is not yet known to have ended.
 bool collections_are_under_way(void);
 
+// Notes that the program has made something whose fate a collection or a walk would tell.
+void collections_note_untested(void);
+// How many such things have come since the latest forced collection.
+uint64_t collections_untested(void);
+
 // Forces a full, blocking collection, and records its pause (pauses.h).
 void collection_force(void);

@@ -20,8 +20,7 @@ struct walk {
     uint64_t unloads; // before the list was taken
 };
 
-// Fills `items` from the enumerator, which it releases.
-static bool read_all(struct clr_enumerator *enumerator, size_t item_size, struct buffer *items)
+bool inventory_read(struct clr_enumerator *enumerator, size_t item_size, struct buffer *items)
 {
     uint32_t count = 0;
     buffer_clear(items);
@@ -46,7 +45,7 @@ static bool learn_modules(struct buffer *ids)
     struct clr_enumerator *enumerator = NULL;
     unload_guard_enter(GUARD_HOUSEKEEPING);
     bool is_read = clr_enum_modules(profiler_info(), &enumerator) == S_OK &&
-                   read_all(enumerator, sizeof(module_id), ids);
+                   inventory_read(enumerator, sizeof(module_id), ids);
     for (size_t i = 0; is_read && i < ids->size / sizeof(module_id); i++)
         (void)module_get(((const module_id *)ids->data)[i]);
     unload_guard_leave(GUARD_HOUSEKEEPING);
@@ -133,7 +132,7 @@ static bool list_functions(struct walk *walk, struct buffer *list)
     struct clr_enumerator *enumerator = NULL;
     bool is_read = enter_guard(walk) && code_heaps_unload_history() != UNLOADS_SOME &&
                    clr_enum_jited_functions(profiler_info(), &enumerator) == S_OK &&
-                   read_all(enumerator, sizeof(struct clr_function), list);
+                   inventory_read(enumerator, sizeof(struct clr_function), list);
     unload_guard_leave(GUARD_HOUSEKEEPING);
     return is_read;
 }

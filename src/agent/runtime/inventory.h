@@ -16,6 +16,9 @@ struct jitted_function {
     uint64_t bodies; // pieces of code that the JIT has made for it
 };
 
+// Fills `items` from one of the runtime's enumerators, which it releases.
+bool inventory_read(struct clr_enumerator *enumerator, size_t item_size, struct buffer *items);
+
 bool inventory_modules(bool (*visit)(void *context, struct module *module), void *context);
 // Visits nothing where the code heaps cannot be walked safely (code_heaps.h), and stops when an
 // assembly unloads. It visits each ReJIT version of a function, and may do so twice.

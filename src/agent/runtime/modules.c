@@ -18,7 +18,7 @@ static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map modules;     // by the runtime's id
 static struct map precompiled; // the size of each ReadyToRun image, by its address; none unloads
 static uint64_t last_id;
-static atomic_uint_fast64_t generation;
+static atomic_uint_fast64_t generation, collectible_count, collectible_session;
 static atomic_bool entry_seen;
 static _Atomic(const struct module *) core_library;
 
@@ -121,7 +121,7 @@ struct module *module_find_lasting(module_id runtime_id)
 static void record_load(struct module *module, const struct module_origin *origin, bool is_earlier)
 {
     struct definition *creator = origin ? origin->creator : NULL;
-    struct buffer *context = origin ? origin->load_context : NULL;
+    struct load_context *context = origin ? origin->context : NULL;
     lock(&table_lock);
     uint64_t session = session_number();
     uint64_t epoch = collections_epoch();
@@ -141,12 +141,20 @@ static void record_load(struct module *module, const struct module_origin *origi
         .epoch = epoch,
         .is_earlier = is_earlier,
     };
-    if (context && (module->flags & (IMAGE_COLLECTIBLE | IMAGE_EMITTED)) == IMAGE_COLLECTIBLE)
-        load.context = buffer_span(context);
+    if (context && (module->flags & (IMAGE_COLLECTIBLE | IMAGE_EMITTED)) == IMAGE_COLLECTIBLE) {
+        load.context = buffer_span(&context->name);
+        load.context_id = context->id;
+    }
+    if (creator && module->flags & IMAGE_COLLECTIBLE) {
+        collectible_session = session;
+        collections_note_untested();
+    }
     journal_write(&(struct record){.type = RECORD_MODULE_LOAD, .module_load = load},
                   &(struct journal_needs){.definitions = {module->image, creator}});
-    if (context)
-        buffer_clear(context);
+    if (context) {
+        buffer_clear(&context->name);
+        context->id = 0;
+    }
 }
 
 void module_announce_as_earlier(struct module *module)
@@ -194,6 +202,7 @@ static bool add(struct module *module)
     if (!map_put(&modules, module->runtime_id, module))
         return false;
     module->id = ++last_id;
+    collectible_count += (module->flags & IMAGE_COLLECTIBLE) != 0;
     if (!core_library && module->has_metadata && !(module->flags & IMAGE_COLLECTIBLE) &&
         span_is(image_assembly_name(&module->metadata), CORE_LIBRARY))
         core_library = module;
@@ -230,14 +239,22 @@ struct module *module_get(module_id runtime_id)
                                 : module_publish(runtime_id, module_describe(runtime_id), NULL);
 }
 
+uint64_t modules_count(void)
+{
+    lock(&table_lock);
+    uint64_t count = modules.count;
+    unlock(&table_lock);
+    return count;
+}
+
 bool modules_have_collectible(void)
 {
-    bool is_found = false;
-    lock(&table_lock);
-    for (const struct map_slot *slot = NULL; !is_found && (slot = map_next(&modules, slot));)
-        is_found = ((const struct module *)slot->pointer)->flags & IMAGE_COLLECTIBLE;
-    unlock(&table_lock);
-    return is_found;
+    return collectible_count > 0;
+}
+
+uint64_t modules_collectible_session(void)
+{
+    return collectible_session;
 }
 
 struct span module_assembly_name(const struct module *module)
@@ -298,6 +315,7 @@ void module_unloading(module_id runtime_id)
     struct module *module = map_remove(&modules, runtime_id);
     struct module_stats stats = module ? module->stats : (struct module_stats){0};
     generation++;
+    collectible_count -= module && module->flags & IMAGE_COLLECTIBLE;
     unlock(&table_lock);
     if (!module)
         return;

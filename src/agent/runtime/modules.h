@@ -38,10 +38,16 @@ struct module *module_find(module_id runtime_id);
 // NULL also if it is collectible, so the caller need not keep it loaded.
 struct module *module_find_lasting(module_id runtime_id);
 
+// An AssemblyLoadContext.
+struct load_context {
+    struct buffer name;
+    uint64_t id; // the runtime's, plus one
+};
+
 // What only the callback that announces a load can know. Either may be NULL.
 struct module_origin {
     struct definition *creator;
-    struct buffer *load_context; // its name; emptied once the load is recorded
+    struct load_context *context; // emptied once the load is recorded
 };
 
 // The two halves of module_get, between which the caller alone has the module and may change it.
@@ -63,7 +69,10 @@ struct definition *module_retain_image(module_id runtime_id);
 // Whether the address lies in a module's ReadyToRun image.
 bool modules_contain(uintptr_t address);
 
+uint64_t modules_count(void);
 bool modules_have_collectible(void);
+// The number of the latest session that saw a collectible module load.
+uint64_t modules_collectible_session(void);
 // CoreLib, which never unloads, or NULL until it is known.
 const struct module *modules_core_library(void);
 

@@ -9,7 +9,8 @@
 enum name_kind {
     NAME_OF_CODE = 1,
     NAME_OF_CELL,
-    NAME_OF_DEFINITION
+    NAME_OF_DEFINITION,
+    NAME_OF_COLLECTIBLE
 };
 
 // Appends the text, if it is known.

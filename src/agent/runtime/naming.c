@@ -5,7 +5,7 @@
 #include "agent/runtime/name_cache.h"
 #include "base/hash.h"
 #include "base/utf16.h"
-#include "record/regex_names.h"
+#include "record/kin.h"
 
 #include <stdlib.h>
 
@@ -19,45 +19,76 @@ static void read_signature(struct function_facts *facts, struct span blob)
     facts->has_signature = signature_read_method(&reader, &facts->signature);
 }
 
+bool dynamic_function_read(struct dynamic_function *described, function_id function)
+{
+    *described = (struct dynamic_function){0};
+    described->name = buffer_in(described->storage, sizeof described->storage);
+    clr_char usual[USUAL_NAME_LENGTH] = {0};
+    const uint8_t **blob = &described->signature.data;
+    uint32_t blob_size = 0;
+    uint32_t length = 0;
+    hresult status =
+        clr_get_dynamic_function_info(profiler_info(), function, &described->module, blob,
+                                      &blob_size, USUAL_NAME_LENGTH, &length, usual);
+    clr_char *text = usual;
+    if (length > USUAL_NAME_LENGTH && (text = calloc(length, sizeof *text)))
+        status = clr_get_dynamic_function_info(profiler_info(), function, &described->module, blob,
+                                               &blob_size, length, &length, text);
+    bool is_read = text && status >= 0;
+    if (is_read) {
+        size_t units = utf16_length(text, length);
+        utf16_to_utf8(&described->name, text, units < NAME_MAX_BYTES ? units : NAME_MAX_BYTES);
+        if (units > NAME_MAX_BYTES)
+            buffer_append_text(&described->name, "...");
+        described->signature.size = blob_size;
+    }
+    if (text != usual)
+        free(text);
+    return is_read;
+}
+
 static void name_dynamic_function(struct namer *namer, function_id function,
                                   struct function_facts *facts, struct buffer *name,
                                   struct buffer *signature)
 {
-    clr_char usual[USUAL_NAME_LENGTH] = {0};
-    module_id module_id = 0;
-    struct span blob = {0};
-    uint32_t blob_size = 0;
-    uint32_t length = 0;
-    hresult status =
-        clr_get_dynamic_function_info(profiler_info(), function, &module_id, &blob.data, &blob_size,
-                                      USUAL_NAME_LENGTH, &length, usual);
-    clr_char *text = usual;
-    if (length > USUAL_NAME_LENGTH && (text = calloc(length, sizeof *text)))
-        status = clr_get_dynamic_function_info(profiler_info(), function, &module_id, &blob.data,
-                                               &blob_size, length, &length, text);
-    if (text && status >= 0) {
-        size_t units = utf16_length(text, length);
-        utf16_to_utf8(name, text, units < NAME_MAX_BYTES ? units : NAME_MAX_BYTES);
-        if (units > NAME_MAX_BYTES)
-            buffer_append_text(name, "...");
-        facts->module = namer_visit(namer, module_id);
+    struct dynamic_function described;
+    if (dynamic_function_read(&described, function)) {
+        buffer_append_span(name, buffer_span(&described.name));
+        name->failed |= described.name.failed;
+        facts->module = namer_visit(namer, described.module);
     }
-    if (text != usual)
-        free(text);
+    buffer_free(&described.name);
     if (!facts->module || !signature)
         return;
-
-    blob.size = blob_size;
+    struct span blob = described.signature;
     read_signature(facts, blob);
-    uint64_t key = hash_key(blob, facts->module->id);
-    if (name_cache_find(key, signature))
+    name_dynamic_signature(facts->module, blob, signature);
+}
+
+void name_dynamic_signature(const struct module *host, struct span blob, struct buffer *out)
+{
+    uint64_t key = hash_key(blob, host->id);
+    if (name_cache_find(key, out))
         return;
-    size_t start = signature->size;
+    size_t start = out->size;
     struct handle_naming naming;
-    handle_naming_open(&naming, facts->module);
-    if (name_signature(&naming.naming, blob, signature) && !signature->failed)
-        name_cache_add(key, (struct span){signature->data + start, signature->size - start});
+    handle_naming_open(&naming, host);
+    if (name_signature(&naming.naming, blob, out) && !out->failed)
+        name_cache_add(key, (struct span){out->data + start, out->size - start});
     handle_naming_close(&naming);
+}
+
+uint64_t name_kin_of_freed(function_id function)
+{
+    struct dynamic_function described;
+    struct buffer signature = {0};
+    const struct module *host =
+        dynamic_function_read(&described, function) ? module_find_lasting(described.module) : NULL;
+    bool is_known = host && name_cache_find(hash_key(described.signature, host->id), &signature);
+    uint64_t kin = is_known ? kin_of(buffer_span(&described.name), buffer_span(&signature)) : 0;
+    buffer_free(&signature);
+    buffer_free(&described.name);
+    return kin;
 }
 
 static void name_with_signature(const struct naming *naming, struct function_facts *facts,

@@ -25,6 +25,22 @@ struct function_facts name_function(function_id function, struct buffer *name,
 struct function_facts name_function_of(function_id function, class_id type, struct buffer *name,
                                        struct buffer *signature);
 
+// What the runtime keeps of a method without metadata. The signature is the runtime's own memory.
+struct dynamic_function {
+    module_id module;
+    struct span signature;
+    struct buffer name;
+    uint8_t storage[64];
+};
+
+// Takes no lock, so it is safe during a collection. Free the name in either case.
+bool dynamic_function_read(struct dynamic_function *described, function_id function);
+// The kin (record/kin.h) of a dynamic method that is being freed. Its types may be gone already, so
+// this is 0 unless another method with its signature has been named.
+uint64_t name_kin_of_freed(function_id function);
+// Names the signature of a dynamic method that `host` hosts.
+void name_dynamic_signature(const struct module *host, struct span blob, struct buffer *out);
+
 // `type`, unless 0, is the field's exact declaring type. False if the field cannot be named.
 bool name_field_handle(uintptr_t field, class_id type, struct buffer *out);
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "agent/core/profiler.h"
+#include "agent/runtime/name_cache.h"
+#include "base/hash.h"
 
 enum {
     // This recursion runs on the program's stacks, which may be small.
@@ -138,6 +140,24 @@ static bool name_class(struct namer *namer, class_id type, struct buffer *out)
 bool name_type_handle(class_id type, struct buffer *out)
 {
     return name_class(&(struct namer){0}, type, out);
+}
+
+uint64_t type_collectible_module(class_id type)
+{
+    uint64_t id = 0;
+    uint8_t storage[256];
+    struct buffer text = buffer_in(storage, sizeof storage);
+    uint64_t key = hash_pair(type, NAME_OF_COLLECTIBLE);
+    if (name_cache_find(key, &text)) {
+        id = reader_u64(&(struct reader){.data = text.data, .size = text.size});
+    } else {
+        struct namer namer = {0};
+        (void)name_class(&namer, type, &text);
+        id = namer.collectible ? namer.collectible->id : 0;
+        name_cache_add(key, (struct span){(const uint8_t *)&id, sizeof id});
+    }
+    buffer_free(&text);
+    return id;
 }
 
 static bool name_handle(void *context, uint64_t handle, struct buffer *out)

@@ -40,6 +40,9 @@ void class_arguments_free(struct class_arguments *arguments);
 // False, with "?" appended, for what the runtime does not describe: pointers and by-refs.
 bool name_type_handle(class_id type, struct buffer *out);
 
+// The id of the newest collectible module that the type is made from, or 0.
+uint64_t type_collectible_module(class_id type);
+
 // For the signatures of a dynamic method, which hold the runtime's type handles.
 struct handle_naming {
     struct naming naming;

@@ -188,6 +188,18 @@ static hresult exception_search_entered(SELF)
     return S_OK;
 }
 
+static hresult runtime_suspend_finished(SELF)
+{
+    FEATURES_CALL(suspension_changed, (true));
+    return S_OK;
+}
+
+static hresult runtime_resume_started(SELF)
+{
+    FEATURES_CALL(suspension_changed, (false));
+    return S_OK;
+}
+
 static hresult garbage_collection_started(SELF, int count, const clr_bool *collected, int reason)
 {
     // The large and pinned object heaps follow the three generations in the list.
@@ -237,6 +249,8 @@ struct com_object *callbacks_object(bool is_asked_beside)
         [ON_REJIT_ERROR] = (com_function)rejit_failed,
         [ON_GARBAGE_COLLECTION_FINISHED] = (com_function)garbage_collection_finished,
         [ON_JIT_INLINING] = (com_function)jit_inlining,
+        [ON_RUNTIME_SUSPEND_FINISHED] = (com_function)runtime_suspend_finished,
+        [ON_RUNTIME_RESUME_STARTED] = (com_function)runtime_resume_started,
         [ON_EXCEPTION_THROWN] = (com_function)exception_thrown,
         [ON_EXCEPTION_SEARCH_FUNCTION_ENTER] = (com_function)exception_search_entered,
         [ON_GARBAGE_COLLECTION_STARTED] = (com_function)garbage_collection_started,

@@ -1,6 +1,7 @@
 #include "agent/session/earlier.h"
 
 #include "agent/core/profiler.h"
+#include "agent/heap/earlier_methods.h"
 #include "agent/jit/active_jit.h"
 #include "agent/jit/active_jits.h"
 #include "agent/jit/compilations.h"
@@ -9,9 +10,7 @@
 #include "agent/runtime/code.h"
 #include "agent/runtime/code_heaps.h"
 #include "agent/runtime/inventory.h"
-#include "agent/runtime/naming.h"
 #include "agent/runtime/rundown_guard.h"
-#include "clr/internals.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -104,38 +103,27 @@ static const char *list_what_is_safe(enum earlier_scope scope)
     return NULL;
 }
 
+static const char *without_dynamic_methods(const char *missing)
+{
+    static char text[400];
+    (void)snprintf(text, sizeof text, "%s from before the attach are missing%s",
+                   span_starts_with(span_of(missing), DYNAMIC_MISSING)
+                       ? "IL stubs"
+                       : "Ordinary methods and IL stubs",
+                   strchr(missing, ':'));
+    return text;
+}
+
 struct message_listed earlier_list(enum earlier_scope scope)
 {
     const char *missing = list_what_is_safe(scope);
     if (!missing)
         return (struct message_listed){.wants_rundown = true};
     lifetimes_end_earlier();
+    if (earlier_methods_are_listed())
+        missing = without_dynamic_methods(missing);
     journal_notice(0, missing);
     return (struct message_listed){.missing = span_of(missing)};
-}
-
-static void add_dynamic(const struct earlier_method *method)
-{
-    struct definition *image = module_retain_image((module_id)method->module);
-    struct record record = {
-        .type = RECORD_COMPILATION,
-        .compilation =
-            {
-                .id = compilation_new_id(),
-                .kind =
-                    span_starts_with(method->name, CLR_IL_STUB_PREFIX) ? KIND_STUB : KIND_DYNAMIC,
-                .origin = ORIGIN_EARLIER,
-                .flags = COMPILED_UNTIMED | COMPILED_IL_UNKNOWN,
-                .image = definition_id(image),
-                .address = method->address,
-                .code_bytes = (uint32_t)method->code_bytes,
-                .name = recordable_name(method->name),
-                .signature = method->signature,
-            },
-    };
-    lifetime_begin_earlier((function_id)method->function, &record,
-                           &(struct journal_needs){.definitions = {image}});
-    definition_release(image);
 }
 
 bool earlier_add_dynamic(struct span list)
@@ -148,7 +136,7 @@ bool earlier_add_dynamic(struct span list)
         lifetimes_end_earlier();
     struct reader reader = reader_of(list);
     for (struct earlier_method method; earlier_method_next(&reader, &method);)
-        add_dynamic(&method);
+        compilation_record_earlier_dynamic(&method, NULL);
     return !reader.failed;
 }
 

@@ -1,5 +1,6 @@
 #include "agent/session/features.h"
 
+#include "agent/heap/walk.h"
 #include "agent/hooks/hooks.h"
 #include "agent/jit/active_jit.h"
 #include "agent/jit/compilations.h"
@@ -17,6 +18,7 @@
 // The order matters where a comment says so.
 const struct feature *const all_features[] = {
     &modules_feature, // first, so that it is the last to hear of an unload, and frees the module
+    &walk_feature,    // before the collections, whose pauses include the walk
     &collections_feature,
     &forced_collections_feature, // after the collections' tick, which finds the end of the last one
     &memory_samples_feature,

@@ -2,14 +2,20 @@
 
 #include "agent/core/profiler.h"
 #include "agent/core/session_state.h"
+#include "agent/heap/walk.h"
 #include "agent/jit/lifetimes.h"
 #include "agent/journal/journal.h"
 #include "agent/runtime/collections.h"
+#include "agent/runtime/finalizer.h"
+#include "agent/runtime/modules.h"
 #include "agent/runtime/no_gc_region.h"
 #include "agent/runtime/pauses.h"
+#include "control/launch.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 enum {
     TIME_PER_PAUSE = 10,
@@ -17,9 +23,12 @@ enum {
     // confirms that what is left is in use, so it is not worth a long wait.
     NEEDED_COLLECTIONS = 2,
     WANTED_COLLECTIONS = 3,
+    MANY_UNTESTED = 20,
 };
 
 #define FIRST_NS (500 * NS_PER_MS)
+// Long enough for finalizers to run, so that the second of two collections frees the dead.
+#define FOLLOW_UP_NS (300 * NS_PER_MS)
 #define QUIET_NS (100 * NS_PER_MS)
 #define LONGEST_FINALIZING_NS (2 * NS_PER_SECOND)
 #define SHORT_WAIT_NS NS_PER_SECOND
@@ -28,15 +37,29 @@ enum {
 // The times count from the start of the session.
 static struct {
     uint64_t next_ns;
-    uint64_t paid_until_ns; // the time that the pauses after the first have used up
+    uint64_t latest_round_ns, follow_up_ns; // 0 if there is none
+    uint64_t paid_until_ns;                 // the time that the pauses after the first have used up
+    uint64_t untested_before;      // what a follow-up took from the count since the latest round
+    uint64_t next_check_ns, frees; // of the finalizer thread, and as of the latest check
+    bool has_made_any;
     bool has_reported_region;
+    bool client_has_walked;
 } plan;
+static char walk_socket[LONGEST_ABSTRACT_NAME + 1]; // empty unless `run` wants walks
+
+static void init(void)
+{
+    const char *name = profiler_is_attached() ? NULL : getenv(VARIABLE_HEAP_SOCKET);
+    if (name && strlen(name) < sizeof walk_socket)
+        memcpy(walk_socket, name, strlen(name) + 1);
+}
 
 static void prepare(void)
 {
+    memset(&plan, 0, sizeof plan);
     plan.next_ns = FIRST_NS;
-    plan.paid_until_ns = 0;
-    plan.has_reported_region = false;
+    plan.frees = lifetimes_ended();
+    finalizer_forget();
 }
 
 // The next pause is taken to be a quarter longer than the latest.
@@ -65,6 +88,21 @@ static void report_postponement(enum region_state state)
                             "program is in a no-GC region, which a collection would end.");
 }
 
+// Only if nothing is freed is there a reason to look.
+static void check_finalizer(void)
+{
+    if (collections_are_under_way() || profiler_is_shutting_down() ||
+        session_now() < plan.next_check_ns)
+        return;
+    plan.next_check_ns = session_now() + FOLLOW_UP_NS;
+    plan.has_made_any |= collections_untested() > 0;
+    if (plan.frees != lifetimes_ended())
+        finalizer_forget();
+    else if (plan.has_made_any || profiler_is_attached())
+        finalizer_look();
+    plan.frees = lifetimes_ended();
+}
+
 // False if the collection must be put off.
 static bool force(void)
 {
@@ -87,14 +125,68 @@ static bool force(void)
     return true;
 }
 
-// Forces one 0.5, 1, 2, 4... seconds into a session that asks for them, or as soon after as it may.
+// Anyone can take the name of such a socket once `run` has ended.
+static bool connect_to_launcher(struct own_socket *socket)
+{
+    uid_t user = 0;
+    if (own_socket_connect_abstract(socket, walk_socket) && own_socket_peer_user(socket, &user) &&
+        (user == 0 || user == geteuid()))
+        return true;
+    own_socket_close(socket);
+    return false;
+}
+
+static bool force_round(void)
+{
+    uint64_t before = pauses_count();
+    struct own_socket socket = {0};
+    if (walk_socket[0] && !collections_are_under_way() && connect_to_launcher(&socket))
+        (void)walk_heap(socket, force);
+    return pauses_count() > before || force();
+}
+
+// A walk tells the fate of dynamic methods at once, but only collections unload a module.
+static bool are_walks_enough(void)
+{
+    return modules_collectible_session() != session_number();
+}
+
+// A round comes 0.5, 1, 2, 4... seconds into a session that asks for them, or as soon after as it
+// may. While the program keeps generating code, another comes between each two, and a second
+// collection follows each.
 static void tick(void)
 {
-    if (!session_has(FEATURE_FORCED_GC) || session_now() < plan.next_ns || wait_for_next_ns() ||
-        !force())
+    if (!session_has(FEATURE_FORCED_GC) || wait_for_next_ns() ||
+        (plan.client_has_walked && are_walks_enough()))
         return;
-    while (plan.next_ns <= session_now())
+    uint64_t now = session_now();
+    uint64_t untested = collections_untested() + plan.untested_before;
+    bool is_busy = untested >= (walk_socket[0] ? 1 : MANY_UNTESTED);
+    bool is_between = is_busy && plan.latest_round_ns && now >= plan.next_ns * 7 / 10 &&
+                      plan.latest_round_ns < plan.next_ns * 6 / 10;
+    if (now < plan.next_ns && !is_between) {
+        if (plan.follow_up_ns && now >= plan.follow_up_ns && force()) {
+            plan.follow_up_ns = 0;
+            plan.untested_before = untested;
+        }
+        return;
+    }
+    check_finalizer();
+    if (!force_round())
+        return;
+    plan.untested_before = 0;
+    plan.latest_round_ns = now;
+    plan.follow_up_ns = untested >= MANY_UNTESTED ? session_now() + FOLLOW_UP_NS : 0;
+    while (plan.next_ns <= now)
         plan.next_ns *= 2;
+}
+
+bool forced_collections_walk(struct own_socket socket)
+{
+    check_finalizer();
+    bool is_whole = walk_heap(socket, force);
+    plan.client_has_walked |= is_whole && profiler_is_attached();
+    return is_whole;
 }
 
 static void watch_finalizers(struct closing_collections *closing)
@@ -162,6 +254,7 @@ static bool step(struct closing_collections *closing, uint64_t patience_ns, uint
             report_too_costly();
         return spent_ns + *wait_ns <= patience_ns;
     }
+    check_finalizer();
     if (!force())
         return session_now() - closing->quiet_since_ns < LONGEST_REGION_WAIT_NS;
     closing->forced++;
@@ -172,6 +265,8 @@ static bool step(struct closing_collections *closing, uint64_t patience_ns, uint
 struct message_collecting closing_collections_step(struct closing_collections *closing,
                                                    uint64_t patience_ns)
 {
+    if (closing->ends_in_walk && are_walks_enough())
+        return (struct message_collecting){0};
     if (!closing->has_begun)
         *closing = (struct closing_collections){.has_begun = true,
                                                 .goal = collections_epoch() + WANTED_COLLECTIONS,
@@ -186,6 +281,7 @@ struct message_collecting closing_collections_step(struct closing_collections *c
 }
 
 const struct feature forced_collections_feature = {
+    .init = init,
     .prepare = prepare,
     .tick = tick,
 };

@@ -5,12 +5,18 @@
 
 #include "agent/core/feature.h"
 #include "control/messages.h"
+#include "os/own_socket.h"
 
 extern const struct feature forced_collections_feature;
+
+// Forces one now, and walks the heap for a client. Takes the socket over. Returns whether the walk
+// was whole.
+bool forced_collections_walk(struct own_socket socket);
 
 // The collections that a client wants at its end, to settle which methods are garbage. Zeroed
 // memory is a series that has not begun.
 struct closing_collections {
+    bool ends_in_walk; // so the series may not be needed
     bool has_begun;
     uint64_t goal; // an epoch
     uint64_t forced;

@@ -150,6 +150,21 @@ static void probe(struct client *client, const struct message_probe *request)
     buffer_free(&unmatched);
 }
 
+static void walk(struct client *client)
+{
+    struct own_socket ours, theirs;
+    bool has_pair = own_socket_pair(&ours, &theirs);
+    if (has_pair)
+        client_reply(client, &(struct message){.type = MESSAGE_DONE}, theirs.descriptor);
+    else
+        client_refuse(client, "the process is out of descriptors. Raise its limit on open files.");
+    own_socket_close(&theirs);
+    if (has_pair)
+        client->closing.ends_in_walk = forced_collections_walk(ours);
+    else
+        own_socket_close(&ours);
+}
+
 static void answer_while_recording(struct client *client, const struct message *message)
 {
     struct message answer = {.type = MESSAGE_DONE};
@@ -186,12 +201,15 @@ void request_answer(struct client *client, const struct message *message)
     else if (type == MESSAGE_START)
         start(client, &message->start);
     else if (type != MESSAGE_LIST && type != MESSAGE_EARLIER && type != MESSAGE_COLLECT &&
-             type != MESSAGE_STOP && type != MESSAGE_PROBE && type != MESSAGE_UNPROBE)
+             type != MESSAGE_STOP && type != MESSAGE_PROBE && type != MESSAGE_UNPROBE &&
+             type != MESSAGE_WALK)
         client_refuse(client, REFUSAL_UNKNOWN_REQUEST);
     else if (!client->is_recording)
         client_refuse(client, "this client is not recording.");
     else if (type == MESSAGE_PROBE)
         probe(client, &message->probe);
+    else if (type == MESSAGE_WALK)
+        walk(client);
     else
         answer_while_recording(client, message);
 }

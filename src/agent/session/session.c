@@ -14,8 +14,6 @@ enum {
     LONGEST_COMMAND = 64 * 1024
 };
 
-static struct record_process process;
-
 static struct span read_command_line(void)
 {
     static uint8_t command[LONGEST_COMMAND];
@@ -36,7 +34,7 @@ hresult session_ask_for_events(bool is_recording, uint64_t features)
 
 static bool open_journal(const struct session_settings *settings)
 {
-    process = (struct record_process){
+    struct record_process process = {
         .pid = settings->pid,
         .started_unix_ns = clock_ns(CLOCK_REALTIME),
         .features =
@@ -47,7 +45,8 @@ static bool open_journal(const struct session_settings *settings)
         .machine = arch_machine(),
         .page_bytes = own_page_bytes(),
     };
-    return journal_open(&settings->journal, &process);
+    session_set_process(&process);
+    return journal_open(&settings->journal, session_process());
 }
 
 static void report_unknown_runtime(void)
@@ -108,9 +107,4 @@ void session_end_with_process(void)
     FEATURES_CALL_IN_REVERSE(process_exiting, ());
     if (session_is_open())
         write_end(false);
-}
-
-const struct record_process *session_process(void)
-{
-    return &process;
 }

@@ -22,5 +22,3 @@ bool session_start(const struct session_settings *settings, struct error *error)
 void session_stop(void);
 // Called on the thread that ends the process. Records that still come are written.
 void session_end_with_process(void);
-
-const struct record_process *session_process(void);

@@ -25,12 +25,22 @@ uint64_t audit_fact_key(const struct audit_fact *fact)
     return key;
 }
 
-struct audit_fact audit_entry_stable(const struct audit_entry *entry)
+struct audit_fact audit_entry_exact(const struct audit_entry *entry)
 {
     struct audit_fact fact = entry->group->stable;
     fact.kind = entry->fact.kind;
     fact.subject = entry->fact.subject;
     fact.sha256 = entry->fact.sha256;
+    return fact;
+}
+
+struct audit_fact audit_entry_stable(const struct audit_entry *entry)
+{
+    struct audit_fact fact = audit_entry_exact(entry);
+    if (entry->lasting_name.size) {
+        fact.subject = entry->lasting_name;
+        fact.sha256 = span_of(HASH_THAT_VARIES);
+    }
     return fact;
 }
 
@@ -96,6 +106,7 @@ struct audit_entry *audit_entry_add(struct audit *audit, struct audit_group *gro
     group->entries = entry;
     keep_copy(audit, &entry->fact.subject);
     keep_copy(audit, &entry->fact.sha256);
+    keep_copy(audit, &entry->lasting_name);
     keep_copy(audit, &entry->method);
     keep_copy(audit, &entry->detail);
     return audit->out_of_memory ? NULL : entry;

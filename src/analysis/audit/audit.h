@@ -35,7 +35,10 @@ struct audit_entry {
     enum audit_rule rule; // the built-in rule that flags the fact, or RULE_NONE
     struct span method;   // the first generated method that showed the fact
     struct span detail;   // the subject as it was first seen
-    uint64_t size;        // for FACT_BYTES, the size of the assembly
+    // For FACT_BYTES whose name has a GUID: the name without it. Such an assembly was compiled on
+    // the spot, so its hash never comes again, and what its code calls must stand for it.
+    struct span lasting_name;
+    uint64_t size; // for FACT_BYTES, the size of the assembly
     uint64_t count;
     // The fact is a declared P/Invoke. The runtime decides whether and where that gets a stub,
     // which differs between runs, so baselines leave it out.
@@ -72,6 +75,8 @@ void audit_sort(struct audit *audit);
 uint64_t audit_fact_key(const struct audit_fact *fact);
 // Returns the entry's fact with the stable form of its site, as a baseline holds it.
 struct audit_fact audit_entry_stable(const struct audit_entry *entry);
+// The same, with the name and hash of an assembly as they were.
+struct audit_fact audit_entry_exact(const struct audit_entry *entry);
 
 static inline size_t audit_group_count(const struct audit *audit)
 {

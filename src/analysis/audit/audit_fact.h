@@ -14,6 +14,9 @@ enum fact_kind {
     FACT_KIND_COUNT
 };
 
+// In a baseline, it stands for any hash.
+#define HASH_THAT_VARIES "varies"
+
 // A fact is the same in every run, so it holds no line, address or counter. Its texts come from the
 // recorded program, and may hold any byte. Only `subject` and `sha256` are ever empty.
 struct audit_fact {

@@ -62,7 +62,9 @@ static void judge_entry(struct audit_judge *judge, const struct audit_entry *ent
     struct audit_fact stable = audit_entry_stable(entry);
     enum baseline_match match =
         judge->baseline ? baseline_has(judge->baseline, &stable) : BASELINE_NEW_SITE;
-    if (match == BASELINE_KNOWN)
+    struct audit_fact exact = audit_entry_exact(entry);
+    if (match == BASELINE_KNOWN ||
+        (judge->baseline && baseline_has(judge->baseline, &exact) == BASELINE_KNOWN))
         return;
     if (entry->rule != RULE_NONE)
         add_violation(judge, entry, entry->rule, (struct span){0});

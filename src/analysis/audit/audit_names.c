@@ -68,3 +68,17 @@ void audit_name_append_stable(struct buffer *out, struct span name, bool is_emit
     out->failed |= plain.failed;
     buffer_free(&plain);
 }
+
+bool audit_name_append_without_guid(struct buffer *out, struct span name)
+{
+    bool has_guid = false;
+    for (size_t i = 0; i < name.size;) {
+        size_t end = i + guid_length(name.data + i, name.size - i);
+        has_guid |= end > i;
+        while (has_guid && end < name.size && isdigit(name.data[end]))
+            end++;
+        buffer_append_u8(out, end > i ? '#' : name.data[i]);
+        i = end > i ? end : i + 1;
+    }
+    return has_guid;
+}

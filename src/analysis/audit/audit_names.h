@@ -8,3 +8,6 @@
 // the names of emitted and compiler-made types. With `is_emitted`, every number counts as a
 // counter.
 void audit_name_append_stable(struct buffer *out, struct span name, bool is_emitted);
+// Appends an assembly's name with '#' in place of each GUID and of the numbers after it. Returns
+// whether there was a GUID.
+bool audit_name_append_without_guid(struct buffer *out, struct span name);

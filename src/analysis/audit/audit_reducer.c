@@ -1,6 +1,7 @@
 #include "analysis/audit/audit_reducer.h"
 
 #include "analysis/audit/audit_calls.h"
+#include "analysis/audit/audit_names.h"
 #include "analysis/audit/audit_sites.h"
 #include "base/hash.h"
 #include "record/ledger.h"
@@ -123,6 +124,9 @@ static void take_module(struct audit_reader *reader, const struct event *event)
                        "Record from the start, with the hooks.",
                        event->process->pid, SHORTENED(image->name));
     struct buffer detail = {0};
+    struct buffer lasting_name = {0};
+    if (!audit_name_append_without_guid(&lasting_name, image->name))
+        buffer_truncate(&lasting_name, 0);
     buffer_append_span(&detail, image->name);
     buffer_printf(&detail, ", SHA-256 %s", hash.size ? text : "unknown");
     count_fact(reader->audit, group,
@@ -130,9 +134,11 @@ static void take_module(struct audit_reader *reader, const struct event *event)
                    .fact = {.kind = FACT_BYTES, .subject = image->name, .sha256 = hash},
                    .rule = RULE_ASSEMBLY_FROM_BYTES,
                    .detail = buffer_span(&detail),
+                   .lasting_name = buffer_span(&lasting_name),
                    .size = image->size,
                });
-    reader->audit->out_of_memory |= detail.failed;
+    reader->audit->out_of_memory |= detail.failed || lasting_name.failed;
+    buffer_free(&lasting_name);
     buffer_free(&detail);
 }
 

@@ -91,7 +91,7 @@ static bool read_subject(struct parser *parser, struct audit_fact *fact, struct 
                               "this line belongs to no site. Move it below its 'site' line.");
     if (fact->kind == FACT_BYTES) {
         struct span hash = text_take_word(&rest);
-        if (hash.size == 64 && is_all(hash, isxdigit))
+        if ((hash.size == 64 && is_all(hash, isxdigit)) || text_is_word(hash, HASH_THAT_VARIES))
             fact->sha256 = hash;
         else if (!text_is_word(hash, BASELINE_NO_HASH))
             return text_file_fail(&parser->file, parser->error,

@@ -17,7 +17,9 @@ static bool is_enough(struct site_members members)
     uint64_t methods = 0;
     uint64_t modules = 0;
     for (size_t i = 0; i < members.count; i++) {
-        methods += members.items[i].stats->methods.made;
+        methods += members.items[i].stats->methods.made +
+                   (uint64_t)members.items[i].clues->earlier_live +
+                   members.items[i].clues->methods.earlier;
         modules += members.items[i].stats->modules.made;
     }
     return methods >= VERDICT_LEAST_MADE || modules >= VERDICT_LEAST_MADE;
@@ -45,7 +47,7 @@ static void group(struct site_members members, size_t depth)
 // be called through another, so each caller is divided in turn.
 // NOLINTNEXTLINE(misc-no-recursion): bounded by ORIGIN_MOST_CALLERS
 static unsigned divide(struct site_members members, size_t depth, const struct source_frame *known,
-                       const struct ledger_clock *clock, struct buffer *shares)
+                       const struct circumstances *around, struct buffer *shares)
 {
     if (depth == ORIGIN_MOST_CALLERS || members.count < 2)
         return 0;
@@ -55,11 +57,11 @@ static unsigned divide(struct site_members members, size_t depth, const struct s
     for (struct site_members rest = members; rest.count;) {
         struct site_members run = site_members_take_run(&rest);
         const struct source_frame *caller = run.items->order ? caller_at(run.items, depth) : NULL;
-        unsigned further = caller ? divide(run, depth + 1, caller, clock, shares) : 0;
+        unsigned further = caller ? divide(run, depth + 1, caller, around, shares) : 0;
         behaviours |= further;
         if (further)
             continue;
-        struct verdict verdict = site_members_verdict(run, clock);
+        struct verdict verdict = site_members_verdict(run, around);
         // The small callers together prove nothing by having no finding.
         if (caller || verdict.kind != FINDING_NONE)
             behaviours |= behaviour_of(verdict);
@@ -72,9 +74,9 @@ static unsigned divide(struct site_members members, size_t depth, const struct s
     return 0;
 }
 
-void callers_divide(struct site_members members, const struct ledger_clock *clock,
+void callers_divide(struct site_members members, const struct circumstances *around,
                     struct buffer *shares)
 {
     if (is_enough(members))
-        (void)divide(members, 0, NULL, clock, shares);
+        (void)divide(members, 0, NULL, around, shares);
 }

@@ -12,5 +12,5 @@ struct caller_share {
 
 // Reorders the members, and appends a struct caller_share for each caller. It appends nothing if
 // the site is to be judged as a whole.
-void callers_divide(struct site_members members, const struct ledger_clock *clock,
+void callers_divide(struct site_members members, const struct circumstances *around,
                     struct buffer *shares);

@@ -27,7 +27,7 @@ static enum reduction take(void *state, const struct event *event)
 bool failures_explain(struct findings *findings, const struct recording *recording,
                       struct error *error)
 {
-    struct search search = {.arena = &findings->arena};
+    struct search search = {.arena = &findings->rows.arena};
     bool done = true;
     size_t position = 0;
     for (struct site_row *row = NULL; done && (row = findings_next(findings, &position));) {

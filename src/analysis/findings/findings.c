@@ -1,8 +1,8 @@
 #include "analysis/findings/findings.h"
 
-#include "analysis/findings/callers.h"
 #include "record/checkpoint.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 enum {
@@ -32,22 +32,29 @@ static bool take_selected(struct findings *findings, uint64_t id)
     return true;
 }
 
-// A checkpoint stands in for dropped records. It holds the ledger alone, so all else starts again
-// from nothing.
-static bool adopt(struct findings *findings, const struct record_checkpoint *checkpoint)
+static void forget_details(struct process_facts *facts)
 {
-    findings->dropped_up_to = checkpoint->highest_id;
-    pages_free(&findings->pages);
-    copies_free(&findings->copies);
-    live_ids_free(&findings->live_ids);
-    return checkpoint_load_ledger(&findings->ledger, checkpoint->ledger);
+    pages_free(&facts->pages);
+    copies_free(&facts->copies);
+    live_ids_free(&facts->live_ids);
+    earlier_kin_free(&facts->earlier_kin);
+    contexts_free(&facts->contexts);
 }
 
-static bool is_of_dropped_row(const struct findings *findings, const struct record *record)
+// A checkpoint stands in for dropped records. It holds the ledger alone, so all else starts again
+// from nothing.
+static bool adopt(struct process_facts *facts, const struct record_checkpoint *checkpoint)
+{
+    facts->dropped_up_to = checkpoint->highest_id;
+    forget_details(facts);
+    return checkpoint_load_ledger(&facts->ledger, checkpoint->ledger);
+}
+
+static bool is_of_dropped_row(const struct process_facts *facts, const struct record *record)
 {
     if (record->type == RECORD_FREE)
-        return record->free.compilation <= findings->dropped_up_to;
-    return record->type == RECORD_COMPILATION && record->compilation.id <= findings->dropped_up_to;
+        return record->free.compilation <= facts->dropped_up_to;
+    return record->type == RECORD_COMPILATION && record->compilation.id <= facts->dropped_up_to;
 }
 
 // Most records are about dynamic methods. They say nothing about copies of modules or about the
@@ -59,14 +66,38 @@ static bool is_of_dynamic_method(const struct record *record)
             record->compilation.origin != ORIGIN_EARLIER);
 }
 
+static bool take_row(struct process_facts *facts, const struct record *record, bool is_attached)
+{
+    const struct ledger_clock *clock = &facts->ledger.clock;
+    return pages_apply(&facts->pages, record, clock) && live_ids_apply(&facts->live_ids, record) &&
+           contexts_apply(&facts->contexts, record) &&
+           (!is_attached || earlier_kin_apply(&facts->earlier_kin, record, clock));
+}
+
+static bool take_of_process(struct process_facts *facts, const struct event *event,
+                            bool lacks_start)
+{
+    const struct record *record = event->record;
+    if (record->type == RECORD_MEMORY)
+        footprint_apply(&facts->footprint, &record->memory);
+    if (record->type == RECORD_FINALIZER) {
+        buffer_clear(&facts->stuck_finalizer);
+        buffer_append_span(&facts->stuck_finalizer, record->finalizer.method);
+    }
+    return copies_apply(&facts->copies, record, event->image) &&
+           (lacks_start || startup_apply(&facts->startup, event));
+}
+
 static enum reduction take(void *state, const struct event *event)
 {
     struct findings *findings = state;
     const struct record *record = event->record;
-    if (record->type == RECORD_CHECKPOINT && !adopt(findings, &record->checkpoint))
+    struct process_facts *facts = &findings->facts;
+    const struct process_summary *summary = findings->survey->last_process;
+    if (record->type == RECORD_CHECKPOINT && !adopt(facts, &record->checkpoint))
         return REDUCE_OUT_OF_MEMORY;
-    if (!findings->pages.size_bits)
-        pages_set_size(&findings->pages, findings->survey->last_process->page_bytes);
+    if (!facts->pages.size_bits)
+        pages_set_size(&facts->pages, summary->page_bytes);
     bool lacks_start = findings->selection.since_ns > event->process->offset_ns;
     if (lacks_start && record->type == RECORD_FREE &&
         !take_selected(findings, record->free.compilation))
@@ -75,213 +106,34 @@ static enum reduction take(void *state, const struct event *event)
         record->compilation.kind == KIND_DYNAMIC &&
         !mark_selected(findings, record->compilation.id))
         return REDUCE_OUT_OF_MEMORY;
-    bool taken = ledger_apply(&findings->ledger, record, event->image) &&
-                 (is_of_dropped_row(findings, record) ||
-                  (pages_apply(&findings->pages, record, &findings->ledger.clock) &&
-                   live_ids_apply(&findings->live_ids, record)));
-    if (taken && !is_of_dynamic_method(record))
-        taken = copies_apply(&findings->copies, record, event->image) &&
-                (lacks_start || startup_apply(&findings->startup, event));
+    bool taken = ledger_apply(&facts->ledger, record, event->image) &&
+                 (is_of_dropped_row(facts, record) ||
+                  take_row(facts, record, summary->features & FEATURE_ATTACHED)) &&
+                 (is_of_dynamic_method(record) || take_of_process(facts, event, lacks_start));
     return taken ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
-}
-
-static struct site_row *new_row(struct findings *findings, const struct recorded_process *process)
-{
-    struct site_row *row = arena_allocate(&findings->arena, sizeof *row);
-    if (!row)
-        return NULL;
-    row->process = *process;
-    row->process.folder = NULL;
-    row->dropped_up_to = findings->dropped_up_to;
-    return row;
-}
-
-static bool add_to(struct buffer *list, struct site_row *row)
-{
-    buffer_append(list, &(struct place){row}, sizeof(struct place));
-    return !list->failed;
-}
-
-// Copies the text into the arena, so that it outlasts the process being read.
-static bool keep(struct findings *findings, struct span *text)
-{
-    *text = arena_copy(&findings->arena, text->size ? *text : span_of(""));
-    return text->data != NULL;
-}
-
-static bool conclude(struct findings *findings, struct site_row *row)
-{
-    site_row_judge(row);
-    findings->kinds |= row->kinds;
-    return !row->kinds || add_to(&findings->judged, row);
-}
-
-static bool keep_texts(struct findings *findings, struct site_row *row)
-{
-    bool kept = source_frame_keep(&row->origin.site, &findings->arena) &&
-                source_frame_keep(&row->caller, &findings->arena) &&
-                keep(findings, &row->origin.generator_name);
-    if (row->verdict.subject != SUBJECT_STRAGGLER)
-        return kept;
-    for (size_t i = 0; i < COUNT_OF(row->straggler.methods); i++)
-        kept = kept && keep(findings, &row->straggler.methods[i]);
-    return kept && keep(findings, &row->straggler.context);
-}
-
-// What the judging of one process's sites needs.
-struct judging {
-    struct findings *findings;
-    const struct recorded_process *process;
-    struct map pinnings; // struct pinning, by the creator plus one
-    struct buffer members, shares;
-};
-
-static void add_pinning(struct pinning *sum, const struct pinning *part)
-{
-    sum->pages += part->pages;
-    sum->survivors += part->survivors;
-    sum->live_bytes += part->live_bytes;
-    sum->freed += part->freed;
-}
-
-static bool list_pinnings(struct judging *judging)
-{
-    const struct findings *findings = judging->findings;
-    struct pinned_page page = {0};
-    while (pages_next_pinned(&findings->pages, &findings->ledger.clock, &page)) {
-        struct map_slot *slot = map_insert(&judging->pinnings, page.creator + 1);
-        if (slot && !slot->pointer && !(slot->pointer = calloc(1, sizeof page.pinning)))
-            return false;
-        if (slot)
-            add_pinning(slot->pointer, &page.pinning);
-    }
-    return true;
-}
-
-static bool list_members(struct judging *judging, struct sites *sites)
-{
-    const struct findings *findings = judging->findings;
-    struct map oldest = {0};
-    bool is_listed = live_ids_find_oldest(&findings->live_ids, &oldest);
-    for (struct ledger_entry entry = {0}; is_listed && ledger_next(&findings->ledger, &entry);) {
-        const struct origin *origin = sites_origin(sites, entry.creator);
-        const struct map_slot *live = map_find(&oldest, entry.creator + 1);
-        struct site_member member = {entry.creator, origin, entry.stats, live ? live->number : 0,
-                                     site_key_of(origin)};
-        buffer_append(&judging->members, &member, sizeof member);
-    }
-    map_free(&oldest);
-    return is_listed && !judging->members.failed;
-}
-
-// NULL when memory runs out.
-static struct site_row *sum_row(const struct judging *judging, struct caller_share share)
-{
-    struct findings *findings = judging->findings;
-    struct site_row *row = new_row(findings, judging->process);
-    if (!row)
-        return NULL;
-    site_sum(row, share.members, &findings->ledger.clock);
-    row->collections = findings->ledger.clock.ended_epoch;
-    row->page_bytes = pages_page_bytes(&findings->pages);
-    row->knows_bodies =
-        findings->survey->last_process->features & FEATURE_HOOKS || row->stats.by_first_use == 0;
-    row->has_caller = share.caller != NULL;
-    if (share.caller)
-        row->caller = *share.caller;
-    for (size_t i = 0; i < share.members.count; i++) {
-        const struct pinning *own = map_get(&judging->pinnings, share.members.items[i].creator + 1);
-        if (own)
-            add_pinning(&row->pinning, own);
-    }
-    struct copy_marks marks = copies_marks(&findings->copies, row->stats.oldest_live_module);
-    if (row->verdict.subject == SUBJECT_STRAGGLER)
-        row->straggler = marks;
-    else if (row->verdict.subject == SUBJECT_COLLECTIBLE && row->verdict.kind == FINDING_LEAK &&
-             marks.example)
-        row->stats.example = marks.example;
-    return keep_texts(findings, row) ? row : NULL;
-}
-
-static bool judge_site(struct judging *judging, struct site_members members)
-{
-    struct findings *findings = judging->findings;
-    struct site_row *site = sum_row(judging, (struct caller_share){members, NULL});
-    buffer_clear(&judging->shares);
-    callers_divide(members, &findings->ledger.clock, &judging->shares);
-    if (!site || judging->shares.failed || !add_to(&findings->rows, site))
-        return false;
-    if (!judging->shares.size)
-        return conclude(findings, site);
-
-    const struct caller_share *shares = (const struct caller_share *)judging->shares.data;
-    site->kind = FINDING_NONE;
-    for (size_t i = 0; i < judging->shares.size / sizeof *shares; i++) {
-        struct site_row *share = sum_row(judging, shares[i]);
-        if (!share || !conclude(findings, share))
-            return false;
-        site->kinds |= share->kinds;
-        if (share->kind < site->kind) {
-            site->kind = share->kind;
-            site->gravest_share = share;
-        }
-    }
-    return true;
-}
-
-static bool judge_sites(struct findings *findings, const struct event *event)
-{
-    uint64_t until_ns = findings->selection.until_ns;
-    uint64_t now_ns = until_ns && until_ns < event->time_ns ? until_ns : event->time_ns;
-    uint64_t start_ns = event->process->offset_ns;
-    ledger_settle(&findings->ledger, now_ns > start_ns ? now_ns - start_ns : 0);
-
-    struct judging judging = {findings, event->process, {0}, {0}, {0}};
-    bool done = list_pinnings(&judging) && list_members(&judging, event->sites);
-    struct site_members rest = {(struct site_member *)judging.members.data,
-                                judging.members.size / sizeof(struct site_member)};
-    site_members_sort(rest);
-    while (done && rest.count)
-        done = judge_site(&judging, site_members_take_run(&rest));
-    map_free_with_values(&judging.pinnings);
-    buffer_free(&judging.members);
-    buffer_free(&judging.shares);
-    return done;
-}
-
-static bool judge_start(struct findings *findings, const struct recorded_process *process)
-{
-    struct slow_start slow;
-    if (!startup_judge(&findings->startup, &slow))
-        return true;
-    for (size_t i = 0; i < slow.assembly_count; i++)
-        if (!keep(findings, &slow.assemblies[i].name))
-            return false;
-    struct site_row *row = new_row(findings, process);
-    if (!row || !add_to(&findings->rows, row))
-        return false;
-    row->slow_start = slow;
-    row->verdict.kind = FINDING_NONE;
-    row->stats.compilations = slow.cost.compilations;
-    row->stats.jit_ns = slow.cost.blocking_ns;
-    row->stats.code_bytes = slow.cost.code_bytes;
-    return conclude(findings, row);
 }
 
 static void forget_process(struct findings *findings)
 {
-    ledger_free(&findings->ledger);
-    pages_free(&findings->pages);
-    copies_free(&findings->copies);
-    live_ids_free(&findings->live_ids);
-    startup_free(&findings->startup);
+    struct process_facts *facts = &findings->facts;
+    forget_details(facts);
+    ledger_free(&facts->ledger);
+    startup_free(&facts->startup);
+    buffer_free(&facts->stuck_finalizer);
+    *facts = (struct process_facts){0};
     map_free(&findings->selected);
-    findings->dropped_up_to = 0;
+}
+
+static bool judge(struct findings *findings, const struct event *event, bool is_final)
+{
+    struct judging_request request = {&findings->facts, event, &findings->selection,
+                                      findings->survey->last_process->features, is_final};
+    return judge_process(&request, &findings->rows);
 }
 
 static enum reduction end_process(void *state, const struct event *event)
 {
-    bool done = judge_sites(state, event) && judge_start(state, event->process);
+    bool done = judge(state, event, true);
     forget_process(state);
     return done ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }
@@ -291,35 +143,43 @@ struct reducer findings_reducer(struct findings *findings, const struct survey *
     findings->survey = survey;
     record_mask types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
                         RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
-                        RECORDS_OF(RECORD_COLLECTED) | RECORDS_OF(RECORD_CHECKPOINT);
+                        RECORDS_OF(RECORD_COLLECTED) | RECORDS_OF(RECORD_CHECKPOINT) |
+                        RECORDS_OF(RECORD_MEMORY) | RECORDS_OF(RECORD_EMITTED_TYPE) |
+                        RECORDS_OF(RECORD_CONTEXT_UNLOAD) | RECORDS_OF(RECORD_EARLIER_FREE) |
+                        RECORDS_OF(RECORD_FINALIZER);
     return (struct reducer){findings, types, take, end_process};
 }
 
 void findings_free(struct findings *findings)
 {
     forget_process(findings);
-    buffer_free(&findings->rows);
-    buffer_free(&findings->judged);
-    arena_free(&findings->arena);
+    buffer_free(&findings->rows.all);
+    buffer_free(&findings->rows.judged);
+    arena_free(&findings->rows.arena);
+}
+
+void findings_forget_rows(struct findings *findings)
+{
+    buffer_clear(&findings->rows.all);
+    buffer_clear(&findings->rows.judged);
+    arena_free(&findings->rows.arena);
+    findings->rows.kinds = 0;
 }
 
 bool findings_review(struct findings *findings, const struct event *event)
 {
-    buffer_clear(&findings->rows);
-    buffer_clear(&findings->judged);
-    arena_free(&findings->arena);
-    findings->kinds = 0;
-    return judge_sites(findings, event);
+    findings_forget_rows(findings);
+    return judge(findings, event, false);
 }
 
 size_t findings_row_count(const struct findings *findings)
 {
-    return findings->rows.size / sizeof(struct place);
+    return findings->rows.all.size / sizeof(struct place);
 }
 
 struct site_row *findings_row(const struct findings *findings, size_t index)
 {
-    const struct place *places = (const void *)findings->rows.data;
+    const struct place *places = (const void *)findings->rows.all.data;
     return places[index].row;
 }
 
@@ -341,26 +201,47 @@ static int costliest_first(const void *left, const void *right)
     return compare_cost(((const struct place *)left)->row, ((const struct place *)right)->row);
 }
 
-static void sort(struct buffer *list)
+static int most_harmful_first(const void *left, const void *right)
+{
+    const struct site_row *a = ((const struct place *)left)->row;
+    const struct site_row *b = ((const struct place *)right)->row;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? 1 : -1;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : compare_cost(a, b);
+}
+
+// A compilation that fails throws in the program, which no bytes can weigh. It follows the last
+// leak.
+static void rank(const struct findings *findings)
+{
+    double least_leak = DBL_MAX;
+    struct site_row *row = NULL;
+    for (size_t position = 0; (row = findings_next(findings, &position));) {
+        row->rank = harm_score(&row->harm, row->kind);
+        if (row->kind == FINDING_LEAK && row->rank < least_leak)
+            least_leak = row->rank;
+    }
+    for (size_t position = 0; (row = findings_next(findings, &position));)
+        if (row->kind == FINDING_FAILED)
+            row->rank = least_leak;
+}
+
+static void sort(struct buffer *list, int (*order)(const void *, const void *))
 {
     if (list->size)
-        qsort(list->data, list->size / sizeof(struct place), sizeof(struct place), costliest_first);
+        qsort(list->data, list->size / sizeof(struct place), sizeof(struct place), order);
 }
 
 void findings_sort(struct findings *findings)
 {
-    sort(&findings->rows);
-    sort(&findings->judged);
+    sort(&findings->rows.all, costliest_first);
+    rank(findings);
+    sort(&findings->rows.judged, most_harmful_first);
 }
 
 struct site_row *findings_next(const struct findings *findings, size_t *position)
 {
-    const struct place *places = (const void *)findings->judged.data;
-    size_t count = findings->judged.size / sizeof *places;
-    while (*position < count * FINDING_KINDS) {
-        struct site_row *row = places[*position % count].row;
-        if (row->kind == (*position)++ / count)
-            return row;
-    }
-    return NULL;
+    const struct place *places = (const void *)findings->rows.judged.data;
+    return *position < findings->rows.judged.size / sizeof *places ? places[(*position)++].row
+                                                                   : NULL;
 }

@@ -30,6 +30,16 @@ static bool has_slow_start(const struct site_row *row, UNUSED enum finding_kind 
     return row->slow_start.cost.blocking_ns;
 }
 
+static bool has_stuck_finalizer(const struct site_row *row, UNUSED enum finding_kind kind)
+{
+    return row->stuck_finalizer.size && !row->stats.compilations;
+}
+
+static bool has_other_memory(const struct site_row *row, UNUSED enum finding_kind kind)
+{
+    return row->other_memory.to_bytes;
+}
+
 // Replaces a compilation that the size cap has dropped with the site's newest.
 static uint64_t still_recorded(const struct site_row *row, uint64_t id)
 {
@@ -64,6 +74,9 @@ static const struct finding_rule failed_rule = {has_failures, first_failed};
 static const struct finding_rule pinned_rule = {pins_many_pages, typical};
 static const struct finding_rule churn_rule = {is_the_verdict, largest};
 static const struct finding_rule growth_rule = {is_the_verdict, typical};
+static const struct finding_rule stuck_rule = {has_stuck_finalizer, typical};
+static const struct finding_rule start_cost_rule = {is_the_verdict, largest};
+static const struct finding_rule other_memory_rule = {has_other_memory, typical};
 static const struct finding_rule slow_start_rule = {has_slow_start, slowest_at_start};
 
 #define RULE(constant, name, word, traits) [constant] = &name##_rule,

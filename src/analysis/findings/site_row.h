@@ -2,13 +2,20 @@
 // texts belong to the `struct findings` that made it.
 #pragma once
 
+#include "analysis/findings/advice.h"
 #include "analysis/findings/copies.h"
+#include "analysis/findings/footprint.h"
+#include "analysis/findings/harm.h"
 #include "analysis/findings/pages.h"
 #include "analysis/findings/startup.h"
 #include "analysis/findings/verdict.h"
 #include "analysis/il/diagnosis.h"
 
-// A finding about a process's ordinary methods, such as a slow start, gets a row of its own.
+enum {
+    MOST_OTHER_SITES = 3
+};
+
+// A finding about a whole process, such as a slow start, gets a row of its own.
 struct site_row {
     struct recorded_process process; // without its folder
     bool has_site;
@@ -25,12 +32,30 @@ struct site_row {
     enum finding_kind kind; // the gravest of `kinds`, or FINDING_NONE
     unsigned kinds;         // the KIND_BIT of each that holds
     struct verdict verdict;
+    struct harm harm;
+    double rank;                        // set by findings_sort; the highest comes first
+    const struct record_holder *holder; // of most of what the verdict counts, or NULL
+    uint64_t retained_bytes;            // by all their holders
+    bool has_walk;
+    const struct advice *advice; // for its library, or NULL
+    // Other sites whose findings have this one's cause, and so are not listed themselves.
+    const struct site_row *other_sites[MOST_OTHER_SITES];
+    size_t other_site_count; // may exceed what the array holds
+    bool is_within_other;
+    uint64_t loader_key; // of the site whose load contexts its methods keep loaded, or 0
+    // Of the process: how long and how it was recorded, and the first and last count of its
+    // mappings.
+    uint64_t recorded_ns;
+    bool has_forced_collections;
+    struct record_memory first_count, last_count;
     bool knows_bodies;    // without hooks only the IL is compared, whose tokens may mean anything
     uint64_t collections; // the full collections of the process
-    struct copy_marks straggler; // only for SUBJECT_STRAGGLER
+    struct copy_marks straggler; // only for SUBJECT_STRAGGLER and SUBJECT_CONTEXTS
     struct pinning pinning;
     uint64_t page_bytes; // the size of the pages that `pinning` counts
     struct slow_start slow_start;
+    struct memory_growth other_memory;
+    struct span stuck_finalizer; // its name, in the finding about it and in those that it explains
 
     // These two describe the first failed compilation, once failures_explain has run.
     struct span failed_name;

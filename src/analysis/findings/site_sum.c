@@ -28,28 +28,36 @@ struct site_members site_members_take_run(struct site_members *rest)
     return run;
 }
 
-static void add_up(struct creator_stats *sum, struct site_members members)
+static struct clues add_up(struct creator_stats *sum, struct site_members members)
 {
-    for (size_t i = 0; i < members.count; i++)
+    struct clues clues = {0};
+    for (size_t i = 0; i < members.count; i++) {
         creator_stats_merge(sum, members.items[i].stats);
+        clues_merge(&clues, members.items[i].clues);
+    }
+    return clues;
 }
 
-struct verdict site_members_verdict(struct site_members members, const struct ledger_clock *clock)
+struct verdict site_members_verdict(struct site_members members, const struct circumstances *around)
 {
     struct creator_stats sum = {0};
-    add_up(&sum, members);
-    return verdict_of(&sum, clock);
+    struct clues clues = add_up(&sum, members);
+    return verdict_of(&sum, &clues, around);
 }
 
 // How much of what the verdict counts is this creator's.
 static uint64_t weight_of(const struct site_member *member, const struct verdict *verdict)
 {
     const struct creator_stats *stats = member->stats;
-    const struct population *counted =
-        verdict->subject == SUBJECT_METHODS ? &stats->methods : &stats->modules;
+    const struct population *counted = verdict_population(verdict, stats);
     if (verdict->kind == FINDING_NONE)
         return stats->compilations + stats->modules.made;
-    return verdict->kind == FINDING_CHURN ? counted->freed : population_live(counted);
+    if (verdict->kind != FINDING_CHURN)
+        return verdict->is_from_heap && verdict->subject == SUBJECT_METHODS
+                   ? member->clues->methods.count
+                   : population_live(counted);
+    return verdict->reason == REASON_NONE && !verdict->is_from_heap ? counted->freed
+                                                                    : counted->made;
 }
 
 // A library's own regexes are of another sort than the rest of what it generates.
@@ -102,15 +110,17 @@ static void take_examples(struct site_row *row, struct site_members members,
     }
     if (typical->stats->example)
         stats->example = typical->stats->example;
-    if (row->verdict.kind != FINDING_CHURN && row->verdict.kind != FINDING_NONE &&
-        typical->oldest_live)
-        stats->example = typical->oldest_live;
+    uint64_t oldest = typical->clues->methods.oldest ? typical->clues->methods.oldest
+                                                     : typical->clues->oldest_live;
+    if (row->verdict.kind != FINDING_CHURN && row->verdict.kind != FINDING_NONE && oldest)
+        stats->example = oldest;
 }
 
-void site_sum(struct site_row *row, struct site_members members, const struct ledger_clock *clock)
+struct clues site_sum(struct site_row *row, struct site_members members,
+                      const struct circumstances *around)
 {
-    add_up(&row->stats, members);
-    row->verdict = verdict_of(&row->stats, clock);
+    struct clues clues = add_up(&row->stats, members);
+    row->verdict = verdict_of(&row->stats, &clues, around);
     const struct site_member *typical = find_typical(members, &row->verdict);
     take_examples(row, members, typical);
     row->has_site = typical->origin != NULL;
@@ -126,4 +136,5 @@ void site_sum(struct site_row *row, struct site_members members, const struct le
         if (each->origin && !each->origin->site.is_inferred)
             row->origin.site.is_inferred = false;
     }
+    return clues;
 }

@@ -10,8 +10,8 @@ struct site_member {
     uint64_t creator;
     const struct origin *origin; // NULL if the creator is unknown
     const struct creator_stats *stats;
-    uint64_t oldest_live; // a dynamic method's id, or 0
-    uint64_t order;       // for whoever sorts the members
+    const struct clues *clues;
+    uint64_t order; // for whoever sorts the members
 };
 
 struct site_members {
@@ -24,6 +24,9 @@ void site_members_sort(struct site_members members);
 // Takes from sorted members the first run that has one `order`.
 struct site_members site_members_take_run(struct site_members *rest);
 
-struct verdict site_members_verdict(struct site_members members, const struct ledger_clock *clock);
-// Fills in the row's origin, stats, examples and verdict. The origin's texts stay borrowed.
-void site_sum(struct site_row *row, struct site_members members, const struct ledger_clock *clock);
+struct verdict site_members_verdict(struct site_members members,
+                                    const struct circumstances *around);
+// Fills in the row's origin, stats, examples and verdict, and gives the sum of the members' clues.
+// The origin's texts stay borrowed.
+struct clues site_sum(struct site_row *row, struct site_members members,
+                      const struct circumstances *around);

@@ -58,6 +58,40 @@ static void add_site(struct diff *diff, const struct diff_site *shown, const str
     }
 }
 
+// Gives B's sites a finding of this kind where they repeat what A did not. False when memory runs
+// out.
+static bool find_repeats(struct diff *diff, enum finding_kind kind)
+{
+    bool are_bodies = kind == FINDING_CHURN;
+    const struct repeats *before = are_bodies ? &diff->a.bodies : &diff->a.permanent_assemblies;
+    const struct repeats *after = are_bodies ? &diff->b.bodies : &diff->b.permanent_assemblies;
+    for (const struct map_slot *slot = NULL; (slot = map_next(&after->counts, slot));) {
+        const struct repeat *repeat = slot->pointer;
+        struct diff_site *site = map_get(&diff->b.sites, repeat->site);
+        const struct site_row *known =
+            site->findings[kind] ? site->findings[kind] : site->findings[FINDING_LEAK];
+        uint64_t count = repeats_outgrown(before, repeat);
+        if (!count || !site->costliest ||
+            (known &&
+             (known->verdict.reason != REASON_REPEATS_MORE || known->verdict.made >= repeat->most)))
+            continue;
+        struct site_row *row = arena_allocate(&diff->b.arena, sizeof *row);
+        if (!row)
+            return false;
+        *row = *site->costliest;
+        row->gravest_share = NULL;
+        row->other_site_count = 0;
+        row->kind = kind;
+        row->kinds = KIND_BIT(kind);
+        row->verdict =
+            (struct verdict){kind, are_bodies ? SUBJECT_METHODS : SUBJECT_PERMANENT,
+                             REASON_REPEATS_MORE, .made = repeat->most, .survivors = count};
+        row->advice = advice_find(&row->origin, kind);
+        site->findings[kind] = row;
+    }
+    return true;
+}
+
 static void compare_sites(struct diff *diff)
 {
     for (const struct map_slot *slot = NULL; (slot = map_next(&diff->b.sites, slot));)
@@ -179,6 +213,8 @@ static enum diff_verdict judge(const struct diff *diff)
 
 bool diff_compare(struct diff *diff)
 {
+    if (!find_repeats(diff, FINDING_LEAK) || !find_repeats(diff, FINDING_CHURN))
+        return false;
     compare_sites(diff);
     compare_assemblies(diff);
     if (diff->sites.failed || diff->assemblies.failed || diff->findings.failed)

@@ -7,10 +7,9 @@
 #include <inttypes.h>
 
 const char *const measure_words[MEASURE_COUNT] = {
-    [MEASURE_COMPILATIONS] = "compilations",
-    [MEASURE_DYNAMIC] = "dynamic",
-    [MEASURE_CODE_BYTES] = "code-bytes",
-    [MEASURE_JIT_TIME] = "jit-time",
+    [MEASURE_COMPILATIONS] = "compilations", [MEASURE_DYNAMIC] = "dynamic",
+    [MEASURE_CODE_BYTES] = "code-bytes",     [MEASURE_JIT_TIME] = "jit-time",
+    [MEASURE_ASSEMBLIES] = "assemblies",     [MEASURE_MEMORY] = "memory",
 };
 
 // Later tiers and lost races are left out, because timing decides whether a method gets hot before
@@ -58,8 +57,15 @@ static struct diff_site *site_of(struct diff_side *side, const struct origin *or
     site->has_site = true;
     site->origin = *origin;
     site->origin.caller_count = 0;
+    site->origin.call = (struct span){0};
     bool kept = source_frame_keep(frame, &side->arena) && keep(side, &site->origin.generator_name);
     return kept ? site : NULL;
+}
+
+// How often a test framework repeats itself depends on its threads.
+static bool is_own(const struct origin *origin)
+{
+    return origin && origin->site.is_mine;
 }
 
 static bool add_compilation(struct diff_side *side, const struct event *event)
@@ -80,31 +86,67 @@ static bool add_compilation(struct diff_side *side, const struct event *event)
     if (compilation->kind == KIND_STUB ||
         (compilation->kind == KIND_METHOD && !compilation->creator))
         return true;
-    struct diff_site *site = site_of(side, sites_origin(event->sites, compilation->creator));
-    if (site)
-        cost_add(&site->cost, cost);
-    return site != NULL;
+    const struct origin *origin = sites_origin(event->sites, compilation->creator);
+    struct diff_site *site = site_of(side, origin);
+    if (!site)
+        return false;
+    cost_add(&site->cost, cost);
+    return !is_own(origin) || compilation->kind != KIND_DYNAMIC || !compilation->body ||
+           repeats_add(&side->bodies, event->process->ordinal, key_of(origin), compilation->body);
+}
+
+static bool add_module(struct diff_side *side, const struct event *event)
+{
+    const struct record_image *image = event->image;
+    uint64_t creator = event->record->module_load.creator;
+    side->totals[MEASURE_ASSEMBLIES]++;
+    if (!creator || (image && image_is_anonymous_host(image)))
+        return true;
+    const struct origin *origin = sites_origin(event->sites, creator);
+    if (!site_of(side, origin))
+        return false;
+    return !is_own(origin) || !image || image->flags & IMAGE_COLLECTIBLE ||
+           repeats_add(&side->permanent_assemblies, event->process->ordinal, key_of(origin),
+                       hash_key(origin->generator_name, 0));
 }
 
 static enum reduction take(void *state, const struct event *event)
 {
+    struct diff_side *side = state;
     const struct record *record = event->record;
-    bool taken = record->type == RECORD_COMPILATION
-                     ? add_compilation(state, event)
-                     : !record->module_load.creator ||
-                           (event->image && image_is_anonymous_host(event->image)) ||
-                           site_of(state, sites_origin(event->sites, record->module_load.creator));
+    bool taken = true;
+    if (record->type == RECORD_COMPILATION)
+        taken = add_compilation(side, event);
+    else if (record->type == RECORD_MODULE_LOAD)
+        taken = add_module(side, event);
+    else if (record->type == RECORD_MODULE_UNLOAD)
+        side->totals[MEASURE_ASSEMBLIES] -= side->totals[MEASURE_ASSEMBLIES] > 0;
+    else if (record->memory.resident_bytes > side->peak_bytes)
+        side->peak_bytes = record->memory.resident_bytes;
     return taken ? REDUCE_MORE : REDUCE_OUT_OF_MEMORY;
 }
 
-// Findings about ordinary methods are left out: they have no site to match, and rest on times,
-// which vary from run to run.
+static enum reduction end_process(void *state, UNUSED const struct event *event)
+{
+    struct diff_side *side = state;
+    side->totals[MEASURE_MEMORY] += side->peak_bytes;
+    side->peak_bytes = 0;
+    return REDUCE_MORE;
+}
+
+// Findings about a whole process are left out, since they have no site to match.
 static bool add_findings(struct diff_side *side)
 {
     findings_sort(&side->findings);
+    for (size_t i = findings_row_count(&side->findings); i-- > 0;) {
+        const struct site_row *row = findings_row(&side->findings, i);
+        struct diff_site *site = row->has_site ? map_get(&side->sites, key_of(&row->origin)) : NULL;
+        if (site)
+            site->costliest = row;
+    }
     size_t position = 0;
     for (const struct site_row *row = NULL; (row = findings_next(&side->findings, &position));) {
-        if (site_row_is(row, FINDING_OF_ORDINARY))
+        if (site_row_is(row, FINDING_OF_PROCESS))
             continue;
         struct diff_site *site = site_of(side, row->has_site ? &row->origin : NULL);
         if (!site)
@@ -145,7 +187,10 @@ bool diff_side_read(struct diff_side *side, const char *path, const struct selec
         return false;
     const struct reducer reducers[] = {
         findings_reducer(&side->findings, &side->survey),
-        {side, RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_MODULE_LOAD), take, NULL},
+        {side,
+         RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_MODULE_LOAD) |
+             RECORDS_OF(RECORD_MODULE_UNLOAD) | RECORDS_OF(RECORD_MEMORY),
+         take, end_process},
     };
     const struct pass pass = {
         .recording = &recording,
@@ -170,5 +215,7 @@ void diff_side_free(struct diff_side *side)
     findings_free(&side->findings);
     cost_table_free(&side->assemblies);
     map_free(&side->sites);
+    repeats_free(&side->bodies);
+    repeats_free(&side->permanent_assemblies);
     arena_free(&side->arena);
 }

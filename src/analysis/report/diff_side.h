@@ -4,12 +4,15 @@
 
 #include "analysis/common/cost_table.h"
 #include "analysis/findings/findings.h"
+#include "analysis/report/repeats.h"
 
 enum measure {
     MEASURE_COMPILATIONS,
     MEASURE_DYNAMIC,
     MEASURE_CODE_BYTES,
     MEASURE_JIT_TIME,
+    MEASURE_ASSEMBLIES,
+    MEASURE_MEMORY,
     MEASURE_COUNT
 };
 
@@ -20,6 +23,7 @@ struct diff_site {
     bool has_site;
     struct origin origin; // that of the method's lowest line
     struct cost cost;
+    const struct site_row *costliest;               // of its lines, or NULL
     const struct site_row *findings[FINDING_KINDS]; // the costliest of each kind, or NULL
 };
 
@@ -31,6 +35,8 @@ struct diff_side {
     struct cost left_out; // later tiers, lost races, and what the program did not ask for
     struct cost_table assemblies;
     struct map sites; // struct diff_site, by a key that holds in every recording
+    struct repeats bodies, permanent_assemblies; // their sites are those keys
+    uint64_t peak_bytes;                         // of the process being read
     struct arena arena;
     bool has_gaps; // the survey's warnings say which
 };

@@ -168,6 +168,10 @@ struct attribution generators_attribute(const struct frame_role *frames, size_t 
     result.technique = find_technique(frames, is_all_machinery ? count : result.site);
 
     const struct frame_role *library = find_library(frames, result.site);
+    result.call = result.site;
+    for (size_t i = 0; library && i < result.site; i++)
+        if (is_library(&frames[i]) && !frames[i].is_generated)
+            result.call = i;
     result.behind_proxy = find_behind_proxy(frames, result.site, library);
     // If the site is itself in a library, that library is the generator when it is a known one, or
     // when it emits IL or loads assemblies directly.

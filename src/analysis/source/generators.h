@@ -44,6 +44,7 @@ struct attribution {
     // If the site only called a proxy, whose library then generated code: the outermost frame of
     // that library. Otherwise 0.
     size_t behind_proxy;
+    size_t call; // the outermost frame of a library inside the site; `site` if there is none
 };
 
 // Returns the generator that a method belongs to, given its assembly and its full name.

@@ -41,6 +41,7 @@ struct origin {
     uint64_t site_key; // the same for one source line, in every stack, tier and process
     enum generator generator;
     struct span generator_name;
+    struct span call; // the library's method that the site called; empty if it called none
     // The frames of the application's own code outside the site, as far as they are sure. They
     // last only as long as the `struct sites`.
     const struct source_frame *callers;

@@ -128,6 +128,7 @@ const struct origin *origins_find(struct origins *origins, struct whole_stack *s
         .site_key = source_frame_key(&frames[site].source),
         .generator = found.generator,
         .generator_name = found.generator_name,
+        .call = found.call < site ? frames[found.call].source.method : (struct span){0},
     };
     origin->site.is_inferred |= site > found.site;
     if (origin->site.is_mine && !add_callers(origins, stack, site, origin))

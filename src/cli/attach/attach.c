@@ -26,13 +26,14 @@ struct attach_options {
     uint64_t features;
     uint64_t max_bytes;
     enum earlier_scope earlier;
+    struct heap_options heap;
     struct selection selection;
     bool json;
     bool quiet;
 };
 
 static void announce(const struct attach_options *options, const struct target *target,
-                     const struct output_folder *folder, const struct attachment *attachment)
+                     const struct output_folder *folder, struct attachment *attachment)
 {
     struct buffer line = {0};
     buffer_append_text(&line, "recording ");
@@ -48,6 +49,9 @@ static void announce(const struct attach_options *options, const struct target *
     (void)fprintf(stderr, "%s; Ctrl-C ends it\n", buffer_text(&line));
     buffer_free(&line);
 
+    // It fails only on what ends the recording in any case: Ctrl-C, or the end of the process.
+    if (options->heap.is_wanted)
+        (void)attachment_look_back(attachment, &(struct error){0});
     if (attachment_original(attachment))
         cli_warn("joined the recording that it has kept since its launch, in %s. This is a copy; "
                  "that one goes on.",
@@ -133,6 +137,7 @@ static int attach_to(const struct attach_options *options, const struct target *
                                          .features = options->features,
                                          .max_bytes = options->max_bytes,
                                          .earlier = options->earlier,
+                                         .heap = options->heap,
                                          .is_interrupted = &endings_have_come};
     struct attachment *attachment = attachment_open(target, &request, &error);
     if (!attachment) {
@@ -161,6 +166,7 @@ static const struct option_row option_table[] = {
      .help = "force full collections 0.5, 1, 2, 4... seconds in and at\n"
              "the end, to tell a leak from churn; each pauses the program,\n"
              "and after the first they get a tenth of the time at most"},
+    HEAP_OPTIONS(struct attach_options, heap),
     {"--earlier", "WHICH", TAKE_CHOICE(struct attach_options, earlier),
      .choices = CHOICES(earlier_words),
      .help = "which methods from before the attach to list: quick (default:\n"
@@ -168,6 +174,7 @@ static const struct option_row option_table[] = {
     ATTACH_SWITCH_OPTIONS(struct attach_options, features),
     MAX_SIZE_OPTION(struct attach_options, max_bytes),
     MINE_OPTION(struct attach_options, selection),
+    ADVICE_OPTION,
     {"--json", TAKE_FLAG(struct attach_options, json),
      .help = "print the report as a line of JSON"},
     QUIET_OPTION(struct attach_options, quiet),
@@ -183,6 +190,7 @@ static int attach_main(struct invocation *call)
     if (call->argument_count != 1)
         return cli_fail("attach needs one process, by pid or name, as in 'jitledger attach 4121'.\n"
                         "'jitledger ps' lists them.");
+    options.features |= options.heap.is_wanted ? FEATURE_FORCED_GC : 0U;
     const char *conflict = switches_find_conflict(options.features);
     if (conflict)
         return cli_fail("%s", conflict);
@@ -208,5 +216,6 @@ const struct command command_attach = {
         "user, or as root. The agent stays in the process afterwards, idle.\n",
     .layout = LAYOUT_WIDE,
     .examples = "  jitledger attach Shop --duration 30s --gc\n"
+                "  jitledger attach Shop --duration 10s --heap\n"
                 "  jitledger attach 4121 -o rec --max-size 200M\n",
 };

@@ -6,6 +6,7 @@
 #include "cli/attachment/agent_loading.h"
 #include "cli/attachment/attachment_earlier.h"
 #include "cli/attachment/attachment_start.h"
+#include "cli/attachment/attachment_walk.h"
 #include "cli/attachment/mirror.h"
 
 #include <fcntl.h>
@@ -29,6 +30,8 @@ struct attachment {
     struct control_folder folder;
     struct control_client client;
     struct mirror *mirror;
+    struct walk_receiver walks;
+    bool has_failed_walk;
     int mounts; // keeps the target's files in reach after a container has ended
     bool is_joined;
     bool is_notification_only;
@@ -75,6 +78,30 @@ static bool open_mirror(struct attachment *attachment, const struct message_star
     return attachment->mirror && mirror_copy(attachment->mirror, MIRROR_SOME, error);
 }
 
+// After one walk has failed, another would only pause the program for nothing.
+static void walk_if_wanted(struct attachment *attachment)
+{
+    struct error error;
+    if (!attachment->request.heap.is_wanted || attachment->has_failed_walk)
+        return;
+    attachment->has_failed_walk =
+        !attachment_walk(&attachment->client, &attachment->waiter, &attachment->walks, &error);
+    if (attachment->has_failed_walk)
+        warnings_add(&attachment->warnings, "%s", error.message);
+}
+
+bool attachment_look_back(struct attachment *attachment, struct error *error)
+{
+    // The walk goes first, because it gives the earlier methods with their IL.
+    walk_if_wanted(attachment);
+    bool is_done = attachment->is_joined ||
+                   attachment_list_earlier(&attachment->client, &attachment->waiter,
+                                           attachment->request.earlier, &attachment->left_out,
+                                           &attachment->warnings, error);
+    (void)buffer_text(&attachment->left_out);
+    return is_done;
+}
+
 static bool begin(struct attachment *attachment, struct error *error)
 {
     struct control_client *client = &attachment->client;
@@ -95,13 +122,12 @@ static bool begin(struct attachment *attachment, struct error *error)
         wanted &= ~(uint64_t)FEATURE_HOOKS;
     if (attachment->request.ignores_hooks)
         wanted ^= (wanted ^ started.features) & FEATURE_HOOKS;
-    if (started.is_joined)
-        return attachment_compare_features(&attachment->target, wanted, started.features,
-                                           &attachment->warnings, error) &&
-               open_mirror(attachment, &started, error);
-    return open_mirror(attachment, &started, error) &&
-           attachment_list_earlier(client, waiter, attachment->request.earlier,
-                                   &attachment->left_out, &attachment->warnings, error);
+    if ((started.is_joined &&
+         !attachment_compare_features(&attachment->target, wanted, started.features,
+                                      &attachment->warnings, error)) ||
+        !open_mirror(attachment, &started, error))
+        return false;
+    return attachment->request.heap.is_wanted || attachment_look_back(attachment, error);
 }
 
 struct attachment *attachment_open(const struct target *target,
@@ -116,6 +142,7 @@ struct attachment *attachment_open(const struct target *target,
         .target = *target,
         .request = *request,
         .waiter = {.target = &attachment->target},
+        .walks = {.recording = request->recording, .options = request->heap},
         .folder = {.parent = -1},
         .client = CONTROL_CLIENT_CLOSED,
         .mounts = process_hold_mounts(target->process),
@@ -124,7 +151,6 @@ struct attachment *attachment_open(const struct target *target,
     attachment->client.meanwhile = keep_copying;
     attachment->client.context = attachment;
     if (begin(attachment, error)) {
-        (void)buffer_text(&attachment->left_out);
         file_open_through(open_as_target, target);
         return attachment;
     }
@@ -168,8 +194,10 @@ bool attachment_collect(struct attachment *attachment, unsigned seconds,
     waiter_begin(&attachment->waiter, "collect its garbage", COLLECT_SECONDS);
     while (control_client_ask(&attachment->client, &request, MESSAGE_COLLECTING,
                               &attachment->waiter, &reply, error)) {
-        if (!reply.collecting.goes_on)
+        if (!reply.collecting.goes_on) {
+            walk_if_wanted(attachment);
             return true;
+        }
         if (on_long_wait && reply.collecting.wait_ns > LONG_WAIT_NS) {
             on_long_wait(&reply.collecting);
             on_long_wait = NULL;
@@ -255,6 +283,7 @@ void attachment_close(struct attachment *attachment)
     control_folder_close(&attachment->folder);
     if (attachment->mounts >= 0)
         (void)close(attachment->mounts);
+    walk_receiver_free(&attachment->walks);
     buffer_free(&attachment->original);
     buffer_free(&attachment->left_out);
     warnings_free(&attachment->warnings);

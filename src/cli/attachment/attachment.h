@@ -5,6 +5,7 @@
 // belong to it.
 #pragma once
 
+#include "cli/heap/heap_options.h"
 #include "control/messages.h"
 #include "diagnostics/target.h"
 
@@ -15,7 +16,8 @@ struct attachment_request {
     uint64_t features;     // enum process_feature
     uint64_t max_bytes;    // of the copy
     enum earlier_scope earlier;
-    bool ignores_hooks; // do not warn if a joined recording differs in its hooks
+    struct heap_options heap; // walks come in attachment_look_back and attachment_collect
+    bool ignores_hooks;       // do not warn if a joined recording differs in its hooks
     // Every wait gives up while this flag is set. Clear the flag before attachment_collect and
     // attachment_finish, so that they wait until the next signal. The pointer may be NULL.
     const volatile sig_atomic_t *is_interrupted;
@@ -41,11 +43,14 @@ struct attachment;
 // program's files as the target sees them, and as the target's user.
 struct attachment *attachment_open(const struct target *target,
                                    const struct attachment_request *request, struct error *error);
+// Walks the heap, and has the earlier methods listed. If the request wants walks, attachment_open
+// leaves this to the caller, which can then say that it records before the pause is announced.
+bool attachment_look_back(struct attachment *attachment, struct error *error);
 // Copies what is new, without waiting. Call it about ten times a second.
 enum attachment_state attachment_pump(struct attachment *attachment, struct error *error);
-// Forces the collections that tell a leak from churn. Long collections are spaced out, and those
-// that do not fit into `seconds` are left out. `on_long_wait` may be NULL, and is called once at
-// most.
+// Forces the collections that tell a leak from churn, and walks the heap if asked to. Long
+// collections are spaced out, and those that do not fit into `seconds` are left out. `on_long_wait`
+// may be NULL, and is called once at most.
 bool attachment_collect(struct attachment *attachment, unsigned seconds,
                         void (*on_long_wait)(const struct message_collecting *plan),
                         struct error *error);

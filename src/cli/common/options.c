@@ -1,5 +1,6 @@
 #include "cli/common/options.h"
 
+#include "analysis/findings/advice.h"
 #include "base/text.h"
 #include "cli/common/quantity.h"
 
@@ -28,6 +29,12 @@ static bool take_process(const struct option_use *use)
 {
     struct selection *selection = use->field;
     return add_glob(use, "testhost", selection->processes, &selection->process_count);
+}
+
+bool option_take_advice(const struct option_use *use)
+{
+    struct error error;
+    return advice_load(use->text, &error) || cli_refuse("%s", error.message);
 }
 
 static bool check_period(const struct selection *selection)

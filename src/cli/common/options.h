@@ -16,7 +16,12 @@
     {.include = mine_option, .offset = FIELD(type, member, struct selection)}
 #define PROCESS_OPTION(type, member) \
     {.include = process_option, .offset = FIELD(type, member, struct selection)}
+#define ADVICE_OPTION \
+    {"--advice", "FILE", .take = option_take_advice, .help = "add your own advice for libraries; repeatable"}
 // clang-format on
+
+// Adds the file to the global table of advice.
+bool option_take_advice(const struct option_use *use);
 
 extern const struct option_row selection_options[], mine_option[], process_option[];
 

@@ -16,6 +16,7 @@ struct screen screen_open(FILE *out)
     struct screen screen = {.out = out, .width = USUAL_WIDTH, .is_terminal = isatty(fileno(out))};
     if (!screen.is_terminal)
         return screen;
+    screen.cuts_names = true;
     struct winsize size = {0};
     if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col)
         screen.width = size.ws_col < LEAST_WIDTH ? LEAST_WIDTH : size.ws_col;
@@ -51,7 +52,7 @@ void screen_name(struct screen *screen, struct span name, size_t width)
     char storage[256];
     struct buffer safe = buffer_in(storage, sizeof storage);
     text_append_safe(&safe, name);
-    text_append_shortened(&screen->text, buffer_span(&safe), width);
+    text_append_shortened(&screen->text, buffer_span(&safe), screen->cuts_names ? width : SIZE_MAX);
     screen->text.failed |= safe.failed;
     buffer_free(&safe);
 }

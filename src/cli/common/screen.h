@@ -17,6 +17,7 @@ struct screen {
     FILE *out;
     struct buffer text; // not yet written
     size_t width;
+    bool cuts_names; // to fit their columns; a file or a pipe gets them whole
     bool is_terminal;
     bool has_colour;
 };

@@ -31,7 +31,7 @@ static void append_figures(struct screen *screen, size_t column,
     for (size_t i = 0; i < TABLE_FIGURES; i++) {
         edge += figure_widths[i];
         if (figures[i]) {
-            table_figure(screen, figures[i], edge - column);
+            table_figure(screen, figures[i], edge > column ? edge - column : 0);
             column = edge;
         }
     }
@@ -57,7 +57,7 @@ void table_row(struct screen *screen, struct span name, const char *note,
     size_t column = INDENT + (note ? text_width(span_of(note)) + 1 : 0);
     text_append_spaces(text, INDENT);
     size_t start = text->size;
-    screen_name(screen, name, name_width(screen) - column);
+    screen_name(screen, name, name_width(screen) > column ? name_width(screen) - column : 0);
     if (text->failed)
         return;
     column += text_width((struct span){text->data + start, text->size - start});

@@ -61,6 +61,7 @@ static const struct option_row option_table[] = {
     {.include = diff_rule_options, .offset = FIELD(struct request, rules, struct diff_rules)},
     PROCESS_OPTION(struct request, selection),
     MINE_OPTION(struct request, selection),
+    ADVICE_OPTION,
     {"--format", "FORMAT", TAKE_CHOICE(struct request, format), .choices = CHOICES(format_words),
      .help = "text, json or markdown, which suits a pull request"},
     {"--json", TAKE_CONSTANT(struct request, format, FORMAT_JSON),
@@ -91,8 +92,8 @@ const struct command command_diff = {
     .usage = "REC_A REC_B [OPTIONS]",
     .description =
         "Shows the sites and findings that came and went from A to B, and the changes in\n"
-        "compilations, code bytes and JIT time. It counts each method's first compilation\n"
-        "only: later tiers vary from run to run.\n",
+        "compilations, code bytes, JIT time, assemblies and memory. It counts each\n"
+        "method's first compilation only: later tiers vary from run to run.\n",
     .examples = "  jitledger diff rec-main rec\n"
                 "  jitledger diff rec-main rec --fail-on leak,churn --budget compilations=+10%\n"
                 "  jitledger diff rec-main rec --process testhost --format markdown\n",

@@ -5,13 +5,16 @@ const char *const measure_titles[MEASURE_COUNT] = {
     [MEASURE_DYNAMIC] = "dynamic methods",
     [MEASURE_CODE_BYTES] = "code",
     [MEASURE_JIT_TIME] = "JIT time",
+    [MEASURE_ASSEMBLIES] = "assemblies left",
+    [MEASURE_MEMORY] = "peak memory",
 };
 
 struct figure diff_amount(enum measure measure, uint64_t amount)
 {
     if (measure == MEASURE_JIT_TIME)
         return units_duration(amount);
-    return measure == MEASURE_CODE_BYTES ? units_bytes(amount) : units_count(amount);
+    return measure == MEASURE_CODE_BYTES || measure == MEASURE_MEMORY ? units_bytes(amount)
+                                                                      : units_count(amount);
 }
 
 struct figure diff_delta(enum measure measure, uint64_t a, uint64_t b)

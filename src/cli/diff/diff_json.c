@@ -17,6 +17,8 @@ static json_t *side_json(const struct diff_side *side)
         .code_bytes = side->totals[MEASURE_CODE_BYTES],
     });
     emit_field(object, "dynamic", emit_number(side->totals[MEASURE_DYNAMIC]));
+    emit_field(object, "assemblies", emit_number(side->totals[MEASURE_ASSEMBLIES]));
+    emit_field(object, "memory_bytes", emit_number(side->totals[MEASURE_MEMORY]));
     emit_field(object, "not_counted", cost_json(side->left_out));
     emit_field(object, "recording", emit_text(span_of(side->path)));
     emit_field(object, "processes", emit_number(side->survey.process_count));

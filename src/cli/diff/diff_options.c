@@ -17,6 +17,8 @@ static const struct {
     [MEASURE_DYNAMIC] = {QUANTITY_COUNT, "+10%, +50 or 1000"},
     [MEASURE_CODE_BYTES] = {QUANTITY_CODE_SIZE, "+10%, +500K or 20M"},
     [MEASURE_JIT_TIME] = {QUANTITY_DURATION, "+20%, +300ms or 5s"},
+    [MEASURE_ASSEMBLIES] = {QUANTITY_COUNT, "+10%, +5 or 300"},
+    [MEASURE_MEMORY] = {QUANTITY_CODE_SIZE, "+25%, +100M or 1G"},
 };
 
 // Fills the budget's form and amount from its text. A percentage limits growth even without a plus.
@@ -54,10 +56,10 @@ static bool take_budget(const struct option_use *use)
                       measure_words[measure], limits[measure].examples, budget->text);
 }
 
-// Findings about ordinary methods rest on times, which diff judges only by a budget.
+// Findings about a whole process have no site to match.
 static bool is_judged(size_t kind)
 {
-    return !(finding_kinds_with(FINDING_OF_ORDINARY) & KIND_BIT(kind));
+    return !(finding_kinds_with(FINDING_OF_PROCESS) & KIND_BIT(kind));
 }
 
 // The kinds of finding that diff judges, and after them "new-site".
@@ -93,7 +95,8 @@ static bool take_fail_on(const struct option_use *use)
         struct word word = word_take(&list);
         enum finding_kind kind = kind_named(word.text);
         if (kind != FINDING_NONE && !is_judged(kind))
-            return cli_refuse("diff judges times only by a budget. Use --budget jit-time=+20%%.");
+            return cli_refuse("diff judges a whole process only by a budget, such as --budget "
+                              "jit-time=+20%% or memory=+25%%.");
         unsigned choice = 0;
         if (!option_read_choice(use, word.text, &choice))
             return false;

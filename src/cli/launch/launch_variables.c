@@ -207,6 +207,7 @@ bool launch_variables_make(struct launch_variables *variables, const struct laun
     add_option(variables, request, VARIABLE_MAX_BYTES,
                request->max_bytes ? variables->max_bytes : NULL);
     add_option(variables, request, VARIABLE_TROUBLE_SOCKET, request->trouble_socket);
+    add_option(variables, request, VARIABLE_HEAP_SOCKET, request->heap_socket);
     return true;
 }
 

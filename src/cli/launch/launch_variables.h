@@ -8,14 +8,15 @@
 #include "cli/common/runtime_settings.h"
 
 enum {
-    // There are 21 at most besides the switches, and each switch has a bit in 64 bits of features.
-    MOST_LAUNCH_VARIABLES = 21 + 64
+    // There are 22 at most besides the switches, and each switch has a bit in 64 bits of features.
+    MOST_LAUNCH_VARIABLES = 22 + 64
 };
 
 struct launch_request {
     const char *agent;
     const char *directory;
     const char *trouble_socket; // or NULL
+    const char *heap_socket;    // or NULL
     uint64_t features;          // DEFAULT_FEATURES, as the recording switches changed it
     uint64_t max_bytes;         // 0 for the default
     const struct probe_options *probes;

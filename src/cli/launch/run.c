@@ -4,6 +4,7 @@
 #include "cli/common/options.h"
 #include "cli/common/output_folder.h"
 #include "cli/common/recording_options.h"
+#include "cli/heap/walk_listener.h"
 #include "cli/launch/child.h"
 #include "cli/launch/launch_variables.h"
 #include "cli/launch/run_outcome.h"
@@ -24,6 +25,7 @@ struct run_options {
     uint64_t max_bytes;
     struct selection selection;
     struct probe_options probes;
+    struct heap_options heap;
     bool json;
     bool quiet;
     char **command;
@@ -50,13 +52,16 @@ static void wait_for_end(struct child *child, struct trouble *trouble)
 }
 
 static int run_and_report(const struct run_options *options, struct child *child,
-                          struct output_folder *folder, struct trouble *trouble)
+                          struct output_folder *folder, struct trouble *trouble,
+                          struct walk_listener *walks)
 {
     int failure = child_start(child, options->command);
-    if (failure)
+    if (failure) {
         child->exit_code = failure == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
-    else
+    } else {
+        walk_listener_start(walks);
         wait_for_end(child, trouble);
+    }
     child_allow_interruption(child);
     run_outcome_print(&(struct run_outcome){.command = options->command,
                                             .json = options->json,
@@ -65,6 +70,7 @@ static int run_and_report(const struct run_options *options, struct child *child
                                             .start_failure = failure,
                                             .child = child,
                                             .trouble = trouble,
+                                            .walks = walks,
                                             .folder = folder});
     return child->exit_code;
 }
@@ -80,17 +86,21 @@ static int record(const struct run_options *options)
         return cli_fail("%s", error.message);
 
     struct trouble trouble;
+    struct walk_listener walks = {0};
     trouble_listen(&trouble);
     struct launch_request request = {.agent = agent,
                                      .directory = folder.path,
                                      .trouble_socket = trouble.socket >= 0 ? trouble.name : NULL,
+                                     .heap_socket = options->heap.is_wanted ? walks.name : NULL,
                                      .features = options->features,
                                      .max_bytes = options->max_bytes,
                                      .probes = &options->probes,
                                      .inherits = true};
     int code = EXIT_TROUBLE;
-    if (set_variables(&request, &error)) {
-        code = run_and_report(options, &child, &folder, &trouble);
+    if ((!options->heap.is_wanted ||
+         walk_listener_open(&walks, folder.path, options->heap, &error)) &&
+        set_variables(&request, &error)) {
+        code = run_and_report(options, &child, &folder, &trouble, &walks);
     } else {
         (void)output_folder_discard(&folder);
         cli_warn("%s", error.message);
@@ -102,10 +112,12 @@ static int record(const struct run_options *options)
 static const struct option_row option_table[] = {
     NEW_FOLDER_OPTION(struct run_options, output),
     LAUNCH_SWITCH_OPTIONS(struct run_options, features),
+    HEAP_OPTIONS(struct run_options, heap),
     PROBE_PATTERN_OPTION(struct run_options, probes),
     PROBE_OPTIONS(struct run_options, probes),
     MAX_SIZE_OPTION(struct run_options, max_bytes),
     MINE_OPTION(struct run_options, selection),
+    ADVICE_OPTION,
     {"--json", TAKE_FLAG(struct run_options, json),
      .help = "print the report as a line of JSON, the last on standard error"},
     QUIET_OPTION(struct run_options, quiet),
@@ -119,6 +131,7 @@ static int run_main(struct invocation *call)
         return call->exit_code;
     if (call->argument_count == 0)
         return cli_fail("run needs a command to record, as in 'jitledger run -- dotnet App.dll'.");
+    options.features |= options.heap.is_wanted ? FEATURE_FORCED_GC : 0U;
     options.command = call->arguments;
     return probe_options_check(&options.probes) ? record(&options) : EXIT_TROUBLE;
 }

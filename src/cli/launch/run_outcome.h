@@ -4,6 +4,7 @@
 
 #include "analysis/common/selection.h"
 #include "cli/common/output_folder.h"
+#include "cli/heap/walk_listener.h"
 #include "cli/launch/child.h"
 #include "cli/launch/trouble.h"
 
@@ -15,6 +16,7 @@ struct run_outcome {
     int start_failure; // an errno, or 0 if the command ran
     const struct child *child;
     const struct trouble *trouble;
+    struct walk_listener *walks; // which this closes
     struct output_folder *folder;
 };
 

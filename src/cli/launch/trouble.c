@@ -31,7 +31,7 @@ void trouble_listen(struct trouble *trouble)
     // with it the names of sockets.
     (void)snprintf(trouble->name, sizeof trouble->name, "jitledger-%d-%" PRIx64, getpid(),
                    clock_ns(CLOCK_REALTIME));
-    trouble->socket = supervisor_listen_abstract(trouble->name);
+    trouble->socket = supervisor_listen_abstract(trouble->name, SOCK_DGRAM);
 }
 
 void trouble_close(struct trouble *trouble)

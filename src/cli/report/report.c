@@ -50,6 +50,7 @@ static bool present(const struct report *report, const struct report_request *re
 {
     bool json = request->json;
     struct screen screen = screen_open(out);
+    screen.cuts_names &= !request->shows_all;
     if (json)
         report_as_json(report, &screen.text);
     else if (!request->html)
@@ -100,7 +101,7 @@ static const char *find_gap(const struct report *report)
 
 static bool passes_gate(const struct report *report, unsigned fail_on, bool allow_gaps)
 {
-    if (report->data.findings.kinds & fail_on)
+    if (report->data.findings.rows.kinds & fail_on)
         return false;
     const char *gap = fail_on && !allow_gaps ? find_gap(report) : NULL;
     if (gap)
@@ -112,7 +113,8 @@ static bool passes_gate(const struct report *report, unsigned fail_on, bool allo
 
 int report_print(const char *recording, const struct report_request *request, FILE *out)
 {
-    struct report report = {.recording = recording, .selection = request->selection};
+    struct report report = {
+        .recording = recording, .selection = request->selection, .shows_all = request->shows_all};
     struct error error;
     long_reads_show_progress();
     if (request->html && !gather_into_page(&report, request)) {
@@ -158,6 +160,9 @@ static const struct option_row option_table[] = {
      .append_help = append_fail_on_help},
     {"--allow-gaps", TAKE_FLAG(struct report_request, allows_gaps),
      .help = "let --fail-on pass although records are missing"},
+    {"--all", TAKE_FLAG(struct report_request, shows_all),
+     .help = "every finding and every site, with no name cut short"},
+    ADVICE_OPTION,
     {"--json", TAKE_FLAG(struct report_request, json),
      .help = "one JSON object, with the lists in full"},
     {"--html", "FILE", TAKE_TEXT(struct report_request, html),

@@ -9,6 +9,7 @@
 
 struct report_request {
     bool json;
+    bool shows_all;
     const char *html; // the file for the page, which replaces the text; or NULL
     bool with_strings;
     // Warnings and losses that the caller knows of, but the recording does not hold. If there are

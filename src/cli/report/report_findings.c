@@ -4,6 +4,7 @@
 #include "cli/common/options.h"
 #include "cli/common/table.h"
 #include "view/findings/finding.h"
+#include "view/findings/holding.h"
 #include "view/units.h"
 
 #include <inttypes.h>
@@ -77,6 +78,16 @@ static void print_caller(const struct source_frame *caller, struct screen *scree
     buffer_append_u8(&screen->text, '\n');
 }
 
+static void append_short_chain(const struct finding *finding, struct buffer *out)
+{
+    holding_append_chain(&finding->row, false, out);
+}
+
+static void append_whole_chain(const struct finding *finding, struct buffer *out)
+{
+    holding_append_chain(&finding->row, true, out);
+}
+
 static void print_finding(const struct report *report, const struct site_row *row,
                           struct screen *screen)
 {
@@ -91,14 +102,21 @@ static void print_finding(const struct report *report, const struct site_row *ro
     append_place(&row->origin.site, text);
     if (report->data.survey.process_count > 1)
         buffer_printf(text, "   pid %" PRIu64, row->process.pid);
+    size_t size_before = text->size;
+    buffer_append_text(text, "   ");
+    holding_append_size(row, text);
+    if (text->size == size_before + strlen("   "))
+        buffer_truncate(text, size_before);
     buffer_append_u8(text, '\n');
     if (row->has_caller)
         print_caller(&row->caller, screen);
     const struct finding finding = finding_of(row, AUDIENCE_OWNER);
+    if (holding_is_known(row))
+        print_words(screen, &finding, screen->cuts_names ? append_short_chain : append_whole_chain);
     print_words(screen, &finding, finding_append_evidence);
     print_words(screen, &finding, finding_append_advice);
     uint64_t example = site_row_example(row);
-    if (!example || site_row_is(row, FINDING_OF_ORDINARY))
+    if (!example || site_row_is(row, FINDING_OF_PROCESS))
         return;
     text_append_spaces(text, INDENT);
     screen_style(screen, STYLE_FAINT);
@@ -122,7 +140,7 @@ size_t report_print_findings(const struct report *report, struct screen *screen)
     for (const struct site_row *row = NULL; (row = findings_next(findings, &position));) {
         // Past the limit, the first finding of each kind is still shown, since --fail-on may fail
         // because of it.
-        if (shown >= FINDINGS_SHOWN && !(row->kinds & ~kinds_shown)) {
+        if (!report->shows_all && shown >= FINDINGS_SHOWN && !(row->kinds & ~kinds_shown)) {
             hidden++;
             continue;
         }
@@ -131,7 +149,7 @@ size_t report_print_findings(const struct report *report, struct screen *screen)
         shown++;
     }
     if (hidden)
-        buffer_printf(&screen->text, "\n%s more finding%s; --json lists them all.\n",
+        buffer_printf(&screen->text, "\n%s more finding%s; report --all shows them.\n",
                       units_count(hidden).text, units_plural(hidden));
     if (!shown && report->data.survey.processes)
         buffer_append_text(&screen->text, "\nNo findings.\n");
@@ -144,7 +162,7 @@ static void print_site(const struct site_row *row, struct screen *screen)
     struct buffer note = {0};
     append_safely(source_frame_append_line, &row->origin.site, " ", &note);
     // A long file name must leave room for the method.
-    if (text_width(buffer_span(&note)) > 30)
+    if (screen->cuts_names && text_width(buffer_span(&note)) > 30)
         buffer_clear(&note);
     buffer_append_text(&note, row->origin.site.is_inferred ? " (inferred)" : "");
     table_row(screen, finding_title(row, AUDIENCE_OWNER), note.size ? buffer_text(&note) : NULL,
@@ -161,7 +179,7 @@ void report_print_sites(const struct report *report, size_t most, struct screen 
     const struct findings *findings = &report->data.findings;
     size_t count = 0;
     for (size_t i = 0; i < findings_row_count(findings); i++)
-        count += !site_row_is(findings_row(findings, i), FINDING_OF_ORDINARY);
+        count += !site_row_is(findings_row(findings, i), FINDING_OF_PROCESS);
     if (!count)
         return;
     static const char title[] = "Sites that generate code";
@@ -171,7 +189,7 @@ void report_print_sites(const struct report *report, size_t most, struct screen 
                   (const char *[]){"compiled", "JIT", "code", "live"});
     for (size_t i = 0, shown = 0; i < findings_row_count(findings) && shown < most; i++) {
         const struct site_row *row = findings_row(findings, i);
-        if (!site_row_is(row, FINDING_OF_ORDINARY)) {
+        if (!site_row_is(row, FINDING_OF_PROCESS)) {
             print_site(row, screen);
             shown++;
         }

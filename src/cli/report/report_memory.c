@@ -82,7 +82,7 @@ void report_print_memory(const struct report *report, struct screen *screen)
         buffer_printf(&screen->text, " of pid %" PRIu64, series.first->pid);
     buffer_printf(&screen->text, " from %s to %s%s\n", units_duration(series.first->time_ns).text,
                   units_duration(series.last->time_ns).text,
-                  data->findings.kinds & finding_kinds_with(FINDING_HOLDS_MEMORY)
+                  data->findings.rows.kinds & finding_kinds_with(FINDING_HOLDS_MEMORY)
                       ? "; code is only a part of what a leak holds"
                       : "");
     print_curve(screen, "resident", series, resident_of);

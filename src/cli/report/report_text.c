@@ -208,8 +208,9 @@ void report_as_text(const struct report *report, struct screen *screen)
     bool is_crowded =
         findings_row_count(&data->findings) || has_tiers || data->survey.process_count > 1;
     size_t rows = is_crowded ? FEWER_ROWS_SHOWN : ROWS_SHOWN;
-    report_print_sites(report, is_late ? LATE_SITES_SHOWN : FEWER_ROWS_SHOWN, screen);
-    if (!is_brief || (data->findings.kinds & finding_kinds_with(FINDING_OF_ORDINARY))) {
+    size_t sites = is_late ? LATE_SITES_SHOWN : FEWER_ROWS_SHOWN;
+    report_print_sites(report, report->shows_all ? SIZE_MAX : sites, screen);
+    if (!is_brief || (data->findings.rows.kinds & KIND_BIT(FINDING_SLOW_START))) {
         print_costs(screen, "Assemblies", &data->assemblies, rows);
         print_methods(screen, &data->costliest, rows);
     }

@@ -38,7 +38,7 @@ static bool number_sites(struct page *page)
     json_t *sites = json_object_get(page->summary, "sites");
     for (size_t i = 0; page->site_count < json_array_size(sites); i++) {
         const struct site_row *row = findings_row(findings, i);
-        if (site_row_is(row, FINDING_OF_ORDINARY))
+        if (site_row_is(row, FINDING_OF_PROCESS))
             continue;
         struct map_slot *slot =
             map_insert(&page->groups, group_key(&row->process, site_row_key(row)));
@@ -51,7 +51,7 @@ static bool number_sites(struct page *page)
 
 static json_t *group_json(const struct page *page, const struct site_row *row)
 {
-    if (site_row_is(row, FINDING_OF_ORDINARY))
+    if (site_row_is(row, FINDING_OF_PROCESS))
         return emit_number(page->site_count + GROUP_ORDINARY);
     const struct map_slot *slot =
         map_find(&page->groups, group_key(&row->process, site_row_key(row)));

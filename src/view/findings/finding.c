@@ -25,7 +25,7 @@ const char *finding_label(enum finding_kind kind)
 
 struct span finding_title(const struct site_row *row, enum audience audience)
 {
-    if (site_row_is(row, FINDING_OF_ORDINARY))
+    if (site_row_is(row, FINDING_OF_PROCESS))
         return span_of(wordings[row->kind]->title);
     if (row->origin.site.method.size)
         return row->origin.site.method;
@@ -39,6 +39,20 @@ struct finding_size finding_size(const struct finding *finding)
     return wordings[finding->row.kind]->size(&finding->row);
 }
 
+static void append_other_sites(const struct site_row *row, struct buffer *out)
+{
+    for (size_t i = 0; i < row->other_site_count && i < COUNT_OF(row->other_sites); i++) {
+        const struct source_frame *site = &row->other_sites[i]->origin.site;
+        buffer_append_text(out, i ? ", " : ". The same cause shows at ");
+        if (site->line)
+            source_frame_append_line(site, out);
+        else
+            buffer_append_span(out, site->method);
+    }
+    if (row->other_site_count > COUNT_OF(row->other_sites))
+        buffer_printf(out, " and %zu more", row->other_site_count - COUNT_OF(row->other_sites));
+}
+
 void finding_append_evidence(const struct finding *finding, struct buffer *out)
 {
     const struct site_row *row = &finding->row;
@@ -50,6 +64,7 @@ void finding_append_evidence(const struct finding *finding, struct buffer *out)
         joint = ". Also, ";
         wordings[kind]->evidence(row, out);
     }
+    append_other_sites(row, out);
     if (row->stats.by_first_use * 2 > row->stats.compilations)
         buffer_append_text(out, ". The site is where they were first used; their creator was not "
                                 "recorded");

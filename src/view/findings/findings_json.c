@@ -2,6 +2,7 @@
 
 #include "view/common_json.h"
 #include "view/emit.h"
+#include "view/findings/holding.h"
 
 static void add_site(json_t *object, const struct site_row *row)
 {
@@ -29,6 +30,38 @@ static json_t *lesser_kinds_json(const struct site_row *row)
     return list;
 }
 
+static json_t *held_by_json(const struct site_row *row)
+{
+    if (!holding_is_known(row))
+        return json_null();
+    struct buffer root = {0};
+    holding_append_root(row, &root);
+    json_t *path = json_array();
+    for (struct reader steps = reader_of(holding_path(row)); reader_left(&steps);)
+        emit_item(path, emit_text(reader_counted(&steps)));
+    json_t *object = json_object();
+    emit_field(object, "root", emit_taken_text(&root));
+    emit_field(object, "path", path);
+    emit_field(object, "retained_bytes",
+               emit_number(row->holder ? row->retained_bytes : row->harm.held_bytes));
+    emit_field(object, "is_estimate", json_boolean(!row->holder));
+    return object;
+}
+
+static json_t *other_sites_json(const struct site_row *row)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < row->other_site_count && i < COUNT_OF(row->other_sites); i++)
+        emit_item(list, site_json(&row->other_sites[i]->origin.site));
+    return list;
+}
+
+static void add_harm(json_t *object, const struct harm *harm)
+{
+    emit_field(object, "memory_bytes", emit_number(harm->held_bytes));
+    emit_field(object, "memory_is_estimate", json_boolean(!harm->is_measured));
+}
+
 static json_t *finding_json(const struct finding *finding)
 {
     const struct site_row *row = &finding->row;
@@ -41,6 +74,13 @@ static json_t *finding_json(const struct finding *finding)
     emit_field(object, "also", lesser_kinds_json(row));
     add_site(object, row);
     emit_field(object, "caller", row->has_caller ? site_json(&row->caller) : json_null());
+    emit_field(object, "call", emit_text_or_null(row->origin.call));
+    emit_field(object, "other_sites", other_sites_json(row));
+    emit_field(object, "held_by", held_by_json(row));
+    add_harm(object, &row->harm);
+    emit_field(object, "memory_bytes_per_minute", emit_number(row->harm.bytes_per_minute));
+    emit_field(object, "earlier",
+               emit_number(row->verdict.kind == FINDING_LEAK ? row->verdict.earlier : 0));
     emit_field(object, "count", emit_number(size.count));
     emit_field(object, "live", emit_number(size.live));
     emit_field(object, "unit", json_string(size.unit));
@@ -72,7 +112,7 @@ json_t *findings_sites_json(const struct findings *findings)
     json_t *list = json_array();
     for (size_t i = 0; i < findings_row_count(findings); i++) {
         const struct site_row *row = findings_row(findings, i);
-        if (site_row_is(row, FINDING_OF_ORDINARY))
+        if (site_row_is(row, FINDING_OF_PROCESS))
             continue;
         json_t *object = json_object();
         add_site(object, row);
@@ -81,6 +121,8 @@ json_t *findings_sites_json(const struct findings *findings)
         emit_field(object, "jit_ns", emit_number(row->stats.jit_ns));
         emit_field(object, "code_bytes", emit_number(row->stats.code_bytes));
         emit_field(object, "assemblies", emit_number(row->stats.modules.made));
+        emit_field(object, "types", emit_number(row->stats.types.made));
+        add_harm(object, &row->harm);
         emit_field(object, "verdict",
                    row->kinds ? json_string(finding_words[row->kind]) : json_null());
         emit_item(list, object);

@@ -4,10 +4,11 @@
 
 struct finding_size population_size(const struct site_row *row)
 {
-    const struct population *methods = &row->stats.methods;
-    if (row->verdict.subject == SUBJECT_METHODS)
-        return (struct finding_size){methods->made, population_live(methods), "methods"};
-    return (struct finding_size){row->verdict.made, row->verdict.live, "assemblies"};
+    const struct verdict *verdict = &row->verdict;
+    uint64_t earlier = verdict->made ? 0 : verdict->earlier;
+    const char *unit = verdict->subject == SUBJECT_TYPES ? "types" : "assemblies";
+    return (struct finding_size){verdict->made + earlier, verdict->live + earlier,
+                                 verdict->subject == SUBJECT_METHODS ? "methods" : unit};
 }
 
 void population_append_made(const struct site_row *row, struct buffer *out)
@@ -15,7 +16,12 @@ void population_append_made(const struct site_row *row, struct buffer *out)
     const struct creator_stats *stats = &row->stats;
     uint64_t made = row->verdict.made;
     uint64_t parts = stats->bodies.count; // a regex is compiled into up to three methods
-    if (row->verdict.subject != SUBJECT_METHODS) {
+    if (row->verdict.subject == SUBJECT_PERMANENT) {
+        buffer_printf(out, "%s assemblies that can never unload", units_count(made).text);
+    } else if (row->verdict.subject == SUBJECT_TYPES) {
+        buffer_printf(out, "%s types emitted into an assembly that can never unload",
+                      units_count(made).text);
+    } else if (row->verdict.subject != SUBJECT_METHODS) {
         buffer_printf(out, "%s collectible assemblies loaded", units_count(made).text);
     } else if (stats->pattern[0] && !stats->has_other_patterns && parts && parts <= 3) {
         buffer_printf(out, "the regex %s compiled %s times (%s methods)", stats->pattern,
@@ -27,10 +33,16 @@ void population_append_made(const struct site_row *row, struct buffer *out)
         buffer_printf(out, "%s expression trees compiled", units_count(made).text);
     } else {
         buffer_printf(out, "%s methods compiled", units_count(made).text);
-        if (row->origin.generator_name.size) {
+        if (row->origin.generator_name.size && !row->origin.call.size) {
             buffer_append_text(out, " for ");
             buffer_append_span(out, row->origin.generator_name);
         }
+    }
+    if (row->origin.call.size) {
+        buffer_append_text(out, row->verdict.subject == SUBJECT_METHODS ? " for " : ", made by ");
+        buffer_append_span(out, row->origin.generator_name);
+        buffer_append_text(out, " in ");
+        buffer_append_span(out, row->origin.call);
     }
 }
 
@@ -57,48 +69,16 @@ void population_append_variety(const struct site_row *row, struct buffer *out)
                       stats->bodies.is_estimate ? "about " : "", units_count(bodies).text);
 }
 
-// What stops a generator from repeating itself, whether its output is kept or freed.
-static const char *remedy_of(enum generator generator)
-{
-    switch (generator) {
-    case GENERATOR_REGEX:
-        return "Keep one Regex in a static field, or use [GeneratedRegex]. For a pattern that is "
-               "used only briefly, drop RegexOptions.Compiled.";
-    case GENERATOR_EF_CORE:
-        return "EF Core compiles a query again for each new constant in it. Pass values as "
-               "captured variables or with EF.Parameter, not Expression.Constant.";
-    case GENERATOR_DAPPER:
-        return "Dapper caches code for each distinct SQL text. Pass values as parameters, or give "
-               "one-off SQL CommandFlags.NoCache.";
-    case GENERATOR_AUTOMAPPER:
-        return "Build one MapperConfiguration at start-up, and share its mapper.";
-    case GENERATOR_JSON:
-        return "Share one JsonSerializerOptions and its converters, or use a "
-               "JsonSerializerContext.";
-    case GENERATOR_XML:
-        return "XmlSerializer reuses its assembly only for the constructors (Type) and (Type, "
-               "string). Keep each other serializer in a static field or a dictionary.";
-    case GENERATOR_CASTLE:
-        return "Share one ProxyGenerator, and give a generation hook Equals and GetHashCode, so "
-               "that Castle reuses its proxy types.";
-    case GENERATOR_DYNAMIC:
-        return "A dynamic call is bound again for each new type or call site. Reuse them, or call "
-               "through an interface.";
-    case GENERATOR_REFLECTION:
-        return "Reflection compiles a stub for each member that it invokes. Keep the MethodInfo, "
-               "or a delegate made from it.";
-    case GENERATOR_LIBRARY:
-        return "The library generates code for each object that this line makes. Make that object "
-               "once, and share it.";
-    default:
-        return NULL;
-    }
-}
-
 static const char *for_assemblies(const struct site_row *row)
 {
     if (row->verdict.kind == FINDING_CHURN)
         return "Load or emit the assembly once, and reuse it until its contents change.";
+    if (row->verdict.subject == SUBJECT_TYPES)
+        return "Cache the generated types, or emit them into an assembly that is defined with "
+               "AssemblyBuilderAccess.RunAndCollect.";
+    if (row->verdict.subject != SUBJECT_PERMANENT && row->origin.generator != GENERATOR_LOADER)
+        return "An emitted assembly goes only when nothing refers to its types, objects or "
+               "delegates. Bound whatever keeps them, or put many types into one assembly.";
     if (row->verdict.subject != SUBJECT_PERMANENT)
         return "Something outside still refers to their types or objects: an event handler, a "
                "static cache, a timer or a thread. Release it, and call Unload() on the context.";
@@ -116,6 +96,20 @@ static const char *for_methods(const struct site_row *row)
     bool bodies_repeat = sketch_distinct(&stats->bodies, count) * 2 <= count;
     bool shapes_repeat = sketch_distinct(&stats->shapes, count) * 2 <= count;
     bool is_leak = row->verdict.kind == FINDING_LEAK;
+    if (!row->verdict.made)
+        return "Give that holder a bound, or a key that hits. To learn which line fills it, attach "
+               "for longer, or while the load that makes them runs.";
+    bodies_repeat |= row->verdict.reason == REASON_REPEATS_MORE;
+    shapes_repeat |= bodies_repeat;
+    if (row->verdict.reason == REASON_EVICTS)
+        return "The cache is full and goes on missing. Make its keys repeat, by passing values as "
+               "parameters, or give it room for all that are in use.";
+    if (!shapes_repeat && !is_leak)
+        return row->origin.generator == GENERATOR_EXPRESSION
+                   ? "Interpret what runs only once or a few times: Compile(preferInterpretation: "
+                     "true)."
+                   : "Code that runs only a few times costs more to compile than it saves. "
+                     "Interpret it, or use reflection.";
     if (!shapes_repeat)
         return "Whatever holds these methods has no bound. Limit it, and let old ones go.";
     if (!bodies_repeat)
@@ -132,8 +126,17 @@ static const char *for_methods(const struct site_row *row)
 
 void population_append_remedy(const struct site_row *row, struct buffer *out)
 {
-    const char *remedy = remedy_of(row->origin.generator);
-    if (!remedy)
-        remedy = row->verdict.subject == SUBJECT_METHODS ? for_methods(row) : for_assemblies(row);
-    buffer_append_text(out, remedy);
+    if (row->advice) {
+        buffer_append_span(out, row->advice->text);
+    } else if (row->origin.generator == GENERATOR_LIBRARY) {
+        buffer_append_span(out, row->origin.generator_name);
+        buffer_append_text(
+            out,
+            " generates code anew each time that this line runs. If the line makes one of "
+            "its objects, or gets a delegate from it, keep that for the next time. If it passes "
+            "a text or an expression, keep that the same, and pass values as parameters.");
+    } else {
+        buffer_append_text(out, row->verdict.subject == SUBJECT_METHODS ? for_methods(row)
+                                                                        : for_assemblies(row));
+    }
 }

@@ -9,5 +9,5 @@ struct finding_size population_size(const struct site_row *row);
 void population_append_made(const struct site_row *row, struct buffer *out);
 // Appends how much the methods differ, such as "; all have one body", or nothing.
 void population_append_variety(const struct site_row *row, struct buffer *out);
-// Appends how to stop making the same code again: the generator's own remedy, if it has one.
+// Appends how to stop making the same code again: the library's own remedy, if it has one.
 void population_append_remedy(const struct site_row *row, struct buffer *out);

@@ -14,7 +14,7 @@ struct finding_size {
 // text that is not yet escaped.
 struct finding_wording {
     const char *label; // in capitals, at most FINDING_LABEL_WIDTH of them
-    const char *title; // stands for the site, in a kind with FINDING_OF_ORDINARY; otherwise NULL
+    const char *title; // stands for the site, in a kind with FINDING_OF_PROCESS; otherwise NULL
     struct finding_size (*size)(const struct site_row *row);
     // A clause without a full stop, since the evidence of several kinds may be joined.
     void (*evidence)(const struct site_row *row, struct buffer *out);

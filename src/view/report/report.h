@@ -8,4 +8,5 @@ struct report {
     const char *recording; // the path, as the user gave it
     struct selection selection;
     struct report_data data;
+    bool shows_all; // the text has every finding and every site
 };
