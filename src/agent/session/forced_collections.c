@@ -24,6 +24,7 @@ enum {
     NEEDED_COLLECTIONS = 2,
     WANTED_COLLECTIONS = 3,
     MANY_UNTESTED = 20,
+    TIME_PER_EXTRA_WALK = 200,
 };
 
 #define FIRST_NS (500 * NS_PER_MS)
@@ -151,6 +152,15 @@ static bool are_walks_enough(void)
     return modules_collectible_session() != session_number();
 }
 
+// Nothing can walk the heap as the program exits. So the last walk is kept recent while that costs
+// next to nothing, or a cache that filled after it would look like a leak.
+static bool is_walk_stale(uint64_t now)
+{
+    uint64_t age_ns = now - plan.latest_round_ns;
+    return walk_socket[0] && plan.latest_round_ns && age_ns >= FIRST_NS && age_ns >= now / 8 &&
+           age_ns >= pauses_latest_ns() * TIME_PER_EXTRA_WALK;
+}
+
 // A round comes 0.5, 1, 2, 4... seconds into a session that asks for them, or as soon after as it
 // may. While the program keeps generating code, another comes between each two, and a second
 // collection follows each.
@@ -164,7 +174,7 @@ static void tick(void)
     bool is_busy = untested >= (walk_socket[0] ? 1 : MANY_UNTESTED);
     bool is_between = is_busy && plan.latest_round_ns && now >= plan.next_ns * 7 / 10 &&
                       plan.latest_round_ns < plan.next_ns * 6 / 10;
-    if (now < plan.next_ns && !is_between) {
+    if (now < plan.next_ns && !is_between && !(is_busy && is_walk_stale(now))) {
         if (plan.follow_up_ns && now >= plan.follow_up_ns && force()) {
             plan.follow_up_ns = 0;
             plan.untested_before = untested;

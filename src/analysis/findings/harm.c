@@ -19,8 +19,8 @@ static double estimate_without_verdict(const struct creator_stats *stats)
     double modules = (double)population_live(&stats->modules);
     return (double)population_live(&stats->methods) * METHOD_BYTES +
            (double)stats->types.made * TYPE_BYTES +
-           modules * (ASSEMBLY_BYTES +
-                      (double)stats->loaded_bytes / ((double)stats->modules.made + !modules)) +
+           modules * (ASSEMBLY_BYTES + (double)stats->loaded_bytes /
+                                           ((double)stats->modules.made + (modules == 0))) +
            (double)creator_stats_live_bytes(stats);
 }
 
@@ -47,7 +47,7 @@ struct harm harm_of(const struct verdict *verdict, const struct creator_stats *s
     // Those that are too young to tell are taken to fare like the rest.
     double tested = (double)(verdict->survivors + verdict->made - verdict->live);
     double kept_share =
-        verdict->kind == FINDING_LEAK && tested ? (double)verdict->survivors / tested : 1;
+        verdict->kind == FINDING_LEAK && tested > 0 ? (double)verdict->survivors / tested : 1;
     double count = (double)verdict->survivors + (double)verdict->earlier;
     if (verdict->live > verdict->survivors && !harm.is_measured)
         count += kept_share * (double)(verdict->live - verdict->survivors);
