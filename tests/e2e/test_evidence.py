@@ -42,7 +42,9 @@ def test_contexts_that_were_told_to_unload_are_one_finding(runtime, option):
     assert "System.Text.Json generated holds their types" in finding["evidence"]
     assert "share" not in finding["advice"].lower()
     if option == "--heap":
-        assert finding["held_by"]["root"] == "static Judged.SharedOptions"
+        # On .NET 8 the library's own cache holds the types too, by a shorter path.
+        root = "MemberAccessor.s_cache" if runtime.major == 8 else "static Judged.SharedOptions"
+        assert finding["held_by"]["root"].endswith(root)
 
 
 @pytest.mark.parametrize("option", ["--gc", "--heap"])
@@ -91,7 +93,7 @@ def test_a_table_of_regexes_is_a_cost_of_the_start(runtime):
         ("distinct", 2, "distinct", "churn"),
         ("late-churn", 1.7, "churn", "churn"),
         ("late-leak", 2.4, "leak", "leak"),
-        ("json", 3.5, "json", "churn"),
+        ("json", 4.6, "json", "churn"),
     ],
 )
 def test_what_comes_late_or_varies_or_is_small_is_found(runtime, scenario, seconds, where, kind):

@@ -56,12 +56,13 @@ def walked_count(finding):
 @pytest.mark.parametrize("collector", COLLECTORS)
 def test_from_the_launch(runtime, collector):
     arguments = ["dictionary", 0, 20_000, 2.3]
-    case = case_of(
-        cli.record(runtime, "HeldBytes", arguments, ["--heap"], COLLECTORS[collector], input="\n")
-    )
+    env = COLLECTORS[collector]
+    case = case_of(cli.record(runtime, "HeldBytes", arguments, ["--heap"], env, input="keep\n"))
     assert case.verdicts() == {LEAK: "leak", CHURN: "churn"}
     leak = case.summary["findings"][0]
-    check_against_the_fall_of_the_heap(leak, walked_count(leak), case.stdout, "dictionary")
+    # The cache is cleared in a run of its own, since a walk might come after that.
+    cleared = runtime.run("HeldBytes", ["dictionary", leak["count"], 0, 0], env, input="\n")
+    check_against_the_fall_of_the_heap(leak, walked_count(leak), cleared.stdout, "dictionary")
     assert case.finding(CHURN)["held_by"] is None
     assert re.search(
         r"LEAK .*ToFilter .* holds [\d.]+ MB.*\n"

@@ -76,7 +76,8 @@ static class Search
             ToFilter();
             Evaluate(count);
         }
-        Console.ReadLine();
+        if (Console.ReadLine() == "keep")
+            return;
         var before = GC.GetTotalMemory(forceFullCollection: true);
         Cache.Clear();
         Cache.TrimExcess();
