@@ -106,11 +106,13 @@ void server_serve(int wait_ms)
         watched[1 + i] =
             (struct pollfd){clients[i].connected_ns ? clients[i].socket.descriptor : -1, POLLIN, 0};
     // It fails at once if the program has lowered its limit on descriptors below their number.
-    if (poll(watched, COUNT_OF(watched), wait_ms) < 0)
+    // Each client is then tried in turn, which never blocks, so that it can still end its session.
+    bool is_blind = poll(watched, COUNT_OF(watched), wait_ms) < 0;
+    if (is_blind)
         (void)poll(NULL, 0, wait_ms);
 
     for (size_t i = 0; i < CONTROL_MAX_CLIENTS; i++) {
-        if (watched[1 + i].revents)
+        if (is_blind ? clients[i].connected_ns != 0 : watched[1 + i].revents != 0)
             receive(&clients[i]);
         if (clients[i].connected_ns)
             drop_if_gone(&clients[i]);

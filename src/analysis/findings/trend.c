@@ -34,7 +34,12 @@ static bool is_steady(struct halves halves, double errors)
            halves.share - errors * halves.error >= MOST_LEVELLING_SHARE;
 }
 
-enum trend trend_of(const struct population *population)
+static bool is_levelling(struct halves halves)
+{
+    return halves.share + 3 * halves.error < 0.5;
+}
+
+enum trend trend_of(const struct population *population, uint64_t now_ns)
 {
     uint64_t from_ns = population->first_ns;
     uint64_t to_ns = population->last_made_ns > from_ns ? population->last_made_ns : from_ns;
@@ -46,7 +51,9 @@ enum trend trend_of(const struct population *population)
     struct halves late = compare_halves(population, from_ns + (to_ns - from_ns) / 2, to_ns);
     if (is_steady(whole, 2) || is_steady(late, 3))
         return TREND_STEADY;
-    return whole.share + 3 * whole.error < 0.5 ? TREND_LEVELLING : TREND_UNCLEAR;
+    bool has_slowed = whole.share < LEAST_STEADY_SHARE && now_ns > to_ns &&
+                      is_levelling(compare_halves(population, from_ns, now_ns));
+    return has_slowed || is_levelling(whole) ? TREND_LEVELLING : TREND_UNCLEAR;
 }
 
 double trend_later_floor(const struct population *population)

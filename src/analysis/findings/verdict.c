@@ -256,7 +256,7 @@ static struct verdict judge_keeper(const struct evidence *evidence, struct verdi
     verdict.earlier = goes_on ? verdict.earlier : 0;
     if (!is_notable(evidence, verdict.live + verdict.earlier) || is_flat(evidence))
         return verdict;
-    enum trend trend = trend_of(evidence->population);
+    enum trend trend = trend_of(evidence->population, evidence->around->clock.now_ns);
     // No cache needs copies, so only a plain slowing down speaks for them.
     if (evidence->sameness == SAME_BODY)
         trend = trend == TREND_LEVELLING && !verdict.earlier ? TREND_UNCLEAR : TREND_STEADY;
