@@ -6,7 +6,7 @@ from functools import partial
 
 import bench
 from bench import attach_hold, heap_walk, long_run, memory, probe_cost, readers, report, service
-from bench import shares, verdicts
+from bench import shares, start_profile, verdicts
 from bench.harness import LONG_TERM_MAJOR, MAJORS
 from bench.markdown import Outcome, Section, describe_machine, outcome_rows
 from bench.modes import TRACED, UNTRACED, InvalidRun
@@ -32,10 +32,11 @@ BENCHMARKS: dict[str, Callable[[int, Options], Section]] = {
     "attach": lambda major, options: attach_hold.describe_attach_hold(major, options.rounds),
     "heap": lambda major, options: heap_walk.describe_heap_walk(major, options.rounds),
     "verdicts": lambda major, options: verdicts.describe_verdicts(major, options.rounds),
+    "start": lambda major, options: start_profile.describe_start_profile(major, options.rounds),
     "long": lambda major, options: long_run.describe_long_run(major, options.lambdas),
     "shares": lambda major, options: shares.describe_shares(major, options.rounds),
 }
-ONLY_WHEN_NAMED = ("attach", "verdicts", "long", "shares")
+ONLY_WHEN_NAMED = ("attach", "verdicts", "start", "long", "shares")
 # The choice of runtime does not reach these, so they run once.
 WITHOUT_RUNTIME = ("csc", "report")
 
@@ -59,7 +60,7 @@ def parse_options() -> Options:
         nargs="+",
         choices=BENCHMARKS,
         default=[name for name in BENCHMARKS if name not in ONLY_WHEN_NAMED],
-        help="default: all but attach, verdicts, long and shares",
+        help="default: all but attach, verdicts, start, long and shares",
     )
     modes = [mode.name for mode in TRACED]
     parser.add_argument("--mode", nargs="+", choices=modes, default=modes, help="default: all")

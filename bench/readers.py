@@ -16,7 +16,7 @@ from bench.report import write_recording
 ROUNDS = 5
 GROWTH = 10
 LINEAR = 2 * GROWTH  # leaves room for sorting and caches; a square would be a hundred
-FORMATS = ("jsonl", "csv", "sqlite", "pprof", "folded", "chrome", "perfmap", "clickhouse")
+FORMATS = ("jsonl", "csv", "sqlite", "pprof", "folded", "chrome", "perfmap", "clickhouse", "mibc")
 # REC stands for the recording, and OUT for a new file.
 READERS = (
     "report REC",
@@ -70,6 +70,10 @@ def describe_readers(major: int, rounds: int | None) -> Section:
             make(major, large, GROWTH)
             growths = {}
             for reader in READERS:
+                # A profile needs the assemblies, which a made-up recording has not.
+                if "mibc" in reader and make is with_many_rows:
+                    cells[reader] += ["", ""]
+                    continue
                 pairs = [
                     (seconds_for(reader, large), seconds_for(reader, small)) for _ in range(rounds)
                 ]

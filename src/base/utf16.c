@@ -1,6 +1,7 @@
 #include "base/utf16.h"
 
 #include "base/reader.h"
+#include "base/text.h"
 
 enum {
     HIGH_SURROGATE = 0xD800,
@@ -36,6 +37,19 @@ void utf16_to_utf8(struct buffer *out, const void *units, size_t count)
             *next++ = (uint8_t)(0x80 | ((point >> (6 * trailing)) & 0x3F));
     }
     buffer_truncate(out, (size_t)(next - out->data));
+}
+
+bool utf16_from_utf8(struct buffer *out, struct span text)
+{
+    for (uint32_t point = 0; text.size;) {
+        if (!text_take_character(&text, &point))
+            return false;
+        if (point >= 0x10000)
+            buffer_append_u16(out, (uint16_t)(HIGH_SURROGATE + ((point - 0x10000) >> 10)));
+        buffer_append_u16(out,
+                          (uint16_t)(point >= 0x10000 ? LOW_SURROGATE + (point & 0x3FF) : point));
+    }
+    return true;
 }
 
 size_t utf16_length(const uint16_t *units, size_t limit)

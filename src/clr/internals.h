@@ -2,6 +2,14 @@
 // changes one, it becomes a column there.
 #pragma once
 
+// The JIT does not optimise a method that has more than one of these.
+enum {
+    CLR_MOST_IL_BYTES = 60000,
+    CLR_MOST_INSTRUCTIONS = 20000,
+    CLR_MOST_BLOCKS = 2000,
+    CLR_MOST_VARIABLE_USES = 8000,
+};
+
 // No call tells the runtime's own threads from the program's, but it names them.
 #define CLR_TIERING_THREAD_PREFIX ".NET Tiered"
 #define CLR_BACKGROUND_GC_THREAD ".NET BGC"

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/reader.h"
-#include "base/text.h"
+#include "base/utf16.h"
 #include "diagnostics/runtime_socket.h"
 
 #include <ctype.h>
@@ -25,16 +25,8 @@ bool ipc_append_string(struct buffer *out, const char *text)
 {
     size_t start = out->size;
     buffer_append_u32(out, 0);
-    for (struct span rest = span_of(text); rest.size;) {
-        uint32_t point = 0;
-        if (!text_take_character(&rest, &point))
-            return false;
-        if (point > 0xFFFF) {
-            buffer_append_u16(out, (uint16_t)(0xD800 + ((point - 0x10000) >> 10)));
-            point = 0xDC00 + (point & 0x3FF);
-        }
-        buffer_append_u16(out, (uint16_t)point);
-    }
+    if (!utf16_from_utf8(out, span_of(text)))
+        return false;
     buffer_append_u16(out, 0);
     uint32_t units = (uint32_t)((out->size - start - sizeof units) / sizeof(uint16_t));
     if (!out->failed)

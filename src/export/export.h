@@ -27,7 +27,9 @@ struct export_label {
 };
 
 struct export_job {
-    struct view view; // the caller prints the warnings of its survey, and frees it
+    struct view view;              // the caller prints the warnings of its survey, and frees it
+    char *const *other_recordings; // the paths after the first, with EXPORT_JOINS_RECORDINGS
+    size_t other_count;
     enum export_weight weight;
     struct export_label labels[EXPORT_MAX_LABELS];
     size_t label_count;
@@ -44,6 +46,7 @@ enum export_trait {
     EXPORT_TAKES_WEIGHT = 1 << 2,
     EXPORT_TAKES_LABELS = 1 << 3,
     EXPORT_CAN_FOLLOW = 1 << 4,
+    EXPORT_JOINS_RECORDINGS = 1 << 5,
 };
 
 struct export_format {

@@ -13,7 +13,8 @@
     ROW(folded)                 \
     ROW(chrome)                 \
     ROW(perfmap)                \
-    ROW(clickhouse)
+    ROW(clickhouse)             \
+    ROW(mibc)
 
 #define FORMAT_INDEX(name) EXPORT_INDEX_OF_##name,
 enum {

@@ -145,7 +145,8 @@ bool image_open(struct image *image, const void *base, size_t size, enum image_l
         return false;
 
     struct span header = cli_header(image);
-    struct reader native = reader_of(follow_directory(image, header, CLI_NATIVE_HEADER_OFFSET));
+    image->ready_to_run_header = follow_directory(image, header, CLI_NATIVE_HEADER_OFFSET);
+    struct reader native = reader_of(image->ready_to_run_header);
     image->has_ready_to_run_code = reader_u32(&native) == READY_TO_RUN_MAGIC;
     return tables_open(&image->tables, follow_directory(image, header, CLI_METADATA_OFFSET));
 }

@@ -22,6 +22,7 @@ struct image {
     struct span section_headers;
     struct span data_directories;
     bool has_ready_to_run_code;
+    struct span ready_to_run_header; // with its table of sections
 };
 
 bool image_open(struct image *image, const void *base, size_t size, enum image_layout layout);

@@ -43,6 +43,12 @@ bool own_thread_stack(uintptr_t *low, uintptr_t *high)
     return is_known;
 }
 
+unsigned own_processor_count(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? 0 : (unsigned)CPU_COUNT(&allowed);
+}
+
 bool own_thread_start(void *(*body)(void *))
 {
     sigset_t all, before;

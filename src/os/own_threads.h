@@ -22,6 +22,9 @@ static inline unsigned own_thread_processor(void)
     return (unsigned)sched_getcpu();
 }
 
+// How many processors the calling thread may run on, or 0 if that is unknown.
+unsigned own_processor_count(void);
+
 // Starts a detached thread that takes none of the process's signals.
 bool own_thread_start(void *(*body)(void *));
 

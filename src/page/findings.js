@@ -37,7 +37,7 @@ function findingCard(data, finding, listGroup) {
     finding.generator,
     data.summary.processes.length > 1 && `process ${finding.pid}`,
     !title && `${duration(finding.jit_ns)} of JIT`,
-    !title && kind !== "failed" && `${size(finding.live_code_bytes)} of live code`,
+    !title && finding.unit !== "compilations" && `${size(finding.live_code_bytes)} of live code`,
   ];
   return make(
     `article.card.finding.${gravity(kind)}`,

@@ -33,6 +33,7 @@ interface Finding {
   held_by: { root: string; path: string[] } | null;
   memory_bytes: number;
   memory_is_estimate: boolean;
+  unit: string;
   evidence: string;
   advice: string;
   jit_ns: number;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(struct creator_stats) == 1456, "creator_stats_fields must list every field.");
+_Static_assert(sizeof(struct creator_stats) == 1472, "creator_stats_fields must list every field.");
 
 // The codec for an unsigned field of `size` bytes.
 static void narrow_number(struct codec *c, void *field, size_t size)
@@ -110,6 +110,8 @@ static void creator_stats_fields(struct codec *c, struct creator_stats *stats)
     codec_number(c, &stats->loaded_bytes);
     population_fields(c, &stats->types);
     codec_number(c, &stats->first_method);
+    codec_number(c, &stats->created_types);
+    codec_number(c, &stats->emit_ns);
 }
 
 static void module_fields(struct codec *c, struct live_module *module)
@@ -224,6 +226,22 @@ void checkpoint_list_creators(struct span stored, struct buffer *creators)
     }
     if (creators->size)
         qsort(creators->data, creators->size / sizeof(uint64_t), sizeof(uint64_t), ascending);
+}
+
+struct startup_share startup_share_of(const struct record_compilation *compilation, uint64_t class)
+{
+    struct cost cost = cost_of(compilation);
+    return (struct startup_share){
+        class, compilation->image, cost, {compilation->id, cost.blocking_ns}};
+}
+
+void startup_share_add(struct startup_share *sum, struct startup_share part)
+{
+    sum->class = part.class;
+    sum->image = part.image;
+    cost_add(&sum->cost, part.cost);
+    if (part.slowest.amount > sum->slowest.amount)
+        sum->slowest = part.slowest;
 }
 
 static void share_fields(struct codec *c, struct startup_share *share)

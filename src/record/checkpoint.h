@@ -17,12 +17,16 @@ bool checkpoint_load_ledger(struct ledger *ledger, struct span stored);
 // in which the agent first saw them.
 void checkpoint_list_creators(struct span stored, struct buffer *creators);
 
-// What the compilations that count as start-up cost in one image.
+// What the compilations that may belong to the start cost, for one image and class (start.h).
 struct startup_share {
+    uint64_t class; // the checkpoint stores this apart, in its `start`
     uint64_t image;
     struct cost cost;
     struct extreme slowest; // by blocking time
 };
 
+struct startup_share startup_share_of(const struct record_compilation *compilation, uint64_t class);
+// The sum takes the part's image and class.
+void startup_share_add(struct startup_share *sum, struct startup_share part);
 void startup_share_append(struct buffer *shares, struct startup_share share);
 bool startup_share_next(struct reader *shares, struct startup_share *share);

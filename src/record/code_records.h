@@ -98,6 +98,32 @@ enum compilation_flag {
     COMPILED_ASYNC_COPY = 1 << 7,
 };
 
+// Why the runtime had no code for an ordinary method, and called the JIT.
+enum compilation_reason {
+    WHY_UNKNOWN,
+    WHY_NOT_READY_TO_RUN, // its assembly was not precompiled
+    WHY_READY_TO_RUN_OFF, // it was, but the runtime does not use that code
+    WHY_GENERIC,          // no precompiled assembly has this instantiation
+    WHY_NO_ENTRY,         // the precompiler left it out
+    WHY_AGGRESSIVE_OPTIMIZATION,
+    WHY_REJECTED, // it has precompiled code, which does not hold in this process
+    WHY_TIER_UP,
+    WHY_COUNT
+};
+
+// What kept the JIT from optimising a method, or from optimising it with a profile.
+enum hindrance {
+    HINDRANCE_NONE,
+    HINDRANCE_TOO_LARGE,
+    // With the next three, and the attribute, a method bypasses tiering.
+    HINDRANCE_STACKALLOC,
+    HINDRANCE_LOOP_IN_HANDLER,
+    HINDRANCE_TAIL_CALL,
+    HINDRANCE_ATTRIBUTE,
+    HINDRANCE_OSR, // the code replaces a running loop, and starts in the middle of the method
+    HINDRANCE_COUNT
+};
+
 struct record_compilation {
     uint64_t id; // in the order of starting; records come in the order of ending
     uint64_t kind;
@@ -124,8 +150,12 @@ struct record_compilation {
     uint64_t shape;      // like `body`, but ignoring constants and strings; 0 if COMPILED_AGAIN
     uint64_t epoch;      // full collections started before it was finished
     struct span pattern; // of the regex that it is part of
-    uint64_t
-        held_module; // a collectible module that a dynamic method refers to, and so keeps loaded
+    // A collectible module that a dynamic method refers to, and so keeps loaded.
+    uint64_t held_module;
+    uint64_t reason;
+    uint64_t hindrance;
+    struct span instantiation; // of a generic method, or a method of a generic type
+    struct span inlining;      // what the JIT inlined and refused; see inlining.h
 };
 
 static inline void record_compilation_fields(struct codec *c, struct record_compilation *r)
@@ -155,6 +185,13 @@ static inline void record_compilation_fields(struct codec *c, struct record_comp
     codec_number(c, &r->epoch);
     codec_bytes(c, &r->pattern);
     codec_number(c, &r->held_module);
+    // Few dynamic methods have the rest, and there may be millions of them.
+    if (c->out && !(r->reason | r->hindrance | r->instantiation.size | r->inlining.size))
+        return;
+    codec_choice(c, &r->reason, WHY_COUNT);
+    codec_choice(c, &r->hindrance, HINDRANCE_COUNT);
+    codec_bytes(c, &r->instantiation);
+    codec_bytes(c, &r->inlining);
 }
 
 // A dynamic method's code was freed.

@@ -2,10 +2,7 @@
 // no state, and any thread may call them.
 #pragma once
 
-#include "base/clock.h"
 #include "record/records.h"
-
-#define STARTUP_NS (60 * NS_PER_SECOND)
 
 struct cost {
     uint64_t compilations;
@@ -19,12 +16,11 @@ static inline bool compilation_is_timed(const struct record_compilation *compila
     return compilation->status != STATUS_UNFINISHED && !(compilation->flags & COMPILED_UNTIMED);
 }
 
-// Start-up is the ordinary methods that are compiled in the first minute. A method that has a
-// creator is charged to that creator instead.
-static inline bool compilation_is_startup(const struct record_compilation *compilation)
+// Whether it is a method of the program's own files. One that has a creator is charged to that.
+static inline bool compilation_is_plain(const struct record_compilation *compilation)
 {
     return compilation->kind == KIND_METHOD && compilation->origin != ORIGIN_AGENT &&
-           !compilation->shape && !compilation->creator && compilation->start_ns < STARTUP_NS;
+           !compilation->shape && !compilation->creator;
 }
 
 static inline struct cost cost_of(const struct record_compilation *compilation)

@@ -95,6 +95,8 @@ void creator_stats_merge(struct creator_stats *sum, const struct creator_stats *
     keep_earlier(&sum->oldest_live_module, part->oldest_live_module);
     sum->loaded_bytes += part->loaded_bytes;
     population_merge(&sum->types, &part->types);
+    sum->created_types += part->created_types;
+    sum->emit_ns += part->emit_ns;
 
     keep_earlier(&sum->first_method, part->first_method);
     keep_earlier(&sum->first_failed, part->first_failed);

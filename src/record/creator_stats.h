@@ -42,6 +42,8 @@ struct creator_stats {
     uint64_t oldest_live_module; // of the collectible ones, as of ledger_settle
     uint64_t loaded_bytes;       // of all the modules that came from bytes
     struct population types;     // emitted into modules that cannot unload
+    uint64_t created_types;      // finished in any module
+    uint64_t emit_ns;            // the processor time that those took
 
     uint64_t first_method; // the id of the first that was counted; 0 if unknown
     uint64_t example;      // the id of a late compilation, whose code most likely still lives
@@ -69,4 +71,10 @@ void creator_stats_merge(struct creator_stats *sum, const struct creator_stats *
 static inline uint64_t creator_stats_live_bytes(const struct creator_stats *stats)
 {
     return stats->code_bytes > stats->freed_bytes ? stats->code_bytes - stats->freed_bytes : 0;
+}
+
+// Neither count is whole: one lacks collectible types, and the other those that were not finished.
+static inline uint64_t creator_stats_types(const struct creator_stats *stats)
+{
+    return stats->types.made > stats->created_types ? stats->types.made : stats->created_types;
 }

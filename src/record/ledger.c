@@ -214,6 +214,16 @@ static bool apply_type(struct ledger *ledger, const struct record_emitted_type *
     return stats != NULL;
 }
 
+static bool apply_created_type(struct ledger *ledger, const struct record_created_type *type)
+{
+    struct creator_stats *stats = open_stats(ledger, type->creator);
+    if (stats) {
+        stats->created_types++;
+        stats->emit_ns += type->emit_ns;
+    }
+    return stats != NULL;
+}
+
 bool ledger_apply(struct ledger *ledger, const struct record *record,
                   const struct record_image *image)
 {
@@ -224,6 +234,8 @@ bool ledger_apply(struct ledger *ledger, const struct record *record,
         return apply_load(ledger, &record->module_load, image);
     case RECORD_EMITTED_TYPE:
         return apply_type(ledger, &record->emitted_type);
+    case RECORD_CREATED_TYPE:
+        return apply_created_type(ledger, &record->created_type);
     case RECORD_FINALIZER:
         ledger->clock.stuck_epoch = record->finalizer.epoch;
         return true;
@@ -239,6 +251,11 @@ bool ledger_apply(struct ledger *ledger, const struct record *record,
     default:
         return true;
     }
+}
+
+bool ledger_enter(struct ledger *ledger, uint64_t creator)
+{
+    return open_stats(ledger, creator) != NULL;
 }
 
 void ledger_settle(struct ledger *ledger, uint64_t now_ns)

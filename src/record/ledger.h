@@ -78,3 +78,6 @@ struct ledger_entry {
 
 // Iterates in no particular order. Start with a zeroed entry.
 bool ledger_next(const struct ledger *ledger, struct ledger_entry *entry);
+
+// Gives the creator an entry, if it has none. False when memory runs out.
+bool ledger_enter(struct ledger *ledger, uint64_t creator);

@@ -10,6 +10,8 @@ enum image_flag {
     IMAGE_COLLECTIBLE = 1 << 2,
     IMAGE_READY_TO_RUN = 1 << 3,
     IMAGE_ENTRY = 1 << 4, // the assembly that the program started in
+    // It was precompiled. Without IMAGE_READY_TO_RUN, the runtime does not use that code.
+    IMAGE_PRECOMPILED = 1 << 5,
 };
 
 // What a module is. Modules that were loaded alike share one image.
@@ -135,4 +137,19 @@ static inline void record_emitted_type_fields(struct codec *c, struct record_emi
     codec_number(c, &r->time_ns);
     codec_number(c, &r->creator);
     codec_number(c, &r->epoch);
+}
+
+// An emitted type was finished.
+struct record_created_type {
+    uint64_t time_ns;
+    uint64_t creator;
+    // The processor time of its thread since it was defined, less what other types were charged.
+    uint64_t emit_ns;
+};
+
+static inline void record_created_type_fields(struct codec *c, struct record_created_type *r)
+{
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->creator);
+    codec_number(c, &r->emit_ns);
 }

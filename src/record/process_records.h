@@ -13,6 +13,11 @@ enum process_feature {
     FEATURE_ATTACHED = 1 << 5,        // the process was running before the recording began
     FEATURE_ASSEMBLIES = 1 << 6,      // assemblies loaded from bytes are recorded with those bytes
     FEATURE_UNKNOWN_RUNTIME = 1 << 7, // the runtime is newer than any that the agent knew
+    FEATURE_REASONS = 1 << 8,         // the report is to sum the reasons, though the start is quick
+    FEATURE_INLINING = 1 << 9,        // the JIT's decisions on inlining are recorded
+    FEATURE_NO_READY_TO_RUN = 1 << 10, // a variable has switched all precompiled code off
+    // The process may run on several processors, and has not asked for multicore JIT.
+    FEATURE_SPARE_PROCESSOR = 1 << 11,
 };
 
 // What a process record means when it lacks these fields: the first release did not name its
@@ -82,6 +87,16 @@ static inline void record_end_fields(struct codec *c, struct record_end *r)
     codec_number(c, &r->is_detached);
 }
 
+// The program's host has started all its services, and so a server is listening.
+struct record_ready {
+    uint64_t time_ns;
+};
+
+static inline void record_ready_fields(struct codec *c, struct record_ready *r)
+{
+    codec_number(c, &r->time_ns);
+}
+
 // Something that the agent could not do, as a sentence for the user.
 struct record_notice {
     uint64_t time_ns;
@@ -128,6 +143,7 @@ struct record_checkpoint {
     struct span startup;
     struct span unfinished; // this and `notices` hold whole records, one after the other
     struct span notices;
+    struct span start; // the start's clock, and then the class of each share in `startup`
 };
 
 static inline void record_checkpoint_fields(struct codec *c, struct record_checkpoint *r)
@@ -140,4 +156,5 @@ static inline void record_checkpoint_fields(struct codec *c, struct record_check
     codec_bytes(c, &r->startup);
     codec_bytes(c, &r->unfinished);
     codec_bytes(c, &r->notices);
+    codec_bytes(c, &r->start);
 }

@@ -63,7 +63,10 @@
     ROW(RECORD_EARLIER_FREE, 29, earlier_free, FIELD(earlier_free.time_ns), NONE, NONE)            \
     ROW(RECORD_FINALIZER, 30, finalizer, FIELD(finalizer.time_ns), NONE, NONE)                     \
     ROW(RECORD_WALK, 31, walk, NONE, NONE, NONE)                                                   \
-    ROW(RECORD_HOLDER, 32, holder, NONE, NONE, NONE)
+    ROW(RECORD_HOLDER, 32, holder, NONE, NONE, NONE)                                               \
+    ROW(RECORD_CREATED_TYPE, 33, created_type, FIELD(created_type.time_ns), NONE,                  \
+        FIELD(created_type.creator))                                                               \
+    ROW(RECORD_READY, 34, ready, FIELD(ready.time_ns), NONE, NONE)
 
 #define RECORD_CONSTANT(type, number, name, time, image, stack) type = (number),
 enum record_type {

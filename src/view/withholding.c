@@ -14,7 +14,8 @@ record_mask visible_records(enum audience audience)
            RECORDS_OF(RECORD_COLLECTION) | RECORDS_OF(RECORD_COLLECTED) |
            RECORDS_OF(RECORD_MEMORY) | RECORDS_OF(RECORD_CHECKPOINT) |
            RECORDS_OF(RECORD_EMITTED_TYPE) | RECORDS_OF(RECORD_CONTEXT_UNLOAD) |
-           RECORDS_OF(RECORD_EARLIER_FREE) | RECORDS_OF(RECORD_FINALIZER);
+           RECORDS_OF(RECORD_EARLIER_FREE) | RECORDS_OF(RECORD_FINALIZER) |
+           RECORDS_OF(RECORD_CREATED_TYPE) | RECORDS_OF(RECORD_READY);
 }
 
 struct span visible_name(struct span name, enum audience audience)
@@ -47,6 +48,8 @@ void withhold_from_site_row(struct site_row *row, enum audience audience)
     if (audience != AUDIENCE_OWNER && row->stats.pattern[0])
         (void)strncpy(row->stats.pattern, stand_in, sizeof row->stats.pattern);
     row->failed_name = visible_name(row->failed_name, audience);
+    row->slow.name = visible_name(row->slow.name, audience);
+    row->unoptimized.name = visible_name(row->unoptimized.name, audience);
 }
 
 static bool is_of_regex(const struct event *event)

@@ -6,6 +6,7 @@
 #include "cil/check.h"
 #include "cil/decode.h"
 #include "cil/identity.h"
+#include "cil/measures.h"
 #include "cil/rewrite.h"
 #include "metadata/token.h"
 #include "support/fuzz.h"
@@ -117,6 +118,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     bool is_sound = check(&body, data[0], VARIABLES) == IL_SOUND;
     (void)il_has_tail_call(body.code);
+    REQUIRE(il_measure(body.code, (struct span){0}).instructions <= body.code.size);
     rewrite(&body, data[0], is_sound && !(data[0] & IS_ONLY_IL));
     return 0;
 }

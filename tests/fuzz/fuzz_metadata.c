@@ -6,6 +6,8 @@
 #include "metadata/debug_directory.h"
 #include "metadata/lookup.h"
 #include "metadata/names.h"
+#include "metadata/ready_to_run.h"
+#include "metadata/references.h"
 #include "support/fuzz.h"
 
 #include <sys/mman.h>
@@ -36,6 +38,11 @@ static void read_method(const struct image *image, uint32_t token)
 {
     fuzz_touch(lookup_parameter_name(image, token, token % 3));
     (void)lookup_attribute(image, token, "AsyncStateMachineAttribute");
+    (void)ready_to_run_has_method(image, token);
+    struct builder builder = {0};
+    uint32_t type = reference_type(&builder, image, tables_owner(&image->tables, token));
+    (void)reference_method(&builder, image, token, type);
+    builder_free(&builder);
     struct method_body body;
     struct il_fault fault;
     struct span bytes = image_at(image, tables_cell(&image->tables, token, COLUMN_METHOD_DEF_RVA));

@@ -196,17 +196,18 @@ def build_source(name, source, *, library=False, flags=(), assemblies=None):
     return cached(name, (files, options, assemblies), build) / f"{name}.dll"
 
 
-def build_project(directory, *options, publish=False):
+def build_project(directory, *options, publish=False, changes=None):
     """Builds or publishes the one project in tests/projects/DIRECTORY; returns the output folder.
 
     `options` go to `dotnet build` or `dotnet publish`. A copy is built, so the sources stay clean.
+    `changes` maps the names of files to the bytes that they have in that copy.
     """
     origin = PROJECTS / directory
     files = {
         str(path.relative_to(origin)): path.read_bytes()
         for path in sorted(origin.rglob("*"))
         if path.is_file() and not {"bin", "obj"} & set(path.relative_to(origin).parts)
-    }
+    } | (changes or {})
     projects = [file for file in files if re.fullmatch(r"[^/]+\.csproj", file)]
     assert len(projects) == 1, f"{origin} must hold one project, not {projects}"
     verb = "publish" if publish else "build"

@@ -9,6 +9,7 @@
 #include "record/checkpoint.h"
 #include "record/frames.h"
 #include "record/running_totals.h"
+#include "record/start.h"
 #include "record/writer.h"
 
 #include <inttypes.h>
@@ -219,7 +220,7 @@ static void put_method(struct forge *forge)
     }
     row.name = span_of(name);
     put(forge, &(struct record){.type = RECORD_COMPILATION, .compilation = row});
-    if (compilation_is_startup(&row))
+    if (compilation_is_plain(&row) && row.start_ns < LONGEST_START_NS)
         cost_add(&forge->startup.cost, cost_of(&row));
 }
 

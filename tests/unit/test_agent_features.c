@@ -34,10 +34,11 @@ static void an_idle_agent_hears_of_no_exception_collection_or_event(UNUSED void 
     assert_int_equal(events.high, IDLE_HIGH);
 }
 
-static void only_tiers_bring_the_event_pipe(UNUSED void **state)
+static void only_tiers_and_inlining_bring_the_event_pipe(UNUSED void **state)
 {
-    struct events events = features_events(true, ~(uint64_t)FEATURE_TIERS);
-    assert_int_equal(events.low, IDLE_LOW | MONITOR_EXCEPTIONS | MONITOR_CLASS_LOADS);
+    struct events events = features_events(true, ~(uint64_t)(FEATURE_TIERS | FEATURE_INLINING));
+    assert_int_equal(events.low,
+                     IDLE_LOW | MONITOR_EXCEPTIONS | MONITOR_CLASS_LOADS | MONITOR_CACHE_SEARCHES);
     assert_int_equal(events.high, IDLE_HIGH | HIGH_BASIC_GC);
     assert_int_equal(features_events(true, FEATURE_TIERS).high,
                      events.high | HIGH_MONITOR_EVENT_PIPE);
@@ -57,7 +58,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_idle_agent_hears_of_no_exception_collection_or_event),
-        cmocka_unit_test(only_tiers_bring_the_event_pipe),
+        cmocka_unit_test(only_tiers_and_inlining_bring_the_event_pipe),
         cmocka_unit_test(features_that_depend_on_others_come_after_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -155,7 +155,7 @@ static void only_blocking_time_in_the_first_minute_makes_a_start_slow(void **sta
     const struct site_row *row = only_finding(&data, FINDING_SLOW_START);
     assert_int_equal(row->process.pid, 2);
     assert_true(span_is(row->slow_start.assemblies[0].name, "Shop"));
-    assert_int_equal(row->slow_start.precompilable_ns, 400 * NS_PER_MS);
+    assert_int_equal(row->slow_start.blocking_ns[WHY_NOT_READY_TO_RUN], 400 * NS_PER_MS);
     report_data_free(&data);
 }
 

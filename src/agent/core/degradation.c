@@ -5,6 +5,7 @@
 
 #include "os/own_memory.h"
 #include "os/own_process.h"
+#include "record/records.h"
 
 // clang-format off
 static const struct degradation_notice notices[DEGRADATION_COUNT] = {
@@ -30,7 +31,7 @@ static const struct degradation_notice notices[DEGRADATION_COUNT] = {
     [DEGRADATION_MULTICORE_JIT] = {
         "The program asks for multicore JIT, which the runtime turns off while a profiler follows "
         "the JIT. The start was measured without it, and may be quicker unrecorded.",
-        .is_minor = true},
+        .is_minor = true, .features_off = FEATURE_SPARE_PROCESSOR},
 };
 // clang-format on
 

@@ -22,6 +22,7 @@ struct degradation_notice {
     const char *text;
     bool lingers;  // its effects stay in tables that later sessions use, so they report it too
     bool is_minor; // it takes nothing from the recording
+    uint64_t features_off; // bits of enum process_feature that it makes untrue
 };
 
 void degradation_note(enum degradation degradation);

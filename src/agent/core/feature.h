@@ -29,7 +29,9 @@ struct events {
 struct feature {
     struct events events_always; // also while an attached agent is idle
     struct events events_while_recording;
-    uint64_t events_need; // bits of enum process_feature without which it needs none of the latter
+    // Unless 0, it needs the latter only with one of these bits of enum process_feature.
+    uint64_t events_need;
+    struct events events_from_launch; // which the runtime allows no attached profiler
 
     // Before any other member, and again if an attach is retried. Add thread parts here (thread.h),
     // which is also how a feature learns that a thread has ended.
@@ -54,6 +56,10 @@ struct feature {
     void (*assembly_unloading)(void);
     void (*module_unloading)(module_id module); // in reverse
 
+    // At a method's first call, the runtime has found precompiled code for it and checks whether
+    // that holds. The second follows only if so. Both come only from a launch.
+    void (*precompiled_found)(function_id function);
+    void (*precompiled_accepted)(function_id function);
     // A compilation of the session has been named, and its row is not written yet.
     void (*compilation_described)(struct active_jit *jit);
     void (*compilation_failed)(const struct active_jit *jit);

@@ -8,6 +8,7 @@
 #include "agent/jit/loaded_bytes.h"
 #include "agent/jit/module_loads.h"
 #include "agent/jit/native_targets.h"
+#include "agent/jit/type_times.h"
 #include "agent/runtime/collections.h"
 #include "agent/runtime/no_gc_region.h"
 #include "agent/runtime/objects.h"
@@ -95,6 +96,14 @@ int on_method_hashed(intptr_t value)
     return 0;
 }
 
+int on_type_begun(UNUSED intptr_t value)
+{
+    const struct thread *thread = thread_current();
+    if (thread)
+        type_times_begin(thread);
+    return 0;
+}
+
 int on_type_module(intptr_t value)
 {
     struct thread *thread = thread_current();
@@ -106,9 +115,19 @@ int on_type_module(intptr_t value)
 int on_type_defined(intptr_t value)
 {
     const struct thread *thread = thread_if_known();
+    if (!thread || !session_is_open())
+        return 0;
+    struct definition *stack = stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK);
+    type_times_define(thread, (uint32_t)value,
+                      module_type_defined(state_of(thread)->module, (uint32_t)value, stack));
+    return 0;
+}
+
+int on_type_created(intptr_t value)
+{
+    const struct thread *thread = thread_if_known();
     if (thread && session_is_open())
-        module_type_defined(state_of(thread)->module, (uint32_t)value,
-                            stack_capture(thread, CURRENT_NATIVE_FRAME(), FROM_HOOK));
+        type_times_create(thread, (uint32_t)value);
     return 0;
 }
 

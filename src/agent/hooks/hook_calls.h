@@ -21,8 +21,11 @@ typedef int hook_call(intptr_t value);
 
 // DynamicMethod.Init, in this order. The last is called only if the one before answers 1.
 hook_call on_method_name, on_method_created, on_method_hashed;
-// RuntimeTypeBuilder's constructor, as it returns: the id of its module, then the new type's token.
-hook_call on_type_module, on_type_defined;
+// RuntimeTypeBuilder's constructor as it starts; and as it returns, with the id of its module and
+// then the new type's token.
+hook_call on_type_begun, on_type_module, on_type_defined;
+// RuntimeTypeBuilder.CreateTypeNoLock as it returns, with that token.
+hook_call on_type_created;
 // RegexLWCGCompiler.FactoryInstanceFromCode, as it starts and as it returns. The pattern comes as
 // the pinned string itself.
 hook_call on_regex_pattern, on_regex_done;

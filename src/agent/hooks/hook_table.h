@@ -38,7 +38,7 @@ struct hook_step {
 
 enum {
     HOOK_MAX_STEPS = 5,
-    HOOK_COUNT = 19
+    HOOK_COUNT = 20
 };
 
 struct hook {

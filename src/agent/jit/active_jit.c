@@ -38,6 +38,8 @@ void active_jit_free(struct active_jit *jit)
     buffer_free(&jit->name);
     buffer_free(&jit->signature);
     buffer_free(&jit->il);
+    buffer_free(&jit->instantiation);
+    buffer_free(&jit->inlining);
     buffer_free(&jit->inlinees);
     free(jit);
 }

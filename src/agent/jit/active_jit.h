@@ -14,6 +14,7 @@ struct active_jit {
     rejit_id version;
     struct record_compilation row; // its record, as far as that is known
     struct buffer name, signature, il;
+    struct buffer instantiation, inlining; // as the row has them
     struct definition *image, *jit_stack, *creator;
     // A struct method_ref for each method that was offered for inlining, though the JIT may have
     // decided against it. They are kept only if the body is to be recorded.
@@ -36,7 +37,8 @@ struct active_jit {
     uint64_t serial;
     bool is_written_as_unfinished;
     atomic_bool is_freed;
-    uint8_t storage[3][160]; // for the buffers; the whole still fits malloc's per-thread cache
+    uint8_t storage[3]
+                   [144]; // for the first buffers; the whole still fits malloc's per-thread cache
 };
 
 // The id for a compilation's row. Any thread may call it.

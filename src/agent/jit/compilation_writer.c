@@ -10,6 +10,7 @@ static struct record row_of(const struct active_jit *jit)
     struct record_compilation *row = &record.compilation;
     row->name = buffer_span(&jit->name);
     row->signature = buffer_span(&jit->signature);
+    row->instantiation = buffer_span(&jit->instantiation);
     row->image = definition_id(jit->image);
     row->jit_stack = definition_id(jit->jit_stack);
     row->creator = definition_id(jit->creator);
@@ -27,6 +28,9 @@ void compilation_write(const struct active_jit *jit)
 {
     struct record record = row_of(jit);
     struct journal_needs needs = needs_of(jit);
+    // This grows while the JIT runs, so another thread must not read it for an unfinished row.
+    if (!jit->inlining.failed)
+        record.compilation.inlining = buffer_span(&jit->inlining);
     if (!jit->is_generated && jit->row.status != STATUS_FAILED && !session_has(FEATURE_ALL_CODE)) {
         journal_write(&record, &needs);
         return;

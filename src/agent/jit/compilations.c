@@ -6,11 +6,13 @@
 #include "agent/jit/active_jits.h"
 #include "agent/jit/creations.h"
 #include "agent/jit/emitted_types.h"
+#include "agent/jit/hindrances.h"
 #include "agent/jit/lifetimes.h"
 #include "agent/jit/native_targets.h"
 #include "agent/journal/journal.h"
 #include "agent/runtime/code.h"
 #include "agent/runtime/collections.h"
+#include "agent/runtime/instantiations.h"
 #include "agent/runtime/naming.h"
 #include "agent/stacks/dynamic_frames.h"
 #include "agent/stacks/stacks.h"
@@ -112,6 +114,8 @@ static struct active_jit *describe(const struct thread *thread, function_id func
     jit->method_signature = facts.signature;
     if (facts.module)
         describe_module(jit, facts.module);
+    if (facts.is_generic)
+        instantiation_describe(function, facts.type, &jit->instantiation);
     // A DynamicMethod is freed on its own, before any module that hosts it.
     if (facts.collectible && jit->row.kind != KIND_DYNAMIC) {
         jit->collectible_module = facts.collectible->runtime_id;
@@ -225,6 +229,9 @@ void compilation_finished(function_id function, rejit_id version, hresult status
         jit->row.flags = row.flags;
         jit->row.address = row.address;
         jit->row.code_bytes = row.code_bytes;
+        if (row.reason && row.flags & COMPILED_AGAIN)
+            jit->row.reason = WHY_TIER_UP;
+        jit->row.hindrance = hindrance_of(jit);
         finish_with_code(jit);
         return;
     }

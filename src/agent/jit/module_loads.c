@@ -50,17 +50,20 @@ void module_context_unloading(uint64_t id)
     collections_note_untested();
 }
 
-void module_type_defined(module_id runtime_id, uint32_t type, struct definition *creator)
+struct definition *module_type_defined(module_id runtime_id, uint32_t type,
+                                       struct definition *creator)
 {
     bool is_own = emitted_types_add(runtime_id, type, creator);
-    const struct module *module = module_find_lasting(runtime_id);
+    // The type's builder keeps the module loaded.
+    const struct module *module = module_find(runtime_id);
     if (module && !is_own)
         creator = module_creator(module, session_number());
-    if (!module || !creator)
-        return;
+    if (!module || !creator || module->flags & IMAGE_COLLECTIBLE)
+        return creator;
     struct record_emitted_type emitted = {session_now(), creator->id, collections_epoch()};
     journal_write(&(struct record){.type = RECORD_EMITTED_TYPE, .emitted_type = emitted},
                   &(struct journal_needs){.definitions = {creator}});
+    return creator;
 }
 
 static void init(void)

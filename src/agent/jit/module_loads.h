@@ -14,5 +14,7 @@ struct module *module_load_finished(module_id runtime_id, const struct native_fr
 struct load_context *module_load_context(const struct thread *thread);
 // The context with this id was told to unload.
 void module_context_unloading(uint64_t id);
-// The stack `creator` has defined a type in an emitted module.
-void module_type_defined(module_id runtime_id, uint32_t type, struct definition *creator);
+// The stack `creator` has defined a type in an emitted module. Returns the stack that the type is
+// charged to, or NULL.
+struct definition *module_type_defined(module_id runtime_id, uint32_t type,
+                                       struct definition *creator);

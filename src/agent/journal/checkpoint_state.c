@@ -1,10 +1,12 @@
 #include "agent/journal/checkpoint_state.h"
 
+#include "base/hash.h"
+
 #include <stdlib.h>
 
 enum {
     MOST_CREATORS = 8192,
-    MOST_STARTUP_IMAGES = 4096,
+    MOST_STARTUP_SHARES = 8192,
     MOST_UNFINISHED = 256,
     MOST_NOTICE_BYTES = 8192
 };
@@ -69,22 +71,23 @@ static bool charge_to_startup(struct checkpoint_state *state, const struct recor
                               const struct journal_needs *needs)
 {
     uint64_t image = row->image;
-    if (state->startup.count >= MOST_STARTUP_IMAGES && !map_find(&state->startup, image + 1))
+    uint64_t class = 0;
+    if (!start_class_of(&state->start, row, &class))
+        return true;
+    if (state->startup.count >= MOST_STARTUP_SHARES &&
+        !map_find(&state->startup, hash_pair(image, class)))
         image = 0;
-    struct startup_share *share = map_get(&state->startup, image + 1);
+    struct startup_share *share = map_get(&state->startup, hash_pair(image, class));
     if (!share) {
         share = calloc(1, sizeof *share);
         if (!share || !keep_definition(state, find_need(needs, image)) ||
-            !map_put(&state->startup, image + 1, share)) {
+            !map_put(&state->startup, hash_pair(image, class), share)) {
             free(share);
             return false;
         }
-        share->image = image;
     }
-    struct cost cost = cost_of(row);
-    cost_add(&share->cost, cost);
-    if (cost.blocking_ns > share->slowest.amount)
-        share->slowest = (struct extreme){row->id, cost.blocking_ns};
+    startup_share_add(share, startup_share_of(row, class));
+    share->image = image;
     return true;
 }
 
@@ -116,7 +119,7 @@ static bool apply_compilation(struct checkpoint_state *state, const struct recor
     const struct record_image *image =
         needs_image ? decode_image(find_need(needs, row->image), &decoded) : NULL;
     return apply_to_ledger(state, record, image, find_need(needs, row->creator)) &&
-           (!compilation_is_startup(row) || charge_to_startup(state, row, needs));
+           (!compilation_is_plain(row) || charge_to_startup(state, row, needs));
 }
 
 static bool apply_load(struct checkpoint_state *state, const struct record *record,
@@ -145,6 +148,13 @@ static bool keep_notice(struct checkpoint_state *state, const struct record *rec
     return false;
 }
 
+static uint64_t type_creator(const struct record *record)
+{
+    if (record->type == RECORD_EMITTED_TYPE)
+        return record->emitted_type.creator;
+    return record->type == RECORD_CREATED_TYPE ? record->created_type.creator : 0;
+}
+
 void checkpoint_state_apply(struct checkpoint_state *state, const struct record *record,
                             const struct journal_needs *needs)
 {
@@ -152,6 +162,7 @@ void checkpoint_state_apply(struct checkpoint_state *state, const struct record 
     if (record_time(record, &time_ns) && time_ns >= state->after_ns)
         state->after_ns = time_ns + 1;
     running_totals_apply(&state->totals, record);
+    start_clock_apply(&state->start, record);
     bool done = false;
     if (record->type == RECORD_COMPILATION)
         done = apply_compilation(state, record, needs);
@@ -159,10 +170,8 @@ void checkpoint_state_apply(struct checkpoint_state *state, const struct record 
         done = apply_load(state, record, needs);
     else if (record->type == RECORD_NOTICE)
         done = keep_notice(state, record);
-    else if (record->type == RECORD_EMITTED_TYPE)
-        done = apply_to_ledger(state, record, NULL, find_need(needs, record->emitted_type.creator));
     else
-        done = apply_to_ledger(state, record, NULL, NULL);
+        done = apply_to_ledger(state, record, NULL, find_need(needs, type_creator(record)));
     if (!done)
         state->flags |= CHECKPOINT_INCOMPLETE;
 }
@@ -173,6 +182,7 @@ void checkpoint_state_encode(const struct checkpoint_state *state, struct buffer
         TOTALS,
         LEDGER,
         STARTUP,
+        START,
         UNFINISHED,
         PARTS
     };
@@ -180,8 +190,13 @@ void checkpoint_state_encode(const struct checkpoint_state *state, struct buffer
     struct running_totals totals = state->totals;
     running_totals_fields(&(struct codec){.out = &parts[TOTALS]}, &totals);
     checkpoint_store_ledger(&state->ledger, &parts[LEDGER]);
-    for (const struct map_slot *slot = NULL; (slot = map_next(&state->startup, slot));)
-        startup_share_append(&parts[STARTUP], *(const struct startup_share *)slot->pointer);
+    struct start_clock start = state->start;
+    start_clock_fields(&(struct codec){.out = &parts[START]}, &start);
+    for (const struct map_slot *slot = NULL; (slot = map_next(&state->startup, slot));) {
+        const struct startup_share *share = slot->pointer;
+        startup_share_append(&parts[STARTUP], *share);
+        buffer_append_varint(&parts[START], share->class);
+    }
     for (const struct map_slot *slot = NULL; (slot = map_next(&state->unfinished, slot));)
         buffer_append_span(&parts[UNFINISHED], buffer_span(slot->pointer));
 
@@ -194,6 +209,7 @@ void checkpoint_state_encode(const struct checkpoint_state *state, struct buffer
         .startup = buffer_span(&parts[STARTUP]),
         .unfinished = buffer_span(&parts[UNFINISHED]),
         .notices = buffer_span(&state->notices),
+        .start = buffer_span(&parts[START]),
     };
     record_encode(&(struct record){.type = RECORD_CHECKPOINT, .checkpoint = checkpoint}, out);
     for (size_t i = 0; i < PARTS; i++) {

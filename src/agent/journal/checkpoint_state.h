@@ -6,16 +6,18 @@
 #include "agent/journal/definition.h"
 #include "record/checkpoint.h"
 #include "record/running_totals.h"
+#include "record/start.h"
 
 // Zeroed memory is empty.
 struct checkpoint_state {
     struct running_totals totals;
     struct ledger ledger;
+    struct start_clock start;
     uint64_t highest_id;
     uint64_t after_ns;      // just after the latest record, which may have waited long for the disk
     uint64_t flags;         // enum checkpoint_flag
     struct map definitions; // by id: the creators, and the images of files and of start-up
-    struct map startup;     // struct startup_share, by image plus one
+    struct map startup;     // struct startup_share, by image and class
     struct map unfinished;  // encoded compilations, by id
     struct buffer notices;  // encoded
 };

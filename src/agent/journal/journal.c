@@ -145,16 +145,20 @@ void journal_lose(enum record_type type, int error)
     queue_count_drop(type == RECORD_COMPILATION, error);
 }
 
+static void write_notice(uint64_t features_off, const char *text, bool is_minor)
+{
+    struct record_notice notice = {session_now(), features_off, span_of(text), is_minor};
+    journal_write(&(struct record){.type = RECORD_NOTICE, .notice = notice}, NULL);
+}
+
 void journal_notice(uint64_t features_off, const char *text)
 {
-    struct record_notice notice = {session_now(), features_off, span_of(text), false};
-    journal_write(&(struct record){.type = RECORD_NOTICE, .notice = notice}, NULL);
+    write_notice(features_off, text, false);
 }
 
 void journal_minor_notice(const char *text)
 {
-    struct record_notice notice = {session_now(), 0, span_of(text), true};
-    journal_write(&(struct record){.type = RECORD_NOTICE, .notice = notice}, NULL);
+    write_notice(0, text, true);
 }
 
 void journal_report_degradations(void)
@@ -162,9 +166,7 @@ void journal_report_degradations(void)
     uint64_t session = session_number();
     for (enum degradation each = 0; session && each < DEGRADATION_COUNT; each++) {
         const struct degradation_notice *notice = degradation_take(each, session);
-        if (notice && notice->is_minor)
-            journal_minor_notice(notice->text);
-        else if (notice)
-            journal_notice(0, notice->text);
+        if (notice)
+            write_notice(notice->features_off, notice->text, notice->is_minor);
     }
 }

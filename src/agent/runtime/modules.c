@@ -52,6 +52,9 @@ static bool describe(struct module *module, clr_char *text)
                            image_open(&module->metadata, base, IMAGE_SIZE_FROM_HEADERS,
                                       flags & CLR_MODULE_FLAT_LAYOUT ? IMAGE_FLAT : IMAGE_MAPPED);
 
+    if (module->has_metadata && module->metadata.has_ready_to_run_code)
+        module->flags |= IMAGE_PRECOMPILED;
+
     struct buffer path = {0};
     struct buffer name = {0};
     struct record record = {.type = RECORD_IMAGE};

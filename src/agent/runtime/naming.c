@@ -146,6 +146,8 @@ static void name_defined_function(struct namer *namer, function_id function, cla
         return;
     }
     (void)class_arguments_read(&of_type, type, NULL, NULL);
+    facts->type = type;
+    facts->is_generic = of_type.count || of_method.count;
 
     struct module_scope scope;
     struct naming naming = {.of_type = namer_arguments(namer, &of_type),

@@ -14,6 +14,8 @@ struct function_facts {
     struct module *collectible;
     uint32_t token;  // 0 if it has no metadata
     bool is_dynamic; // a DynamicMethod or an IL stub
+    bool is_generic; // it or its type has type arguments
+    class_id type;   // that declares it; 0 if unknown
     bool has_signature;
     struct method_signature signature;
 };

@@ -107,6 +107,18 @@ static hresult module_unload_started(SELF, module_id module)
     return S_OK;
 }
 
+static hresult cache_search_started(SELF, function_id function)
+{
+    FEATURES_CALL(precompiled_found, (function));
+    return S_OK;
+}
+
+static hresult cache_search_finished(SELF, function_id function)
+{
+    FEATURES_CALL(precompiled_accepted, (function));
+    return S_OK;
+}
+
 static hresult jit_started(SELF, function_id function)
 {
     compilation_started(function, 0, CURRENT_NATIVE_FRAME());
@@ -240,6 +252,8 @@ struct com_object *callbacks_object(bool is_asked_beside)
         [ON_CLASS_LOAD_FINISHED] = (com_function)type_loaded,
         [ON_JIT_COMPILATION_STARTED] = (com_function)jit_started,
         [ON_JIT_COMPILATION_FINISHED] = (com_function)jit_finished,
+        [ON_JIT_CACHED_FUNCTION_SEARCH_STARTED] = (com_function)cache_search_started,
+        [ON_JIT_CACHED_FUNCTION_SEARCH_FINISHED] = (com_function)cache_search_finished,
         [ON_REJIT_COMPILATION_STARTED] = (com_function)rejit_started,
         [ON_REJIT_COMPILATION_FINISHED] = (com_function)rejit_finished,
         [ON_DYNAMIC_METHOD_JIT_COMPILATION_STARTED] = (com_function)dynamic_jit_started,

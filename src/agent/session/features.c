@@ -1,13 +1,17 @@
 #include "agent/session/features.h"
 
+#include "agent/core/profiler.h"
 #include "agent/heap/walk.h"
 #include "agent/hooks/hooks.h"
 #include "agent/jit/active_jit.h"
 #include "agent/jit/compilations.h"
+#include "agent/jit/jit_events.h"
 #include "agent/jit/module_loads.h"
 #include "agent/jit/native_calls.h"
+#include "agent/jit/readiness.h"
+#include "agent/jit/reasons.h"
 #include "agent/jit/thunks.h"
-#include "agent/jit/tiers.h"
+#include "agent/jit/type_times.h"
 #include "agent/probes/probes_feature.h"
 #include "agent/probes/rejit.h"
 #include "agent/runtime/collections.h"
@@ -25,8 +29,11 @@ const struct feature *const all_features[] = {
     &hooks_feature, // before the next two: a new module gets its hooks first, and a hook its body
     &probes_feature,
     &rejit_feature, // it gives a body to every method that no feature above has claimed
-    &tiers_feature,
+    &jit_events_feature,
+    &readiness_feature,
+    &type_times_feature,
     &thunks_feature,
+    &reasons_feature, // after the thunks, which it must know
     &native_calls_feature,
     &compilations_feature,
     &earlier_feature,
@@ -61,7 +68,9 @@ struct events features_events(bool is_recording, uint64_t bits)
     for (size_t i = 0; i < feature_count; i++) {
         const struct feature *feature = all_features[i];
         add_events(&events, feature->events_always);
-        if (is_recording && (bits & feature->events_need) == feature->events_need)
+        if (is_recording && !profiler_is_attached())
+            add_events(&events, feature->events_from_launch);
+        if (is_recording && (!feature->events_need || bits & feature->events_need))
             add_events(&events, feature->events_while_recording);
     }
     return events;

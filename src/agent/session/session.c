@@ -7,8 +7,10 @@
 #include "arch/arch.h"
 #include "os/own_memory.h"
 #include "os/own_process.h"
+#include "os/own_threads.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     LONGEST_COMMAND = 64 * 1024
@@ -32,13 +34,31 @@ hresult session_ask_for_events(bool is_recording, uint64_t features)
     return clr_set_event_mask2(profiler_info(), events.low, events.high);
 }
 
+// The runtime reads its variables as hex numbers, and the first name outranks the second.
+static bool is_ready_to_run_off(void)
+{
+    const char *value = getenv("DOTNET_ReadyToRun");
+    if (!value || !*value)
+        value = getenv("COMPlus_ReadyToRun");
+    return value && *value == '0' && !value[strspn(value, "0x")];
+}
+
+static uint64_t find_circumstances(void)
+{
+    uint64_t features = profiler_runtime()->is_unknown ? FEATURE_UNKNOWN_RUNTIME : 0U;
+    // After an attach, reading a variable could race with a thread that sets one.
+    if (profiler_is_attached())
+        return features;
+    return features | (is_ready_to_run_off() ? FEATURE_NO_READY_TO_RUN : 0U) |
+           (own_processor_count() > 1 ? FEATURE_SPARE_PROCESSOR : 0U);
+}
+
 static bool open_journal(const struct session_settings *settings)
 {
     struct record_process process = {
         .pid = settings->pid,
         .started_unix_ns = clock_ns(CLOCK_REALTIME),
-        .features =
-            settings->features | (profiler_runtime()->is_unknown ? FEATURE_UNKNOWN_RUNTIME : 0U),
+        .features = settings->features | find_circumstances(),
         .runtime = span_of(profiler_runtime_text()),
         .agent = span_of(JITLEDGER_VERSION),
         .command = read_command_line(),

@@ -12,9 +12,10 @@ enum {
 
 // A zeroed struct selects everything. Times count from the start of the recording.
 struct selection {
-    uint64_t pid;      // 0 means every process
-    uint64_t since_ns; // inclusive
-    uint64_t until_ns; // exclusive; 0 means no end
+    uint64_t pid;           // 0 means every process
+    uint64_t since_ns;      // inclusive
+    uint64_t until_ns;      // exclusive; 0 means no end
+    uint64_t start_ends_ns; // --start-ends, from each process's own beginning; 0 to find that out
     // --mine: globs for more assemblies that are the application's own, besides its entry assembly
     // and its projects.
     const char *mine[SELECTION_MAX_GLOBS];
@@ -39,4 +40,14 @@ static inline bool selection_has_time(const struct selection *selection, uint64_
 {
     return time_ns >= selection->since_ns &&
            (!selection->until_ns || time_ns < selection->until_ns);
+}
+
+// The time, or else the end of the selection if that is earlier, on the clock of a process that
+// began at `offset_ns`.
+static inline uint64_t selection_clamp(const struct selection *selection, uint64_t time_ns,
+                                       uint64_t offset_ns)
+{
+    if (selection->until_ns && selection->until_ns < time_ns)
+        time_ns = selection->until_ns;
+    return time_ns > offset_ns ? time_ns - offset_ns : 0;
 }

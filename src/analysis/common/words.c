@@ -29,6 +29,27 @@ const char *const tier_words[TIER_COUNT] = {
     [TIER_1_INSTRUMENTED] = "tier1-instrumented",
 };
 
+const char *const reason_words[WHY_COUNT] = {
+    [WHY_UNKNOWN] = "unknown",
+    [WHY_NOT_READY_TO_RUN] = "not-ready-to-run",
+    [WHY_READY_TO_RUN_OFF] = "ready-to-run-off",
+    [WHY_GENERIC] = "generic",
+    [WHY_NO_ENTRY] = "no-entry",
+    [WHY_AGGRESSIVE_OPTIMIZATION] = "aggressive-optimization",
+    [WHY_REJECTED] = "rejected",
+    [WHY_TIER_UP] = "tier-up",
+};
+
+const char *const hindrance_words[HINDRANCE_COUNT] = {
+    [HINDRANCE_NONE] = "none",
+    [HINDRANCE_TOO_LARGE] = "too-large",
+    [HINDRANCE_STACKALLOC] = "stackalloc",
+    [HINDRANCE_LOOP_IN_HANDLER] = "loop-in-handler",
+    [HINDRANCE_TAIL_CALL] = "tail-call",
+    [HINDRANCE_ATTRIBUTE] = "aggressive-optimization",
+    [HINDRANCE_OSR] = "osr",
+};
+
 const char *source_word(uint64_t image_flags)
 {
     if (image_flags & IMAGE_EMITTED)

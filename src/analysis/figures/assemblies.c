@@ -10,6 +10,8 @@ bool assemblies_charge(struct cost_table *assemblies, const struct record_image 
     uint64_t flags = image ? image->flags : 0;
     if (flags & IMAGE_READY_TO_RUN)
         row->marks |= ASSEMBLY_READY_TO_RUN;
+    else if (flags & IMAGE_PRECOMPILED)
+        row->marks |= ASSEMBLY_CODE_UNUSED;
     else if ((flags & IMAGE_ON_DISK) && kind == KIND_METHOD)
         row->marks |= ASSEMBLY_PRECOMPILABLE;
     return true;

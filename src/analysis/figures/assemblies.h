@@ -11,6 +11,7 @@ enum assembly_mark {
     // The assembly has ordinary methods, a file and no ReadyToRun code, so publishing could
     // precompile it.
     ASSEMBLY_PRECOMPILABLE = 1 << 1,
+    ASSEMBLY_CODE_UNUSED = 1 << 2, // it has ReadyToRun code, which the runtime does not use
 };
 
 struct reducer assemblies_reducer(struct cost_table *assemblies);

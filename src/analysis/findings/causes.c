@@ -32,6 +32,29 @@ static bool run_together(const struct site_row *a, const struct site_row *b)
            !span_equals(a->origin.call, b->origin.call);
 }
 
+static bool emits_at_start(const struct site_row *row)
+{
+    return row->kind == FINDING_START_COST && row->verdict.subject == SUBJECT_TYPES;
+}
+
+void causes_gather_emitting(struct site_row *const *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct site_row *chief = rows[i];
+        for (size_t j = 0; emits_at_start(chief) && !chief->is_within_other && j < count; j++) {
+            struct site_row *row = rows[j];
+            if (row == chief || !row->stats.types.made || row->is_within_other ||
+                (row->kinds && !emits_at_start(row)) ||
+                !span_equals(row->origin.site.method, chief->origin.site.method))
+                continue;
+            fold(row, chief);
+            chief->verdict.made += row->stats.types.made;
+            chief->verdict.live += row->stats.types.made;
+            chief->other_emit_ns += row->stats.emit_ns;
+        }
+    }
+}
+
 bool causes_fold(struct site_row *const *rows, size_t count)
 {
     struct map chiefs = {0};

@@ -39,6 +39,7 @@ static void forget_details(struct process_facts *facts)
     live_ids_free(&facts->live_ids);
     earlier_kin_free(&facts->earlier_kin);
     contexts_free(&facts->contexts);
+    hard_methods_free(&facts->hard_methods);
 }
 
 // A checkpoint stands in for dropped records. It holds the ledger alone, so all else starts again
@@ -63,7 +64,8 @@ static bool is_of_dynamic_method(const struct record *record)
 {
     return record->type == RECORD_FREE ||
            (record->type == RECORD_COMPILATION && record->compilation.kind == KIND_DYNAMIC &&
-            record->compilation.origin != ORIGIN_EARLIER);
+            record->compilation.origin != ORIGIN_EARLIER &&
+            !start_clock_needs(&record->compilation));
 }
 
 static bool take_row(struct process_facts *facts, const struct record *record, bool is_attached)
@@ -88,6 +90,18 @@ static bool take_of_process(struct process_facts *facts, const struct event *eve
            (lacks_start || startup_apply(&facts->startup, event));
 }
 
+static bool take_if_hard(const struct findings *findings, struct process_facts *facts,
+                         const struct event *event)
+{
+    const struct record *record = event->record;
+    if (record->type == RECORD_COMPILATION ? !compilation_may_be_hard(&record->compilation)
+                                           : record->type != RECORD_MEMORY)
+        return true;
+    uint64_t now_ns = selection_clamp(&findings->selection, findings->survey->last_process->end_ns,
+                                      event->process->offset_ns);
+    return hard_methods_apply(&facts->hard_methods, record, now_ns);
+}
+
 static enum reduction take(void *state, const struct event *event)
 {
     struct findings *findings = state;
@@ -107,6 +121,7 @@ static enum reduction take(void *state, const struct event *event)
         !mark_selected(findings, record->compilation.id))
         return REDUCE_OUT_OF_MEMORY;
     bool taken = ledger_apply(&facts->ledger, record, event->image) &&
+                 take_if_hard(findings, facts, event) &&
                  (is_of_dropped_row(facts, record) ||
                   take_row(facts, record, summary->features & FEATURE_ATTACHED)) &&
                  (is_of_dynamic_method(record) || take_of_process(facts, event, lacks_start));
@@ -120,7 +135,7 @@ static void forget_process(struct findings *findings)
     ledger_free(&facts->ledger);
     startup_free(&facts->startup);
     buffer_free(&facts->stuck_finalizer);
-    *facts = (struct process_facts){0};
+    *facts = (struct process_facts){.startup.clock.given_ns = findings->selection.start_ends_ns};
     map_free(&findings->selected);
 }
 
@@ -141,12 +156,14 @@ static enum reduction end_process(void *state, const struct event *event)
 struct reducer findings_reducer(struct findings *findings, const struct survey *survey)
 {
     findings->survey = survey;
+    findings->facts.startup.clock.given_ns = findings->selection.start_ends_ns;
     record_mask types = RECORDS_OF(RECORD_COMPILATION) | RECORDS_OF(RECORD_FREE) |
                         RECORDS_OF(RECORD_MODULE_LOAD) | RECORDS_OF(RECORD_MODULE_UNLOAD) |
                         RECORDS_OF(RECORD_COLLECTED) | RECORDS_OF(RECORD_CHECKPOINT) |
                         RECORDS_OF(RECORD_MEMORY) | RECORDS_OF(RECORD_EMITTED_TYPE) |
                         RECORDS_OF(RECORD_CONTEXT_UNLOAD) | RECORDS_OF(RECORD_EARLIER_FREE) |
-                        RECORDS_OF(RECORD_FINALIZER);
+                        RECORDS_OF(RECORD_FINALIZER) | RECORDS_OF(RECORD_CREATED_TYPE) |
+                        RECORDS_OF(RECORD_READY);
     return (struct reducer){findings, types, take, end_process};
 }
 
@@ -186,8 +203,10 @@ struct site_row *findings_row(const struct findings *findings, size_t index)
 static int compare_cost(const struct site_row *a, const struct site_row *b)
 {
     const uint64_t keys[][2] = {
-        {b->stats.jit_ns, a->stats.jit_ns},       {b->stats.modules.made, a->stats.modules.made},
-        {a->process.ordinal, b->process.ordinal}, {a->origin.site_key, b->origin.site_key},
+        {b->stats.jit_ns + b->stats.emit_ns, a->stats.jit_ns + a->stats.emit_ns},
+        {b->stats.modules.made, a->stats.modules.made},
+        {a->process.ordinal, b->process.ordinal},
+        {a->origin.site_key, b->origin.site_key},
         {a->newest_example, b->newest_example},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)

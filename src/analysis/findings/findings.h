@@ -28,7 +28,8 @@ bool findings_review(struct findings *findings, const struct event *event);
 
 size_t findings_row_count(const struct findings *findings);
 struct site_row *findings_row(const struct findings *findings, size_t index);
-// Puts the rows in order of falling JIT time, and the findings in order of falling harm.
+// Puts the rows in order of falling time to emit and compile, and the findings in order of falling
+// harm.
 void findings_sort(struct findings *findings);
 // Iterates, from position 0, over the findings. A site that is divided among its callers gives
 // their shares. NULL at the end.

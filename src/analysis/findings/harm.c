@@ -29,7 +29,8 @@ struct harm harm_of(const struct verdict *verdict, const struct creator_stats *s
                     uint64_t most_bytes)
 {
     uint64_t now_ns = around->clock.now_ns;
-    struct harm harm = {.cpu_share = now_ns ? (double)stats->jit_ns / (double)now_ns : 0};
+    struct harm harm = {.cpu_share =
+                            now_ns ? (double)(stats->jit_ns + stats->emit_ns) / (double)now_ns : 0};
     if (verdict->kind != FINDING_LEAK && verdict->kind != FINDING_GROWTH) {
         harm.held_bytes = verdict->kind == FINDING_CHURN
                               ? as_bytes((double)verdict->survivors * (double)verdict->bytes_each)

@@ -57,7 +57,8 @@ static bool keep_texts(const struct judging *judging, struct site_row *row)
     bool kept = source_frame_keep(&row->origin.site, arena) &&
                 source_frame_keep(&row->caller, arena) &&
                 keep(judging, &row->origin.generator_name) && keep(judging, &row->origin.call) &&
-                keep(judging, &row->stuck_finalizer) && keep(judging, &row->straggler.context);
+                keep(judging, &row->stuck_finalizer) && keep(judging, &row->straggler.context) &&
+                keep(judging, &row->slow.name) && keep(judging, &row->unoptimized.name);
     for (size_t i = 0; i < COUNT_OF(row->straggler.methods); i++)
         kept = kept && keep(judging, &row->straggler.methods[i]);
     return kept;
@@ -132,6 +133,12 @@ static void add_from_members(const struct judging *judging, struct site_row *row
     for (size_t i = 0; i < members.count; i++) {
         const struct pinning *own = map_get(&judging->pinnings, members.items[i].creator + 1);
         const struct map_slot *loader = map_find(&judging->referrers, members.items[i].creator + 1);
+        const struct hardship *hardship =
+            hard_methods_of(&judging->facts->hard_methods, members.items[i].creator);
+        if (hardship) {
+            hard_method_merge(&row->slow, &hardship->slow);
+            hard_method_merge(&row->unoptimized, &hardship->unoptimized);
+        }
         if (own)
             add_pinning(&row->pinning, own);
         if (loader)
@@ -225,6 +232,7 @@ static bool fold_causes(const struct judging *judging, size_t all_before, size_t
     struct buffer *judged = &judging->rows->judged;
     size_t count = 0;
     struct site_row **rows = rows_from(&judging->rows->all, all_before, &count);
+    causes_gather_emitting(rows, count);
     for (size_t i = 0; i < count; i++)
         if (rows[i]->loader_key && !rows[i]->kinds) {
             rows[i]->verdict.subject = SUBJECT_METHODS;
@@ -263,11 +271,12 @@ static bool add_process_row(const struct judging *judging, struct site_row *row)
 static bool judge_start(const struct judging *judging)
 {
     struct slow_start slow;
-    if (!startup_judge(&judging->request->facts->startup, &slow))
+    if (!startup_judge(&judging->facts->startup, judging->request->event->cursor,
+                       judging->around.clock.now_ns, &judging->rows->arena, &slow))
+        return false;
+    if (!slow.cost.compilations)
         return true;
-    for (size_t i = 0; i < slow.assembly_count; i++)
-        if (!keep(judging, &slow.assemblies[i].name))
-            return false;
+    slow.features = judging->request->features;
     struct site_row *row = new_row(judging);
     if (row) {
         row->slow_start = slow;
@@ -276,6 +285,49 @@ static bool judge_start(const struct judging *judging)
         row->stats.code_bytes = slow.cost.code_bytes;
     }
     return add_process_row(judging, row);
+}
+
+// A method of a file is its own site. Only the program's own can be asked to tier better.
+static bool judge_method(const struct judging *judging, const struct hardship *hardship)
+{
+    const struct event *event = judging->request->event;
+    struct site_row *row = new_row(judging);
+    const struct record_image *image = cursor_image(event->cursor, hardship->image);
+    struct span name = hardship->slow.count ? hardship->slow.name : hardship->unoptimized.name;
+    if (!row)
+        return false;
+    row->is_of_plain_method = true;
+    row->has_site = image && hardship->token;
+    if (row->has_site &&
+        !sites_method_origin(event->sites, image, (uint32_t)hardship->token, name, &row->origin))
+        return false;
+    row->slow = hardship->slow;
+    if (row->origin.site.is_mine || hardship->unoptimized.hindrance == HINDRANCE_TOO_LARGE)
+        row->unoptimized = hardship->unoptimized;
+    row->stats.jit_ns = row->slow.count ? row->slow.sum_ns : row->unoptimized.sum_ns;
+    row->harm.cpu_share = (double)row->stats.jit_ns / ((double)row->recorded_ns + 1);
+    return keep_texts(judging, row) && conclude(judging, row);
+}
+
+static bool judge_methods(const struct judging *judging)
+{
+    const struct map_slot *slot = NULL;
+    for (const struct hardship *each;
+         (each = hard_methods_next(&judging->facts->hard_methods, &slot));)
+        if (!each->creator && !judge_method(judging, each))
+            return false;
+    return true;
+}
+
+// The ledger does not know a creator whose only compilation never finished.
+static bool enter_hard_creators(struct process_facts *facts)
+{
+    const struct map_slot *slot = NULL;
+    for (const struct hardship *each; (each = hard_methods_next(&facts->hard_methods, &slot));)
+        if (each->creator && hard_method_is_slow(&each->slow, 0) &&
+            !ledger_enter(&facts->ledger, each->creator))
+            return false;
+    return true;
 }
 
 // `kinds` are those of the process's sites, which may explain its memory.
@@ -305,10 +357,8 @@ static bool judge_memory(const struct judging *judging, unsigned kinds)
 bool judge_process(const struct judging_request *request, struct site_rows *rows)
 {
     const struct event *event = request->event;
-    uint64_t until_ns = request->selection->until_ns;
-    uint64_t now_ns = until_ns && until_ns < event->time_ns ? until_ns : event->time_ns;
-    uint64_t start_ns = event->process->offset_ns;
-    ledger_settle(&request->facts->ledger, now_ns > start_ns ? now_ns - start_ns : 0);
+    ledger_settle(&request->facts->ledger,
+                  selection_clamp(request->selection, event->time_ns, event->process->offset_ns));
 
     struct judging judging = {.request = request,
                               .facts = request->facts,
@@ -317,9 +367,9 @@ bool judge_process(const struct judging_request *request, struct site_rows *rows
                                          .is_attached = request->features & FEATURE_ATTACHED}};
     unsigned earlier_kinds = rows->kinds;
     rows->kinds = 0;
-    bool done =
-        judge_sites(&judging) &&
-        (!request->is_final || (judge_memory(&judging, rows->kinds) && judge_start(&judging)));
+    bool done = enter_hard_creators(request->facts) && judge_sites(&judging) &&
+                (!request->is_final || (judge_memory(&judging, rows->kinds) &&
+                                        judge_start(&judging) && judge_methods(&judging)));
     rows->kinds |= earlier_kinds;
     map_free_with_values(&judging.pinnings);
     map_free_with_values(&judging.clues);

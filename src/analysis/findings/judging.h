@@ -16,7 +16,7 @@ struct judging_request {
     const struct event *event; // its time is the time of judging
     const struct selection *selection;
     uint64_t features;
-    bool is_final; // so the findings about the whole process are wanted too
+    bool is_final; // so the findings about the whole process and its files are wanted too
 };
 
 // False when memory runs out.

@@ -21,6 +21,8 @@ enum finding_trait {
     ROW(FINDING_PINNED, pinned, "pinned", 0)                                      \
     ROW(FINDING_CHURN, churn, "churn", 0)                                         \
     ROW(FINDING_GROWTH, growth, "growth", FINDING_HOLDS_MEMORY)                   \
+    ROW(FINDING_UNOPTIMIZED, unoptimized, "unoptimized", 0)                       \
+    ROW(FINDING_SLOW_COMPILE, slow_compile, "slow-compile", 0)                    \
     ROW(FINDING_START_COST, start_cost, "start-cost", 0)                          \
     ROW(FINDING_OTHER_MEMORY, other_memory, "other-memory", FINDING_OF_PROCESS)   \
     ROW(FINDING_SLOW_START, slow_start, "slow-start", FINDING_OF_PROCESS)

@@ -19,4 +19,5 @@ struct process_facts {
     struct live_ids live_ids;
     struct earlier_kin earlier_kin;
     struct contexts contexts;
+    struct hard_methods hard_methods;
 };

@@ -30,6 +30,16 @@ static bool has_slow_start(const struct site_row *row, UNUSED enum finding_kind 
     return row->slow_start.cost.blocking_ns;
 }
 
+static bool has_unoptimized(const struct site_row *row, UNUSED enum finding_kind kind)
+{
+    return hard_method_is_hindered(&row->unoptimized, row->recorded_ns);
+}
+
+static bool has_slow_compile(const struct site_row *row, UNUSED enum finding_kind kind)
+{
+    return hard_method_is_slow(&row->slow, row->stats.jit_ns);
+}
+
 static bool has_stuck_finalizer(const struct site_row *row, UNUSED enum finding_kind kind)
 {
     return row->stuck_finalizer.size && !row->stats.compilations;
@@ -69,12 +79,24 @@ static uint64_t slowest_at_start(const struct site_row *row)
     return still_recorded(row, row->slow_start.slowest);
 }
 
+static uint64_t most_hindered(const struct site_row *row)
+{
+    return row->unoptimized.id;
+}
+
+static uint64_t slowest(const struct site_row *row)
+{
+    return row->slow.id;
+}
+
 static const struct finding_rule leak_rule = {is_the_verdict, typical};
 static const struct finding_rule failed_rule = {has_failures, first_failed};
 static const struct finding_rule pinned_rule = {pins_many_pages, typical};
 static const struct finding_rule churn_rule = {is_the_verdict, largest};
 static const struct finding_rule growth_rule = {is_the_verdict, typical};
 static const struct finding_rule stuck_rule = {has_stuck_finalizer, typical};
+static const struct finding_rule unoptimized_rule = {has_unoptimized, most_hindered};
+static const struct finding_rule slow_compile_rule = {has_slow_compile, slowest};
 static const struct finding_rule start_cost_rule = {is_the_verdict, largest};
 static const struct finding_rule other_memory_rule = {has_other_memory, typical};
 static const struct finding_rule slow_start_rule = {has_slow_start, slowest_at_start};

@@ -5,6 +5,7 @@
 #include "analysis/findings/advice.h"
 #include "analysis/findings/copies.h"
 #include "analysis/findings/footprint.h"
+#include "analysis/findings/hard_methods.h"
 #include "analysis/findings/harm.h"
 #include "analysis/findings/pages.h"
 #include "analysis/findings/startup.h"
@@ -41,6 +42,7 @@ struct site_row {
     // Other sites whose findings have this one's cause, and so are not listed themselves.
     const struct site_row *other_sites[MOST_OTHER_SITES];
     size_t other_site_count; // may exceed what the array holds
+    uint64_t other_emit_ns;  // at those sites
     bool is_within_other;
     uint64_t loader_key; // of the site whose load contexts its methods keep loaded, or 0
     // Of the process: how long and how it was recorded, and the first and last count of its
@@ -54,6 +56,8 @@ struct site_row {
     struct pinning pinning;
     uint64_t page_bytes; // the size of the pages that `pinning` counts
     struct slow_start slow_start;
+    struct hard_method slow, unoptimized;
+    bool is_of_plain_method; // the site is a method of a file, and generates nothing
     struct memory_growth other_memory;
     struct span stuck_finalizer; // its name, in the finding about it and in those that it explains
 

@@ -22,6 +22,7 @@ enum {
 // A population must stay flat for longer than a program takes to collect a few times and exit.
 #define LEAST_QUIET_NS (100 * NS_PER_MS)
 #define NOTABLE_JIT_NS (100 * NS_PER_MS)
+#define NOTABLE_EMIT_NS (300 * NS_PER_MS)
 #define START_NS (60 * NS_PER_SECOND)
 
 enum sameness {
@@ -375,6 +376,18 @@ static struct verdict judge_modules(struct evidence evidence, const struct clues
     return conclude(verdict, FINDING_LEAK, REASON_NONE);
 }
 
+// Types that are emitted one after the other as the program starts are made ahead of their use. But
+// if each is run at once, and all do the same, they are made for each call.
+static bool emits_at_start(const struct creator_stats *stats, const struct circumstances *around)
+{
+    const struct population *types = &stats->types;
+    bool are_for_calls =
+        stats->hashed_methods * 2 >= types->made && sameness_of_methods(stats) != ALL_DIFFERENT;
+    return !around->is_attached && types->made >= LEAST_TESTED && types->last_made_ns < START_NS &&
+           !are_for_calls && stats->emit_ns >= NOTABLE_EMIT_NS &&
+           stats->emit_ns * 3 >= elapsed(types->first_ns, types->last_made_ns);
+}
+
 struct verdict verdict_of(const struct creator_stats *stats, const struct clues *clues,
                           const struct circumstances *around)
 {
@@ -384,6 +397,8 @@ struct verdict verdict_of(const struct creator_stats *stats, const struct clues 
     // number of methods, so methods pile up only when assemblies do.
     if (stats->loaded_methods * 2 > stats->methods.made)
         return gravest;
+    if (gravest.kind == FINDING_NONE && emits_at_start(stats, around))
+        return conclude(judge_types(evidence), FINDING_START_COST, REASON_NONE);
     const struct verdict others[] = {judge_methods(evidence, clues), judge_types(evidence)};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (others[i].kind < gravest.kind)

@@ -1,5 +1,7 @@
 #include "analysis/read/survey.h"
 
+#include "base/clock.h"
+
 #include <inttypes.h>
 
 enum {

@@ -134,7 +134,7 @@ static enum reduction end_process(void *state, UNUSED const struct event *event)
     return REDUCE_MORE;
 }
 
-// Findings about a whole process are left out, since they have no site to match.
+// Findings about a whole process or an ordinary method are left out, since they generate nothing.
 static bool add_findings(struct diff_side *side)
 {
     findings_sort(&side->findings);
@@ -146,7 +146,7 @@ static bool add_findings(struct diff_side *side)
     }
     size_t position = 0;
     for (const struct site_row *row = NULL; (row = findings_next(&side->findings, &position));) {
-        if (site_row_is(row, FINDING_OF_PROCESS))
+        if (site_row_is(row, FINDING_OF_PROCESS) || row->is_of_plain_method)
             continue;
         struct diff_site *site = site_of(side, row->has_site ? &row->origin : NULL);
         if (!site)

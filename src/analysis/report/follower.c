@@ -23,6 +23,7 @@ bool follower_open(struct follower *follower, const char *recording,
         totals_reducer(&follower->totals),
         collections_reducer(&follower->collections),
         findings_reducer(&follower->findings, &follower->reader.survey),
+        phases_reducer(&follower->phases, &follower->reader.survey),
         {&follower->resident_bytes, RECORDS_OF(RECORD_MEMORY), take_memory, NULL},
     };
     memcpy(follower->reducers, reducers, sizeof reducers);
@@ -41,6 +42,7 @@ void follower_close(struct follower *follower)
     process_reader_close(&follower->reader);
     map_free_with_values(&follower->review.by_site);
     findings_free(&follower->findings);
+    phases_free(&follower->phases);
     totals_free(&follower->totals);
     survey_free(&follower->health);
     recording_close(&follower->recording);
@@ -97,6 +99,10 @@ bool follower_review(struct follower *follower, uint64_t time_ns, struct error *
     struct review *review = &follower->review;
     struct cost cost = totals_sum(&follower->totals);
     uint64_t interval_ns = review->time_ns ? time_ns - review->time_ns : 0;
+    struct event event = process_reader_event(&follower->reader);
+    struct process_phases phases = phases_review(&follower->phases, &event);
+    struct pace background =
+        pace_between(review->phases.warm_up.cost, phases.warm_up.cost, interval_ns);
     *review = (struct review){
         .time_ns = time_ns,
         .interval_ns = interval_ns,
@@ -105,12 +111,13 @@ bool follower_review(struct follower *follower, uint64_t time_ns, struct error *
         .live_code_bytes = totals_all_live_bytes(&follower->totals),
         .resident_bytes = follower->resident_bytes,
         .collections = follower->collections,
+        .phases = phases,
+        .background_share = background.jit_ns / (double)NS_PER_SECOND,
         .by_site = review->by_site,
     };
     review_health(follower);
 
     struct findings *findings = &follower->findings;
-    struct event event = process_reader_event(&follower->reader);
     bool done = findings_review(findings, &event);
     for (size_t i = 0; done && i < findings_row_count(findings); i++)
         done = review_site(review, findings_row(findings, i));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/figures/collections.h"
+#include "analysis/figures/phases.h"
 #include "analysis/figures/totals.h"
 #include "analysis/findings/findings.h"
 #include "analysis/read/process_reader.h"
@@ -23,7 +24,9 @@ struct review {
     uint64_t live_code_bytes;
     uint64_t resident_bytes; // 0 if unknown
     struct collections collections;
-    struct map by_site; // site_row_key -> the site's cost and pace
+    struct process_phases phases;
+    double background_share; // of a processor, since the review before
+    struct map by_site;      // site_row_key -> the site's cost and pace
 };
 
 struct follower {
@@ -36,7 +39,8 @@ struct follower {
     struct totals totals;
     struct collections collections;
     uint64_t resident_bytes;
-    struct reducer reducers[4];
+    struct phases phases;
+    struct reducer reducers[5];
 };
 
 // Follows the recording's newest process. The follower must not move, and must be closed even after

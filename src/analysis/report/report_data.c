@@ -21,6 +21,7 @@ bool report_data_read(struct report_data *data, const struct recording *recordin
         .totals.is_partial = selection->since_ns || selection->until_ns,
         .timeline.start_ns = selection_start(recording, selection),
         .findings.selection = *selection,
+        .phases.selection = *selection,
         .memory.totals = &data->totals,
     };
     const struct reducer reducers[] = {
@@ -29,6 +30,8 @@ bool report_data_read(struct report_data *data, const struct recording *recordin
         families_reducer(&data->families),
         costliest_reducer(&data->costliest),
         tiers_reducer(&data->tiers),
+        reasons_reducer(&data->reasons),
+        phases_reducer(&data->phases, &data->survey),
         timeline_reducer(&data->timeline),
         modules_reducer(&data->modules),
         collections_reducer(&data->collections),
@@ -50,6 +53,7 @@ bool report_data_read(struct report_data *data, const struct recording *recordin
     findings_sort(&data->findings);
     cost_table_sort(&data->assemblies);
     cost_table_sort(&data->families);
+    reasons_sort(&data->reasons);
     uint64_t end_ns = data->survey.end_ns;
     if (selection->until_ns && selection->until_ns <= end_ns)
         end_ns = selection->until_ns - 1;
@@ -64,6 +68,8 @@ void report_data_free(struct report_data *data)
     cost_table_free(&data->assemblies);
     cost_table_free(&data->families);
     costliest_free(&data->costliest);
+    reasons_free(&data->reasons);
+    phases_free(&data->phases);
     modules_free(&data->modules);
     findings_free(&data->findings);
     memory_free(&data->memory);

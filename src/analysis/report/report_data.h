@@ -8,6 +8,8 @@
 #include "analysis/figures/families.h"
 #include "analysis/figures/memory.h"
 #include "analysis/figures/modules.h"
+#include "analysis/figures/phases.h"
+#include "analysis/figures/reasons.h"
 #include "analysis/figures/tiers.h"
 #include "analysis/figures/timeline.h"
 #include "analysis/figures/totals.h"
@@ -21,6 +23,8 @@ struct report_data {
     struct cost_table families;
     struct costliest costliest;
     struct tiers tiers;
+    struct reasons reasons;
+    struct phases phases;
     struct timeline timeline;
     struct modules modules;
     struct collections collections;

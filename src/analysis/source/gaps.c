@@ -73,13 +73,19 @@ static void encode(struct gaps *gaps, const struct gap *gap, const struct call_p
     arena_free(&names);
 }
 
-static void search(struct gaps *gaps, const struct cursor *cursor, const struct gap *gap)
+struct assembly_files *gaps_files(struct gaps *gaps, const struct cursor *cursor)
 {
     struct assembly_files *files = &gaps->graph.files;
     files->cursor = cursor;
     files->bundle = sources_bundle(gaps->frames->sources);
     files->is_mine = is_mine;
     files->context = gaps->frames;
+    return files;
+}
+
+static void search(struct gaps *gaps, const struct cursor *cursor, const struct gap *gap)
+{
+    (void)gaps_files(gaps, cursor);
     struct buffer found = {0};
     struct buffer encoded = {0};
     gap_search(&gaps->graph, gap, &found);

@@ -16,6 +16,8 @@ struct gaps {
 
 void gaps_free(struct gaps *gaps);
 
+// The program's assemblies, as far as `cursor` has read. It must outlive `gaps`.
+struct assembly_files *gaps_files(struct gaps *gaps, const struct cursor *cursor);
 // The gap's paths, as gap_paths.h reads them. It is empty if none was found. `cursor` must have
 // read the gap's stack, and must outlive `gaps`.
 struct span gaps_paths(struct gaps *gaps, const struct cursor *cursor, const struct gap *gap);

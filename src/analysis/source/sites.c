@@ -231,6 +231,32 @@ const struct source_stack *sites_stack(struct sites *sites, uint64_t stack)
     return map_put(&sites->stacks, stack, result) ? result : NULL;
 }
 
+const struct image *sites_metadata(struct sites *sites, const struct record_image *image)
+{
+    const struct assembly *assembly =
+        prepare(sites) ? assembly_of_image(gaps_files(&sites->whole.gaps, sites->cursor), image)
+                       : NULL;
+    return assembly ? &assembly->image : NULL;
+}
+
+bool sites_method_origin(struct sites *sites, const struct record_image *image, uint32_t token,
+                         struct span name, struct origin *origin)
+{
+    struct hidden_frame frame = {.module = image->name, .token = token, .name = name};
+    const struct source_method *method =
+        prepare(sites) ? source_frames_hidden_method(&sites->frames, &frame) : NULL;
+    if (!method)
+        return false;
+    struct source_line line = sources_line_in(sites->frames.sources, image, token, 0);
+    *origin = (struct origin){.site = {.method = method->name,
+                                       .module = image->name,
+                                       .file = line.file,
+                                       .line = line.line,
+                                       .is_mine = method->role.is_mine}};
+    origin->site_key = source_frame_key(&origin->site);
+    return true;
+}
+
 void sites_read_projects(struct sites *sites)
 {
     if (prepare(sites))

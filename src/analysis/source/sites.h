@@ -9,6 +9,7 @@
 #include "record/cursor.h"
 #include "record/recording.h"
 
+struct image;
 struct sites;
 
 // No file is read until the first query. The arguments are borrowed, and must outlive the result.
@@ -23,6 +24,13 @@ void sites_follow(struct sites *sites, const struct record *record);
 // These two return NULL for stack 0, for a stack whose record was lost, and when memory runs out.
 const struct origin *sites_origin(struct sites *sites, uint64_t stack);
 const struct source_stack *sites_stack(struct sites *sites, uint64_t stack);
+
+// The metadata of an assembly, or NULL if its file is missing or is another build.
+const struct image *sites_metadata(struct sites *sites, const struct record_image *image);
+// Describes a method of a file as a site, at its first line. `name` is the compiled one. False when
+// memory runs out.
+bool sites_method_origin(struct sites *sites, const struct record_image *image, uint32_t token,
+                         struct span name, struct origin *origin);
 
 // Reads the list of the program's own assemblies now, and not at the first query that needs it. The
 // entry assembly must have been recorded by now.

@@ -8,7 +8,8 @@
 
 enum {
     USUAL_WIDTH = 100,
-    LEAST_WIDTH = 80
+    LEAST_WIDTH = 80,
+    WIDEST_PARAGRAPH = 100
 };
 
 struct screen screen_open(FILE *out)
@@ -45,6 +46,30 @@ void screen_style(struct screen *screen, enum style style)
     };
     if (screen->has_colour)
         buffer_append_text(&screen->text, sequences[style]);
+}
+
+void screen_paragraph(struct screen *screen, struct span text, size_t indent)
+{
+    struct buffer escaped = {0};
+    text_append_safe(&escaped, text);
+    struct span safe = buffer_span(&escaped);
+    size_t width = (screen->width < WIDEST_PARAGRAPH ? screen->width : WIDEST_PARAGRAPH) - indent;
+    for (size_t start = 0; start < safe.size;) {
+        size_t end = start;
+        for (size_t i = start + 1; i <= safe.size; i++) {
+            if (i < safe.size && safe.data[i] != ' ')
+                continue;
+            if (end > start && text_width((struct span){safe.data + start, i - start}) > width)
+                break;
+            end = i;
+        }
+        text_append_spaces(&screen->text, indent);
+        buffer_append(&screen->text, safe.data + start, end - start);
+        buffer_append_u8(&screen->text, '\n');
+        start = end + 1;
+    }
+    screen->text.failed |= escaped.failed;
+    buffer_free(&escaped);
 }
 
 void screen_name(struct screen *screen, struct span name, size_t width)

@@ -28,5 +28,7 @@ bool screen_close(struct screen *screen);
 
 // The style applies to all text that is appended until the next call.
 void screen_style(struct screen *screen, enum style style);
+// Escapes the text, and appends it as indented lines that fit the screen.
+void screen_paragraph(struct screen *screen, struct span text, size_t indent);
 // Appends text from the recorded program: escaped, and shortened to the width.
 void screen_name(struct screen *screen, struct span name, size_t width);

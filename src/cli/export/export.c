@@ -221,7 +221,12 @@ static int export_main(struct invocation *call)
     struct request request = {0};
     if (!command_parse(call, &request))
         return call->exit_code;
-    const char *path = options_recording(call);
+    bool joins = request.format && request.format->traits & EXPORT_JOINS_RECORDINGS;
+    if (joins && call->argument_count > 1) {
+        request.job.other_recordings = call->arguments + 1;
+        request.job.other_count = call->argument_count - 1;
+    }
+    const char *path = request.job.other_count ? call->arguments[0] : options_recording(call);
     if (!path)
         return EXIT_TROUBLE;
     if (!request.format)
@@ -246,10 +251,12 @@ const struct command command_export = {
     .usage = "REC --format F [-o FILE] [OPTIONS]",
     .description =
         "Writes the recording REC for another tool. FILE appears only when it is whole.\n"
+        "A profile for crossgen2 can be made from several recordings.\n"
         "\n"
         "Formats:\n",
     .append_description = append_formats,
     .examples = "  jitledger export rec --format csv -o methods.csv\n"
                 "  jitledger export rec --format pprof -o jit.pb.gz\n"
+                "  jitledger export rec1 rec2 --format mibc -o start.mibc\n"
                 "  jitledger export rec --format perfmap --pid 4242 -o /tmp/perf-4242.map\n",
 };

@@ -9,6 +9,7 @@ struct method_columns {
     int id_width;
     bool has_pid;
     bool has_tier;
+    bool has_reason;
 };
 
 struct method_columns methods_columns(const struct survey *survey,

@@ -27,6 +27,7 @@ struct cells {
     const char *code;
     const char *kind;
     const char *tier;
+    const char *reason;
 };
 
 struct method_columns methods_columns(const struct survey *survey,
@@ -36,6 +37,7 @@ struct method_columns methods_columns(const struct survey *survey,
         .id_width = recording->process_count > 1 ? LONG_ID_WIDTH : SHORT_ID_WIDTH,
         .has_pid = survey->process_count > 1,
         .has_tier = survey->features & FEATURE_TIERS,
+        .has_reason = survey->features & FEATURE_REASONS,
     };
 }
 
@@ -54,14 +56,17 @@ static size_t append_cells(struct screen *screen, const struct method_columns *c
     buffer_printf(text, "  %-7s  ", cells->kind);
     if (columns->has_tier)
         buffer_printf(text, "%-18s  ", cells->tier);
+    if (columns->has_reason)
+        buffer_printf(text, "%-23s  ", cells->reason);
     return text->failed ? 0 : text_width((struct span){text->data + start, text->size - start});
 }
 
 void methods_heading(const struct method_columns *columns, struct screen *screen)
 {
     screen_style(screen, STYLE_STRONG);
-    (void)append_cells(screen, columns,
-                       &(struct cells){"id", "pid", "start", "JIT", "code", "kind", "tier"});
+    (void)append_cells(
+        screen, columns,
+        &(struct cells){"id", "pid", "start", "JIT", "code", "kind", "tier", "reason"});
     buffer_append_text(&screen->text, "method");
     screen_style(screen, STYLE_PLAIN);
     buffer_append_u8(&screen->text, '\n');
@@ -125,6 +130,8 @@ static const char *remark(const struct method_row *row)
         return "discarded";
     if (compiled->origin == ORIGIN_AGENT)
         return "jitledger's own";
+    if (compiled->hindrance && compiled->hindrance != HINDRANCE_OSR)
+        return hindrance_words[compiled->hindrance];
     if (row->is_freed)
         return "freed";
     return compiled->flags & COMPILED_IN_BACKGROUND ? "background" : NULL;
@@ -181,6 +188,7 @@ void methods_row_as_text(const struct method_row *row, const struct method_colum
         .code = compiled->address ? code.text : "-",
         .kind = kind_words[compiled->kind],
         .tier = compiled->tier == TIER_UNKNOWN ? "-" : tier_words[compiled->tier],
+        .reason = compiled->reason ? reason_words[compiled->reason] : "-",
     };
     append_method(screen, row, append_cells(screen, columns, &cells));
     if (with_stacks)

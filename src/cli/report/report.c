@@ -154,6 +154,8 @@ static void append_fail_on_help(struct buffer *out)
 static const struct option_row option_table[] = {
     SELECTION_OPTIONS(struct report_request, selection),
     PROCESS_OPTION(struct report_request, selection),
+    {"--start-ends", "TIME", TAKE_DURATION(struct report_request, selection.start_ends_ns),
+     .help = "count that long as each process's start, such as 4s"},
     {"--fail-on", "KINDS", TAKE_CHOICE_BITS(struct report_request, fail_on),
      .choices = CHOICES(finding_words), .choice_form = CHOICE_IN_LIST,
      .help = "exit with 1 if there is a finding of one of these kinds:\n",
@@ -195,7 +197,7 @@ const struct command command_report = {
                    "where JIT time, code bytes and memory went.\n"
                    "REC is a recording's folder. It may still be being written.\n",
     .examples = "  jitledger report rec\n"
-                "  jitledger report rec --until 5s      start-up alone\n"
+                "  jitledger report rec --until 5s      the first seconds alone\n"
                 "  jitledger report rec --since 30s     what was compiled after warm-up\n"
                 "  jitledger report rec --fail-on leak,churn\n"
                 "  jitledger report rec --html report.html\n"

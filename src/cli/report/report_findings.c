@@ -9,43 +9,22 @@
 
 #include <inttypes.h>
 
+#define NOTABLE_EMIT_NS (100 * NS_PER_MS)
+
 enum {
     FINDINGS_SHOWN = 6,
     INDENT = FINDING_LABEL_WIDTH + 1,
-    WIDEST_TEXT = 100,
     WIDEST_METHOD = 60
 };
-
-static void print_wrapped(struct screen *screen, struct span safe)
-{
-    size_t width = (screen->width < WIDEST_TEXT ? screen->width : WIDEST_TEXT) - INDENT;
-    for (size_t start = 0; start < safe.size;) {
-        size_t end = start;
-        for (size_t i = start + 1; i <= safe.size; i++) {
-            if (i < safe.size && safe.data[i] != ' ')
-                continue;
-            if (end > start && text_width((struct span){safe.data + start, i - start}) > width)
-                break;
-            end = i;
-        }
-        text_append_spaces(&screen->text, INDENT);
-        buffer_append(&screen->text, safe.data + start, end - start);
-        buffer_append_u8(&screen->text, '\n');
-        start = end + 1;
-    }
-}
 
 static void print_words(struct screen *screen, const struct finding *finding,
                         void (*word)(const struct finding *, struct buffer *))
 {
     struct buffer raw = {0};
-    struct buffer safe = {0};
     word(finding, &raw);
-    text_append_safe(&safe, buffer_span(&raw));
-    print_wrapped(screen, buffer_span(&safe));
-    screen->text.failed |= raw.failed || safe.failed;
+    screen_paragraph(screen, buffer_span(&raw), INDENT);
+    screen->text.failed |= raw.failed;
     buffer_free(&raw);
-    buffer_free(&safe);
 }
 
 // Appends what `describe` says of the frame, escaped, or nothing.
@@ -161,10 +140,15 @@ static void print_site(const struct site_row *row, struct screen *screen)
     const struct creator_stats *stats = &row->stats;
     struct buffer note = {0};
     append_safely(source_frame_append_line, &row->origin.site, " ", &note);
-    // A long file name must leave room for the method.
-    if (screen->cuts_names && text_width(buffer_span(&note)) > 30)
+    // A long file name must leave room for the method, and for the types.
+    bool has_types = stats->emit_ns >= NOTABLE_EMIT_NS;
+    if (screen->cuts_names && (has_types || text_width(buffer_span(&note)) > 30))
         buffer_clear(&note);
     buffer_append_text(&note, row->origin.site.is_inferred ? " (inferred)" : "");
+    if (has_types)
+        buffer_printf(&note, " (%s type%s in %s)", units_count(creator_stats_types(stats)).text,
+                      units_plural(creator_stats_types(stats)),
+                      units_duration(stats->emit_ns).text);
     table_row(screen, finding_title(row, AUDIENCE_OWNER), note.size ? buffer_text(&note) : NULL,
               (const char *[]){units_count(stats->compilations).text,
                                units_duration(stats->jit_ns).text,

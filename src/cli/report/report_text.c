@@ -7,6 +7,7 @@
 #include "cli/report/report_findings.h"
 #include "cli/report/report_header.h"
 #include "cli/report/report_memory.h"
+#include "cli/report/report_start.h"
 #include "view/units.h"
 
 enum {
@@ -87,6 +88,13 @@ static void print_totals(struct screen *screen, const struct report_data *data)
     print_exceptions(screen, data);
 }
 
+static const char *note_on(const struct cost_row *row)
+{
+    if (row->marks & ASSEMBLY_CODE_UNUSED)
+        return "(ReadyToRun code not used)";
+    return row->marks & ASSEMBLY_PRECOMPILABLE ? "(no ReadyToRun code)" : NULL;
+}
+
 static void print_costs(struct screen *screen, const char *title, const struct cost_table *costs,
                         size_t most)
 {
@@ -98,8 +106,8 @@ static void print_costs(struct screen *screen, const char *title, const struct c
     cost_heading(screen, count > most ? heading : title);
     for (size_t i = 0; i < count && i < most; i++) {
         const struct cost_row *row = cost_table_at(costs, i);
-        cost_row(screen, row->name.size ? row->name : span_of("(unknown)"),
-                 row->marks & ASSEMBLY_PRECOMPILABLE ? "(no ReadyToRun code)" : NULL, row->cost);
+        cost_row(screen, row->name.size ? row->name : span_of("(unknown)"), note_on(row),
+                 row->cost);
     }
 }
 
@@ -194,6 +202,7 @@ void report_as_text(const struct report *report, struct screen *screen)
     const struct report_data *data = &report->data;
     report_header(report, screen);
     size_t findings = report_print_findings(report, screen);
+    report_print_phases(report, screen);
     probes_print(&data->probes, PROBES_SHOWN, screen);
     print_totals(screen, data);
     if (!totals_sum(&data->totals).compilations)
@@ -210,6 +219,8 @@ void report_as_text(const struct report *report, struct screen *screen)
     size_t rows = is_crowded ? FEWER_ROWS_SHOWN : ROWS_SHOWN;
     size_t sites = is_late ? LATE_SITES_SHOWN : FEWER_ROWS_SHOWN;
     report_print_sites(report, report->shows_all ? SIZE_MAX : sites, screen);
+    if (report_has_reasons(report))
+        report_print_reasons(report, screen);
     if (!is_brief || (data->findings.rows.kinds & KIND_BIT(FINDING_SLOW_START))) {
         print_costs(screen, "Assemblies", &data->assemblies, rows);
         print_methods(screen, &data->costliest, rows);

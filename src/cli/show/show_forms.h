@@ -14,7 +14,10 @@ struct showing {
 void show_as_json(const struct showing *showing, struct buffer *out);
 void show_as_text(const struct showing *showing, struct screen *screen);
 
-// These two are parts of the text.
+json_t *show_inlining_json(const struct showing *showing);
+
+// These are parts of the text.
+void show_inlining(const struct showing *showing, struct screen *screen);
 void show_stack(const struct showing *showing, const char *title, uint64_t id,
                 struct screen *screen);
 void show_body(const struct showing *showing, struct screen *screen);

@@ -63,6 +63,7 @@ void show_as_json(const struct showing *showing, struct buffer *out)
     emit_field(object, "machine_code", machine_code_json(listing, &is_cut));
     emit_field(object, "machine_code_is_own",
                body && body->code.size ? json_boolean(listing->code_is_own) : json_null());
+    emit_field(object, "inlining", show_inlining_json(showing));
     emit_field(object, "other_matches", emit_number(showing->other_matches));
     emit_field(object, "notes", notes_json(listing, is_cut));
     emit_line(out, object);

@@ -4,6 +4,7 @@
 #include "cli/show/show_forms.h"
 #include "cli/show/show_section.h"
 #include "record/cost.h"
+#include "view/remedies.h"
 #include "view/units.h"
 
 #include <inttypes.h>
@@ -86,6 +87,8 @@ static void append_compiling(const struct listing *listing, struct buffer *text)
     if (compiled->tier != TIER_UNKNOWN)
         buffer_printf(text, ", %s", tier_words[compiled->tier]);
     buffer_append_u8(text, '\n');
+    if (compiled->reason)
+        append_fact(text, "reason", span_of(reason_words[compiled->reason]));
     if (!compiled->address)
         return;
     begin_fact(text, "code");
@@ -122,6 +125,20 @@ static void append_lifetime(const struct subject *subject, struct buffer *text)
     buffer_append_u8(text, '\n');
 }
 
+// Whether a method stayed in its OSR version shows only from its other compilations.
+static void append_hindrance(const struct record_compilation *compiled, struct screen *screen)
+{
+    if (!compiled->hindrance || compiled->hindrance == HINDRANCE_OSR)
+        return;
+    struct buffer words = {0};
+    buffer_printf(&words, "It %s. %s", hindrance_cause(compiled->hindrance),
+                  hindrance_remedy(compiled->hindrance));
+    show_heading(screen, "Not fully optimised");
+    screen_paragraph(screen, buffer_span(&words), 2);
+    screen->text.failed |= words.failed;
+    buffer_free(&words);
+}
+
 void show_as_text(const struct showing *showing, struct screen *screen)
 {
     const struct listing *listing = &showing->subject->listing;
@@ -131,6 +148,7 @@ void show_as_text(const struct showing *showing, struct screen *screen)
     append_identity(listing, screen);
     append_compiling(listing, &screen->text);
     append_lifetime(showing->subject, &screen->text);
+    append_hindrance(compiled, screen);
 
     const char *note = listing_creator_note(listing);
     if (note) {
@@ -143,5 +161,6 @@ void show_as_text(const struct showing *showing, struct screen *screen)
                    compiled->creator, screen);
     }
     show_stack(showing, "First used by", compiled->jit_stack, screen);
+    show_inlining(showing, screen);
     show_body(showing, screen);
 }

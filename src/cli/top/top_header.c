@@ -29,6 +29,11 @@ void top_header_process(const struct watch *watch, struct buffer *out)
     uint64_t seconds = watch_elapsed_ns(watch) / NS_PER_SECOND;
     buffer_printf(out, "   %" PRIu64 ":%02" PRIu64 ":%02" PRIu64, seconds / 3600, seconds / 60 % 60,
                   seconds % 60);
+    const struct review *review = &watch->follower.review;
+    if (review->phases.warmth == WARMTH_WARMING)
+        buffer_printf(out, "   warming up (JIT %.0f%%)", 100 * review->background_share);
+    else if (review->phases.warmth == WARMTH_WARM && review->phases.warm_up.busy_until_ns)
+        buffer_append_text(out, "   warm-up is over");
 }
 
 void top_header_totals(const struct watch *watch, struct buffer *out)

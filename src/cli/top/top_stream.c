@@ -6,6 +6,7 @@
 #include "cli/top/top_table.h"
 #include "view/emit.h"
 #include "view/findings/findings_json.h"
+#include "view/phases.h"
 #include "view/report/report_json.h"
 
 #include <poll.h>
@@ -87,6 +88,7 @@ static void append_json(const struct watch *watch, struct buffer *out)
     emit_field(object, "resident_bytes",
                emit_number_if(review->resident_bytes, review->resident_bytes));
     emit_field(object, "collections", collections_json(&review->collections));
+    emit_field(object, "warm_up", phases_warm_up_json(&review->phases));
     emit_field(object, "sites", sites_json(follower));
     emit_field(object, "warnings", warnings);
     emit_line(out, object);

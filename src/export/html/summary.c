@@ -14,7 +14,8 @@ static const struct {
     {"processes", 150000}, {"memory", 400000}, {"warnings", 30000}, {"assemblies", 30000},
 };
 
-static const char *const unused_fields[] = {"methods", "families", "tiers", "timeline", "modules"};
+static const char *const unused_fields[] = {"methods", "families", "tiers",
+                                            "reasons", "timeline", "modules"};
 
 static uint64_t group_key(const struct recorded_process *process, uint64_t site_key)
 {
@@ -51,7 +52,7 @@ static bool number_sites(struct page *page)
 
 static json_t *group_json(const struct page *page, const struct site_row *row)
 {
-    if (site_row_is(row, FINDING_OF_PROCESS))
+    if (site_row_is(row, FINDING_OF_PROCESS) || row->is_of_plain_method)
         return emit_number(page->site_count + GROUP_ORDINARY);
     const struct map_slot *slot =
         map_find(&page->groups, group_key(&row->process, site_row_key(row)));

@@ -31,6 +31,8 @@ struct span finding_title(const struct site_row *row, enum audience audience)
         return row->origin.site.method;
     if (site_row_is(row, FINDING_OF_FAILURES) && row->failed_name.size)
         return visible_name(row->failed_name, audience);
+    if (row->is_of_plain_method)
+        return visible_name(row->slow.count ? row->slow.name : row->unoptimized.name, audience);
     return span_of("(unknown creator)");
 }
 
@@ -68,7 +70,7 @@ void finding_append_evidence(const struct finding *finding, struct buffer *out)
     if (row->stats.by_first_use * 2 > row->stats.compilations)
         buffer_append_text(out, ". The site is where they were first used; their creator was not "
                                 "recorded");
-    if (row->has_site && !row->origin.site.is_mine)
+    if (row->has_site && !row->origin.site.is_mine && !row->is_of_plain_method)
         buffer_append_text(out, ". No line of your own code was found to cause this; --mine names "
                                 "further assemblies as yours");
 }

@@ -121,7 +121,8 @@ json_t *findings_sites_json(const struct findings *findings)
         emit_field(object, "jit_ns", emit_number(row->stats.jit_ns));
         emit_field(object, "code_bytes", emit_number(row->stats.code_bytes));
         emit_field(object, "assemblies", emit_number(row->stats.modules.made));
-        emit_field(object, "types", emit_number(row->stats.types.made));
+        emit_field(object, "types", emit_number(creator_stats_types(&row->stats)));
+        emit_field(object, "emit_ns", emit_number(row->stats.emit_ns));
         add_harm(object, &row->harm);
         emit_field(object, "verdict",
                    row->kinds ? json_string(finding_words[row->kind]) : json_null());

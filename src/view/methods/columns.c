@@ -71,6 +71,17 @@ static json_t *get_tier(const struct method_row *row)
                                                : json_string(tier_words[row->compiled->tier]);
 }
 
+static json_t *get_reason(const struct method_row *row)
+{
+    return row->compiled->reason ? json_string(reason_words[row->compiled->reason]) : json_null();
+}
+
+static json_t *get_hindrance(const struct method_row *row)
+{
+    return row->compiled->hindrance ? json_string(hindrance_words[row->compiled->hindrance])
+                                    : json_null();
+}
+
 static json_t *get_background(const struct method_row *row)
 {
     return json_boolean(row->compiled->flags & COMPILED_IN_BACKGROUND);
@@ -223,6 +234,8 @@ const struct column columns[] = {
     {"pattern", COLUMN_TEXT, get_pattern, .traits = EVERYWHERE | COLUMN_IS_NAME | COLUMN_IS_SECRET,
      .fleet_place = 16},
     {"creator_is_inferred", COLUMN_BOOLEAN, get_creator_is_inferred, .traits = OFF_THE_PAGE},
+    {"reason", COLUMN_TEXT, get_reason, .traits = OFF_THE_PAGE},
+    {"hindrance", COLUMN_TEXT, get_hindrance, .traits = OFF_THE_PAGE},
     {"il_hex", COLUMN_TEXT, get_il_hex, .traits = COLUMN_IN_JSON},
 };
 const size_t column_count = COUNT_OF(columns);

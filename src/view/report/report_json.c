@@ -4,6 +4,8 @@
 #include "view/common_json.h"
 #include "view/emit.h"
 #include "view/findings/findings_json.h"
+#include "view/phases.h"
+#include "view/remedies.h"
 #include "view/report/probes_json.h"
 #include "view/withholding.h"
 
@@ -113,6 +115,26 @@ static json_t *tiers_json(const struct report_data *data)
     return tiers;
 }
 
+static json_t *reasons_json(const struct report_data *data)
+{
+    enum compilation_reason order[WHY_COUNT];
+    size_t count = reasons_rank(&data->reasons, order);
+    json_t *list = count ? json_array() : json_null();
+    for (size_t i = 0; i < count; i++) {
+        const struct reason_sum *sum = &data->reasons.sums[order[i]];
+        json_t *object = json_object();
+        emit_field(object, "reason", json_string(reason_words[order[i]]));
+        emit_field(cost_add_json(object, sum->cost), "blocking_ns",
+                   emit_number(sum->cost.blocking_ns));
+        emit_field(object, "can_save_ns",
+                   emit_number(reason_is_curable(order[i]) ? sum->cost.blocking_ns : 0));
+        emit_field(object, "remedy", json_string(reason_remedy(order[i], data->survey.features)));
+        emit_field(object, "assemblies", assemblies_json(&sum->assemblies));
+        emit_item(list, object);
+    }
+    return list;
+}
+
 static json_t *timeline_json(const struct timeline *timeline)
 {
     json_t *buckets = json_array();
@@ -173,10 +195,11 @@ static json_t *command_json(struct span command)
     return list;
 }
 
-static json_t *processes_json(const struct survey *survey, enum audience audience)
+static json_t *processes_json(const struct report_data *data, enum audience audience)
 {
     json_t *list = json_array();
-    for (const struct process_summary *each = survey->processes; each; each = each->next) {
+    for (const struct process_summary *each = data->survey.processes; each; each = each->next) {
+        const struct process_phases *phases = phases_at(&data->phases, json_array_size(list));
         json_t *object = json_object();
         emit_field(object, "pid", emit_number(each->pid));
         emit_field(object, "command",
@@ -191,6 +214,8 @@ static json_t *processes_json(const struct survey *survey, enum audience audienc
         emit_field(object, "detail_from_ns",
                    emit_number_if(each->detail_from_ns, each->detail_from_ns));
         emit_field(object, "orderly_exit", json_boolean(each->orderly_exit));
+        emit_field(object, "start", phases_start_json(phases));
+        emit_field(object, "warm_up", phases_warm_up_json(phases));
         // Without its arguments a command is mostly "dotnet", so the entry assembly tells what ran.
         if (audience != AUDIENCE_OWNER)
             emit_field(object, "entry", emit_text_or_null(each->entry));
@@ -222,11 +247,12 @@ json_t *report_json(const struct report *report, enum audience audience)
     emit_field(object, "methods", methods_json(&data->costliest, audience));
     emit_field(object, "families", families_json(&data->families, audience));
     emit_field(object, "tiers", tiers_json(data));
+    emit_field(object, "reasons", reasons_json(data));
     emit_field(object, "timeline", timeline_json(&data->timeline));
     emit_field(object, "collections", collections_json(&data->collections));
     emit_field(object, "forced_collections", forced_json(&data->collections));
     emit_field(object, "modules", modules_json(&data->modules));
-    emit_field(object, "processes", processes_json(&data->survey, audience));
+    emit_field(object, "processes", processes_json(data, audience));
     emit_field(object, "dropped_processes", emit_number(data->survey.dropped_processes));
     emit_field(object, "warnings", warnings_json(&data->survey));
     return object;
