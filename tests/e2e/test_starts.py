@@ -55,6 +55,15 @@ def test_work_after_the_first_pause_is_no_start_unless_the_user_says_so(runtime)
     assert cli.only(report["findings"])["kind"] == "slow-start"
 
 
+def test_an_attach_sees_no_start_though_it_lists_nothing_earlier(runtime):
+    with service.running_program(runtime, "Starts", ["asked"]) as process:
+        with service.attached(process.pid, "--earlier", "none") as attachment:
+            finish(process, "\n")
+            case = case_of(attachment.finish())
+    assert case.summary["totals"]["blocking_ns"] > 500e6
+    assert case.findings("slow-start") == []
+
+
 def test_a_start_whose_rows_were_dropped_keeps_its_end_and_its_reasons(runtime):
     case = started(runtime, "paused", 700, 2000, options=["--max-size", "1M", "--code"])
     process = process_of(case.summary)

@@ -103,6 +103,7 @@ static class Starts
         if (args.Contains("multicore")) ProfileOptimization.SetProfileRoot(AppContext.BaseDirectory);
         if (args[0] == "hosted") Hosted();
         if (args[0] == "paused") Paused(int.Parse(args[1]), int.Parse(args[2]));
+        if (args[0] == "asked") { Console.WriteLine("ready"); Console.ReadLine(); Compile(700); }
         if (args[0] == "warm") Warm(args.Contains("settles"));
         if (args[0] == "proxies") Proxies();
     }

@@ -7,6 +7,8 @@
 #include "base/map.h"
 #include "record/cost.h"
 
+#define LONG_COMPILATION_NS (100 * NS_PER_MS)
+
 // The worst of some methods. `count` is 0 if there are none.
 struct hard_method {
     uint64_t count;
@@ -50,6 +52,6 @@ bool hard_method_is_hindered(const struct hard_method *unoptimized, uint64_t now
 // Nearly all compilations are neither, which this tells without a call.
 static inline bool compilation_may_be_hard(const struct record_compilation *compilation)
 {
-    return compilation->hindrance || compilation->jit_ns >= 100 * NS_PER_MS ||
+    return compilation->hindrance || compilation->jit_ns >= LONG_COMPILATION_NS ||
            compilation->status == STATUS_UNFINISHED || compilation->tier == TIER_1;
 }

@@ -271,6 +271,8 @@ static bool add_process_row(const struct judging *judging, struct site_row *row)
 static bool judge_start(const struct judging *judging)
 {
     struct slow_start slow;
+    if (judging->around.is_attached)
+        return true;
     if (!startup_judge(&judging->facts->startup, judging->request->event->cursor,
                        judging->around.clock.now_ns, &judging->rows->arena, &slow))
         return false;
