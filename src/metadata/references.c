@@ -89,7 +89,7 @@ bool reference_append_type(struct builder *builder, const struct image *image, u
     for (enum element_type element = 0; name.size && element <= ELEMENT_OBJECT; element++) {
         const char *full_name = full_name_of_element(element);
         if (full_name && span_is(name, full_name + strlen("System."))) {
-            buffer_append_u8(signature, element);
+            buffer_append_u8(signature, (uint8_t)element);
             return true;
         }
     }
@@ -153,7 +153,7 @@ static bool copy_type(struct copying *copying, unsigned depth)
     enum element_type element = reader_u8(&copying->in);
     if (copying->in.failed || ++depth > SIGNATURE_MAX_NESTING)
         return false;
-    buffer_append_u8(copying->out, element);
+    buffer_append_u8(copying->out, (uint8_t)element);
     switch (element) {
     case ELEMENT_CLASS:
     case ELEMENT_VALUETYPE:

@@ -109,7 +109,7 @@ static bool apply_compilation(struct hard_methods *hard,
     method.memory_bytes = memory_rise(hard, method.start_ns, method.start_ns + method.jit_ns);
     if (is_long && !add(hard, &hardship->slow, method))
         return false;
-    method.hindrance = compilation->hindrance;
+    method.hindrance = (enum hindrance)compilation->hindrance;
     return !is_hindered || add(hard, &hardship->unoptimized, method);
 }
 

@@ -15,7 +15,7 @@ struct hard_method {
     uint64_t sum_ns; // of compiling them all
     uint64_t id, start_ns, jit_ns, il_bytes;
     uint64_t memory_bytes; // by how much the process grew meanwhile, as far as samples show
-    uint64_t hindrance;
+    enum hindrance hindrance;
     bool is_unfinished, is_in_background;
     struct span name;
 };

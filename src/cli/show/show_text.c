@@ -128,11 +128,11 @@ static void append_lifetime(const struct subject *subject, struct buffer *text)
 // Whether a method stayed in its OSR version shows only from its other compilations.
 static void append_hindrance(const struct record_compilation *compiled, struct screen *screen)
 {
-    if (!compiled->hindrance || compiled->hindrance == HINDRANCE_OSR)
+    enum hindrance hindrance = (enum hindrance)compiled->hindrance;
+    if (!hindrance || hindrance == HINDRANCE_OSR)
         return;
     struct buffer words = {0};
-    buffer_printf(&words, "It %s. %s", hindrance_cause(compiled->hindrance),
-                  hindrance_remedy(compiled->hindrance));
+    buffer_printf(&words, "It %s. %s", hindrance_cause(hindrance), hindrance_remedy(hindrance));
     show_heading(screen, "Not fully optimised");
     screen_paragraph(screen, buffer_span(&words), 2);
     screen->text.failed |= words.failed;
