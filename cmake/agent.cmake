@@ -1,5 +1,5 @@
 # The agent lives in other people's processes and containers, so it exports one symbol and needs
-# nothing but glibc 2.23. scripts/check_agent.py verifies both.
+# nothing but glibc 2.23 or musl. scripts/check_agent.py verifies both.
 file(GLOB_RECURSE agent_sources CONFIGURE_DEPENDS src/agent/*.c)
 if(NOT agent_sources)
     return()
@@ -13,13 +13,14 @@ set_target_properties(agent PROPERTIES
 target_link_libraries(agent PRIVATE ${agent_parts} -l:libmd.a product_flags
     -Wl,--push-state,--no-as-needed -l:libpthread.so.0 -l:libdl.so.2 -Wl,--pop-state)
 # nodelete: the runtime's threads still call back after it has unloaded its profiler.
-# now: musl lacks some of glibc's functions. Binding lazily, it would load the agent all the same,
-# and the first call to one of those would kill the program.
+# now: if a libc lacks a function, the load must fail, and not the program at the first call.
 target_link_options(agent PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/agent.map
     LINKER:-z,nodelete
     LINKER:-z,now
     LINKER:-z,defs)
+# The compiler makes calls to these late, when optimising across files has already dropped them.
+set_source_files_properties(src/agent/core/fortify.c PROPERTIES COMPILE_OPTIONS "-fno-lto;-fno-builtin")
 # src/agent/core/allocation.c notices each allocation that fails.
 target_link_options(agent PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 

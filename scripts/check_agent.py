@@ -56,9 +56,20 @@ def loading_faults(library: Path) -> Iterator[str]:
     if not re.search(r"\(FLAGS_1\).*NODELETE", headers):
         yield "can be unloaded while threads still call it; link with -z nodelete"
     if not re.search(r"\(FLAGS_1\).*\bNOW\b", headers):
-        yield "would load on musl, and then crash the program; link with -z now"
+        yield "would load where a function is missing, and then crash the program; link with -z now"
     if not re.search(r"GNU_STACK.* RW  ", headers):
         yield "makes the program's stacks executable; link with -z noexecstack"
+
+
+def musl_faults(library: Path) -> Iterator[str]:
+    for loader in Path("/lib").glob("ld-musl-*.so.1"):
+        listing = subprocess.run(
+            [loader, "--list", library.resolve()], capture_output=True, text=True
+        )
+        for name in re.findall(r"(\S+): symbol not found", listing.stderr):
+            yield f"uses {name}, which musl lacks"
+        return
+    yield "cannot be checked against musl; scripts/setup lint installs it"
 
 
 def main() -> int:
@@ -66,7 +77,7 @@ def main() -> int:
     parser.add_argument("library", type=Path, help="libjitledger-agent.so")
     library = parser.parse_args().library
     try:
-        faults = [*symbol_faults(library), *loading_faults(library)]
+        faults = [*symbol_faults(library), *loading_faults(library), *musl_faults(library)]
     except subprocess.CalledProcessError:
         parser.error(f"{library} is not a shared library; build it with make")
     for fault in faults:

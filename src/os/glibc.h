@@ -13,6 +13,7 @@ OLDEST_VERSION_OF(dlclose);
 OLDEST_VERSION_OF(dlopen);
 OLDEST_VERSION_OF(dlsym);
 OLDEST_VERSION_OF(pthread_attr_getstack);
+OLDEST_VERSION_OF(pthread_attr_setstacksize);
 OLDEST_VERSION_OF(pthread_create);
 OLDEST_VERSION_OF(pthread_getattr_np);
 OLDEST_VERSION_OF(pthread_getspecific);

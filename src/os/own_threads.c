@@ -8,8 +8,16 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum {
+    // The runtime collects garbage on our threads, for which musl's usual 128 KiB are too few.
+    THREAD_STACK_BYTES = 8 << 20,
+    // Linux keeps at least this much free for the first thread's stack.
+    STACK_GAP_BYTES = 128 << 20,
+};
 
 uint64_t own_thread_id(void)
 {
@@ -27,6 +35,16 @@ void own_thread_set_name(const char *name)
     (void)prctl(PR_SET_NAME, name);
 }
 
+// For the first thread, musl tells only how far the stack has grown yet.
+static size_t full_stack_size(size_t told)
+{
+    struct rlimit limit;
+    if (own_thread_id() != (uint64_t)getpid() || getrlimit(RLIMIT_STACK, &limit) != 0)
+        return told;
+    size_t allowed = limit.rlim_cur < STACK_GAP_BYTES ? limit.rlim_cur : STACK_GAP_BYTES;
+    return told < allowed / 2 ? allowed : told;
+}
+
 bool own_thread_stack(uintptr_t *low, uintptr_t *high)
 {
     pthread_attr_t attributes;
@@ -36,8 +54,8 @@ bool own_thread_stack(uintptr_t *low, uintptr_t *high)
         return false;
     bool is_known = pthread_attr_getstack(&attributes, &start, &size) == 0;
     if (is_known) {
-        *low = (uintptr_t)start;
         *high = (uintptr_t)start + size;
+        *low = *high - full_stack_size(size);
     }
     (void)pthread_attr_destroy(&attributes);
     return is_known;
@@ -57,6 +75,7 @@ bool own_thread_start(void *(*body)(void *))
     (void)sigfillset(&all);
     (void)pthread_attr_init(&attributes);
     (void)pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    (void)pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
     (void)pthread_sigmask(SIG_SETMASK, &all, &before);
     int error = pthread_create(&thread, &attributes, body, NULL);
     (void)pthread_sigmask(SIG_SETMASK, &before, NULL);

@@ -55,7 +55,7 @@ def compile_c(source, output, *options):
 
 
 def stand_in_runtime(folder):
-    """An empty library with the runtime's name: no musl or arm64 runtime is at hand."""
+    """An empty library with the runtime's name: no arm64 runtime is at hand."""
     return compile_c("void f(void) {}", folder / "libcoreclr.so", "-shared", "-nostdlib")
 
 
@@ -289,16 +289,6 @@ def test_native_aot(major):
     options = f"-p:Major={major}", "-p:PublishAot=true"
     with started([dotnet.build_project("Waiting", *options, publish=True) / "Waiting"]) as process:
         assert "PublishAot=false" in refusal(process.pid, "runtime", is_dotnet=False)
-
-
-def test_musl(tmp_path):
-    loader = only(Path("/lib").glob("ld-musl-*.so.1"))
-    options = f'-DLIBRARY="{stand_in_runtime(tmp_path)}"', f"-Wl,--dynamic-linker={loader}"
-    app = compile_c(WAITER, tmp_path / "app", "-nostdlib", "-fno-stack-protector", loader, *options)
-    with started([app]) as process:
-        checks = doctor(process.pid, expect=1)
-        assert "musl" in checks["platform"]["cause"] and "glibc" in checks["platform"]["remedy"]
-        assert listed(process.pid)["reason"] == checks["platform"]["cause"]
 
 
 def test_another_architecture(tmp_path):

@@ -19,8 +19,8 @@ from support.targets import AGENT
 # These cannot fail when called rightly, or the failure is an ordinary answer.
 HARMLESS = """
     _ITM_deregisterTMCloneTable _ITM_registerTMCloneTable __cxa_finalize __errno_location
-    __gmon_start__ __memcpy_chk __memmove_chk __memset_chk __snprintf_chk __stack_chk_fail
-    __vsnprintf_chk clock_gettime dirfd dl_iterate_phdr dladdr dlclose dlsym free getenv geteuid
+    __gmon_start__ __stack_chk_fail pthread_attr_setstacksize
+    vsnprintf clock_gettime dirfd dl_iterate_phdr dladdr dlclose dlsym free getenv geteuid
     getpagesize getpid munmap pthread_cond_init pthread_condattr_init pthread_condattr_setclock
     memchr memcmp memcpy memmem memmove memset pthread_attr_destroy pthread_attr_getstack
     pthread_attr_init pthread_attr_setdetachstate pthread_cond_broadcast pthread_cond_signal

@@ -34,6 +34,8 @@ def test_process_is_listed_without_being_contacted(runtime, tmp_path):
             "user": run(["id", "-un"]).stdout.strip(),
             "runtime": runtime.framework_dir.name,
             "command": " ".join(runtime.command("Resident")),
+            "libc": "glibc",
+            "architecture": "x64",
             "agent": None,
             "attachable": True,
             "reason": None,

@@ -119,16 +119,11 @@ def test_script_gets_the_possible_causes(runtime, tmp_path):
     assert "DOTNET_EnableDiagnostics=0" in text and "Native AOT" in text
 
 
-@pytest.mark.parametrize("installed, code", [(True, 0), (False, 127)])
-def test_musl_program(tmp_path, installed, code):
-    # The loader's name is all that marks a program as musl's, so glibc's can stand in for it.
+def test_musl_program_where_there_is_no_musl(tmp_path):
     loader = tmp_path / "ld-musl.so.1"
-    if installed:
-        mapped = Path("/proc/self/maps").read_text().split()
-        loader.symlink_to(only({word for word in mapped if "/ld-linux" in word}))
     compile_ = ["cc", "-xc", "-", "-o", tmp_path / "app", f"-Wl,--dynamic-linker={loader}"]
     expect_exit(run(compile_, input="int main(void) { return 0; }"))
-    assert "glibc" in explain([tmp_path / "app"], "musl", expect=code)
+    assert "glibc" in explain([tmp_path / "app"], "musl", expect=127)
 
 
 def test_program_for_another_processor(tmp_path):

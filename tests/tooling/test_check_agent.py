@@ -38,6 +38,7 @@ def test_accepts_a_harmless_library(tmp_path):
         (HARMLESS + "int counter = 1;", "but exports: DllGetClassObject counter"),
         ("static int counter;", "but exports: nothing"),
         (ENTRY.format(body="getrandom(text, size, 0)"), "needs GLIBC_2.25 for getrandom"),
+        (ENTRY.format(body="gnu_get_libc_version()"), "version, which musl lacks"),
         (ENTRY.format(body="if (size) abort()"), "uses abort"),
         (ENTRY.format(body="fputs(text, stderr)"), "uses stderr"),
     ],
@@ -54,7 +55,7 @@ def test_refuses_wrong_symbols(tmp_path, code, complaint):
         (["-Wl,-z,nodelete,--no-as-needed", "-ljansson"], "needs libjansson.so"),
         (["-Wl,-z,nodelete,-z,execstack"], "stacks executable"),
         ([], "can be unloaded"),
-        (["-Wl,-z,nodelete,-z,lazy"], "would load on musl"),
+        (["-Wl,-z,nodelete,-z,lazy"], "would load where a function is missing"),
     ],
 )
 def test_refuses_wrong_linking(tmp_path, flags, complaint):

@@ -91,8 +91,9 @@ static bool apply_compilation(struct hard_methods *hard,
     if (hardship && compilation->tier == TIER_1 && hardship->unoptimized.hindrance == HINDRANCE_OSR)
         hardship->unoptimized = (struct hard_method){0};
     struct hard_method method = describe(compilation, now_ns);
-    bool is_long = method.jit_ns >= LONG_COMPILATION_NS && (compilation->il_bytes >= LEAST_IL_BYTES ||
-                                                compilation->code_bytes >= LEAST_CODE_BYTES);
+    bool is_long =
+        method.jit_ns >= LONG_COMPILATION_NS &&
+        (compilation->il_bytes >= LEAST_IL_BYTES || compilation->code_bytes >= LEAST_CODE_BYTES);
     // Nobody can add an attribute to generated code, or move its loops.
     bool is_hindered = compilation->creator ? compilation->hindrance == HINDRANCE_TOO_LARGE
                                             : compilation->hindrance != HINDRANCE_NONE;

@@ -198,7 +198,7 @@ bool survey_check(const struct survey *survey, const struct recording *recording
             "the recording '%s' is empty: no .NET process has written to it.\n"
             "Start the program with 'jitledger run', or with the variables that "
             "'jitledger env' prints. If it has them, 'jitledger doctor PID' says why it "
-            "does not record; one built for musl (Alpine) cannot.",
+            "does not record.",
             recording->path);
     if (!survey->process_count)
         return explain_absent_pid(recording, selection->pid, error);

@@ -73,7 +73,7 @@ static bool has_managed_code_section(struct span file, const Elf64_Ehdr *header)
            contains(slice(file, names.sh_offset, names.sh_size), "__managedcode");
 }
 
-static enum program_kind classify_bytes(struct span file)
+static enum program_kind classify_bytes(struct span file, bool *needs_musl)
 {
     if (span_starts_with(file, "MZ"))
         return PROGRAM_ASSEMBLY;
@@ -82,14 +82,13 @@ static enum program_kind classify_bytes(struct span file)
         return PROGRAM_SCRIPT;
     if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != arch_machine())
         return PROGRAM_FOREIGN;
+    *needs_musl = is_loaded_by_musl(file, &header);
     if (has_managed_code_section(file, &header))
         return PROGRAM_NATIVE_AOT;
-    if (is_loaded_by_musl(file, &header))
-        return PROGRAM_MUSL;
     return contains(file, "hostfxr") ? PROGRAM_DOTNET_HOST : PROGRAM_NATIVE;
 }
 
-enum program_kind program_file_classify(const char *path)
+static enum program_kind classify(const char *path, bool *needs_musl)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (file < 0)
@@ -100,7 +99,19 @@ enum program_kind program_file_classify(const char *path)
     (void)close(file);
     if (bytes == MAP_FAILED)
         return size ? PROGRAM_UNREADABLE : PROGRAM_SCRIPT;
-    enum program_kind kind = classify_bytes((struct span){bytes, size});
+    enum program_kind kind = classify_bytes((struct span){bytes, size}, needs_musl);
     (void)munmap(bytes, size);
     return kind;
+}
+
+enum program_kind program_file_classify(const char *path)
+{
+    return classify(path, &(bool){false});
+}
+
+bool program_file_needs_musl(const char *path)
+{
+    bool needs_musl = false;
+    (void)classify(path, &needs_musl);
+    return needs_musl;
 }

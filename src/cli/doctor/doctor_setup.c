@@ -106,11 +106,7 @@ static void check_runtimes(struct checks *checks)
     bool is_on_path = program_file_locate("dotnet", host);
     unsigned long newest = is_on_path ? list_runtimes(host, &versions) : 0;
     unsigned oldest_supported = runtime_version_oldest()->major;
-    if (is_on_path && program_file_classify(host) == PROGRAM_MUSL) {
-        checks_add(checks, name, CHECK_WARNING, "'%s' is built for musl, and the agent needs glibc",
-                   host);
-        checks_advise(checks, "Use a glibc build of .NET.");
-    } else if (newest && newest < oldest_supported) {
+    if (newest && newest < oldest_supported) {
         checks_add(checks, name, CHECK_WARNING, "'%s' has only .NET %s", host,
                    buffer_text(&versions));
         checks_advise(checks, "Install .NET %u or later, or record an app that brings its own.",

@@ -19,6 +19,8 @@ enum {
     RUNTIME_WIDTH = 8,
     AGENT_WIDTH = 9,
     ATTACH_WIDTH = 6,
+    PLATFORM_WIDTH = 11,
+    LEAST_WIDTH_FOR_PLATFORM = 100,
     GAP = 1,
     FIXED_WIDTH =
         PID_WIDTH + NAME_WIDTH + USER_WIDTH + RUNTIME_WIDTH + AGENT_WIDTH + ATTACH_WIDTH + 6 * GAP
@@ -29,6 +31,7 @@ struct row {
     const char *name;
     char user[64];
     struct runtime_facts runtime;
+    struct platform platform;
     struct buffer command;
     const char *agent;  // "" if none is loaded
     const char *reason; // "" if it can be attached
@@ -44,12 +47,20 @@ static void append_cell(struct screen *screen, const char *text, size_t width)
     text_append_spaces(&screen->text, width + GAP - taken);
 }
 
+static size_t platform_room(const struct screen *screen)
+{
+    return screen->width >= LEAST_WIDTH_FOR_PLATFORM ? PLATFORM_WIDTH + GAP : 0;
+}
+
 static void print_heading(struct screen *screen)
 {
     screen_style(screen, STYLE_STRONG);
-    buffer_printf(&screen->text, "%*s %-*s %-*s %-*s %-*s %-*s COMMAND", PID_WIDTH, "PID",
-                  NAME_WIDTH, "NAME", USER_WIDTH, "USER", RUNTIME_WIDTH, ".NET", AGENT_WIDTH,
-                  "AGENT", ATTACH_WIDTH, "ATTACH");
+    buffer_printf(&screen->text, "%*s %-*s %-*s %-*s %-*s %-*s ", PID_WIDTH, "PID", NAME_WIDTH,
+                  "NAME", USER_WIDTH, "USER", RUNTIME_WIDTH, ".NET", AGENT_WIDTH, "AGENT",
+                  ATTACH_WIDTH, "ATTACH");
+    if (platform_room(screen))
+        append_cell(screen, "PLATFORM", PLATFORM_WIDTH);
+    buffer_append_text(&screen->text, "COMMAND");
     screen_style(screen, STYLE_PLAIN);
     buffer_append_u8(&screen->text, '\n');
 }
@@ -62,8 +73,15 @@ static void print_text(struct screen *screen, const struct row *row)
     append_cell(screen, row->runtime.version, RUNTIME_WIDTH);
     append_cell(screen, row->agent, AGENT_WIDTH);
     append_cell(screen, *row->reason ? "no" : "yes", ATTACH_WIDTH);
+    char platform[64] = "";
+    if (*row->platform.libc)
+        (void)snprintf(platform, sizeof platform, "%s-%s", row->platform.libc,
+                       row->platform.architecture);
+    if (platform_room(screen))
+        append_cell(screen, platform, PLATFORM_WIDTH);
     screen_name(screen, buffer_span(&row->command),
-                screen->is_terminal ? screen->width - FIXED_WIDTH : SIZE_MAX);
+                screen->is_terminal ? screen->width - FIXED_WIDTH - platform_room(screen)
+                                    : SIZE_MAX);
     buffer_append_u8(&screen->text, '\n');
     if (!*row->reason)
         return;
@@ -82,6 +100,8 @@ static void print_json(struct screen *screen, const struct row *row)
     emit_field(object, "name", emit_text(span_of(row->name)));
     emit_field(object, "user", emit_text(span_of(row->user)));
     emit_field(object, "runtime", emit_text_or_null(span_of(row->runtime.version)));
+    emit_field(object, "libc", emit_text_or_null(span_of(row->platform.libc)));
+    emit_field(object, "architecture", emit_text_or_null(span_of(row->platform.architecture)));
     emit_field(object, "command", emit_text(buffer_span(&row->command)));
     emit_field(object, "agent", emit_text_or_null(span_of(row->agent)));
     emit_field(object, "attachable", json_boolean(!*row->reason));
@@ -99,6 +119,7 @@ static bool print_process(struct screen *screen, const struct target *target, bo
     const struct check *problem = checks_first_problem(&checks);
     struct row row = {.pid = target->pid,
                       .name = target->name,
+                      .platform = obstacles_platform(target),
                       .agent = presences[obstacles_find_agent(target)],
                       .reason = problem ? problem->cause : ""};
     const struct passwd *user = getpwuid(target->uid);

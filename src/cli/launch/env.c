@@ -3,7 +3,6 @@
 #include "cli/common/agent_path.h"
 #include "cli/common/command.h"
 #include "cli/common/output_folder.h"
-#include "cli/common/program_file.h"
 #include "cli/common/recording_options.h"
 #include "cli/launch/launch_variables.h"
 
@@ -135,12 +134,6 @@ static int print_variables(const char *output, const struct format *format,
     const char *veto = format->inherits ? launch_variables_find_veto() : NULL;
     if (veto)
         cli_warn("%s=0 is set here, and turns profilers off. Start the program without it.", veto);
-    char host[PATH_MAX];
-    if (format->inherits && program_file_locate("dotnet", host) &&
-        program_file_classify(host) == PROGRAM_MUSL)
-        cli_warn("'%s' is built for musl (Alpine), and the agent needs glibc: its programs will "
-                 "run, but not be recorded. Use a glibc build of .NET.",
-                 host);
     return EXIT_DONE;
 }
 

@@ -10,9 +10,6 @@
 #include <unistd.h>
 
 #define NOTHING "nothing was recorded: "
-#define MUSL_REMEDY                                                                               \
-    "It is built for musl (Alpine), and the agent needs glibc: use a glibc image, or publish it " \
-    "for a runtime identifier without 'musl'."
 #define FOREIGN_REMEDY                                                                            \
     "It is built for another processor than jitledger is: publish it for this one, or record it " \
     "on a machine of its own kind."
@@ -91,16 +88,6 @@ static enum program_kind classify(const char *program)
     return program_file_locate(program, path) ? program_file_classify(path) : PROGRAM_UNREADABLE;
 }
 
-// The first word of a wrapper's arguments that names a .NET host built for musl, or NULL. On Alpine
-// every program is built for musl, so only the host says anything about .NET.
-static const char *find_musl_host(char **command)
-{
-    for (char **word = command + 1; *word; word++)
-        if (strcmp(path_file_name(*word), "dotnet") == 0 && classify(*word) == PROGRAM_MUSL)
-            return *word;
-    return NULL;
-}
-
 static const char *explain_veto(const char *variable, struct error *explanation)
 {
     error_set(explanation,
@@ -119,7 +106,6 @@ static const char *explain_wrapper(const char *program, struct error *explanatio
                       "jitledger cannot see into. What it ran may be:\n"
                       "  - not a .NET program, a Native AOT one, or one that failed to start;\n"
                       "  - started with DOTNET_EnableDiagnostics=0;\n"
-                      "  - built for musl (Alpine), while the agent needs glibc;\n"
                       "  - started without our CORECLR_* variables, as sudo, ssh, containers and "
                       "service managers do;\n"
                       "  - started with variables that name another profiler, such as "
@@ -155,11 +141,6 @@ const char *nothing_recorded_explain(char **command, int exit_code, struct error
     }
     const char *program = *command;
     enum program_kind kind = is_wrapper(program) ? PROGRAM_SCRIPT : classify(program);
-    const char *musl_host = is_wrapper(program) ? find_musl_host(command) : NULL;
-    if (musl_host) {
-        program = musl_host;
-        kind = PROGRAM_MUSL;
-    }
     const char *veto = launch_variables_find_veto();
 
     if (kind == PROGRAM_NATIVE_AOT) {
@@ -169,10 +150,9 @@ const char *nothing_recorded_explain(char **command, int exit_code, struct error
                   program);
         return "native-aot";
     }
-    if (kind == PROGRAM_MUSL || kind == PROGRAM_FOREIGN) {
-        error_set(explanation, NOTHING "'%s' cannot load the agent.\n%s", program,
-                  kind == PROGRAM_MUSL ? MUSL_REMEDY : FOREIGN_REMEDY);
-        return kind == PROGRAM_MUSL ? "musl" : "foreign-architecture";
+    if (kind == PROGRAM_FOREIGN) {
+        error_set(explanation, NOTHING "'%s' cannot load the agent.\n" FOREIGN_REMEDY, program);
+        return "foreign-architecture";
     }
     // A native program may have started a .NET one, so the variables are checked before the program
     // is blamed for not being .NET.
@@ -207,9 +187,10 @@ const char *nothing_recorded_explain_start(const char *program, int cause,
     const char *remedy = "Check that it is a program, and that you may execute it.";
     if (kind == PROGRAM_ASSEMBLY) {
         remedy = "It is an assembly or a Windows program. Put 'dotnet' before an assembly's name.";
-    } else if (kind == PROGRAM_MUSL && cause == ENOENT && located) {
+    } else if (cause == ENOENT && located && program_file_needs_musl(path)) {
         name = "musl";
-        remedy = MUSL_REMEDY;
+        remedy = "It is built for musl (Alpine), which this system lacks. Install musl, or publish "
+                 "it for glibc.";
     } else if (kind == PROGRAM_FOREIGN && located) {
         name = "foreign-architecture";
         remedy = FOREIGN_REMEDY;

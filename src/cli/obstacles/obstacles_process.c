@@ -165,6 +165,15 @@ static unsigned read_machine(const struct target *target)
     return is_read ? header.e_machine : arch_machine();
 }
 
+struct platform obstacles_platform(const struct target *target)
+{
+    if (!target->libraries.size)
+        return (struct platform){"", ""};
+    bool has_musl = target_library(target, "ld-musl") ||
+                    program_file_needs_musl(process_executable_path(target->process).text);
+    return (struct platform){has_musl ? "musl" : "glibc", machine_name(read_machine(target))};
+}
+
 void obstacles_survey_platform(const struct target *target, struct checks *checks)
 {
     const char *name = "platform";
@@ -174,13 +183,9 @@ void obstacles_survey_platform(const struct target *target, struct checks *check
                    machine_name(machine), machine_name(arch_machine()));
         checks_advise(checks, "Publish it for linux-%s, or record it on a machine of its own kind.",
                       machine_name(arch_machine()));
-    } else if (target_library(target, "ld-musl") || classify(target) == PROGRAM_MUSL) {
-        checks_add(checks, name, CHECK_PROBLEM,
-                   "its libc is musl (Alpine), and the agent needs glibc");
-        checks_advise(checks, "Use a glibc image, such as one of Debian or Ubuntu, and publish for "
-                              "a runtime identifier without 'musl'.");
     } else {
-        checks_add(checks, name, CHECK_OK, "it is built for %s and glibc, as the agent is",
-                   machine_name(machine));
+        const char *libc = obstacles_platform(target).libc;
+        checks_add(checks, name, CHECK_OK, "it is built for %s%s%s, which the agent serves",
+                   machine_name(machine), *libc ? " and " : "", libc);
     }
 }

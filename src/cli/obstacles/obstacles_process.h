@@ -14,3 +14,10 @@ void obstacles_survey_platform(const struct target *target, struct checks *check
 #define SUSPENDED_ADVICE                                           \
     "Try again in a few seconds. Under DOTNET_DiagnosticPorts or " \
     "DOTNET_DefaultDiagnosticPortSuspend, it waits until a monitor resumes it."
+
+// Such as "musl" and "x64". Both are "" if the process's libraries cannot be seen.
+struct platform {
+    const char *libc, *architecture;
+};
+
+struct platform obstacles_platform(const struct target *target);
