@@ -56,7 +56,9 @@ def _client(subject, first_word, command, *options):
     visit.mark()
     with start([subject.jitledger, command, subject.pid, *options, "-o", visit.path]) as client:
         line = read_line(client.stderr)
-        assert line.startswith(first_word), line + finish(client).stderr
+        while line.startswith("placing probes"):  # on a busy machine, that shows its progress
+            line = read_line(client.stderr)
+        assert line.startswith(first_word), line
         visit.mark()
         yield visit
         visit.mark()

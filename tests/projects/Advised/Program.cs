@@ -5,9 +5,14 @@ foreach (var (title, wrong, advised) in Uses.All.Where(use => args.Length < 3 ||
 {
     // Compiling a script takes long, a table is made once, and a stub outlives every other collection.
     var times = title switch { "Roslyn scripting" => Math.Min(calls, 16), "Regex: a table" => 1, "Reflection" => calls * 3, _ => calls };
+    var clock = new System.Diagnostics.Stopwatch();
     for (var call = 0; call < times; call++)
     {
         (args[0] == "wrong" ? wrong : advised)(call);
+        // These leak code that differs, which is a leak only at a steady rate, however busy the machine is.
+        clock.Start();
+        if (args[0] == "wrong" && title is "EF Core" or "Dapper")
+            Thread.Sleep((int)Math.Max(0, (call + 1) * 25 - clock.ElapsedMilliseconds));
         // These two keep their code in weak caches, which a service's collections empty.
         if (title == "Reflection" || (title == "System.Text.Json" && call % 3 == 0))
             Collect();
