@@ -88,6 +88,33 @@ static void each_story_has_its_verdict_early_or_late_in_a_process(void **state)
             fail_msg("%s", stories[i].name);
 }
 
+// 60 methods are made 20 µs apart, but for one wait before the one with that number.
+static enum finding_kind judge_interrupted_burst(uint64_t bodies, uint64_t waiting,
+                                                 uint64_t wait_ms)
+{
+    struct ledger ledger = {0};
+    uint64_t now_ns = NS_PER_SECOND;
+    for (uint64_t i = 0; i < 60; i++) {
+        now_ns += i == waiting ? wait_ms * NS_PER_MS : NS_PER_MS / 50;
+        APPLY(&ledger, NULL, RECORD_COMPILATION, compilation, .kind = KIND_DYNAMIC, .code_bytes = 9,
+              .start_ns = now_ns, .body = hash_pair(i % bodies, 1), .shape = 1);
+    }
+    for (uint64_t epoch = 1; epoch <= 3; epoch++)
+        APPLY(&ledger, NULL, RECORD_COLLECTED, collected, .time_ns = ++now_ns, .epoch = epoch);
+    return judge(&ledger, now_ns).kind;
+}
+
+static void losing_the_processor_in_a_burst_changes_no_verdict(void **state)
+{
+    (void)state;
+    for (uint64_t waiting = 1; waiting < 60; waiting++) {
+        for (uint64_t wait_ms = 1; wait_ms < 100; wait_ms *= 3) {
+            assert_int_equal(judge_interrupted_burst(1, waiting, wait_ms), FINDING_LEAK);
+            assert_int_equal(judge_interrupted_burst(60, waiting, wait_ms), FINDING_LEAK);
+        }
+    }
+}
+
 static enum finding_kind judge_two_quick_collections(uint64_t finalized_epoch)
 {
     struct ledger ledger = {0};
@@ -198,6 +225,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_story_has_its_verdict_early_or_late_in_a_process),
+        cmocka_unit_test(losing_the_processor_in_a_burst_changes_no_verdict),
         cmocka_unit_test(two_collections_suffice_once_the_finalizers_of_the_last_have_run),
         cmocka_unit_test(steady_churn_is_never_a_leak_whenever_it_is_judged),
         cmocka_unit_test(assemblies_that_cannot_unload_need_no_collection),

@@ -7,6 +7,8 @@
 // At a steady rate, half of all arrivals fall into the later half of the time.
 #define LEAST_STEADY_SHARE 0.4
 #define MOST_LEVELLING_SHARE 0.3
+// Within a shorter burst, a change of pace tells of the machine's load and not of the program.
+#define LEAST_SPAN_NS (250 * NS_PER_MS)
 
 enum {
     LEAST_BUCKETS = 4
@@ -43,7 +45,8 @@ enum trend trend_of(const struct population *population, uint64_t now_ns)
 {
     uint64_t from_ns = population->first_ns;
     uint64_t to_ns = population->last_made_ns > from_ns ? population->last_made_ns : from_ns;
-    if ((to_ns - from_ns) / LEAST_BUCKETS < population_bucket_ns(population))
+    if (to_ns - from_ns < LEAST_SPAN_NS ||
+        (to_ns - from_ns) / LEAST_BUCKETS < population_bucket_ns(population))
         return TREND_STEADY;
     // A burst at the start can hide a steady rest, so the later half is also looked at alone. A
     // cache slows down less within that, and so it takes more to be believed.
