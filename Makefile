@@ -11,7 +11,16 @@ DOTNET = NUGET_PACKAGES="$(CURDIR)/.deps/nuget" DOTNET_NOLOGO=1 DOTNET_CLI_TELEM
 CTEST = ctest --output-on-failure --no-tests=error -j 2 --test-dir
 PYTEST = $(PYTHON) -m pytest tests -n 2
 
-.PHONY: all demo test test-full test-unit fuzz lint format bench soak package install clean
+# `make package` also builds for the processor that this machine is not.
+ifeq ($(shell uname -m),x86_64)
+OTHER = arm64
+OTHER_PROCESSOR = aarch64
+else
+OTHER = x64
+OTHER_PROCESSOR = x86_64
+endif
+
+.PHONY: all cross demo test test-full test-arm64 test-unit fuzz lint format bench soak package install clean
 MAKEFLAGS += --no-print-directory
 
 all: build/build.ninja
@@ -23,6 +32,11 @@ build/build.ninja:
 
 build/sanitize/build.ninja:
 	cmake -B build/sanitize -G Ninja -DJITLEDGER_SANITIZE=ON
+
+cross: setup-package
+	@test -f build/$(OTHER)/build.ninja || cmake -B build/$(OTHER) -G Ninja \
+		-DCMAKE_TOOLCHAIN_FILE=cmake/cross.cmake -DPROCESSOR=$(OTHER_PROCESSOR)
+	cmake --build build/$(OTHER)
 
 demo: setup-demo
 	@$(MAKE) all
@@ -39,6 +53,12 @@ test: test-unit
 test-full: setup-test-full test-unit
 	scripts/fuzz brief
 	$(PYTEST)
+	@$(MAKE) test-arm64
+
+test-arm64: setup-test-full cross
+	@$(MAKE) all
+	cmake --build build --target test_helpers
+	xargs -d '\n' tests/ports/in-arm64 $(PYTHON) -m pytest -n 2 <tests/ports/arm64_tests.txt
 
 test-unit: setup-test
 	@$(MAKE) build/build.ninja build/sanitize/build.ninja
@@ -67,10 +87,10 @@ bench: setup-bench
 	@cmake --build build --target synthetic_recording other_profiler floor_agent
 	PYTHONPATH=tests $(PYTHON) -m bench $(ARGS)
 
-package: setup-package
+package: cross
 	@$(MAKE) all
 	rm -rf build/dist
-	scripts/package build build/dist
+	scripts/package build/dist build build/$(OTHER)
 
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"

@@ -13,6 +13,9 @@ include_directories(src)
 add_compile_definitions(_GNU_SOURCE JITLEDGER_VERSION="${PROJECT_VERSION}")
 # The agent walks the frame-pointer chain, which starts in its own frames.
 add_compile_options(-Wall -Wextra -Werror -fno-omit-frame-pointer)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    add_compile_options(-mbranch-protection=pac-ret)
+endif()
 add_compile_options(-ffunction-sections -fdata-sections)
 # Every library that is loaded costs start-up time.
 add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-z,noexecstack)

@@ -61,23 +61,33 @@ def loading_faults(library: Path) -> Iterator[str]:
         yield "makes the program's stacks executable; link with -z noexecstack"
 
 
-def musl_faults(library: Path) -> Iterator[str]:
-    for loader in Path("/lib").glob("ld-musl-*.so.1"):
-        listing = subprocess.run(
-            [loader, "--list", library.resolve()], capture_output=True, text=True
-        )
-        for name in re.findall(r"(\S+): symbol not found", listing.stderr):
-            yield f"uses {name}, which musl lacks"
+def musl_faults(library: Path, loader: Path | None) -> Iterator[str]:
+    if not loader:
+        yield "cannot be checked against musl; scripts/setup lint installs it"
         return
-    yield "cannot be checked against musl; scripts/setup lint installs it"
+    listing = subprocess.run([loader, "--list", library.resolve()], capture_output=True, text=True)
+    names = re.findall(r"(\S+): symbol not found", listing.stderr)
+    for name in names:
+        yield f"uses {name}, which musl lacks"
+    if listing.returncode and not names:
+        yield f"does not load under musl: {listing.stderr.strip()}"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path, help="libjitledger-agent.so")
-    library = parser.parse_args().library
+    installed = next(Path("/lib").glob("ld-musl-*.so.1"), None)
+    parser.add_argument(
+        "--musl", type=Path, default=installed, help="its loader for that processor"
+    )
+    arguments = parser.parse_args()
+    library = arguments.library
     try:
-        faults = [*symbol_faults(library), *loading_faults(library), *musl_faults(library)]
+        faults = [
+            *symbol_faults(library),
+            *loading_faults(library),
+            *musl_faults(library, arguments.musl),
+        ]
     except subprocess.CalledProcessError:
         parser.error(f"{library} is not a shared library; build it with make")
     for fault in faults:

@@ -6,18 +6,33 @@
 // arguments, and return an integer, in the same registers. Check that for a new processor.
 #pragma once
 
+#include "arch/references.h"
 #include "base/span.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-// How many bytes each of the decoders below must be given.
+// The first four say how many bytes the decoders below must be given.
 #if defined(__x86_64__)
 enum {
     ARCH_CALL_BYTES = 6,
     ARCH_ENTRY_STUB_BYTES = 13,
     ARCH_CONTEXT_STUB_BYTES = 7,
-    ARCH_PROLOGUE_BYTES = 24
+    ARCH_PROLOGUE_BYTES = 24,
+    // A call puts its return address just below the caller's stack pointer.
+    ARCH_CALL_PUSHES_BYTES = 8,
+    ARCH_PATCHES_MAY_HIDE = false
+};
+#elif defined(__aarch64__)
+enum {
+    ARCH_CALL_BYTES = 64,
+    ARCH_ENTRY_STUB_BYTES = 16,
+    ARCH_CONTEXT_STUB_BYTES = 12,
+    ARCH_PROLOGUE_BYTES = 4,
+    // A call leaves its return address in a register, which the callee saves by its frame pointer.
+    ARCH_CALL_PUSHES_BYTES = 0,
+    // MonoMod does not know the stub that counts a young method's calls, and patches that instead.
+    ARCH_PATCHES_MAY_HIDE = true
 };
 #else
 #error "jitledger does not support this processor. Add a file like src/arch/x86_64.c for it."
@@ -29,8 +44,22 @@ uint16_t arch_machine(void);
 // What a frame pointer points at. The runtime, the agent and most managed code keep one.
 struct native_frame {
     const struct native_frame *caller;
-    uintptr_t return_address;
+    uintptr_t return_address; // it may be signed; see arch_code_address
 };
+
+// The address that a saved return address stands for. With pointer authentication, its upper bits
+// hold a signature.
+static inline uintptr_t arch_code_address(uintptr_t saved)
+{
+#if defined(__aarch64__)
+    // This is xpaclri, which does nothing on a processor that cannot sign.
+    register uintptr_t link __asm__("x30") = saved;
+    __asm__("hint #7" : "+r"(link));
+    return link;
+#else
+    return saved;
+#endif
+}
 
 #define CURRENT_NATIVE_FRAME() ((const struct native_frame *)__builtin_frame_address(0))
 
@@ -38,8 +67,6 @@ struct native_frame {
 uintptr_t arch_context_stack_pointer(struct span context);
 // Its frame pointer, likewise.
 uintptr_t arch_context_frame_pointer(struct span context);
-// Where the return address lies of the call that a frame with this stack pointer is making.
-uintptr_t arch_return_address_slot(uintptr_t stack_pointer);
 
 // How a managed method's frame is laid out. With both members zero, that is unknown.
 struct arch_frame_shape {
@@ -50,21 +77,8 @@ struct arch_frame_shape {
 // Decodes a copy of the first bytes of a method.
 struct arch_frame_shape arch_frame_shape_of(const uint8_t bytes[ARCH_PROLOGUE_BYTES]);
 
-// What a call or a jump refers to. A cell is a word of memory that holds the address of code.
-struct arch_target {
-    uint64_t address;
-    bool may_be_code, may_be_cell; // both are false if the bytes are no call or jump
-};
-
 // Decodes the bytes at `offset` as if an instruction started there. `code` must lie where it runs.
 struct arch_target arch_target_at(struct span code, size_t offset);
-// An address that an instruction calls or jumps to, which both count as calls, or only loads.
-struct arch_reference {
-    struct arch_target target;
-    uint32_t size; // to the end of the call or of the load; 0 if the bytes are neither
-    bool is_call;
-};
-
 // Decodes the bytes at `offset` as if an instruction started there. `code` is a copy of what lies
 // at `address`.
 struct arch_reference arch_reference_at(struct span code, size_t offset, uint64_t address);
@@ -75,8 +89,6 @@ struct arch_target arch_call_before(const uint8_t bytes[ARCH_CALL_BYTES], uint64
 // another. Given a copy of the bytes at `address`, this returns where that id lies, or 0 unless the
 // bytes are exactly such a stub.
 uint64_t arch_entry_stub_method_cell(const uint8_t bytes[ARCH_ENTRY_STUB_BYTES], uint64_t address);
-// Where the entry stub would lie that jumps through this cell.
-uint64_t arch_entry_stub_of_cell(uint64_t cell);
 // Other stubs, such as a P/Invoke's, start by loading a hidden argument from a cell. Given a copy
 // of the bytes at `address`, this returns that cell, or 0.
 uint64_t arch_context_stub_cell(const uint8_t bytes[ARCH_CONTEXT_STUB_BYTES], uint64_t address);

@@ -4,6 +4,11 @@
 
 // The name for messages, such as "x64". An unknown number gives "another processor".
 const char *machine_name(unsigned machine);
-// The suffix, such as "_64", of the runtime's variables that apply to that processor alone. An
-// unknown number gives "".
-const char *machine_variable_suffix(unsigned machine);
+
+enum {
+    MOST_VARIABLE_SUFFIXES = 2
+};
+
+// The suffixes, such as "_64", of the runtime's variables that apply only to such processors. They
+// come in the order in which the runtime tries them, and end with NULL.
+const char *const *machine_variable_suffixes(unsigned machine);

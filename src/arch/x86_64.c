@@ -3,6 +3,7 @@
 
 #if defined(__x86_64__)
 
+#include "arch/context.h"
 #include "base/reader.h"
 
 #include <elf.h>
@@ -37,27 +38,14 @@ uint16_t arch_machine(void)
     return EM_X86_64;
 }
 
-static uintptr_t register_at(struct span context, size_t offset)
-{
-    uintptr_t value = 0;
-    if (context.data && context.size >= offset + sizeof value)
-        memcpy(&value, context.data + offset, sizeof value);
-    return value;
-}
-
 uintptr_t arch_context_stack_pointer(struct span context)
 {
-    return register_at(context, CONTEXT_RSP_OFFSET);
+    return context_register(context, CONTEXT_RSP_OFFSET);
 }
 
 uintptr_t arch_context_frame_pointer(struct span context)
 {
-    return register_at(context, CONTEXT_RBP_OFFSET);
-}
-
-uintptr_t arch_return_address_slot(uintptr_t stack_pointer)
-{
-    return stack_pointer - sizeof(uintptr_t);
+    return context_register(context, CONTEXT_RBP_OFFSET);
 }
 
 static bool take_if(struct reader *code, const char *bytes)
@@ -126,11 +114,12 @@ struct arch_target arch_target_at(struct span code, size_t offset)
     struct arch_target target = {0};
     if (is_direct || opcode == CALL_THROUGH_CELL || opcode == JUMP_THROUGH_CELL) {
         uint64_t distance = (uint64_t)(int32_t)reader_u32(&reader);
-        target = (struct arch_target){(uintptr_t)code.data + reader.offset + distance, is_direct,
-                                      !is_direct};
+        target = (struct arch_target){(uintptr_t)code.data + reader.offset + distance,
+                                      .may_be_code = is_direct, .may_be_cell = !is_direct};
     } else if (opcode == LOAD_RAX) {
         // A far call loads its target, or its cell, into rax first.
-        target = (struct arch_target){reader_u64(&reader), true, true};
+        target =
+            (struct arch_target){reader_u64(&reader), .may_be_code = true, .may_be_cell = true};
     }
     return reader.failed ? (struct arch_target){0} : target;
 }
@@ -158,10 +147,10 @@ struct arch_reference arch_reference_at(struct span code, size_t offset, uint64_
     unsigned next = left >= LOAD_RAX_SIZE + JUMP_TO_RAX_SIZE ? two_bytes_at(at + LOAD_RAX_SIZE) : 0;
     if (two_bytes_at(at) != LOAD_RAX || (next != CALL_TO_RAX && next != CALL_THROUGH_RAX))
         return load;
-    return (struct arch_reference){
-        {load.target.address, next == CALL_TO_RAX, next == CALL_THROUGH_RAX},
-        LOAD_RAX_SIZE + JUMP_TO_RAX_SIZE,
-        true};
+    return (struct arch_reference){{load.target.address, .may_be_code = next == CALL_TO_RAX,
+                                    .may_be_cell = next == CALL_THROUGH_RAX},
+                                   LOAD_RAX_SIZE + JUMP_TO_RAX_SIZE,
+                                   true};
 }
 
 struct arch_target arch_call_before(const uint8_t bytes[ARCH_CALL_BYTES], uint64_t return_address)
@@ -181,11 +170,6 @@ uint64_t arch_entry_stub_method_cell(const uint8_t bytes[ARCH_ENTRY_STUB_BYTES],
     return memcmp(bytes, stub, sizeof stub) == 0
                ? address + STUB_TO_CELL_DISTANCE + sizeof(uintptr_t)
                : 0;
-}
-
-uint64_t arch_entry_stub_of_cell(uint64_t cell)
-{
-    return cell - STUB_TO_CELL_DISTANCE;
 }
 
 uint64_t arch_context_stub_cell(const uint8_t bytes[ARCH_CONTEXT_STUB_BYTES], uint64_t address)

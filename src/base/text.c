@@ -1,18 +1,9 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <locale.h>
 #include <stdlib.h>
-#include <wchar.h>
 
 #define NOT_UTF8 UINT32_MAX
-
-enum {
-    FIRST_COMBINING_MARK = 0x300,
-    ELLIPSIS = 0x2026,
-    FIRST_BOX = 0x2500,
-    LAST_BLOCK = 0x259F
-};
 
 struct character {
     uint32_t code;
@@ -122,60 +113,6 @@ void text_append_quoted(struct buffer *out, struct span text)
             buffer_append_u8(out, text.data[i]);
     }
     buffer_append_u8(out, '\'');
-}
-
-// Widths come from a UTF-8 locale, because our output is UTF-8 whatever the user's locale is. In a
-// container that is often unset.
-static size_t width_of(uint32_t code)
-{
-    static locale_t utf8;
-    // Loading a locale takes longer than making a short report, so it is avoided for the characters
-    // that reports themselves use. Those are all one column wide.
-    if (code < FIRST_COMBINING_MARK || code == ELLIPSIS ||
-        (code >= FIRST_BOX && code <= LAST_BLOCK))
-        return 1;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    locale_t previous = uselocale(utf8);
-    int width = wcwidth((wchar_t)code);
-    (void)uselocale(previous);
-    return width < 0 ? 1 : (size_t)width;
-}
-
-size_t text_width(struct span safe)
-{
-    size_t width = 0;
-    for (size_t offset = 0; offset < safe.size;) {
-        struct character character = character_at(safe, offset);
-        width += width_of(character.code);
-        offset += character.size;
-    }
-    return width;
-}
-
-void text_append_shortened(struct buffer *out, struct span safe, size_t width)
-{
-    size_t whole = text_width(safe);
-    if (whole <= width) {
-        buffer_append_span(out, safe);
-        return;
-    }
-    // The end of a name says more than its namespace, so it gets the larger share.
-    size_t head = width * 2 / 5;
-    size_t tail = width > head ? width - head - 1 : 0;
-    bool cut = false;
-    for (size_t offset = 0, column = 0; offset < safe.size;) {
-        struct character character = character_at(safe, offset);
-        size_t next_column = column + width_of(character.code);
-        if (next_column <= head || (cut && whole - column <= tail)) {
-            buffer_append(out, safe.data + offset, character.size);
-        } else if (!cut) {
-            buffer_append_text(out, "…");
-            cut = true;
-        }
-        column = next_column;
-        offset += character.size;
-    }
 }
 
 void text_append_spaces(struct buffer *out, size_t count)

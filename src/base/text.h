@@ -1,8 +1,7 @@
 // Reads untrusted text, and makes it fit for a terminal or a shell. "Safe" text is the output of
 // text_append_safe.
 //
-// The input is only borrowed. Any thread may call these functions, except text_width and
-// text_append_shortened, which load a shared locale on first use without a lock.
+// The input is only borrowed, and any thread may call these functions.
 #pragma once
 
 #include "base/buffer.h"
@@ -16,10 +15,6 @@ void text_append_repaired(struct buffer *out, struct span text);
 // Appends one word that a shell reads back as `text`.
 void text_append_quoted(struct buffer *out, struct span text);
 
-// The number of terminal columns that safe text takes.
-size_t text_width(struct span safe);
-// Appends safe text, shortened in the middle if it is wider than `width`.
-void text_append_shortened(struct buffer *out, struct span safe, size_t width);
 void text_append_spaces(struct buffer *out, size_t count);
 
 // Reads the decimal number that follows any spaces and tabs, and moves `text` past it.

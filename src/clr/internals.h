@@ -32,6 +32,7 @@ enum {
     CLR_CODE_HEADER_METHOD_OFFSET = 3 * sizeof(void *),
 
     // The runtime keeps its entry stubs in executable pieces of this size, which hold no methods.
+    // Where a page of memory is larger, so is a piece.
     CLR_STUB_PIECE_BYTES = 16 * 1024,
 
     // This many native frames out from a Started callback lies a frame that lasts exactly as long

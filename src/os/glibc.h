@@ -6,8 +6,15 @@
 #include <pthread.h>
 #include <signal.h>
 
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define OLDEST_VERSION_OF(name) __asm__(".symver " #name "," #name "@GLIBC_2.2.5")
+#if defined(__GLIBC__)
+#if defined(__x86_64__)
+#define FIRST_GLIBC "GLIBC_2.2.5"
+#define FIRST_GLIBC_WITH_CLOCKS "GLIBC_2.3.3"
+#else
+#define FIRST_GLIBC "GLIBC_2.17"
+#define FIRST_GLIBC_WITH_CLOCKS FIRST_GLIBC
+#endif
+#define OLDEST_VERSION_OF(name) __asm__(".symver " #name "," #name "@" FIRST_GLIBC)
 OLDEST_VERSION_OF(dladdr);
 OLDEST_VERSION_OF(dlclose);
 OLDEST_VERSION_OF(dlopen);
@@ -21,5 +28,5 @@ OLDEST_VERSION_OF(pthread_key_create);
 OLDEST_VERSION_OF(pthread_mutex_trylock);
 OLDEST_VERSION_OF(pthread_setspecific);
 OLDEST_VERSION_OF(pthread_sigmask);
-__asm__(".symver pthread_condattr_setclock,pthread_condattr_setclock@GLIBC_2.3.3");
+__asm__(".symver pthread_condattr_setclock,pthread_condattr_setclock@" FIRST_GLIBC_WITH_CLOCKS);
 #endif

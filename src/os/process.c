@@ -117,8 +117,18 @@ void process_read_environment(int process, struct buffer *variables)
     (void)proc_read(process, "environ", variables);
 }
 
+// qemu only reads the code that it emulates, so it does not map that as executable.
+static bool is_emulated(int process)
+{
+    char path[PATH_MAX] = "";
+    const char *name =
+        readlinkat(process, "exe", path, sizeof path - 1) > 0 ? strrchr(path, '/') : NULL;
+    return name && span_starts_with(span_of(name), "/qemu-");
+}
+
 void process_list_libraries(int process, struct buffer *paths)
 {
+    bool may_be_data = is_emulated(process);
     FILE *maps = proc_open(process, "maps");
     if (!maps)
         return;
@@ -127,7 +137,8 @@ void process_list_libraries(int process, struct buffer *paths)
     while (getline(&line, &capacity, maps) > 0 && !paths->failed) {
         const char *rights = strchr(line, ' ');
         char *path = strchr(line, '/');
-        if (!rights || !path || strlen(rights) < 4 || rights[3] != 'x')
+        if (!rights || !path || strlen(rights) < 4 ||
+            (rights[3] != 'x' && !(may_be_data && strstr(path, ".so"))))
             continue;
         path[strcspn(path, "\n")] = '\0';
         if (paths->size && strcmp((const char *)paths->data + last, path) == 0)

@@ -45,8 +45,11 @@ bool ring_open(struct ring *ring, int id)
     if (!memory)
         return false;
     *ring = ring_at(memory, id);
-    if (memcmp(ring->header->magic, RING_MAGIC, sizeof ring->header->magic) == 0)
+    if (memcmp(ring->header->magic, RING_MAGIC, sizeof ring->header->magic) == 0) {
+        // This pairs with the fence in ring_create.
+        atomic_thread_fence(memory_order_acquire);
         return true;
+    }
     ring_close(ring);
     return false;
 }

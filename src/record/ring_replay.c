@@ -34,6 +34,7 @@ static bool copy_contents(const struct ring *ring, struct contents *copy)
 {
     const struct ring_header *header = ring->header;
     copy->process = header->process;
+    uint64_t taken = header->events_taken;
     copy->progress = header->progress[header->current_progress % COUNT_OF(header->progress)];
     copy->loss = (struct record_loss){
         .compilations = copy->progress.lost_compilations + header->dropped_compilations,
@@ -47,7 +48,12 @@ static bool copy_contents(const struct ring *ring, struct contents *copy)
         copy->first_events[i] = header->halves[older ^ i].first_event;
         buffer_append(&copy->batches[i], ring->halves[older ^ i], size);
     }
-    return !copy->batches[0].failed && !copy->batches[1].failed &&
+    // A process that had stopped answering may have gone on meanwhile, and reused a half.
+    atomic_thread_fence(memory_order_acquire);
+    bool is_consistent = header->events_taken == taken;
+    for (size_t i = 0; i < COUNT_OF(copy->batches); i++)
+        is_consistent &= header->halves[older ^ i].first_event == copy->first_events[i];
+    return is_consistent && !copy->batches[0].failed && !copy->batches[1].failed &&
            copy->loss.error <= LARGEST_ERRNO;
 }
 

@@ -55,7 +55,7 @@ def compile_c(source, output, *options):
 
 
 def stand_in_runtime(folder):
-    """An empty library with the runtime's name: no arm64 runtime is at hand."""
+    """An empty library with the runtime's name: no arm32 runtime is at hand."""
     return compile_c("void f(void) {}", folder / "libcoreclr.so", "-shared", "-nostdlib")
 
 
@@ -383,7 +383,8 @@ def test_setup(tmp_path):
     binary = install(tmp_path)
     noexec = f"A='{tmp_path / AGENT.name}'; mount --bind $A $A; mount -o remount,bind,noexec $A"
     assert "noexec" in doctor(before=unshared(noexec), binary=binary, expect=1)["agent"]["cause"]
-    (tmp_path / AGENT.name).write_text("damaged")
-    assert "does not load" in doctor(binary=binary, expect=1)["agent"]["cause"]
+    for damaged in (b"damaged", AGENT.read_bytes()[:-1]):
+        (tmp_path / AGENT.name).write_bytes(damaged)
+        assert "does not load" in doctor(binary=binary, expect=1)["agent"]["cause"]
     (tmp_path / AGENT.name).unlink()
     assert "make install" in doctor(binary=binary, expect=1)["agent"]["remedy"]

@@ -66,7 +66,9 @@ def test_without_tiers(runtime):
 @pytest.mark.full
 def test_precompiled_code():
     source = f"-p:Source={dotnet.build_program('Inlined').with_suffix('.cs')}"
-    dll = dotnet.build_project("Inlined", source, publish=True) / "Inlined.dll"
+    dll = (
+        dotnet.build_project("Inlined", source, "-r", dotnet.PLATFORM, publish=True) / "Inlined.dll"
+    )
     recording = from_launch(dotnet.runtime(10), dll, tiers=0)
     assert not recording.methods("--name", "Inlined.Calls"), "it must be precompiled"
     check_lines(made(recording), unsure=("unsure", "joined"))

@@ -49,7 +49,9 @@ def test_a_patch_made_during_a_probe_outlasts_it(runtime, env):
         expect(stage, "Unpatch", PLAIN)
 
     assert rows["Prices.Plain"]["calls"] == 1
-    assert has_note(rows["Prices.Plain"], "patched the method during the probe")
+    # On arm64 a patch may lie where the agent cannot see it.
+    gaps = set(rows["Prices.Plain"]["gaps"])
+    assert ("hidden-patch" if dotnet.IS_ARM64 else "patched") in gaps
     assert has_note(rows["Prices.Generic<T>"], "has patched")
 
 

@@ -4,12 +4,18 @@ import re
 
 import pytest
 
-from support import cli, shown
+from support import cli, dotnet, shown
+from support.browser import page_of
 from support.cli import named, only
 from support.process import expect_exit, run
 from support.shown import emitted, show, show_text
 
 CALLS = {"call", "callvirt", "newobj"}
+OBJDUMP, CALL, JUMP = (
+    ("aarch64-linux-gnu-objdump -m aarch64", "blr?", r"b|b\.\w+|[ct]bn?z")
+    if dotnet.IS_ARM64
+    else ("objdump -m i386:x86-64 -M intel", "call", r"j\w+")
+)
 
 
 @pytest.fixture(scope="module")
@@ -79,10 +85,14 @@ def objdump(code, address):
     """(address, bytes, text) for each instruction."""
     file = cli.scratch() / "code"
     file.write_bytes(code)
-    options = f"-D -z -b binary -m i386:x86-64 -M intel --insn-width=16 --adjust-vma={address}"
-    listing = expect_exit(run(["objdump", *options.split(), file])).stdout
+    command = f"{OBJDUMP} -D -z -b binary --insn-width=16 --adjust-vma={address}"
+    listing = expect_exit(run([*command.split(), file])).stdout
     lines = re.findall(r"^ *([0-9a-f]+):\t([0-9a-f ]+)\t(.*)$", listing, re.MULTILINE)
-    return [(f"0x{at}", data.replace(" ", ""), text) for at, data, text in lines]
+    # For arm64 it prints whole words, whose bytes lie in the other order.
+    return [
+        (f"0x{at}", b"".join(bytes.fromhex(word)[::-1] for word in data.split()).hex(), text)
+        for at, data, text in lines
+    ]
 
 
 @pytest.mark.parametrize("name", ["Tokens", "Guarded", "Made.Type.Guarded", "Regex*Match*"])
@@ -95,29 +105,38 @@ def test_machine_code_reads_as_in_objdump(recording, name):
     assert len(code) == method["code_bytes"]
     assert [(each["address"], each["bytes"]) for each in ours] == [each[:2] for each in theirs]
     for each, (_, _, text) in zip(ours, theirs):
-        if re.match(r"(call|jmp|push|pop|ret|lea|mov|xor|add|sub|cmp|test)\b", text):
+        if re.match(
+            rf"({CALL}|jmp|push|pop|ret|lea|mov|xor|add|sub|cmp|test|ld[rp]|st[rp])\s", text
+        ):
             assert each["text"].split()[0] == text.split()[0]
-        if destination := re.match(r"(?:call|j\w+) .*?(0x[0-9a-f]{9,})$", text):
+        if destination := re.match(rf"(?:{CALL}|{JUMP})\s.*?(0x[0-9a-f]{{9,}})(\s+//.*)?$", text):
             assert destination[1] in each["text"]
+
+
+def test_all_that_the_jit_emits_is_decoded():
+    recording = cli.record(dotnet.runtime(10), "Hello", (), ["--code"], {"DOTNET_ReadyToRun": "0"})
+    bodies = page_of(recording, "--with-strings").packs()["bodies"]
+    texts = [each[2] for body in bodies for each in body["code"] or ()]
+    assert len(texts) > 1000 and not {"(not decoded)", "(bad)"} & set(texts)
 
 
 def test_call_targets_are_named(recording):
     code = show(recording, "Tokens")["machine_code"]
-    targets = [each["target"] for each in code if each["text"].startswith("call")]
+    targets = [each["target"] for each in code if re.match(rf"{CALL} ", each["text"])]
     expected = ["Holder.Twice", "Holder.Same<int>", "Holder.Take"]
     assert [name for name in dict.fromkeys(targets) if name in expected] == expected
-    assert re.search(r"call .*; Holder.Twice\n", show_text(recording, "Tokens"))
+    assert re.search(rf"{CALL} .*; Holder.Twice\n", show_text(recording, "Tokens"))
 
 
 def test_local_jumps_lead_to_labels(recording):
     text = show_text(recording, "Regex*Match*")
     labels = dict(re.findall(r"^  (L\d+):\n +(0x\w+)", text, re.MULTILINE))
-    jumps = re.findall(r"^ +(0x\w+) +\w+ +j\w+ (L\d+)$", text, re.MULTILINE)
+    jumps = re.findall(rf"^ +(0x\w+) +\w+ +(?:{JUMP}) .*(L\d+)$", text, re.MULTILINE)
     code = {at["address"]: at["text"] for at in show(recording, "Regex*Match*")["machine_code"]}
 
     assert jumps and {label for _, label in jumps} == set(labels)
     for address, label in jumps:
-        assert code[address].split()[-1] == labels[label]
+        assert code[address].split()[-1].lstrip("#") == labels[label]
 
 
 def contents(recording):

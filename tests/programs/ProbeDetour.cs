@@ -2,6 +2,7 @@
 // It needs DOTNET_TieredCompilation=0 and DOTNET_EnableWriteXorExecute=0.
 using System;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 public static unsafe class Acts
@@ -16,11 +17,25 @@ public static unsafe class Acts
     public static int Patch(string name)
     {
         Call(name);
-        byte* code = EntryOf(name);
+        if (RuntimeInformation.ProcessArchitecture == Architecture.Arm64) PatchArm64((uint*)EntryOf(name));
+        else PatchX64(EntryOf(name));
+        return Call(name);
+    }
+
+    static void PatchArm64(uint* code)
+    {
+        const uint LoadX11 = 0x5800000B, LoadX9FromAfterJump = 0x58000049, JumpToX9 = 0xD61F0120;
+        if ((*code & 0xFF00001F) == LoadX11) code = *(uint**)(code + (*code >> 5 & 0x7FFFF));
+        *(byte**)(code + 2) = EntryOf("Replacement");
+        code[1] = JumpToX9;
+        code[0] = LoadX9FromAfterJump;
+    }
+
+    static void PatchX64(byte* code)
+    {
         if (*(ushort*)code == JumpThroughCell) code = *(byte**)(code + 6 + *(int*)(code + 2));
         *(int*)(code + 1) = checked((int)(EntryOf("Replacement") - (code + 5)));
         *code = JumpRelative;
-        return Call(name);
     }
 }
 

@@ -4,6 +4,7 @@ import fcntl
 import functools
 import hashlib
 import json
+import os
 import re
 import shutil
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ USUAL_MAJORS = (8, 10, 11)
 LONG_TERM_MAJOR = 10
 # The SDK cannot build for a newer runtime than its own.
 SDK_MAJOR = 10
+# tests/ports/in-arm64 sets this. Programs then run on the arm64 runtimes, under qemu.
+IS_ARM64 = "TEST_ARM64" in os.environ
+PLATFORM = "linux-arm64" if IS_ARM64 else "linux-x64"
 PROGRAMS = ROOT / "tests" / "programs"
 PROJECTS = ROOT / "tests" / "projects"
 CACHE = BUILD / "programs"
@@ -28,6 +32,8 @@ NUGET = DEPS / "nuget"
 
 _CORE = "Microsoft.NETCore.App"
 _WEB = "Microsoft.AspNetCore.App"
+# qemu cannot map code twice, and the machine has no ICU for arm64.
+_EMULATED = {"DOTNET_EnableWriteXorExecute": "0", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
 _BUILD_TIMEOUT = 600
 _COMPILER_FLAGS = (
     "-nologo -noconfig -nostdlib -optimize+ -unsafe+ -debug:portable -deterministic"
@@ -54,7 +60,7 @@ class Runtime:
     @property
     def env(self):
         """The variables that select this runtime, to add to those of `process.environment`."""
-        return {"DOTNET_ROOT": str(self.dotnet.parent)}
+        return {"DOTNET_ROOT": str(self.dotnet.parent)} | (_EMULATED if IS_ARM64 else {})
 
     def command(self, program, args=()):
         """The command line of a program, given by its name in tests/programs or its dll's Path."""
@@ -73,7 +79,7 @@ def required(path):
 
 @functools.cache
 def runtime(major):
-    root = DEPS / f"dotnet-{major}"
+    root = DEPS / f"{'arm64' if IS_ARM64 else 'dotnet'}-{major}"
     dotnet = required(root / "dotnet")
     versions = list((root / "shared" / _CORE).iterdir())
     assert [v.name.split(".")[0] for v in versions] == [str(major)], f"{root} holds {versions}"

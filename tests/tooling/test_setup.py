@@ -73,7 +73,7 @@ def test_missing_programs_are_all_named(tmp_path):
         ({"CC": "no-such-cc"}, "no-such-cc"),
         (
             {"CFLAGS": "-nostdinc"},
-            "jansson.h xxhash.h zlib.h Zydis/Zydis.h curses.h ini.h sha2.h"
+            "jansson.h xxhash.h zlib.h capstone/capstone.h utf8proc.h curses.h ini.h sha2.h"
             " sqlite3.h protobuf-c/protobuf-c.h",
         ),
     ],

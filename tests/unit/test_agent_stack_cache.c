@@ -45,8 +45,7 @@ static int make_stack(UNUSED void **state)
 static struct walked_frame returning_through(size_t index)
 {
     uintptr_t slot = (uintptr_t)&words[index];
-    return (struct walked_frame){.ip = words[index],
-                                 .sp = slot + (slot - arch_return_address_slot(slot))};
+    return (struct walked_frame){.ip = words[index], .sp = slot + ARCH_CALL_PUSHES_BYTES};
 }
 
 static void add(struct definition *stack, bool can_unload)

@@ -95,7 +95,6 @@ static void only_an_exact_entry_stub_leads_to_a_method(UNUSED void **state)
 {
     uint8_t stub[] = {0xFF, 0x25, 0xFA, 0x3F, 0, 0, 0x4C, 0x8B, 0x15, 0xFB, 0x3F, 0, 0};
     assert_int_equal(arch_entry_stub_method_cell(stub, 0x10000), 0x10000 + sizeof stub + 0x3FFB);
-    assert_int_equal(arch_entry_stub_of_cell(0x10000 + 6 + 0x3FFA), 0x10000);
     for (size_t i = 0; i < sizeof stub; i++) {
         stub[i] ^= 1;
         assert_int_equal(arch_entry_stub_method_cell(stub, 0x10000), 0);
@@ -139,7 +138,6 @@ static void a_context_gives_its_stack_pointer_only_if_it_holds_one(UNUSED void *
     assert_int_equal(arch_context_stack_pointer((struct span){bytes, sizeof context}), 0x7000);
     assert_int_equal(arch_context_stack_pointer((struct span){bytes, sizeof context - 1}), 0);
     assert_int_equal(arch_context_stack_pointer((struct span){NULL, sizeof context}), 0);
-    assert_int_equal(arch_return_address_slot(0x7000), 0x6FF8);
 }
 
 int main(void)

@@ -1,11 +1,9 @@
-// What a view offers each audience, the table of columns, and the choice of a disassembler.
+// What a view offers each audience, and the table of columns.
 #include "support/synthetic.h"
 #include "view/emit.h"
 #include "view/methods/columns.h"
-#include "view/methods/disassembly.h"
 #include "view/methods/view.h"
 
-#include <elf.h>
 #include <stdio.h>
 
 #define SECRET "hunter2"
@@ -121,36 +119,12 @@ static void the_fleet_has_sql_for_each_of_its_columns(UNUSED void **state)
     assert_int_equal(listed, wanted); // the places run from 1, without a gap or a repeat
 }
 
-static void expect_disassembly(uint64_t machine, const char *text, const char *obstacle)
-{
-    const struct record_body body = {.code = span_of("\xC3"), .code_address = 64};
-    struct disassembly *disassembly = disassembly_open(&body, machine);
-    struct machine_instruction instruction;
-    assert_true(disassembly_next(disassembly, &instruction));
-    assert_string_equal(instruction.text, text);
-    assert_false(disassembly_next(disassembly, &instruction));
-    disassembly_close(disassembly);
-
-    struct buffer note = {0};
-    disassembly_append_obstacle(machine, &note);
-    assert_true(obstacle ? holds(&note, obstacle) : !note.size);
-    buffer_free(&note);
-}
-
-static void code_is_disassembled_only_as_the_recorded_processor(UNUSED void **state)
-{
-    expect_disassembly(EM_X86_64, "ret", NULL);
-    expect_disassembly(EM_AARCH64, "(not decoded)", "it is for arm64");
-    expect_disassembly(UINT64_C(1) << 32 | EM_X86_64, "(not decoded)", "another processor");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SYNTHETIC_TEST(a_careless_writer_cannot_leak_to_the_public),
         cmocka_unit_test(columns_have_distinct_names_and_tables_get_no_objects),
         cmocka_unit_test(the_fleet_has_sql_for_each_of_its_columns),
-        cmocka_unit_test(code_is_disassembled_only_as_the_recorded_processor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,8 +7,19 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
+
+// On arm64 the stack protector's secret is a variable of glibc's loader, a library that musl lacks.
+// This one is as hard to guess as the agent's address.
+const void *const __stack_chk_guard = &__stack_chk_guard;
+
+// On arm64 the compiler's own library asks this which atomic instructions there are.
+unsigned long __getauxval(unsigned long type)
+{
+    return getauxval(type);
+}
 
 static size_t at_most(size_t size, size_t room)
 {

@@ -45,6 +45,8 @@ static void begin_batch(size_t half)
     // In this order, the half's old records never appear under the new number.
     queue.ring->header->halves[half].size = 0;
     queue.ring->header->halves[half].first_event = queue.events;
+    // Nor do new records appear under the old one, to a reader that checks it after copying them.
+    atomic_thread_fence(memory_order_release);
 }
 
 // Waking the writer takes a system call, so a busy one is left to come by itself.

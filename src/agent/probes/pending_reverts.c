@@ -108,7 +108,9 @@ hresult give_unprobed_body(module_id module, uint32_t token, struct clr_function
         !tables_has(&known->metadata.tables, token) || hooks_cover(module, token) ||
         returns_to_patch((struct method_ref){module, token}))
         return S_OK;
-    note((struct method_ref){module, token}, &running);
+    // Where a patch may be hidden, this compilation is itself the revert.
+    if (pending_reverts_must_wait() || !detour_may_be_hidden(module, token))
+        note((struct method_ref){module, token}, &running);
     // A new version starts at tier 0, which has larger frames than the optimised code that it
     // replaces, and makes no tail calls. A recursion that fitted the stack might no longer.
     const struct probe *probe = probe_find(module, token);

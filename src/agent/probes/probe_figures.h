@@ -57,13 +57,14 @@ static inline uint64_t figures_add_call(struct figures *figures)
     return atomic_fetch_add_explicit(calls, 1, memory_order_relaxed) + 1;
 }
 
+// Ends are added with release order, so that whoever sees one also sees its call.
 static inline void figures_add_end(struct figures *figures, uint64_t duration_ns, bool threw)
 {
     unsigned index = figures_stripe();
     struct figure_stripe *stripe = &figures->stripes[index];
     atomic_fetch_add_explicit(&figures->durations[index][histogram_bucket(duration_ns)], 1,
-                              memory_order_relaxed);
-    atomic_fetch_add_explicit(&stripe->total_ns, duration_ns, memory_order_relaxed);
+                              memory_order_release);
+    atomic_fetch_add_explicit(&stripe->total_ns, duration_ns, memory_order_release);
     if (threw)
         stripe->throws++;
     uint64_t max_ns = atomic_load_explicit(&stripe->max_ns, memory_order_relaxed);

@@ -200,10 +200,10 @@ static uint64_t gaps_of(const struct probe_set *set, const struct member *member
     const struct probe *probe = member->probe;
     uint64_t gaps = (probe->retries ? GAP_RETRIED : 0U) | (probe->counts_in_place ? GAP_DEEP : 0U) |
                     (probe->was_patched ? GAP_PATCHED : 0U);
-    if (probe->plan.is_generic)
-        gaps |=
-            (set->lacks_listing ? GAP_UNLISTED : 0U) |
-            (detour_may_be_hidden(probe->module->runtime_id, probe->token) ? GAP_HIDDEN_PATCH : 0U);
+    if (probe->plan.is_generic && set->lacks_listing)
+        gaps |= GAP_UNLISTED;
+    if (probe->module && detour_may_be_hidden(probe->module->runtime_id, probe->token))
+        gaps |= GAP_HIDDEN_PATCH;
     if (!probe->plan.can_hide_calls)
         return gaps;
     return gaps | member->copies.gaps | (misses_first_inliners(member) ? GAP_JUST_LOADED : 0U) |

@@ -81,5 +81,5 @@ bool detours_are_renewed(void)
 bool detour_may_be_hidden(module_id module, uint32_t token)
 {
     const struct module *known = has_patching_library ? module_with(module, token) : NULL;
-    return known && method_is_generic(known, token);
+    return known && (ARCH_PATCHES_MAY_HIDE || method_is_generic(known, token));
 }

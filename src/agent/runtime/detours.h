@@ -17,5 +17,6 @@ void detours_note_module(const struct module *module);
 // compiled.
 bool detours_are_renewed(void);
 // True for a generic method once such a library was noted. The runtime does not lead from a token
-// to the code of its instantiations, so their patches cannot be seen.
+// to the code of its instantiations, so their patches cannot be seen. On some processors that goes
+// for every method.
 bool detour_may_be_hidden(module_id module, uint32_t token);

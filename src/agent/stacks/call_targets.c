@@ -89,7 +89,10 @@ static function_id function_starting_at(struct search *search, uint64_t start)
 
 static function_id function_behind_cell(struct search *search, uint64_t address)
 {
-    function_id function = function_behind_stub(search, arch_entry_stub_of_cell(address));
+    // A page of entry stubs is followed by one of their cells.
+    uint64_t distance =
+        own_page_bytes() > CLR_STUB_PIECE_BYTES ? own_page_bytes() : CLR_STUB_PIECE_BYTES;
+    function_id function = function_behind_stub(search, address - distance);
     uint64_t target = 0;
     if (function || address % sizeof target || !peek(search, address, &target, sizeof target))
         return function;

@@ -71,7 +71,7 @@ static void add_reference(struct code_mentions *mentions, struct arch_reference 
                           bool is_this_call)
 {
     function_id function = call_target_function(&mentions->memory, reference.target);
-    mentions->is_direct |= is_this_call;
+    mentions->is_direct |= is_this_call && (function || !reference.target.may_dispatch);
     if (!function && !reference.is_call)
         add_if_type(mentions, reference.target.address);
     if (!function)

@@ -46,9 +46,9 @@ static uintptr_t return_slot(const struct walked_frame *inner, struct arch_frame
 {
     uintptr_t slot = shape.has_frame_pointer
                          ? inner->fp + offsetof(struct native_frame, return_address)
-                         : arch_return_address_slot(inner->sp + shape.bytes);
+                         : inner->sp + shape.bytes - ARCH_CALL_PUSHES_BYTES;
     bool is_between = inner->sp && outer->sp && slot >= inner->sp &&
-                      slot < arch_return_address_slot(outer->sp) && slot % sizeof slot == 0;
+                      slot < outer->sp - ARCH_CALL_PUSHES_BYTES && slot % sizeof slot == 0;
     return is_between && (!shape.has_frame_pointer || inner->fp >= inner->sp) ? slot : 0;
 }
 
@@ -109,10 +109,11 @@ bool dynamic_frame_find(const struct walked_frame *inner, struct arch_frame_shap
         return false;
     struct walked_frame caller = {.sp = slot + sizeof slot, .fp = inner->fp};
     memcpy(&caller.ip, memory_at(slot), sizeof caller.ip);
+    caller.ip = arch_code_address(caller.ip);
     if (shape.has_frame_pointer)
         memcpy(&caller.fp, memory_at(inner->fp), sizeof caller.fp);
     clr_bool is_dynamic = 0;
-    if (!caller.ip ||
+    if (!caller.ip || caller.ip == outer->ip ||
         clr_get_function_from_ip3(profiler_info(), caller.ip - 1, &caller.function, NULL) != S_OK ||
         clr_is_function_dynamic(profiler_info(), caller.function, &is_dynamic) != S_OK ||
         !is_dynamic)

@@ -23,10 +23,14 @@ static const uint8_t *code_at(uintptr_t address)
     return (const uint8_t *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
-static bool calls_indirectly(uintptr_t ip)
+static bool calls_indirectly(uintptr_t start, uintptr_t ip)
 {
-    struct arch_target call = arch_call_before(code_at(ip - ARCH_CALL_BYTES), ip);
-    return !call.may_be_code && !call.may_be_cell;
+    // Nothing before the method's start is sure to be readable.
+    uint8_t bytes[ARCH_CALL_BYTES] = {0};
+    size_t size = ip - start < sizeof bytes ? ip - start : sizeof bytes;
+    memcpy(bytes + sizeof bytes - size, code_at(ip - size), size);
+    struct arch_target call = arch_call_before(bytes, ip);
+    return call.may_dispatch || (!call.may_be_code && !call.may_be_cell);
 }
 
 static struct arch_frame_shape shape_at(uintptr_t start, uintptr_t ip)
@@ -64,9 +68,10 @@ static void describe_call(const struct walked_frame *frame, const struct functio
     if (call_site_find(module, facts->token, &named->frame.il_offset, place.il_end, called))
         code_mentions_add(mentions, MENTION_NAMED, called);
 
-    record->flags =
-        FUNCTION_DESCRIBED | (is_precompiled ? FUNCTION_PRECOMPILED : 0U) |
-        (!mentions->is_direct && calls_indirectly(frame->ip) ? FUNCTION_CALLS_INDIRECTLY : 0U);
+    record->flags = FUNCTION_DESCRIBED | (is_precompiled ? FUNCTION_PRECOMPILED : 0U) |
+                    (!mentions->is_direct && calls_indirectly(place.start, frame->ip)
+                         ? FUNCTION_CALLS_INDIRECTLY
+                         : 0U);
     if (place.il_offset != IL_OFFSET_UNKNOWN)
         record->statement_offset = place.il_offset;
     if (place.il_end != UINT32_MAX)

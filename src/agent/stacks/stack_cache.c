@@ -50,7 +50,7 @@ static uint64_t hash_chain(const struct thread *thread, const struct native_fram
 {
     uint64_t hash = thread->stack_high - (uintptr_t)frame;
     for (int i = 0; frame && i < LONGEST_CHAIN; i++, frame = native_frame_caller(thread, frame)) {
-        hash = (hash ^ frame->return_address) * 0x9E3779B97F4A7C15U;
+        hash = (hash ^ arch_code_address(frame->return_address)) * 0x9E3779B97F4A7C15U;
         hash ^= hash >> 32;
     }
     return hash ? hash : 1;
@@ -107,14 +107,29 @@ static void forget_all(void)
     bytes_held = 0;
 }
 
+// Where calls push nothing, no return address can hide: the callee saves it on the chain, beside
+// its caller's frame pointer. False if the chain has missed a frame all the same.
+static bool are_chained(const struct thread *thread, const struct native_frame *here,
+                        const struct walked_frame *frames, size_t count)
+{
+    size_t found = 0;
+    const struct native_frame *link = here;
+    for (int i = 0; link && found < count && i < LONGEST_CHAIN;
+         i++, link = native_frame_caller(thread, link))
+        found += (uintptr_t)link->caller == frames[found].fp;
+    return found == count;
+}
+
 // False if some frame could not be recognised again.
 static bool list_hidden(const struct thread *thread, const struct native_frame *here,
                         const struct walked_frame *frames, size_t count, struct buffer *out)
 {
+    if (!ARCH_CALL_PUSHES_BYTES)
+        return are_chained(thread, here, frames, count) && !out->failed;
     const struct native_frame *link = here;
     int depth = 0;
     for (size_t i = 0; i < count; i++) {
-        uintptr_t slot = arch_return_address_slot(frames[i].sp);
+        uintptr_t slot = frames[i].sp - ARCH_CALL_PUSHES_BYTES;
         while (link && (uintptr_t)&link->return_address < slot)
             link = ++depth < LONGEST_CHAIN ? native_frame_caller(thread, link) : NULL;
         struct hidden_return hidden = {slot - (uintptr_t)here, frames[i].ip};

@@ -1,7 +1,9 @@
 #include "analysis/common/text_file.h"
 
+#include "base/utf16.h"
+
+#include <byteswap.h>
 #include <errno.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -29,27 +31,26 @@ static bool has_utf16_mark(struct span text)
     return span_starts_with(text, "\xFF\xFE") || span_starts_with(text, "\xFE\xFF");
 }
 
-// Returns 0 or an errno. iconv takes the byte order from the mark. glibc loads this converter from
-// its gconv folder, so the call fails on a system without that; musl has the converter built in.
-static int convert_utf16(struct buffer *text)
+// False if the text is not well formed. iconv is no use here, because glibc loads its converters
+// from files that a container lacks.
+static bool convert_utf16(struct buffer *text)
 {
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return ENOTSUP;
-    struct buffer utf8 = {0};
-    char *in = (char *)text->data;
-    size_t in_left = text->size;
-    size_t out_left = text->size / 2 * 3; // a code unit becomes 3 bytes at most
-    char *out = buffer_extend(&utf8, out_left);
-    int failure = out ? 0 : ENOMEM;
-    if (out && iconv(converter, &in, &in_left, &out, &out_left) == (size_t)-1)
-        failure = EILSEQ;
-    (void)iconv_close(converter);
-    if (out)
-        buffer_truncate(&utf8, utf8.size - out_left);
+    if (text->size % sizeof(uint16_t))
+        return false;
+    uint16_t *units = (void *)text->data;
+    size_t count = text->size / sizeof *units;
+    bool is_swapped = units[0] != 0xFEFF;
+    for (size_t i = 0; is_swapped && i < count; i++)
+        units[i] = bswap_16(units[i]);
+    struct buffer utf8 = {0}, again = {0};
+    utf16_to_utf8(&utf8, units, count);
+    bool is_sound = utf16_from_utf8(&again, buffer_span(&utf8)) &&
+                    span_equals(buffer_span(&again), buffer_span(text));
+    utf8.failed |= again.failed;
+    buffer_free(&again);
     buffer_free(text);
     *text = utf8;
-    return failure;
+    return is_sound;
 }
 
 bool text_file_open(struct text_file *file, const char *path, const char *noun, size_t max_mib,
@@ -65,15 +66,14 @@ bool text_file_open(struct text_file *file, const char *path, const char *noun, 
             error,
             "%s is larger than %zu MiB, the limit for a %s. Check that it is the right file.", path,
             max_mib, noun);
-    if (!file->text.failed && has_utf16_mark(buffer_span(&file->text)))
-        failure = convert_utf16(&file->text);
+    bool is_sound = file->text.failed || !has_utf16_mark(buffer_span(&file->text)) ||
+                    convert_utf16(&file->text);
     if (file->text.failed)
         return error_out_of_memory(error);
-    if (failure)
-        return error_set(error, "the %s %s is marked as UTF-16, but %s. Save it as UTF-8.", noun,
-                         path,
-                         failure == ENOTSUP ? "this system's C library cannot convert that"
-                                            : "is not valid UTF-16");
+    if (!is_sound)
+        return error_set(
+            error, "the %s %s is marked as UTF-16, but is not valid UTF-16. Save it as UTF-8.",
+            noun, path);
     file->rest = buffer_span(&file->text);
     if (file->rest.size && memchr(file->rest.data, 0, file->rest.size))
         return error_set(error,

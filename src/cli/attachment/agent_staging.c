@@ -2,6 +2,7 @@
 
 #include "cli/common/agent_path.h"
 #include "cli/obstacles/obstacles_files.h"
+#include "cli/obstacles/obstacles_process.h"
 #include "control/launch.h"
 #include "control/messages.h"
 #include "os/files.h"
@@ -94,7 +95,7 @@ bool agent_staging_make(struct agent_staging *staging, const struct target *targ
 {
     *staging = (struct agent_staging){.parent = -1, .folder = -1};
     char original[PATH_MAX];
-    if (!agent_path_find(original, error))
+    if (!agent_path_find(obstacles_machine(target), original, error))
         return false;
     int library = open(original, O_RDONLY | O_CLOEXEC);
     if (library < 0)

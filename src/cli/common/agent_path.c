@@ -1,5 +1,7 @@
 #include "cli/common/agent_path.h"
 
+#include "arch/arch.h"
+#include "arch/machines.h"
 #include "base/span.h"
 #include "control/launch.h"
 #include "os/own_executable.h"
@@ -12,12 +14,6 @@
 
 static const char *const places[] = {".", "../lib/jitledger"};
 
-// Returns the folder of our executable, or NULL with errno set.
-static const char *find_home(char storage[PATH_MAX])
-{
-    return own_executable_path(storage) ? dirname(storage) : NULL;
-}
-
 static bool find_from(const char *home, const char *name, char path[PATH_MAX])
 {
     for (size_t i = 0; i < COUNT_OF(places); i++) {
@@ -29,29 +25,25 @@ static bool find_from(const char *home, const char *name, char path[PATH_MAX])
     return false;
 }
 
-bool agent_path_find(char path[PATH_MAX], struct error *error)
+bool agent_path_find(unsigned machine, char path[PATH_MAX], struct error *error)
 {
     char storage[PATH_MAX];
-    const char *home = find_home(storage);
+    const char *home = own_executable_path(storage) ? dirname(storage) : NULL;
     if (!home)
         return error_set(error,
                          "cannot find the agent, because " OWN_EXECUTABLE_SOURCE
                          " is unreadable: %s.\n"
                          "Check that " PROCESS_FILE_SYSTEM " is mounted.",
                          strerror(errno));
-    if (!find_from(home, AGENT_FILE, path))
+    char name[NAME_MAX] = AGENT_FILE;
+    if (machine != arch_machine())
+        (void)snprintf(name, sizeof name, "%s/" AGENT_FILE, machine_name(machine));
+    if (!find_from(home, name, path))
         return error_set(error,
-                         "the agent " AGENT_FILE " is neither in '%s' nor in '%s/%s'.\n"
+                         "the agent %s is neither in '%s' nor in '%s/%s'.\n"
                          "Copy it there along with jitledger, or install both with 'make install'.",
-                         home, home, places[1]);
+                         name, home, home, places[1]);
     return access(path, R_OK) == 0 ||
            error_set(error, "cannot read the agent '%s': %s.\nMake it readable for this user.",
                      path, strerror(errno));
-}
-
-bool agent_path_find_beside(const char *name, char path[PATH_MAX])
-{
-    char storage[PATH_MAX];
-    const char *home = find_home(storage);
-    return home && find_from(home, name, path);
 }

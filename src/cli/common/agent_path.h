@@ -6,6 +6,6 @@
 #include <limits.h>
 
 // Looks beside the executable, as in a build folder, and in ../lib/jitledger, as when installed.
-bool agent_path_find(char path[PATH_MAX], struct error *error);
-// Looks in the same places for another file that is shipped with the agent.
-bool agent_path_find_beside(const char *name, char path[PATH_MAX]);
+// `machine` is the program's processor, as ELF numbers it. The agent for another one than ours,
+// which serves programs under an emulator, lies in a folder named after it.
+bool agent_path_find(unsigned machine, char path[PATH_MAX], struct error *error);

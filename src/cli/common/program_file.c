@@ -73,45 +73,50 @@ static bool has_managed_code_section(struct span file, const Elf64_Ehdr *header)
            contains(slice(file, names.sh_offset, names.sh_size), "__managedcode");
 }
 
-static enum program_kind classify_bytes(struct span file, bool *needs_musl)
+static struct program_file describe_bytes(struct span file)
 {
-    if (span_starts_with(file, "MZ"))
-        return PROGRAM_ASSEMBLY;
+    struct program_file program = {.kind = PROGRAM_SCRIPT};
     Elf64_Ehdr header;
+    if (span_starts_with(file, "MZ"))
+        program.kind = PROGRAM_ASSEMBLY;
     if (!span_starts_with(file, ELFMAG) || !read_entry(file, 0, 0, &header, sizeof header))
-        return PROGRAM_SCRIPT;
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != arch_machine())
-        return PROGRAM_FOREIGN;
-    *needs_musl = is_loaded_by_musl(file, &header);
+        return program;
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != arch_machine()) {
+        program.kind = PROGRAM_FOREIGN;
+        return program;
+    }
+    program.needs_musl = is_loaded_by_musl(file, &header);
+    // The table of sections comes last.
+    program.is_whole =
+        slice(file, header.e_shoff, (uint64_t)header.e_shnum * header.e_shentsize).size;
     if (has_managed_code_section(file, &header))
-        return PROGRAM_NATIVE_AOT;
-    return contains(file, "hostfxr") ? PROGRAM_DOTNET_HOST : PROGRAM_NATIVE;
+        program.kind = PROGRAM_NATIVE_AOT;
+    else
+        program.kind = contains(file, "hostfxr") ? PROGRAM_DOTNET_HOST : PROGRAM_NATIVE;
+    return program;
 }
 
-static enum program_kind classify(const char *path, bool *needs_musl)
+struct program_file program_file_describe(const char *path)
 {
+    const struct program_file unreadable = {.kind = PROGRAM_UNREADABLE};
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (file < 0)
-        return PROGRAM_UNREADABLE;
+        return unreadable;
     struct stat status;
     size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
     void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
     (void)close(file);
     if (bytes == MAP_FAILED)
-        return size ? PROGRAM_UNREADABLE : PROGRAM_SCRIPT;
-    enum program_kind kind = classify_bytes((struct span){bytes, size}, needs_musl);
+        return size ? unreadable : describe_bytes(span_of(""));
+    struct program_file program = describe_bytes((struct span){bytes, size});
     (void)munmap(bytes, size);
-    return kind;
+    return program;
 }
 
-enum program_kind program_file_classify(const char *path)
+unsigned program_file_machine(int file)
 {
-    return classify(path, &(bool){false});
-}
-
-bool program_file_needs_musl(const char *path)
-{
-    bool needs_musl = false;
-    (void)classify(path, &needs_musl);
-    return needs_musl;
+    Elf32_Ehdr header; // the field lies at the same place in both classes
+    bool is_read = pread(file, &header, sizeof header, 0) == sizeof header &&
+                   memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+    return is_read ? header.e_machine : arch_machine();
 }

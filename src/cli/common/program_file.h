@@ -14,8 +14,16 @@ enum program_kind {
     PROGRAM_NATIVE,
 };
 
+struct program_file {
+    enum program_kind kind;
+    // These two are known only of a file for our processor.
+    bool needs_musl; // it names the loader of musl, which is Alpine's libc
+    bool is_whole;   // it has not been cut short
+};
+
 // Searches PATH as the shell does. A name with a slash need only exist.
 bool program_file_locate(const char *name, char path[PATH_MAX]);
-enum program_kind program_file_classify(const char *path);
-// Whether it names the loader of musl, which is Alpine's libc.
-bool program_file_needs_musl(const char *path);
+struct program_file program_file_describe(const char *path);
+// The processor that an open file is built for, as ELF numbers it. Ours if the file names none.
+// This reads only the header.
+unsigned program_file_machine(int file);

@@ -34,7 +34,9 @@ struct spellings settings_spellings(enum prefixes prefixes, const char *variable
 {
     struct spellings spellings = {0};
     if (strcmp(variable, PROFILER_PATH) == 0 || strcmp(variable, LISTENERS) == 0)
-        add_spellings(&spellings, prefixes, variable, machine_variable_suffix(arch_machine()));
+        for (const char *const *suffix = machine_variable_suffixes(arch_machine()); *suffix;
+             suffix++)
+            add_spellings(&spellings, prefixes, variable, *suffix);
     add_spellings(&spellings, prefixes, variable, "");
     return spellings;
 }

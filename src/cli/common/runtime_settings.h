@@ -2,6 +2,7 @@
 // value that is returned lies in the target or in the environment, and lasts as long as that does.
 #pragma once
 
+#include "arch/machines.h"
 #include "base/span.h"
 #include "diagnostics/target.h"
 
@@ -27,7 +28,7 @@ struct setting_name {
 // set counts. A path or a list also has forms for this processor alone, such as NAME_64, which
 // outrank the plain forms of either prefix.
 struct spellings {
-    struct setting_name names[4];
+    struct setting_name names[2 * (MOST_VARIABLE_SUFFIXES + 1)];
     size_t count;
 };
 

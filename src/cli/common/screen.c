@@ -1,6 +1,6 @@
 #include "cli/common/screen.h"
 
-#include "base/text.h"
+#include "cli/common/text_width.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>

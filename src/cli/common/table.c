@@ -1,6 +1,6 @@
 #include "cli/common/table.h"
 
-#include "base/text.h"
+#include "cli/common/text_width.h"
 
 enum {
     WIDEST_TABLE = 100,

@@ -1,5 +1,5 @@
 // The Markdown form of a diff, short enough for a comment on a pull request.
-#include "base/text.h"
+#include "cli/common/text_width.h"
 #include "cli/diff/diff_forms.h"
 #include "view/findings/finding.h"
 

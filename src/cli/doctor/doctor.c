@@ -1,8 +1,8 @@
 // The `doctor` command: runs the checks of a process or of the installation, and prints them.
-#include "base/text.h"
 #include "cli/common/command.h"
 #include "cli/common/option_values.h"
 #include "cli/common/screen.h"
+#include "cli/common/text_width.h"
 #include "cli/doctor/doctor_setup.h"
 #include "diagnostics/runtime.h"
 #include "diagnostics/runtime_socket.h"

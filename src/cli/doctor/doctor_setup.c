@@ -1,5 +1,6 @@
 #include "cli/doctor/doctor_setup.h"
 
+#include "arch/arch.h"
 #include "cli/common/agent_path.h"
 #include "cli/common/program_file.h"
 #include "cli/launch/launch_variables.h"
@@ -7,19 +8,17 @@
 #include "os/own_executable.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-// The agent does nothing until a runtime calls it, so loading it here is harmless.
 static void check_agent(const struct target *self, struct checks *checks)
 {
     const char *name = "agent";
     char path[PATH_MAX];
     struct error error;
-    if (!agent_path_find(path, &error)) {
+    if (!agent_path_find(arch_machine(), path, &error)) {
         checks_add_error(checks, name, &error);
         return;
     }
@@ -29,15 +28,15 @@ static void check_agent(const struct target *self, struct checks *checks)
         checks_advise(checks, "Install jitledger where libraries may be executed.");
         return;
     }
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (library && dlsym(library, "DllGetClassObject")) {
-        checks_add(checks, name, CHECK_OK, "the agent '%s' loads", path);
+    if (program_file_describe(path).is_whole) {
+        checks_add(checks, name, CHECK_OK, "the agent '%s' is whole, and built for this processor",
+                   path);
     } else {
-        checks_add(checks, name, CHECK_PROBLEM, "the agent does not load: %s", dlerror());
+        checks_add(checks, name, CHECK_PROBLEM,
+                   "the agent does not load: '%s' is damaged, or built for another processor",
+                   path);
         checks_advise(checks, "Install jitledger again, from a build for this machine.");
     }
-    if (library)
-        (void)dlclose(library);
 }
 
 static void check_variables(const struct target *self, struct checks *checks)

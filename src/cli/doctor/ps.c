@@ -1,8 +1,8 @@
 // The `ps` command: lists the .NET processes, and what would stop an attach to each.
-#include "base/text.h"
 #include "cli/common/command.h"
 #include "cli/common/option_values.h"
 #include "cli/common/screen.h"
+#include "cli/common/text_width.h"
 #include "cli/obstacles/obstacles_survey.h"
 #include "diagnostics/proc.h"
 #include "diagnostics/runtime.h"
@@ -109,6 +109,21 @@ static void print_json(struct screen *screen, const struct row *row)
     emit_line(&screen->text, object);
 }
 
+// getpwuid would load the system's name services, which a static program cannot do safely.
+static void name_user(uid_t uid, char *name, size_t size)
+{
+    (void)snprintf(name, size, "%u", uid);
+    FILE *users = fopen("/etc/passwd", "re");
+    if (!users)
+        return;
+    const struct passwd *user = fgetpwent(users);
+    while (user && user->pw_uid != uid)
+        user = fgetpwent(users);
+    if (user)
+        (void)snprintf(name, size, "%s", user->pw_name);
+    (void)fclose(users);
+}
+
 // Returns whether the process can be attached.
 static bool print_process(struct screen *screen, const struct target *target, bool json)
 {
@@ -122,11 +137,7 @@ static bool print_process(struct screen *screen, const struct target *target, bo
                       .platform = obstacles_platform(target),
                       .agent = presences[obstacles_find_agent(target)],
                       .reason = problem ? problem->cause : ""};
-    const struct passwd *user = getpwuid(target->uid);
-    if (user)
-        (void)snprintf(row.user, sizeof row.user, "%s", user->pw_name);
-    else
-        (void)snprintf(row.user, sizeof row.user, "%u", target->uid);
+    name_user(target->uid, row.user, sizeof row.user);
     (void)runtime_read_version(target, &row.runtime);
     for (const char *word = NULL; (word = proc_next_text(&target->command, word));)
         buffer_printf(&row.command, "%s%s", row.command.size ? " " : "", word);

@@ -61,7 +61,7 @@ static int execute(const struct child *child, char **command)
     if (located) {
         (void)execv(path, command);
         int cause = errno;
-        if (cause != ENOEXEC || program_file_classify(path) != PROGRAM_SCRIPT)
+        if (cause != ENOEXEC || program_file_describe(path).kind != PROGRAM_SCRIPT)
             return cause;
     }
     (void)execvp(command[0], command);

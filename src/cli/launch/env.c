@@ -1,5 +1,6 @@
 // The `env` command: prints the variables that load the agent, for a shell, a Dockerfile or
 // systemd.
+#include "arch/arch.h"
 #include "cli/common/agent_path.h"
 #include "cli/common/command.h"
 #include "cli/common/output_folder.h"
@@ -114,7 +115,7 @@ static int print_variables(const char *output, const struct format *format,
     struct error error;
     struct output_folder folder;
     char agent[PATH_MAX];
-    if (!agent_path_find(agent, &error) ||
+    if (!agent_path_find(arch_machine(), agent, &error) ||
         !output_folder_claim(&folder, output, OUTPUT_FOLDER_SHARED, &error))
         return cli_fail("%s", error.message);
     request.agent = agent;

@@ -52,8 +52,11 @@ static void set_for_older(struct launch_variables *variables, const struct launc
 {
     struct spellings spellings = settings_spellings(ONLY_CORECLR, variable);
     add(variables, spellings.names[spellings.count - 1].text, value);
-    if (spellings.count > 1 && inherited(request, spellings.names[0].text))
-        add(variables, spellings.names[0].text, value);
+    size_t rank = 0;
+    while (rank + 1 < spellings.count && !inherited(request, spellings.names[rank].text))
+        rank++;
+    if (rank + 1 < spellings.count)
+        add(variables, spellings.names[rank].text, value);
 }
 
 // Makes a runtime that prefers DOTNET_ see the value. Call it after set_for_older. Where the

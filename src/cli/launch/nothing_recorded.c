@@ -85,7 +85,8 @@ static char **replay_env(char **command, const char **culprit)
 static enum program_kind classify(const char *program)
 {
     char path[PATH_MAX];
-    return program_file_locate(program, path) ? program_file_classify(path) : PROGRAM_UNREADABLE;
+    return program_file_locate(program, path) ? program_file_describe(path).kind
+                                              : PROGRAM_UNREADABLE;
 }
 
 static const char *explain_veto(const char *variable, struct error *explanation)
@@ -182,12 +183,12 @@ const char *nothing_recorded_explain_start(const char *program, int cause,
     char path[PATH_MAX];
     bool located = program_file_locate(program, path);
     bool here = !located && !strchr(program, '/') && access(program, F_OK) == 0;
-    enum program_kind kind = program_file_classify(located ? path : program);
+    enum program_kind kind = program_file_describe(located ? path : program).kind;
     const char *name = "cannot-start";
     const char *remedy = "Check that it is a program, and that you may execute it.";
     if (kind == PROGRAM_ASSEMBLY) {
         remedy = "It is an assembly or a Windows program. Put 'dotnet' before an assembly's name.";
-    } else if (cause == ENOENT && located && program_file_needs_musl(path)) {
+    } else if (cause == ENOENT && located && program_file_describe(path).needs_musl) {
         name = "musl";
         remedy = "It is built for musl (Alpine), which this system lacks. Install musl, or publish "
                  "it for glibc.";

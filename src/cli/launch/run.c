@@ -1,8 +1,10 @@
 // The `run` command: starts a program with the agent's variables set, waits for it, and prints the
 // report.
+#include "arch/arch.h"
 #include "cli/common/agent_path.h"
 #include "cli/common/options.h"
 #include "cli/common/output_folder.h"
+#include "cli/common/program_file.h"
 #include "cli/common/recording_options.h"
 #include "cli/heap/walk_listener.h"
 #include "cli/launch/child.h"
@@ -11,7 +13,9 @@
 #include "cli/launch/trouble.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <unistd.h>
 
 // A shell gives these exit codes in the same cases.
 enum {
@@ -75,13 +79,25 @@ static int run_and_report(const struct run_options *options, struct child *child
     return child->exit_code;
 }
 
+// A program for another processor may run under an emulator. Without an agent for it, it still
+// runs, and the outcome says why nothing was recorded.
+static bool find_agent(const char *program, char agent[PATH_MAX], struct error *error)
+{
+    char path[PATH_MAX];
+    int file = program_file_locate(program, path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    unsigned machine = program_file_machine(file);
+    if (file >= 0)
+        (void)close(file);
+    return agent_path_find(machine, agent, error) || agent_path_find(arch_machine(), agent, error);
+}
+
 static int record(const struct run_options *options)
 {
     struct error error;
     struct child child;
     struct output_folder folder;
     char agent[PATH_MAX];
-    if (!child_prepare(&child, &error) || !agent_path_find(agent, &error) ||
+    if (!child_prepare(&child, &error) || !find_agent(options->command[0], agent, &error) ||
         !output_folder_claim(&folder, options->output, OUTPUT_FOLDER_FRESH, &error))
         return cli_fail("%s", error.message);
 

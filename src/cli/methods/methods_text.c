@@ -1,7 +1,7 @@
 #include "analysis/common/words.h"
-#include "base/text.h"
 #include "cli/common/stack_forms.h"
 #include "cli/common/table.h"
+#include "cli/common/text_width.h"
 #include "cli/methods/methods_forms.h"
 #include "record/cost.h"
 #include "view/units.h"

@@ -1,7 +1,9 @@
 #include "cli/obstacles/obstacles_files.h"
 
+#include "arch/arch.h"
 #include "cli/common/agent_path.h"
 #include "cli/obstacles/agent_presence.h"
+#include "cli/obstacles/obstacles_process.h"
 #include "diagnostics/runtime_socket.h"
 
 #include <errno.h>
@@ -193,7 +195,9 @@ void obstacles_survey_staging(const struct target *target, struct checks *checks
                    presence == PRESENCE_RECORDING ? "recording" : "idle");
     } else if (target->has_agent) {
         checks_add(checks, name, CHECK_OK, "it has the agent's library, which is not at work");
-    } else if (!agent_path_find(agent, &error)) {
+    } else if (!agent_path_find(obstacles_machine(target), agent, &error) &&
+               !agent_path_find(arch_machine(), agent, &error)) {
+        // The lack of another processor's agent is for the platform's check to tell.
         checks_add_error(checks, name, &error);
     } else if (folder) {
         checks_add(checks, name, CHECK_OK, "it can load a copy of the agent from '%s'", folder);

@@ -2,13 +2,13 @@
 
 #include "arch/arch.h"
 #include "arch/machines.h"
+#include "cli/common/agent_path.h"
 #include "cli/common/program_file.h"
 #include "clr/versions.h"
 #include "diagnostics/runtime.h"
 #include "os/freezer.h"
 #include "os/process_descriptors.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -84,7 +84,7 @@ void obstacles_survey_state(const struct target *target, struct checks *checks)
 // is being executed.
 static enum program_kind classify(const struct target *target)
 {
-    return program_file_classify(process_executable_path(target->process).text);
+    return program_file_describe(process_executable_path(target->process).text).kind;
 }
 
 // People often name the script or the launcher in place of the program that it started.
@@ -150,7 +150,7 @@ bool obstacles_survey_runtime(const struct target *target, struct checks *checks
 }
 
 // Under an emulator the executable is the emulator, so the runtime's own file tells more.
-static unsigned read_machine(const struct target *target)
+unsigned obstacles_machine(const struct target *target)
 {
     const char *library = target_library(target, "libcoreclr.so");
     int file = library ? target_open_path(target, library, O_RDONLY) : -1;
@@ -158,11 +158,9 @@ static unsigned read_machine(const struct target *target)
         file = process_open_executable(target->process);
     if (file < 0)
         return arch_machine();
-    Elf32_Ehdr header; // the field lies at the same place in both classes
-    bool is_read = pread(file, &header, sizeof header, 0) == sizeof header &&
-                   memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+    unsigned machine = program_file_machine(file);
     (void)close(file);
-    return is_read ? header.e_machine : arch_machine();
+    return machine;
 }
 
 struct platform obstacles_platform(const struct target *target)
@@ -170,18 +168,22 @@ struct platform obstacles_platform(const struct target *target)
     if (!target->libraries.size)
         return (struct platform){"", ""};
     bool has_musl = target_library(target, "ld-musl") ||
-                    program_file_needs_musl(process_executable_path(target->process).text);
-    return (struct platform){has_musl ? "musl" : "glibc", machine_name(read_machine(target))};
+                    program_file_describe(process_executable_path(target->process).text).needs_musl;
+    return (struct platform){has_musl ? "musl" : "glibc", machine_name(obstacles_machine(target))};
 }
 
 void obstacles_survey_platform(const struct target *target, struct checks *checks)
 {
     const char *name = "platform";
-    unsigned machine = read_machine(target);
-    if (machine != arch_machine()) {
+    unsigned machine = obstacles_machine(target);
+    char agent[PATH_MAX];
+    struct error ignored;
+    if (machine != arch_machine() && !agent_path_find(machine, agent, &ignored)) {
         checks_add(checks, name, CHECK_PROBLEM, "its architecture is %s, and the agent's is %s",
                    machine_name(machine), machine_name(arch_machine()));
-        checks_advise(checks, "Publish it for linux-%s, or record it on a machine of its own kind.",
+        checks_advise(checks,
+                      "Use one of jitledger's packages, which have agents for x64 and arm64, or "
+                      "publish it for linux-%s.",
                       machine_name(arch_machine()));
     } else {
         const char *libc = obstacles_platform(target).libc;

@@ -21,3 +21,5 @@ struct platform {
 };
 
 struct platform obstacles_platform(const struct target *target);
+// Its processor, as ELF numbers it.
+unsigned obstacles_machine(const struct target *target);

@@ -1,9 +1,9 @@
 // The final text of probes. It lists the figures, then the methods without figures and why, then
 // the runtime's errors, and then the slow calls.
 #include "base/hash.h"
-#include "base/text.h"
 #include "cli/common/stack_forms.h"
 #include "cli/common/table.h"
+#include "cli/common/text_width.h"
 #include "cli/probe/probe_table.h"
 #include "view/units.h"
 

@@ -1,19 +1,16 @@
 #include "cli/report/report.h"
 
-#include "cli/common/agent_path.h"
 #include "cli/common/destination.h"
 #include "cli/common/long_reads.h"
 #include "cli/common/options.h"
 #include "cli/report/report_text.h"
 #include "export/html/report.h"
-#include "view/methods/disassembly.h"
 
 static bool append_page(const struct report *report, const struct recording *recording,
                         enum audience audience, struct buffer *page, struct error *error)
 {
     struct buffer options = {0};
     options_append_selection(&options, &report->selection);
-    disassembly_prefer_shipped(agent_path_find_beside);
     const struct html_request request = {report, recording, audience, buffer_span(&options)};
     bool done = options.failed ? error_out_of_memory(error) : report_as_html(&request, page, error);
     buffer_free(&options);

@@ -1,8 +1,8 @@
 #include "cli/report/report_findings.h"
 
-#include "base/text.h"
 #include "cli/common/options.h"
 #include "cli/common/table.h"
+#include "cli/common/text_width.h"
 #include "view/findings/finding.h"
 #include "view/findings/holding.h"
 #include "view/units.h"

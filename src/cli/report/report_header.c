@@ -1,8 +1,8 @@
 #include "cli/report/report_header.h"
 
-#include "base/text.h"
 #include "cli/common/long_reads.h"
 #include "cli/common/options.h"
+#include "cli/common/text_width.h"
 #include "view/units.h"
 
 #include <inttypes.h>

@@ -1,8 +1,5 @@
 #include "cli/show/show_subject.h"
 
-#include "cli/common/agent_path.h"
-#include "view/methods/disassembly.h"
-
 static bool keep(struct kept_record *kept, const struct record *record)
 {
     size_t size = 0;
@@ -104,7 +101,6 @@ bool subject_open(struct subject *subject, const struct match *match,
     subject->row.freed_ns = subject->freed_ns;
     subject->listing.row = &subject->row;
     subject->listing.code_is_own &= body && body->code_address == compiled->address;
-    disassembly_prefer_shipped(agent_path_find_beside);
     return listing_read(&subject->listing, SHOW_MOST_LINES) || error_out_of_memory(error);
 }
 

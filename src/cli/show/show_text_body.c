@@ -203,10 +203,7 @@ static void print_instruction(const struct machine_instruction *instruction, boo
     buffer_printf(text, "0x%" PRIx64 "  ", instruction->address);
     size_t width = append_hex(text, instruction->bytes);
     text_append_spaces(text, width < BYTES_WIDTH ? BYTES_WIDTH - width : 1);
-    if (instruction->jumps_label)
-        buffer_printf(text, "%s L%u", instruction->mnemonic, instruction->jumps_label);
-    else
-        buffer_append_text(text, instruction->text);
+    buffer_append_text(text, instruction->labelled_text);
     if (instruction->target.size) {
         buffer_append_text(text, "  ; ");
         text_append_safe(text, instruction->target);

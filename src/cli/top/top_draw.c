@@ -1,6 +1,6 @@
 #include "cli/top/top_draw.h"
 
-#include "base/text.h"
+#include "cli/common/text_width.h"
 #include "cli/top/top_header.h"
 #include "cli/top/top_terminal.h"
 

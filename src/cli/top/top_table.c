@@ -1,7 +1,7 @@
 #include "cli/top/top_table.h"
 
 #include "analysis/common/pattern.h"
-#include "base/text.h"
+#include "cli/common/text_width.h"
 #include "view/findings/finding.h"
 
 #include <stdio.h>

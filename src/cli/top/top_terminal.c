@@ -1,7 +1,7 @@
 #include "cli/top/top_terminal.h"
 
-#include "base/text.h"
 #include "cli/common/screen.h"
+#include "cli/common/text_width.h"
 
 #include <curses.h>
 #include <langinfo.h>
@@ -49,6 +49,9 @@ static void begin_colours(void)
 bool terminal_open(void)
 {
     terminal.is_utf8 = setlocale(LC_CTYPE, "") && strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    // For any other encoding, libc would load a converter that was built for the system's own libc.
+    if (!terminal.is_utf8)
+        (void)setlocale(LC_CTYPE, "C");
     // If these variables are set, ncurses keeps to their size even after the window is resized.
     (void)unsetenv("LINES");
     (void)unsetenv("COLUMNS");

@@ -42,8 +42,7 @@ static json_t *machine_code_json(const struct listing *listing, size_t *cut)
         json_t *item = json_array();
         emit_item(item, emit_number(next.label));
         emit_item(item, emit_hex(next.bytes));
-        emit_item(item, next.jumps_label ? json_sprintf("%s L%u", next.mnemonic, next.jumps_label)
-                                         : json_string(next.text));
+        emit_item(item, json_string(next.labelled_text));
         emit_item(item, html_name(next.target));
         emit_item(list, item);
     }

@@ -1,29 +1,36 @@
-// What a disassembler for one processor provides. Each is one file, and one row in disassembly.c.
+// What reading one processor's code takes beyond Capstone. Each is one file, and one row in
+// disassembly.c.
 #pragma once
 
-#include "record/records.h"
+#include "base/span.h"
 
-struct machine_instruction {
+#include <capstone/capstone.h>
+
+// An address that later instructions will use. It is forgotten wherever a jump leads.
+struct held_address {
     uint64_t address;
-    struct span bytes;
-    char text[160]; // "(bad)" for a byte that starts no instruction
-    const char *mnemonic;
-    struct span target;   // the method that it calls, jumps to or loads; or empty
-    unsigned label;       // its own label, from 1, if a jump leads here
-    unsigned jumps_label; // the label that it leads to, if that is in the same code
+    uint64_t until; // the end of the instruction that uses it, where that is known
+};
+
+struct decoded {
+    csh capstone;
+    const cs_insn *instruction; // with its details
+    struct span rest;           // the code from that instruction on
 };
 
 struct disassembler {
-    const char *machine;      // as machine_name gives it
-    const char *library_file; // the shared library that it loads
-    const char *library_name; // that library's name, for a user who must install it
-    // Loads the library from `path`, unless that is NULL, or else the system's copy.
-    bool (*load)(const char *path);
-    // Gives a state that borrows the body, or NULL when memory runs out.
-    void *(*open)(const struct record_body *body);
-    // Decodes the instruction at `offset`, which is where the previous one ended.
-    void (*decode)(void *state, size_t offset, struct machine_instruction *instruction);
-    void (*close)(void *state);
+    unsigned machine; // as ELF numbers it
+    cs_arch architecture;
+    cs_mode mode;
+    // The size of an instruction that Capstone does not know, or 0 if that cannot be told.
+    size_t (*measure)(struct span rest);
+    // The constant address that the instruction jumps to or calls, or 0.
+    uint64_t (*destination)(const struct decoded *decoded);
+    // The address of its memory operand, if that counts from the instruction; or 0. It may be NULL.
+    uint64_t (*relative_operand)(const struct decoded *decoded);
+    // The address of the code or cell that it calls, or loads for a call; or 0. It is called for
+    // each instruction in turn.
+    uint64_t (*follow)(const struct decoded *decoded, struct held_address *held);
 };
 
-extern const struct disassembler disassembler_x86_64;
+extern const struct disassembler disassembler_x86_64, disassembler_arm64;

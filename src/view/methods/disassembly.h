@@ -1,17 +1,19 @@
-// Reads a body's machine code one instruction at a time, with the disassembler for the processor
-// that the recording names. Libraries are loaded on first use without a lock, so only one thread
-// may call these.
+// Reads a body's machine code one instruction at a time, for the processor that the recording
+// names. It labels the targets of jumps, and names the methods that are called. Only one thread may
+// call these, because Capstone fills some of its tables on first use.
 #pragma once
 
-#include "view/methods/disassembler.h"
+#include "record/records.h"
 
-#include <limits.h>
-
-// Gives the path of a library that is shipped with the program, and false if there is none.
-typedef bool library_finder(const char *file, char path[PATH_MAX]);
-// Makes shipped libraries take precedence over the system's. Only the CLI knows where it is
-// installed, so it passes the finder in, and no path is looked up until code is disassembled.
-void disassembly_prefer_shipped(library_finder *find);
+struct machine_instruction {
+    uint64_t address;
+    struct span bytes;
+    // "(not decoded)" for an unknown instruction, and "(bad)" for a byte that starts none.
+    char text[200];
+    char labelled_text[200]; // the same, with a label for an address in the same code
+    struct span target;      // the method that it calls, jumps to or loads; or empty
+    unsigned label;          // its own label, from 1, if a jump leads here
+};
 
 // `machine` is as in the process record. If its code cannot be disassembled, this appends a
 // sentence on why, and disassembly_next gives the bytes a few at a time as "(not decoded)".

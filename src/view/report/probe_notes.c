@@ -32,7 +32,7 @@ const struct probe_note probe_notes[PROBE_NOTE_COUNT] = {
     {GAP_PATCHED, "patched", "patched",
      "Another library patched the method during the probe. The calls after that are unseen."},
     {GAP_HIDDEN_PATCH, "hidden-patch", "may be patched",
-     "Calls are unseen in any instantiation that Harmony or MonoMod has patched."},
+     "Calls are unseen wherever Harmony or MonoMod has patched it."},
     {GAP_UNLISTED, "collectible-instantiations", "may have collectible instantiations",
      "Calls are unseen in any instantiation over a struct of a collectible assembly."},
     [NOTE_UNENDED] = {0, NULL, "calls under way",
