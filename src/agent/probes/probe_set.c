@@ -102,7 +102,7 @@ bool probe_set_has_generic(const struct probe_set *set)
 static bool misses_first_inliners(const struct member *member)
 {
     return member->is_new && profiler_is_attached() && member->probe->plan.can_be_inlined &&
-           member->probe->module->flags & IMAGE_READY_TO_RUN;
+           member->probe->module && member->probe->module->flags & IMAGE_READY_TO_RUN;
 }
 
 void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
