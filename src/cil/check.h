@@ -1,5 +1,5 @@
 // The IL checker finds the rule of docs/invalid-il.md that a body breaks. It counts the values on
-// the stack, but does not follow their types.
+// the stack, and check_types.h follows their types.
 //
 // It keeps nothing after a call, and calls the method's `lookup` on the calling thread.
 #pragma once

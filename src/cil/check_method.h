@@ -43,5 +43,6 @@ struct il_method {
 struct il_fault {
     uint32_t offset;
     const char *rule;
-    char message[200];
+    bool is_harmless;  // the JIT makes the code do what was meant
+    char message[400]; // that of a fault of types names types, and so is not yet escaped
 };

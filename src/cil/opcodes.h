@@ -6,6 +6,7 @@
 
 // Only the opcodes that some code refers to have a name here.
 enum {
+    OP_NOP = 0x00,
     OP_LDARG_0 = 0x02,
     OP_LDARG_3 = 0x05,
     OP_LDLOC_0 = 0x06,
@@ -32,13 +33,20 @@ enum {
     OP_SWITCH = 0x45,
     OP_LDIND_I = 0x4D,
     OP_LDIND_REF = 0x50,
+    OP_SHL = 0x62,
+    OP_SHR_UN = 0x64,
     OP_CONV_I8 = 0x6A,
     OP_CONV_R8 = 0x6C,
     OP_CALLVIRT = 0x6F,
     OP_LDSTR = 0x72,
     OP_NEWOBJ = 0x73,
+    OP_THROW = 0x7A,
     OP_LDFLD = 0x7B,
     OP_LDFLDA = 0x7C,
+    OP_STFLD = 0x7D,
+    OP_LDSFLD = 0x7E,
+    OP_LDSFLDA = 0x7F,
+    OP_STSFLD = 0x80,
     OP_LDLEN = 0x8E,
     OP_LDTOKEN = 0xD0,
     OP_CONV_I = 0xD3,
@@ -57,6 +65,7 @@ enum {
     OP_LOCALLOC = 0x10F,
     OP_ENDFILTER = 0x111,
     OP_TAIL = 0x114,
+    OP_CONSTRAINED = 0x116,
     OP_RETHROW = 0x11A,
 };
 

@@ -1,10 +1,11 @@
-// The calls of IMetaDataImport2 and IMetaDataEmit that the agent makes. Each is named after the
-// original.
+// The calls of IMetaDataImport2, IMetaDataAssemblyImport and IMetaDataEmit that the agent makes.
+// Each is named after the original.
 #pragma once
 
 #include "clr/com.h"
 
 struct clr_import;
+struct clr_assembly_import;
 struct clr_emit;
 
 enum {
@@ -12,6 +13,7 @@ enum {
     METADATA_WRITE = 1
 };
 
+static const struct guid IID_ASSEMBLY_IMPORT = GUID(EE62470B, E94B, 424E, 9B7C, 2F00C9249F93);
 static const struct guid IID_EMIT = GUID(BA3FEE4C, ECB9, 4E41, 83B7, 183FA41CD859);
 static const struct guid IID_IMPORT_2 = GUID(FCE5EFA0, 8BBA, 4F8E, A036, 8F2022B08466);
 
@@ -62,6 +64,9 @@ COM_METHOD(56, import_get_member_props,
             uint32_t *constant_type, const void **constant, uint32_t *constant_length),
            (self, token, parent, name, capacity, length, flags, signature, signature_size, rva,
             implementation_flags, constant_type, constant, constant_length))
+COM_METHOD(60, import_get_custom_attribute_by_name,
+           (struct clr_import *self, uint32_t owner, const clr_char *name, const void **value, uint32_t *size),
+           (self, owner, name, value, size))
 // Returns a truth value, not a status.
 COM_METHOD(61, import_is_valid_token, (struct clr_import *self, uint32_t token), (self, token))
 COM_METHOD(62, import_get_nested_class_props,
@@ -78,6 +83,12 @@ COM_METHOD(67, import_get_method_spec_props,
            (struct clr_import *self, uint32_t token, uint32_t *method, const uint8_t **signature,
             uint32_t *size),
            (self, token, method, signature, size))
+
+COM_METHOD(4, import_get_assembly_ref_props,
+           (struct clr_assembly_import *self, uint32_t token, const void **key, uint32_t *key_size,
+            clr_char *name, uint32_t capacity, uint32_t *length, void *metadata, const void **hash,
+            uint32_t *hash_size, uint32_t *flags),
+           (self, token, key, key_size, name, capacity, length, metadata, hash, hash_size, flags))
 
 COM_METHOD(12, emit_define_type_ref_by_name,
            (struct clr_emit *self, uint32_t scope, const clr_char *name, uint32_t *token),

@@ -38,6 +38,8 @@ struct export_job {
 
     struct output *output; // the caller finishes or discards it
     uint64_t rows;         // how many lines, samples or events were written
+    // The start of a command that reads the file, or nothing. The caller frees it.
+    struct buffer next_step;
 };
 
 enum export_trait {

@@ -14,7 +14,8 @@
     ROW(chrome)                 \
     ROW(perfmap)                \
     ROW(clickhouse)             \
-    ROW(mibc)
+    ROW(mibc)                   \
+    ROW(dll)
 
 #define FORMAT_INDEX(name) EXPORT_INDEX_OF_##name,
 enum {

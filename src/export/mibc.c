@@ -112,23 +112,17 @@ static uint32_t add_method(struct builder *builder, const char *name, struct buf
     builder->failed |= il->failed;
     return builder_add(
         builder, TABLE_METHOD_DEF,
-        (struct builder_row){{builder_body(builder, buffer_span(il), 8), 0,
-                              METHOD_PUBLIC | METHOD_STATIC, builder_string(builder, span_of(name)),
-                              builder_blob(builder, (struct span){signature, sizeof signature}),
-                              token_of(TABLE_PARAM, 1)}});
+        (struct builder_row){
+            {builder_body(builder, (struct builder_body){buffer_span(il), .max_stack = 8}), 0,
+             METHOD_PUBLIC | METHOD_STATIC, builder_string(builder, span_of(name)),
+             builder_blob(builder, (struct span){signature, sizeof signature}),
+             token_of(TABLE_PARAM, 1)}});
 }
 
 static bool finish(struct profile *profile, struct buffer *out)
 {
     struct builder *builder = &profile->builder;
-    uint32_t name = builder_string(builder, span_of("profile"));
-    (void)builder_add(builder, TABLE_MODULE, (struct builder_row){{0, name, BUILDER_VERSION_ID}});
-    (void)builder_add(builder, TABLE_ASSEMBLY,
-                      (struct builder_row){.cells[COLUMN_ASSEMBLY_NAME] = name});
-    (void)builder_add(
-        builder, TABLE_TYPE_DEF,
-        (struct builder_row){{0, builder_string(builder, span_of("<Module>")), 0, 0,
-                              token_of(TABLE_FIELD, 1), token_of(TABLE_METHOD_DEF, 1)}});
+    builder_begin_assembly(builder, "profile");
     struct buffer dictionary = {0}, units = {0};
     struct group *group = NULL;
     for (size_t i = 0; (group = group_at(profile, i)); i++) {

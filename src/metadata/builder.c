@@ -12,6 +12,7 @@ enum {
     CLI_HEADER_BYTES = 72,
     CLI_DIRECTORY = 14,
     DIRECTORY_COUNT = 16,
+    VERSION_ID = 1, // the one GUID, which is a hash of the contents
     LARGEST_PART = 256 * 1024 * 1024,
 };
 
@@ -56,9 +57,11 @@ static uint64_t *find(struct builder *builder, struct span bytes, uint64_t kind)
 static uint32_t add_entry(struct builder *builder, struct buffer *heap, struct span bytes,
                           bool is_counted, const char *ending, size_t ending_size)
 {
+    // An empty literal is no empty entry, since it has its last byte.
     uint64_t *offset =
-        bytes.size ? find(builder, bytes, TABLE_COUNT + (is_counted ? 2U : 0U) + ending_size)
-                   : NULL;
+        bytes.size || (is_counted && ending_size)
+            ? find(builder, bytes, TABLE_COUNT + (is_counted ? 2U : 0U) + ending_size)
+            : NULL;
     if (!offset || *offset)
         return offset ? (uint32_t)*offset : 0;
     append_zeros(heap, !heap->size);
@@ -88,18 +91,27 @@ uint32_t builder_user_string(struct builder *builder, struct span units)
     return token_of(TABLE_USER_STRING, offset);
 }
 
-uint32_t builder_body(struct builder *builder, struct span il, uint16_t max_stack)
+uint32_t builder_body(struct builder *builder, struct builder_body body)
 {
     enum {
-        FAT_HEADER = 0x3003 // of three words
+        FAT_HEADER = 0x3003, // of three words
+        HAS_SECTIONS = 0x08,
+        ZEROES_LOCALS = 0x10,
+        FAT_CLAUSES = 0x41,
+        SECTION_HEADER_BYTES = 4,
     };
     struct buffer *bodies = &builder->bodies;
     size_t offset = bodies->size;
-    buffer_append_u16(bodies, FAT_HEADER);
-    buffer_append_u16(bodies, max_stack);
-    buffer_append_u32(bodies, (uint32_t)il.size);
-    buffer_append_u32(bodies, 0);
-    buffer_append_span(bodies, il);
+    buffer_append_u16(bodies, FAT_HEADER | ZEROES_LOCALS | (body.clauses.size ? HAS_SECTIONS : 0));
+    buffer_append_u16(bodies, body.max_stack);
+    buffer_append_u32(bodies, (uint32_t)body.il.size);
+    buffer_append_u32(bodies, body.locals);
+    buffer_append_span(bodies, body.il);
+    align(bodies, 0, 4);
+    if (body.clauses.size)
+        buffer_append_u32(bodies, FAT_CLAUSES | (uint32_t)(body.clauses.size + SECTION_HEADER_BYTES)
+                                                    << 8);
+    buffer_append_span(bodies, body.clauses);
     align(bodies, 0, 4);
     return checked(builder, bodies, SECTION_ADDRESS + CLI_HEADER_BYTES + offset);
 }
@@ -117,6 +129,18 @@ uint32_t builder_share(struct builder *builder, enum table_id table, struct buil
     if (token && !*token)
         *token = builder_add(builder, table, row);
     return token ? (uint32_t)*token : 0;
+}
+
+void builder_begin_assembly(struct builder *builder, const char *name)
+{
+    uint32_t offset = builder_string(builder, span_of(name));
+    (void)builder_add(builder, TABLE_MODULE, (struct builder_row){{0, offset, VERSION_ID}});
+    (void)builder_add(builder, TABLE_ASSEMBLY,
+                      (struct builder_row){.cells[COLUMN_ASSEMBLY_NAME] = offset});
+    (void)builder_add(
+        builder, TABLE_TYPE_DEF,
+        (struct builder_row){{0, builder_string(builder, span_of("<Module>")), 0, 0,
+                              token_of(TABLE_FIELD, 1), token_of(TABLE_METHOD_DEF, 1)}});
 }
 
 static void append_rows(const struct builder *builder, enum table_id table,
@@ -147,7 +171,7 @@ static void append_tables(const struct builder *builder, struct buffer *out)
     }
     buffer_append(out, (const uint8_t[]){0, 0, 0, 0, 2, 0, WIDE_STRINGS_AND_BLOBS, 1}, 8);
     buffer_append_u64(out, present);
-    buffer_append_u64(out, 0); // no table is promised to be sorted
+    buffer_append_u64(out, UINT64_C(1) << TABLE_GENERIC_PARAM); // the tables that are sorted
     for (size_t table = 0; table < TABLE_COUNT; table++)
         if (sizes.rows[table])
             buffer_append_u32(out, sizes.rows[table]);

@@ -22,10 +22,6 @@ struct builder_row {
     uint32_t cells[SCHEMA_MAX_COLUMNS];
 };
 
-enum {
-    BUILDER_VERSION_ID = 1 // the one GUID, which is a hash of the contents
-};
-
 void builder_free(struct builder *builder);
 
 // These two return an offset in their heap.
@@ -33,12 +29,23 @@ uint32_t builder_string(struct builder *builder, struct span text);
 uint32_t builder_blob(struct builder *builder, struct span bytes);
 // Takes UTF-16 units, and returns a token for ldstr.
 uint32_t builder_user_string(struct builder *builder, struct span units);
-// Stores IL that has no locals and no clauses, and returns its relative virtual address.
-uint32_t builder_body(struct builder *builder, struct span il, uint16_t max_stack);
 
-// These two return the row's token. The second reuses an equal row that it added before.
+struct builder_body {
+    struct span il;
+    uint16_t max_stack;
+    uint32_t locals;     // a StandAloneSig, or 0
+    struct span clauses; // fat ones, without the section's header
+};
+
+// Returns the body's relative virtual address.
+uint32_t builder_body(struct builder *builder, struct builder_body body);
+
+// These two return the row's token. The second reuses an equal row that it added before. Generic
+// parameters must come in the order of their owners.
 uint32_t builder_add(struct builder *builder, enum table_id table, struct builder_row row);
 uint32_t builder_share(struct builder *builder, enum table_id table, struct builder_row row);
 
+// Adds the rows of the assembly, its module and its global type. Call it before adding a type.
+void builder_begin_assembly(struct builder *builder, const char *name);
 // Appends the file. False if memory ran out, or if it holds more than the format allows.
 bool builder_write(const struct builder *builder, struct buffer *out);

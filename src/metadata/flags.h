@@ -2,6 +2,8 @@
 #pragma once
 
 enum {
+    TYPE_VISIBILITY_MASK = 0x0007, // 0 for an internal type that is not nested
+    TYPE_PUBLIC = 0x0001,
     TYPE_ABSTRACT = 0x0080,
     TYPE_SEALED = 0x0100,
 };
@@ -15,7 +17,8 @@ enum {
 // COLUMN_METHOD_DEF_FLAGS
 enum {
     METHOD_ACCESS_MASK = 0x0007,
-    METHOD_FAMILY = 0x0004, // this access and those above it reach other assemblies
+    METHOD_PRIVATE = 0x0001, // a field has the same bits for its access
+    METHOD_FAMILY = 0x0004,  // this access and those above it reach other assemblies
     METHOD_PUBLIC = 0x0006,
     METHOD_STATIC = 0x0010,
     METHOD_FINAL = 0x0020,

@@ -45,6 +45,15 @@ const char *keyword_of_type(struct span full_name)
     return NULL;
 }
 
+enum element_type element_of_type(struct span full_name)
+{
+    for (enum element_type element = ELEMENT_VOID; element <= ELEMENT_OBJECT; element++)
+        if (TYPES[element].size && full_name.size == TYPES[element].size &&
+            span_is(full_name, TYPES[element].full_name))
+            return element;
+    return 0;
+}
+
 const char *keyword_of_element(enum element_type element)
 {
     return element <= ELEMENT_OBJECT ? TYPES[element].keyword : NULL;

@@ -30,8 +30,7 @@ uint32_t lookup_type_reference(const struct image *image, const char *name_space
     return find_type(&image->tables, TABLE_TYPE_REF, name_space, name);
 }
 
-// The type's first member after `after` (0 to begin) that has the name.
-static uint32_t next_member(const struct tables *tables, uint32_t type, enum table_id table,
+uint32_t lookup_next_member(const struct tables *tables, uint32_t type, enum table_id table,
                             const char *name, uint32_t after)
 {
     bool is_field = table == TABLE_FIELD;
@@ -51,7 +50,7 @@ uint32_t lookup_method(const struct image *image, uint32_t type, const char *nam
     const struct naming naming = {.scope = &image->scope};
     struct buffer text = {0};
     uint32_t method = 0;
-    while ((method = next_member(&image->tables, type, TABLE_METHOD_DEF, name, method))) {
+    while ((method = lookup_next_member(&image->tables, type, TABLE_METHOD_DEF, name, method))) {
         buffer_clear(&text);
         struct span blob = tables_blob(&image->tables, method, COLUMN_METHOD_DEF_SIGNATURE);
         if (name_signature(&naming, blob, &text) && span_starts_with(buffer_span(&text), signature))
@@ -65,7 +64,7 @@ uint32_t lookup_field(const struct image *image, uint32_t type, const char *name
                       const char *type_name)
 {
     const struct naming naming = {.scope = &image->scope};
-    uint32_t field = next_member(&image->tables, type, TABLE_FIELD, name, 0);
+    uint32_t field = lookup_next_member(&image->tables, type, TABLE_FIELD, name, 0);
     struct reader blob = reader_of(tables_blob(&image->tables, field, COLUMN_FIELD_SIGNATURE));
     struct buffer text = {0};
     (void)reader_u8(&blob); // the mark of a field's signature

@@ -9,6 +9,9 @@
 
 // The TypeDef of a type that is not nested.
 uint32_t lookup_type(const struct image *image, const char *name_space, const char *name);
+// The type's first Field or MethodDef after `after` (0 to begin) that has the name.
+uint32_t lookup_next_member(const struct tables *tables, uint32_t type, enum table_id table,
+                            const char *name, uint32_t after);
 // `signature` is how the method's signature starts, as name_method writes it.
 uint32_t lookup_method(const struct image *image, uint32_t type, const char *name,
                        const char *signature);

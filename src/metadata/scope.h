@@ -27,6 +27,10 @@ struct metadata_scope_calls {
                               struct buffer *name);
     // A string literal (token 0x70...), as UTF-8.
     bool (*literal)(const struct metadata_scope *, uint32_t token, struct buffer *text);
+    // For a TypeRef that is not nested, the name of its assembly, or nothing if that is the
+    // module's own. For a TypeDef, the token of its base type, or 0.
+    bool (*origin)(const struct metadata_scope *, uint32_t type, struct buffer *assembly,
+                   uint32_t *base);
 };
 
 // Implementations embed this as their first member.

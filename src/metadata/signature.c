@@ -96,7 +96,7 @@ bool signature_read_sentinel(struct reader *reader)
     return true;
 }
 
-bool signature_read_method(struct reader *reader, struct method_signature *method)
+bool signature_read_counts(struct reader *reader, struct method_signature *method)
 {
     uint8_t first = reader_u8(reader);
     *method = (struct method_signature){
@@ -110,7 +110,12 @@ bool signature_read_method(struct reader *reader, struct method_signature *metho
     if (first & GENERIC)
         method->generic_count = signature_read_unsigned(reader);
     method->parameter_count = signature_read_unsigned(reader);
+    return !reader->failed;
+}
 
+bool signature_read_method(struct reader *reader, struct method_signature *method)
+{
+    (void)signature_read_counts(reader, method);
     struct reader ahead = *reader;
     method->returns_void = signature_read_element(&ahead) == ELEMENT_VOID;
     reader->failed = ahead.failed;

@@ -88,6 +88,8 @@ bool signature_read_sentinel(struct reader *reader);
 // Reads the start of a method's signature. It stops before the return type, which the parameters
 // follow.
 bool signature_read_method(struct reader *reader, struct method_signature *method);
+// The same without looking at the return type, so `returns_void` is false.
+bool signature_read_counts(struct reader *reader, struct method_signature *method);
 
 bool signature_skip_type(struct reader *reader);
 

@@ -120,10 +120,23 @@ static bool read_literal(const struct metadata_scope *scope, uint32_t token, str
     return true;
 }
 
+static bool read_origin(const struct metadata_scope *scope, uint32_t type, struct buffer *assembly,
+                        uint32_t *base)
+{
+    const struct tables *tables = tables_of(scope);
+    bool is_defined = token_table(type) == TABLE_TYPE_DEF;
+    uint32_t home = is_defined ? 0 : tables_reference(tables, type, COLUMN_TYPE_REF_SCOPE);
+    if (token_table(home) == TABLE_ASSEMBLY_REF)
+        buffer_append_span(assembly, tables_string(tables, home, COLUMN_ASSEMBLY_REF_NAME));
+    *base = is_defined ? tables_reference(tables, type, COLUMN_TYPE_DEF_BASE) : 0;
+    return tables_has(tables, type);
+}
+
 const struct metadata_scope_calls TABLES_SCOPE_CALLS = {
     .type = read_type,
     .member = read_member,
     .blob = read_blob,
     .generic_parameter = read_generic_parameter,
     .literal = read_literal,
+    .origin = read_origin,
 };

@@ -102,11 +102,12 @@ function bodyParts(method, body) {
 }
 
 /** @param {Method} method */
-function failure({ diagnosis }) {
+function failure({ diagnosis, status }) {
   if (!diagnosis) return null;
   const where =
     diagnosis.offset === null ? "" : ` at ${ilLabel(diagnosis.offset)} (${diagnosis.rule})`;
-  return make("p.notice.alarm", make("strong", `Failed${where}. `), sentence(diagnosis.message));
+  const what = status === "failed" ? "Failed" : "Ill-typed";
+  return make("p.notice.alarm", make("strong", `${what}${where}. `), sentence(diagnosis.message));
 }
 
 /**

@@ -13,6 +13,7 @@ enum body_flag {
     BODY_SIGNATURE_KNOWN = 1 << 2, // BODY_RETURNS_VALUE and `arguments` are valid
     // The agent saw that neither the method nor anything inlined into it holds a string literal.
     BODY_CODE_HAS_NO_LITERALS = 1 << 3,
+    BODY_LOCALS_ARE_MALFORMED = 1 << 4, // their signature lacks its mark or its count
 };
 
 // The contents of generated methods and of failed compilations. One segment may repeat a body.
@@ -30,6 +31,7 @@ struct record_body {
     uint64_t code_address;
     struct span code;
     struct span call_targets;
+    struct span descriptions; // of its types and members; see metadata/description.h
 };
 
 static inline void record_body_fields(struct codec *c, struct record_body *r)
@@ -45,6 +47,7 @@ static inline void record_body_fields(struct codec *c, struct record_body *r)
     codec_number(c, &r->code_address);
     codec_bytes(c, &r->code);
     codec_bytes(c, &r->call_targets);
+    codec_bytes(c, &r->descriptions);
 }
 
 enum compilation_kind {

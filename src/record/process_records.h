@@ -40,6 +40,16 @@ struct record_process {
     uint64_t page_bytes; // the size of a page of memory
 };
 
+// The 10 of a `runtime` such as "10.0.12".
+static inline uint16_t runtime_major_of(struct span runtime)
+{
+    uint16_t major = 0;
+    for (size_t i = 0;
+         i < runtime.size && i < 4 && runtime.data[i] >= '0' && runtime.data[i] <= '9'; i++)
+        major = (uint16_t)(major * 10 + runtime.data[i] - '0');
+    return major;
+}
+
 static inline void record_process_fields(struct codec *c, struct record_process *r)
 {
     codec_number(c, &r->segment);

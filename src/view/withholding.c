@@ -48,6 +48,7 @@ void withhold_from_site_row(struct site_row *row, enum audience audience)
     if (audience != AUDIENCE_OWNER && row->stats.pattern[0])
         (void)strncpy(row->stats.pattern, stand_in, sizeof row->stats.pattern);
     row->failed_name = visible_name(row->failed_name, audience);
+    row->ill_typed.name = visible_name(row->ill_typed.name, audience);
     row->slow.name = visible_name(row->slow.name, audience);
     row->unoptimized.name = visible_name(row->unoptimized.name, audience);
 }

@@ -69,6 +69,7 @@ ON_REQUEST = {
     "pprof": set(),
     "folded": set(),
     "perfmap": set(),
+    "dll": {"literal", "compared", *secrets.PATTERNS},
 }
 
 

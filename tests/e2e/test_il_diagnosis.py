@@ -123,9 +123,9 @@ def test_what_compiles_has_no_diagnosis(runtime, name):
     assert diagnosis(recording, name) is None
 
 
-def test_no_broken_rule_is_said_with_what_was_not_checked(runtime):
+def test_no_broken_rule_is_said_with_what_else_to_look_for(runtime):
     message = diagnosis(every_case(runtime), "Prefix")["message"]
-    assert "no rule was found broken" in message and "types were not checked" in message
+    assert "no rule was found broken" in message and "cannot be loaded" in message
 
 
 def test_bad_il(runtime):

@@ -32,6 +32,7 @@ static const struct {
     {"diff", {"REC", "REC", "--budget", "compilations=+10%"}},
     {"diff", {"REC", "REC", "--format", "markdown"}},
     {"export", {"REC", "--format", "sqlite", "-o", "OUT", "--with-strings"}},
+    {"export", {"REC", "--format", "dll", "-o", "OUT", "--with-strings"}},
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -126,6 +126,23 @@ def il():
     }
 
 
+def types():
+    """Ill-typed bodies, and those of tests/programs/Shown.cs."""
+    names = ["GenericResult", "Join", "WrongField", "PrivateField", "Constrained", "PointerAsThis"]
+    bodies = {}
+    for made in (
+        shown.record(dotnet.runtime(10)),
+        cli.record(dotnet.runtime(10), "IllTyped", names),
+    ):
+        for kind, values in segments.read(made.segments()[0].read_bytes()):
+            if kind == segments.BODY and 0 < len(values[11]) < 2000 and len(values[1]) < 1000:
+                bodies[len(values[6]), len(values[11]) // 32] = values
+    return {
+        f"body-{number}": control.fields(values[1], values[6]) + values[11]
+        for number, values in enumerate(bodies.values())
+    }
+
+
 def signature():
     handle = "1803000000000000"
     blobs = {
@@ -250,6 +267,7 @@ def walk():
 
 
 MAKERS = {maker.__name__: maker for maker in (recording, metadata, pdb, il, signature, ring, walk)}
+MAKERS |= {"types": types}
 MAKERS |= {"diagnostics": diagnostics, "control": control_messages, "baseline": baseline}
 
 

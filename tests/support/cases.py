@@ -109,12 +109,13 @@ def token_census(recording):
 
 
 def check_attribution(case):
-    """99% of the dynamic methods have their true creator, and every resolved token has a name."""
+    """99% of the dynamic methods have their true creator, every resolved token has a name,
+    and no body that compiled is found ill-typed."""
     dynamic = [row for row in case.rows if row["kind"] == "dynamic"]
     unknown = [row["name"] for row in dynamic if row["creator_is_first_use"] or not row["creator"]]
     assert len(unknown) <= 0.01 * len(dynamic), f"of {len(dynamic)}: {unknown[:10]}"
 
     counts, faults = token_census(case)
     assert faults[:10] == [], counts
-    assert counts["il_only"] == 0
+    assert (counts["il_only"], counts["unchecked"]) == (0, 0)
     assert counts["bodies"] >= len(dynamic)

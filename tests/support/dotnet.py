@@ -27,6 +27,7 @@ PROGRAMS = ROOT / "tests" / "programs"
 PROJECTS = ROOT / "tests" / "projects"
 CACHE = BUILD / "programs"
 SDK = DEPS / "sdk" / "dotnet"
+ILSPY = DEPS / "ilspycmd" / "ilspycmd"
 POWERSHELL = DEPS / "powershell" / "pwsh"
 NUGET = DEPS / "nuget"
 

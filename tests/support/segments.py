@@ -15,7 +15,7 @@ _LAYOUTS = {
     IMAGE: "nnssssss",
     FUNCTION: "nnnsnnns",
     STACK: "nns",
-    BODY: "nsnnnsssnss",
+    BODY: "nsnnnsssnsss",
     COMPILATION: "n" * 18 + "ssnnns",
     MODULE_LOAD: "nnnnns",
     13: "nns",

@@ -1,5 +1,6 @@
 // Counts the tokens in the bodies of a recording's generated methods, and lists those that lack a
-// name. The last line holds the counts.
+// name, and the bodies whose types are found at fault. The last line holds the counts.
+#include "cil/check_types.h"
 #include "record/body_parts.h"
 #include "record/cursor.h"
 #include "record/recording.h"
@@ -15,6 +16,8 @@ struct census {
     uint64_t unnamed;
     uint64_t invalid;
     uint64_t partly_named;
+    uint64_t type_verdicts[IL_UNCHECKED + 1];
+    uint64_t tolerated;
 };
 
 // "?" stands for an unknown type, unless it follows a type, as in "int?".
@@ -47,6 +50,23 @@ static void print_span(struct span text)
     printf(" %.*s", (int)text.size, text.data ? (const char *)text.data : "");
 }
 
+static void check_types(struct census *census, const struct record_compilation *compilation,
+                        const struct record_body *body)
+{
+    struct il_fault fault;
+    enum il_verdict verdict = il_check_types(body->il, body->clauses, body->descriptions, &fault);
+    if (verdict == IL_BROKEN && fault.is_harmless) {
+        census->tolerated++;
+        return;
+    }
+    census->type_verdicts[verdict]++;
+    if (verdict == IL_BROKEN) {
+        printf("%s in", fault.message);
+        print_span(compilation->name);
+        printf("\n");
+    }
+}
+
 static void count_body(struct census *census, const struct record_compilation *compilation,
                        const struct record_body *body)
 {
@@ -55,6 +75,8 @@ static void count_body(struct census *census, const struct record_compilation *c
         return;
     }
     census->bodies++;
+    if (compilation->status == STATUS_OK)
+        check_types(census, compilation, body);
     struct reader tokens = reader_of(body->tokens);
     for (struct body_token token; body_token_next(&tokens, &token);) {
         census->tokens++;
@@ -100,8 +122,12 @@ int main(int argc, char **argv)
         whole = count_process(&census, recording.processes[i].folder);
     recording_close(&recording);
     printf("bodies=%" PRIu64 " il_only=%" PRIu64 " tokens=%" PRIu64 " unnamed=%" PRIu64
-           " invalid=%" PRIu64 " partly_named=%" PRIu64 "\n",
+           " invalid=%" PRIu64 " partly_named=%" PRIu64,
            census.bodies, census.il_only, census.tokens, census.unnamed, census.invalid,
            census.partly_named);
+    printf(" well_typed=%" PRIu64 " partly_checked=%" PRIu64 " unchecked=%" PRIu64
+           " tolerated=%" PRIu64 "\n",
+           census.type_verdicts[IL_SOUND], census.type_verdicts[IL_PARTLY_CHECKED],
+           census.type_verdicts[IL_UNCHECKED], census.tolerated);
     return whole ? 0 : 2;
 }

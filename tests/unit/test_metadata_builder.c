@@ -25,7 +25,8 @@ static void what_is_built_reads_back_with_narrow_and_wide_references(UNUSED void
         uint32_t member =
             builder_add(&builder, TABLE_MEMBER_REF,
                         (struct builder_row){{last, 0, builder_blob(&builder, span_of("T0"))}});
-        uint32_t address = builder_body(&builder, span_of("\x14\x26\x2A"), 1);
+        uint32_t address =
+            builder_body(&builder, (struct builder_body){span_of("\x14\x26\x2A"), .max_stack = 1});
         uint32_t text = builder_user_string(&builder, span_of("abcd"));
         struct buffer file = {0};
         assert_true(builder_write(&builder, &file));

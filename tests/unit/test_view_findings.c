@@ -4,7 +4,9 @@
 
 static struct site_row row_of(enum finding_kind kind)
 {
+    static const struct diagnosis diagnosis = {.found = true, .rule = "wrong-type"};
     return (struct site_row){
+        .ill_typed = {1, 1, span_of("Regex1_Scan_hunter2"), &diagnosis},
         .kind = kind,
         .kinds = KIND_BIT(kind),
         .verdict = {.kind = kind, .made = 60, .live = 55, .survivors = 50},

@@ -5,6 +5,7 @@
 #include "agent/jit/active_jit.h"
 #include "agent/jit/active_jits.h"
 #include "agent/jit/creations.h"
+#include "agent/jit/early_check.h"
 #include "agent/jit/loaded_bytes.h"
 #include "agent/jit/module_loads.h"
 #include "agent/jit/native_targets.h"
@@ -308,8 +309,13 @@ int on_method(intptr_t value)
 int on_field(intptr_t value)
 {
     struct resolution *resolution = resolution_in_question();
-    if (resolution)
-        resolution->field = (uintptr_t)value;
+    if (!resolution)
+        return 0;
+    resolution->field = (uintptr_t)value;
+    if (!resolution->is_answered) {
+        resolution->is_answered = true;
+        early_check_after_token(active_jits_innermost(thread_if_known()));
+    }
     return 0;
 }
 

@@ -136,6 +136,14 @@ void active_jit_finish(struct active_jit *jit, enum compilation_status status)
     active_jit_free(jit);
 }
 
+void active_jit_write_early(struct active_jit *jit, const struct body *body)
+{
+    lock(&list_lock);
+    compilation_write_unfinished_with(jit, session_now(), body);
+    jit->is_written_as_unfinished = true;
+    unlock(&list_lock);
+}
+
 void active_jit_set_tier(struct active_jit *jit, uint64_t tier)
 {
     // Another thread may be writing it as unfinished.

@@ -6,7 +6,7 @@
 // `callback` is always the frame of the callback that the runtime made.
 #pragma once
 
-#include "agent/jit/active_jit.h"
+#include "agent/jit/bodies.h"
 
 // Call both before the first callback. The first adds the thread part. The observer hears of each
 // failed compilation before its row is written.
@@ -23,6 +23,8 @@ void active_jits_push(struct thread *thread, struct active_jit *jit,
 struct active_jit *active_jits_pop(struct thread *thread, uint64_t now);
 // Writes the row of one that was popped or never pushed, and frees it.
 void active_jit_finish(struct active_jit *jit, enum compilation_status status);
+// Writes it as unfinished, with a body that the caller has described.
+void active_jit_write_early(struct active_jit *jit, const struct body *body);
 void active_jit_set_tier(struct active_jit *jit, uint64_t tier);
 
 // When the JIT rejects a method it throws, and the runtime sends no callback. This fails each

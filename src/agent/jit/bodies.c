@@ -1,12 +1,14 @@
 #include "agent/jit/bodies.h"
 
 #include "agent/core/session_state.h"
+#include "agent/jit/descriptions.h"
 #include "agent/jit/literals.h"
 #include "agent/runtime/module_scope.h"
 #include "agent/runtime/type_naming.h"
 #include "agent/stacks/call_targets.h"
 #include "base/hash.h"
 #include "cil/identity.h"
+#include "metadata/method_result.h"
 #include "record/kin.h"
 #include "record/regex_names.h"
 
@@ -45,6 +47,10 @@ static void describe_dynamic(struct body *body, const struct active_jit *jit,
     buffer_append_span(&body->clauses, buffer_span(&info->clauses));
     body->tokens.failed |= info->clauses.failed || info->locals.failed;
     body->record.body.max_stack = info->max_stack;
+    locals = reader_of(buffer_span(&info->locals));
+    (void)count_locals(&locals);
+    if (locals.failed || info->locals.data[0] != SIGNATURE_LOCALS)
+        body->record.body.flags |= BODY_LOCALS_ARE_MALFORMED;
 }
 
 static bool describe_defined(struct body *body, const struct active_jit *jit,
@@ -162,6 +168,20 @@ bool body_describe(struct body *body, const struct active_jit *jit)
     return identify(body, jit, true);
 }
 
+void body_add_descriptions(struct body *body, const struct active_jit *jit)
+{
+    const struct module *module = active_jit_module(jit);
+    if (!module || body->record.body.flags & BODY_IL_ONLY)
+        return;
+    // The IL of a runtime-async method does not return what its signature says.
+    if (jit->row.kind == KIND_METHOD && module->has_metadata &&
+        method_is_runtime_async(&module->metadata, (uint32_t)jit->row.token))
+        return;
+    descriptions_append(jit, module, &body->tokens, &body->descriptions);
+    if (!body->descriptions.failed && body->descriptions.size < BODY_LARGEST_PART / 4)
+        body->record.body.descriptions = buffer_span(&body->descriptions);
+}
+
 void body_add_code(struct body *body, const struct active_jit *jit)
 {
     struct record_body *record = &body->record.body;
@@ -185,5 +205,6 @@ void body_free(struct body *body)
     buffer_free(&body->locals);
     buffer_free(&body->clauses);
     buffer_free(&body->call_targets);
+    buffer_free(&body->descriptions);
     buffer_free(&body->il_without_numbers);
 }

@@ -12,7 +12,7 @@ struct body {
     struct record record;
     uint64_t shape;
     struct token_list tokens;
-    struct buffer locals, clauses, call_targets;
+    struct buffer locals, clauses, call_targets, descriptions;
     struct buffer il_without_numbers; // of a regex, under --no-strings
 };
 
@@ -22,7 +22,7 @@ bool body_describe(struct body *body, const struct active_jit *jit);
 // The same for the IL alone. It calls nothing in the runtime, so it is safe under a lock and on any
 // thread.
 bool body_describe_il_only(struct body *body, const struct active_jit *jit);
-// Adds the machine code. That is the costly part, and is needed only for a body that the segment
-// does not have yet.
+// These add the costly parts, which are needed only for a body that the segment does not have yet.
+void body_add_descriptions(struct body *body, const struct active_jit *jit);
 void body_add_code(struct body *body, const struct active_jit *jit);
 void body_free(struct body *body);

@@ -44,6 +44,7 @@ void compilation_write(const struct active_jit *jit)
             body_free(&body);
             return;
         }
+        body_add_descriptions(&body, jit);
         body_add_code(&body, jit);
         needs.body = &body.record;
     }
@@ -51,18 +52,24 @@ void compilation_write(const struct active_jit *jit)
     body_free(&body);
 }
 
-void compilation_write_unfinished(const struct active_jit *jit, uint64_t now)
+void compilation_write_unfinished_with(const struct active_jit *jit, uint64_t now,
+                                       const struct body *body)
 {
     struct record record = row_of(jit);
     struct journal_needs needs = needs_of(jit);
     record.compilation.status = STATUS_UNFINISHED;
     record.compilation.jit_ns = now - jit->row.start_ns;
     record.compilation.nested_ns = 0;
-    struct body body;
-    if (body_describe_il_only(&body, jit)) {
-        record.compilation.body = body.record.body.hash;
-        needs.body = &body.record;
+    if (body) {
+        record.compilation.body = body->record.body.hash;
+        needs.body = &body->record;
     }
     journal_write(&record, &needs);
+}
+
+void compilation_write_unfinished(const struct active_jit *jit, uint64_t now)
+{
+    struct body body;
+    compilation_write_unfinished_with(jit, now, body_describe_il_only(&body, jit) ? &body : NULL);
     body_free(&body);
 }

@@ -5,6 +5,7 @@
 #include "agent/jit/active_jit.h"
 #include "agent/jit/active_jits.h"
 #include "agent/jit/creations.h"
+#include "agent/jit/early_check.h"
 #include "agent/jit/emitted_types.h"
 #include "agent/jit/hindrances.h"
 #include "agent/jit/lifetimes.h"
@@ -143,6 +144,7 @@ static void start(function_id function, rejit_id version, const struct span *dyn
     if (jit->session)
         description_observer(jit);
     active_jits_push(thread, jit, callback);
+    early_check_begin(jit);
 }
 
 void compilation_started(function_id function, rejit_id version,

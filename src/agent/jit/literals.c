@@ -7,11 +7,6 @@
 #include "metadata/names.h"
 #include "record/regex_names.h"
 
-enum {
-    OP_LDSFLD = 0x7E,
-    OP_LDSFLDA = 0x7F
-};
-
 // The JIT reads a static readonly field while it compiles, be that a string or a struct of
 // characters. A UTF-8 literal or an array's initializer is a static field too, whose address or
 // token the IL takes.

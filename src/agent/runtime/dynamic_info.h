@@ -17,7 +17,14 @@ struct resolution {
     function_id method;
     uintptr_t field;
     bool is_string, is_signature;
+    bool is_answered;              // the JIT asks about a token more than once
     size_t data_offset, data_size; // of either, in the info's `data`
+};
+
+// How far jit/early_check.c has come with a method.
+struct early_check {
+    bool is_wanted;
+    size_t tokens, resolved;
 };
 
 struct dynamic_info {
@@ -31,6 +38,7 @@ struct dynamic_info {
     struct buffer data;
     uint32_t token_in_question;
     bool is_incomplete; // memory ran out
+    struct early_check early;
     struct definition *creator;
     struct buffer pattern;
     uint8_t storage[2][128];

@@ -123,11 +123,34 @@ static bool read_literal(const struct metadata_scope *scope, uint32_t token, str
     return is_read;
 }
 
+static bool read_origin(const struct metadata_scope *scope, uint32_t type, struct buffer *assembly,
+                        uint32_t *base)
+{
+    struct clr_import *import = import_of(scope, type);
+    uint32_t length = 0, home = 0;
+    *base = 0;
+    if (import && token_table(type) == TABLE_TYPE_DEF)
+        return import_get_type_def_props(import, type, NULL, 0, &length, NULL, base) >= 0;
+    if (!import || import_get_type_ref_props(import, type, &home, NULL, 0, &length) < 0)
+        return false;
+    if (token_table(home) != TABLE_ASSEMBLY_REF || !import_of(scope, home))
+        return true;
+    struct clr_assembly_import *assemblies = NULL;
+    if (com_query(import, &IID_ASSEMBLY_IMPORT, &assemblies) != S_OK)
+        return false;
+    clr_char text[LONGEST_NAME];
+    text[0] = 0;
+    hresult status = import_get_assembly_ref_props(assemblies, home, NULL, NULL, text, LONGEST_NAME,
+                                                   &length, NULL, NULL, NULL, NULL);
+    (void)com_release(assemblies);
+    return append_name(status, text, assembly);
+}
+
 const struct metadata_scope *module_scope_open_whole(struct module_scope *scope,
                                                      const struct module *module)
 {
     static const struct metadata_scope_calls calls = {
-        read_type, read_member, read_blob, read_generic_parameter, read_literal,
+        read_type, read_member, read_blob, read_generic_parameter, read_literal, read_origin,
     };
     *scope = (struct module_scope){.through_runtime.calls = &calls};
     if (clr_get_module_metadata(profiler_info(), module->runtime_id, METADATA_READ, &IID_IMPORT_2,

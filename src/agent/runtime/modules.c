@@ -5,6 +5,7 @@
 #include "agent/core/session_state.h"
 #include "agent/journal/journal.h"
 #include "agent/runtime/collections.h"
+#include "base/hash.h"
 #include "base/map.h"
 #include "base/utf16.h"
 #include "clr/import.h"
@@ -17,6 +18,9 @@
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map modules;     // by the runtime's id
 static struct map precompiled; // the size of each ReadyToRun image, by its address; none unloads
+// The modules that have an image and cannot unload, by their assembly's name. NULL if two share
+// one.
+static struct map lasting;
 static uint64_t last_id;
 static atomic_uint_fast64_t generation, collectible_count, collectible_session;
 static atomic_bool entry_seen;
@@ -209,6 +213,10 @@ static bool add(struct module *module)
     if (!core_library && module->has_metadata && !(module->flags & IMAGE_COLLECTIBLE) &&
         span_is(image_assembly_name(&module->metadata), CORE_LIBRARY))
         core_library = module;
+    if (module->has_metadata && !(module->flags & IMAGE_COLLECTIBLE)) {
+        uint64_t key = hash_key(image_assembly_name(&module->metadata), 0);
+        (void)map_put(&lasting, key, map_find(&lasting, key) ? NULL : module);
+    }
     struct span bytes = module->metadata.bytes;
     struct map_slot *range =
         module->flags & IMAGE_READY_TO_RUN ? map_insert(&precompiled, (uintptr_t)bytes.data) : NULL;
@@ -240,6 +248,14 @@ struct module *module_get(module_id runtime_id)
     struct module *known = module_find(runtime_id);
     return known || !runtime_id ? known
                                 : module_publish(runtime_id, module_describe(runtime_id), NULL);
+}
+
+const struct module *module_find_by_name(struct span assembly)
+{
+    lock(&table_lock);
+    const struct module *module = map_get(&lasting, hash_key(assembly, 0));
+    unlock(&table_lock);
+    return module;
 }
 
 uint64_t modules_count(void)

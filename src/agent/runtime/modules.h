@@ -37,6 +37,8 @@ struct module *module_get(module_id runtime_id);
 struct module *module_find(module_id runtime_id);
 // NULL also if it is collectible, so the caller need not keep it loaded.
 struct module *module_find_lasting(module_id runtime_id);
+// The one module of that assembly that has an image and cannot unload, or NULL.
+const struct module *module_find_by_name(struct span assembly);
 
 // An AssemblyLoadContext.
 struct load_context {

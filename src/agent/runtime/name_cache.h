@@ -10,7 +10,10 @@ enum name_kind {
     NAME_OF_CODE = 1,
     NAME_OF_CELL,
     NAME_OF_DEFINITION,
-    NAME_OF_COLLECTIBLE
+    NAME_OF_COLLECTIBLE,
+    NAME_OF_DESCRIPTION,
+    NAME_OF_FOREIGN_TYPE,
+    NAME_OF_CHECKED_IL
 };
 
 // Appends the text, if it is known.

@@ -104,9 +104,7 @@ static void name_with_signature(const struct naming *naming, struct function_fac
     (void)name_method(naming, facts->token, name, signature);
 }
 
-// Some runtimes do not tell the type of a method that instantiations share, so it is read from
-// their own structures. Returns 0 on the others.
-static class_id shared_type_of(function_id function)
+class_id function_shared_type(function_id function)
 {
     const struct method_desc_layout *layout = profiler_runtime()->method_desc;
     const uint8_t *description = (const uint8_t *)function; // NOLINT(performance-no-int-to-ptr)
@@ -136,7 +134,7 @@ static void name_defined_function(struct namer *namer, function_id function, cla
     if (!facts->module)
         return;
     if (!type)
-        type = shared_type_of(function);
+        type = function_shared_type(function);
     type = exact_type ? exact_type : type;
     // The runtime itself supplies Get, Set, Address and the constructors of an array type.
     if (!token_row(facts->token)) {
@@ -195,45 +193,53 @@ static bool is_field_of(const struct metadata_scope *scope, uint32_t field, uint
     return exists && parent == type;
 }
 
-static bool name_field_row(struct naming naming, const struct module *module, uint32_t row,
-                           uint32_t type, struct buffer *out)
+static bool has_field(const struct module *module, uint32_t field, uint32_t type)
 {
     struct module_scope scope;
-    uint32_t token = token_of(TABLE_FIELD, row);
     bool is_in_image = module->has_metadata && tables_has(&module->metadata.tables, type);
-    naming.scope = module_scope_open(&scope, module, is_in_image ? type : token);
-    bool is_named = is_field_of(naming.scope, token, type) && name_field(&naming, token, out);
+    bool has_it =
+        is_field_of(module_scope_open(&scope, module, is_in_image ? type : field), field, type);
     module_scope_close(&scope);
-    return is_named;
+    return has_it;
 }
 
-bool name_field_handle(uintptr_t field, class_id type, struct buffer *out)
+bool field_handle_read(uintptr_t field, struct field_facts *facts)
 {
     // No call describes a field's handle, so this reads the runtime's own structure.
     const struct field_desc_layout *layout = profiler_runtime()->field_desc;
     if (!layout)
         return false;
     const uint8_t *description = (const uint8_t *)field; // NOLINT(performance-no-int-to-ptr)
-    class_id declaring_type = 0;
     uint32_t row_and_flags = 0;
-    memcpy(&declaring_type, description + layout->type_offset, sizeof declaring_type);
+    memcpy(&facts->type, description + layout->type_offset, sizeof facts->type);
     memcpy(&row_and_flags, description + layout->row_offset, sizeof row_and_flags);
 
-    struct class_arguments arguments = {.count = 0};
     module_id module_id = 0;
     uint32_t type_token = 0;
-    if (clr_get_class_id_info2(profiler_info(), declaring_type, &module_id, &type_token, NULL, 0,
-                               &arguments.count, NULL) < 0)
+    if (clr_get_class_id_info2(profiler_info(), facts->type, &module_id, &type_token, NULL, 0,
+                               &(uint32_t){0}, NULL) < 0 ||
+        !(facts->module = module_get(module_id)))
         return false;
-    const struct module *module = module_get(module_id);
-    (void)class_arguments_read(&arguments, type ? type : declaring_type, NULL, NULL);
-    struct naming naming = {.of_type = namer_arguments(&(struct namer){0}, &arguments)};
-
     // The row is tried as it stands, and then without the hash that may be packed above it.
-    uint32_t row = token_row(row_and_flags);
-    bool is_named =
-        module && (name_field_row(naming, module, row, type_token, out) ||
-                   name_field_row(naming, module, row & layout->packed_row_mask, type_token, out));
+    facts->token = token_of(TABLE_FIELD, token_row(row_and_flags));
+    if (has_field(facts->module, facts->token, type_token))
+        return true;
+    facts->token = token_of(TABLE_FIELD, row_and_flags & layout->packed_row_mask);
+    return has_field(facts->module, facts->token, type_token);
+}
+
+bool name_field_handle(uintptr_t field, class_id type, struct buffer *out)
+{
+    struct field_facts facts;
+    if (!field_handle_read(field, &facts))
+        return false;
+    struct class_arguments arguments = {.count = 0};
+    (void)class_arguments_read(&arguments, type ? type : facts.type, NULL, NULL);
+    struct module_scope scope;
+    struct naming naming = {.of_type = namer_arguments(&(struct namer){0}, &arguments),
+                            .scope = module_scope_open(&scope, facts.module, facts.token)};
+    bool is_named = naming.scope && name_field(&naming, facts.token, out);
+    module_scope_close(&scope);
     class_arguments_free(&arguments);
     return is_named;
 }

@@ -43,6 +43,17 @@ uint64_t name_kin_of_freed(function_id function);
 // Names the signature of a dynamic method that `host` hosts.
 void name_dynamic_signature(const struct module *host, struct span blob, struct buffer *out);
 
+// Some runtimes do not tell the type of a method that instantiations share, so this reads it from
+// their own structures. Returns 0 on the others.
+class_id function_shared_type(function_id function);
+
+struct field_facts {
+    const struct module *module;
+    uint32_t token;
+    class_id type; // that declares it, which instantiations may share
+};
+
+bool field_handle_read(uintptr_t field, struct field_facts *facts);
 // `type`, unless 0, is the field's exact declaring type. False if the field cannot be named.
 bool name_field_handle(uintptr_t field, class_id type, struct buffer *out);
 

@@ -3,6 +3,7 @@
 #include "record/checkpoint.h"
 
 #include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -40,6 +41,7 @@ static void forget_details(struct process_facts *facts)
     earlier_kin_free(&facts->earlier_kin);
     contexts_free(&facts->contexts);
     hard_methods_free(&facts->hard_methods);
+    ill_typed_methods_free(&facts->ill_typed);
 }
 
 // A checkpoint stands in for dropped records. It holds the ledger alone, so all else starts again
@@ -108,6 +110,12 @@ static enum reduction take(void *state, const struct event *event)
     const struct record *record = event->record;
     struct process_facts *facts = &findings->facts;
     const struct process_summary *summary = findings->survey->last_process;
+    if (record->type == RECORD_BODY)
+        return ill_typed_methods_check(&facts->ill_typed, &record->body) ? REDUCE_MORE
+                                                                         : REDUCE_OUT_OF_MEMORY;
+    if (record->type == RECORD_COMPILATION && facts->ill_typed.diagnoses.count &&
+        !ill_typed_methods_apply(&facts->ill_typed, &record->compilation))
+        return REDUCE_OUT_OF_MEMORY;
     if (record->type == RECORD_CHECKPOINT && !adopt(facts, &record->checkpoint))
         return REDUCE_OUT_OF_MEMORY;
     if (!facts->pages.size_bits)
@@ -141,8 +149,11 @@ static void forget_process(struct findings *findings)
 
 static bool judge(struct findings *findings, const struct event *event, bool is_final)
 {
-    struct judging_request request = {&findings->facts, event, &findings->selection,
-                                      findings->survey->last_process->features, is_final};
+    const struct process_summary *summary = findings->survey->last_process;
+    bool has_ended_abruptly =
+        is_final && !summary->orderly_exit && !summary->detached && !summary->was_running;
+    struct judging_request request = {&findings->facts,  event,    &findings->selection,
+                                      summary->features, is_final, has_ended_abruptly};
     return judge_process(&request, &findings->rows);
 }
 
@@ -163,7 +174,7 @@ struct reducer findings_reducer(struct findings *findings, const struct survey *
                         RECORDS_OF(RECORD_MEMORY) | RECORDS_OF(RECORD_EMITTED_TYPE) |
                         RECORDS_OF(RECORD_CONTEXT_UNLOAD) | RECORDS_OF(RECORD_EARLIER_FREE) |
                         RECORDS_OF(RECORD_FINALIZER) | RECORDS_OF(RECORD_CREATED_TYPE) |
-                        RECORDS_OF(RECORD_READY);
+                        RECORDS_OF(RECORD_READY) | RECORDS_OF(RECORD_BODY);
     return (struct reducer){findings, types, take, end_process};
 }
 
@@ -229,8 +240,8 @@ static int most_harmful_first(const void *left, const void *right)
     return a->kind != b->kind ? (int)a->kind - (int)b->kind : compare_cost(a, b);
 }
 
-// A compilation that fails throws in the program, which no bytes can weigh. It follows the last
-// leak.
+// Faulty IL throws or crashes, which no bytes can weigh. It follows the last leak, but comes first
+// if it may have ended the process.
 static void rank(const struct findings *findings)
 {
     double least_leak = DBL_MAX;
@@ -241,7 +252,9 @@ static void rank(const struct findings *findings)
             least_leak = row->rank;
     }
     for (size_t position = 0; (row = findings_next(findings, &position));)
-        if (row->kind == FINDING_FAILED)
+        if (row->ill_typed.count && row->has_ended_abruptly)
+            row->rank = INFINITY;
+        else if (row->kind == FINDING_FAILED || row->kind == FINDING_ILL_TYPED)
             row->rank = least_leak;
 }
 

@@ -27,6 +27,7 @@ static struct site_row *new_row(const struct judging *judging)
     row->recorded_ns = judging->around.clock.now_ns;
     row->has_walk = judging->around.walk.time_ns;
     row->has_forced_collections = judging->request->features & FEATURE_FORCED_GC || row->has_walk;
+    row->has_ended_abruptly = judging->request->has_ended_abruptly;
     row->collections = judging->around.clock.ended_epoch;
     return row;
 }
@@ -59,6 +60,11 @@ static bool keep_texts(const struct judging *judging, struct site_row *row)
                 keep(judging, &row->origin.generator_name) && keep(judging, &row->origin.call) &&
                 keep(judging, &row->stuck_finalizer) && keep(judging, &row->straggler.context) &&
                 keep(judging, &row->slow.name) && keep(judging, &row->unoptimized.name);
+    if (row->ill_typed.count) {
+        struct span bytes = {(const uint8_t *)row->ill_typed.diagnosis, sizeof(struct diagnosis)};
+        kept = kept && keep(judging, &row->ill_typed.name) && keep(judging, &bytes);
+        row->ill_typed.diagnosis = (const struct diagnosis *)bytes.data;
+    }
     for (size_t i = 0; i < COUNT_OF(row->straggler.methods); i++)
         kept = kept && keep(judging, &row->straggler.methods[i]);
     return kept;
@@ -139,6 +145,7 @@ static void add_from_members(const struct judging *judging, struct site_row *row
             hard_method_merge(&row->slow, &hardship->slow);
             hard_method_merge(&row->unoptimized, &hardship->unoptimized);
         }
+        ill_typed_add(&row->ill_typed, &judging->facts->ill_typed, members.items[i].creator);
         if (own)
             add_pinning(&row->pinning, own);
         if (loader)
@@ -322,12 +329,15 @@ static bool judge_methods(const struct judging *judging)
 }
 
 // The ledger does not know a creator whose only compilation never finished.
-static bool enter_hard_creators(struct process_facts *facts)
+static bool enter_unfinished_creators(struct process_facts *facts)
 {
     const struct map_slot *slot = NULL;
     for (const struct hardship *each; (each = hard_methods_next(&facts->hard_methods, &slot));)
         if (each->creator && hard_method_is_slow(&each->slow, 0) &&
             !ledger_enter(&facts->ledger, each->creator))
+            return false;
+    for (slot = NULL; (slot = map_next(&facts->ill_typed.by_creator, slot));)
+        if (slot->key > 1 && !ledger_enter(&facts->ledger, slot->key - 1))
             return false;
     return true;
 }
@@ -369,7 +379,7 @@ bool judge_process(const struct judging_request *request, struct site_rows *rows
                                          .is_attached = request->features & FEATURE_ATTACHED}};
     unsigned earlier_kinds = rows->kinds;
     rows->kinds = 0;
-    bool done = enter_hard_creators(request->facts) && judge_sites(&judging) &&
+    bool done = enter_unfinished_creators(request->facts) && judge_sites(&judging) &&
                 (!request->is_final || (judge_memory(&judging, rows->kinds) &&
                                         judge_start(&judging) && judge_methods(&judging)));
     rows->kinds |= earlier_kinds;

@@ -17,6 +17,7 @@ struct judging_request {
     const struct selection *selection;
     uint64_t features;
     bool is_final; // so the findings about the whole process and its files are wanted too
+    bool has_ended_abruptly;
 };
 
 // False when memory runs out.

@@ -18,6 +18,7 @@ enum finding_trait {
     ROW(FINDING_STUCK, stuck, "stuck-finalizer",                                  \
         FINDING_IS_GRAVE | FINDING_HOLDS_MEMORY | FINDING_OF_PROCESS)             \
     ROW(FINDING_FAILED, failed, "failed", FINDING_IS_GRAVE | FINDING_OF_FAILURES) \
+    ROW(FINDING_ILL_TYPED, ill_typed, "ill-typed", FINDING_IS_GRAVE)              \
     ROW(FINDING_PINNED, pinned, "pinned", 0)                                      \
     ROW(FINDING_CHURN, churn, "churn", 0)                                         \
     ROW(FINDING_GROWTH, growth, "growth", FINDING_HOLDS_MEMORY)                   \

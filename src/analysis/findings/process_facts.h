@@ -20,4 +20,5 @@ struct process_facts {
     struct earlier_kin earlier_kin;
     struct contexts contexts;
     struct hard_methods hard_methods;
+    struct ill_typed_methods ill_typed;
 };

@@ -20,6 +20,11 @@ static bool has_failures(const struct site_row *row, UNUSED enum finding_kind ki
     return row->stats.failed;
 }
 
+static bool has_ill_typed(const struct site_row *row, UNUSED enum finding_kind kind)
+{
+    return row->ill_typed.count;
+}
+
 static bool pins_many_pages(const struct site_row *row, UNUSED enum finding_kind kind)
 {
     return row->pinning.pages >= LEAST_PINNED_PAGES;
@@ -74,6 +79,11 @@ static uint64_t first_failed(const struct site_row *row)
     return row->stats.first_failed;
 }
 
+static uint64_t ill_typed_example(const struct site_row *row)
+{
+    return row->ill_typed.id;
+}
+
 static uint64_t slowest_at_start(const struct site_row *row)
 {
     return still_recorded(row, row->slow_start.slowest);
@@ -91,6 +101,7 @@ static uint64_t slowest(const struct site_row *row)
 
 static const struct finding_rule leak_rule = {is_the_verdict, typical};
 static const struct finding_rule failed_rule = {has_failures, first_failed};
+static const struct finding_rule ill_typed_rule = {has_ill_typed, ill_typed_example};
 static const struct finding_rule pinned_rule = {pins_many_pages, typical};
 static const struct finding_rule churn_rule = {is_the_verdict, largest};
 static const struct finding_rule growth_rule = {is_the_verdict, typical};

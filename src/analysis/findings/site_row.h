@@ -7,6 +7,7 @@
 #include "analysis/findings/footprint.h"
 #include "analysis/findings/hard_methods.h"
 #include "analysis/findings/harm.h"
+#include "analysis/findings/ill_typed.h"
 #include "analysis/findings/pages.h"
 #include "analysis/findings/startup.h"
 #include "analysis/findings/verdict.h"
@@ -57,6 +58,8 @@ struct site_row {
     uint64_t page_bytes; // the size of the pages that `pinning` counts
     struct slow_start slow_start;
     struct hard_method slow, unoptimized;
+    struct ill_typed ill_typed;
+    bool has_ended_abruptly; // the process crashed, or was killed
     bool is_of_plain_method; // the site is a method of a file, and generates nothing
     struct memory_growth other_memory;
     struct span stuck_finalizer; // its name, in the finding about it and in those that it explains

@@ -1,7 +1,7 @@
 #include "analysis/il/diagnosis.h"
 
 #include "base/map.h"
-#include "cil/check.h"
+#include "cil/check_types.h"
 #include "record/body_parts.h"
 
 #include <stdio.h>
@@ -61,7 +61,8 @@ static uint32_t count_if(bool is_known, uint64_t count)
     return is_known && count < IL_UNKNOWN ? (uint32_t)count : IL_UNKNOWN;
 }
 
-static const char *what_was_not_checked(enum il_verdict verdict, const struct record_body *body)
+static const char *what_was_not_checked(enum il_verdict verdict, enum il_verdict of_types,
+                                        const struct record_body *body)
 {
     if (verdict == IL_UNCHECKED)
         return "the IL was not checked: it is too large, or memory ran out";
@@ -69,14 +70,48 @@ static const char *what_was_not_checked(enum il_verdict verdict, const struct re
         return "no rule was found broken, but only the IL was recorded: types, tokens, locals, "
                "exception clauses and the stack after a call were not checked";
     if (verdict == IL_PARTLY_CHECKED)
-        return "no rule was found broken; types were not checked, nor was the stack after a call "
-               "that the JIT did not resolve";
-    return "no rule was found broken; types were not checked, so look for an operand of the wrong "
-           "type, or a type or member that cannot be loaded or accessed";
+        return "no rule was found broken; nothing was checked after a call that the JIT did not "
+               "resolve";
+    if (of_types == IL_UNCHECKED)
+        return "no rule was found broken; types were not checked, so look for an operand of the "
+               "wrong "
+               "type, or a type or member that cannot be loaded or accessed";
+    return "no rule was found broken, so look for a type or member that cannot be loaded or "
+           "accessed";
+}
+
+static struct diagnosis diagnosis_from(const struct il_fault *fault)
+{
+    struct diagnosis diagnosis = {.found = true,
+                                  .is_harmless = fault->is_harmless,
+                                  .offset = fault->offset,
+                                  .rule = fault->rule};
+    (void)snprintf(diagnosis.message, sizeof diagnosis.message, "%s", fault->message);
+    return diagnosis;
+}
+
+struct diagnosis diagnosis_of_accepted(const struct record_body *body)
+{
+    struct il_fault fault;
+    return il_check_types(body->il, body->clauses, body->descriptions, &fault) == IL_BROKEN
+               ? diagnosis_from(&fault)
+               : (struct diagnosis){0};
+}
+
+bool diagnosis_applies(const struct diagnosis *diagnosis, const struct record_compilation *compiled)
+{
+    return diagnosis->found &&
+           (compiled->kind == KIND_METHOD || strcmp(diagnosis->rule, "no-access") != 0);
 }
 
 struct diagnosis diagnosis_of(const struct record_body *body)
 {
+    if (body->flags & BODY_LOCALS_ARE_MALFORMED)
+        return (struct diagnosis){
+            .found = true,
+            .rule = "no-local-signature",
+            .message = "the local signature is empty or malformed; with DynamicILInfo, call "
+                       "SetLocalSignature even if there are no locals"};
     bool is_whole = !(body->flags & BODY_IL_ONLY);
     bool has_signature = body->flags & BODY_SIGNATURE_KNOWN;
     struct recorded_tokens tokens = {.list = body->tokens};
@@ -94,10 +129,13 @@ struct diagnosis diagnosis_of(const struct record_body *body)
     struct il_fault fault = {0};
     enum il_verdict verdict = index_tokens(&tokens) ? il_check(&method, &fault) : IL_UNCHECKED;
     map_free(&tokens.offsets);
-
-    struct diagnosis diagnosis = {
-        .found = verdict == IL_BROKEN, .offset = fault.offset, .rule = fault.rule};
+    if (verdict == IL_BROKEN)
+        return diagnosis_from(&fault);
+    enum il_verdict of_types = il_check_types(body->il, body->clauses, body->descriptions, &fault);
+    if (of_types == IL_BROKEN && !fault.is_harmless)
+        return diagnosis_from(&fault);
+    struct diagnosis diagnosis = {0};
     (void)snprintf(diagnosis.message, sizeof diagnosis.message, "%s",
-                   diagnosis.found ? fault.message : what_was_not_checked(verdict, body));
+                   what_was_not_checked(verdict, of_types, body));
     return diagnosis;
 }

@@ -51,6 +51,8 @@ static enum reduction handle_record(const struct pass *pass, uint64_t takers, st
                                     struct process_summary *summary, struct event *event)
 {
     const struct record *record = event->record;
+    if (record->type == RECORD_BODY)
+        return offer(pass->reducers, takers, event);
     if (record->type != RECORD_FREE)
         survey_note(survey, summary, record);
     if (record->type == RECORD_CHECKPOINT)
@@ -92,7 +94,7 @@ __attribute__((flatten)) static enum reduction read_process(const struct pass *p
     for (unsigned type = 0; type < RECORD_TYPE_LIMIT; type++)
         takers[type] = takers_of(pass, type);
     cursor_hurry(cursor);
-    if (pass->bodies == CURSOR_SKIP_BODIES)
+    if (pass->bodies == CURSOR_SKIP_BODIES && !takers[RECORD_BODY])
         cursor_ignore(cursor, RECORDS_OF(RECORD_BODY));
     struct record record;
     struct event event = {.process = process, .cursor = cursor, .sites = sites, .record = &record};

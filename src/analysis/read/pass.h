@@ -32,7 +32,7 @@ enum reduction {
 
 struct reducer {
     void *state;
-    record_mask types; // the types that it takes; only types with a time are offered
+    record_mask types; // the types that it takes; only bodies and types with a time are offered
     enum reduction (*take)(void *state, const struct event *event);
     // Optional. Called after the last record of each process, with an event that has no `record`
     // and whose time is the end of the process's records.

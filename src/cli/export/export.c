@@ -185,6 +185,14 @@ static void print_outcome(const struct request *request)
     if (!job->output->is_stream)
         cli_warn("wrote %s %s%s to %s.", units_count(job->rows).text, request->format->row_noun,
                  job->rows == 1 ? "" : "s", request->path);
+    if (job->output->is_stream || !job->next_step.size)
+        return;
+    struct buffer command = {0};
+    buffer_append_span(&command, buffer_span(&job->next_step));
+    buffer_append_u8(&command, ' ');
+    text_append_quoted(&command, span_of(request->path));
+    cli_warn("to read it: %s", buffer_text(&command));
+    buffer_free(&command);
 }
 
 static int export_recording(struct request *request, struct recording *recording)
@@ -213,6 +221,7 @@ static int export_recording(struct request *request, struct recording *recording
     if (done)
         print_outcome(request);
     view_free(&job->view);
+    buffer_free(&job->next_step);
     return done ? EXIT_DONE : EXIT_TROUBLE;
 }
 

@@ -1,7 +1,7 @@
 // The `show` command: finds one compilation in a recording, and prints it as text or JSON.
 #include "cli/common/long_reads.h"
 #include "cli/common/options.h"
-#include "cli/show/show_forms.h"
+#include "cli/show/show_source.h"
 
 struct show_request {
     struct query query;
@@ -29,6 +29,7 @@ static bool print_match(const struct show_request *request, const struct recordi
         show_as_json(&showing, &screen.text);
     } else {
         show_as_text(&showing, &screen);
+        show_source(&showing, recording->path, &screen);
         if (showing.other_matches) {
             buffer_append_u8(&screen.text, '\n');
             match_describe_others(match, &request->query, recording, &request->selection,

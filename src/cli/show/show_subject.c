@@ -36,6 +36,7 @@ static bool note(struct subject *subject, const struct match *match, const struc
     case RECORD_PROCESS:
         subject->listing.features = record->process.features;
         subject->listing.machine = record->process.machine;
+        subject->runtime_major = runtime_major_of(record->process.runtime);
         break;
     case RECORD_BODY:
         if (subject->compiled || record->body.hash != match->body)

@@ -14,6 +14,7 @@ struct kept_record {
 struct subject {
     struct method_row row;
     struct listing listing;
+    uint16_t runtime_major;
     uint64_t collections; // the full ones that began and ended in the method's lifetime
 
     // The rest is what the reading of the process has found.

@@ -23,15 +23,20 @@ static void append_fact(struct buffer *text, const char *label, struct span valu
     buffer_append_u8(text, '\n');
 }
 
-static void append_diagnosis(const struct diagnosis *diagnosis, struct screen *screen)
+static void append_diagnosis(const struct diagnosis *diagnosis, bool has_failed,
+                             struct screen *screen)
 {
     screen_style(screen, STYLE_ALARM);
-    buffer_append_text(&screen->text, "FAILED");
+    buffer_append_text(&screen->text, has_failed               ? "FAILED"
+                                      : diagnosis->is_harmless ? "TOLERATED"
+                                                               : "BAD IL");
     screen_style(screen, STYLE_PLAIN);
     if (diagnosis->found)
         buffer_printf(&screen->text, " at IL_%04" PRIx32 " (%s)", diagnosis->offset,
                       diagnosis->rule);
-    buffer_printf(&screen->text, "\n  %s\n\n", diagnosis->message);
+    buffer_append_text(&screen->text, "\n  ");
+    text_append_safe(&screen->text, span_of(diagnosis->message));
+    buffer_append_text(&screen->text, "\n\n");
 }
 
 static const char *kind_of(const struct listing *listing)
@@ -143,8 +148,8 @@ void show_as_text(const struct showing *showing, struct screen *screen)
 {
     const struct listing *listing = &showing->subject->listing;
     const struct record_compilation *compiled = listing->row->compiled;
-    if (compiled->status == STATUS_FAILED)
-        append_diagnosis(&listing->diagnosis, screen);
+    if (listing->diagnosis.message[0])
+        append_diagnosis(&listing->diagnosis, compiled->status == STATUS_FAILED, screen);
     append_identity(listing, screen);
     append_compiling(listing, &screen->text);
     append_lifetime(showing->subject, &screen->text);

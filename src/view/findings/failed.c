@@ -37,8 +37,7 @@ static const char *advice_for(const struct site_row *row)
         return "Read the exception that the call threw: a type, member or assembly that fails to "
                "load also fails a compilation.";
     if (generator == GENERATOR_EMIT)
-        return "Mend the code that emits this IL. Calling the method throws "
-               "InvalidProgramException.";
+        return "Mend the code that emits this IL. Calling the method throws.";
     return "Update the library, compiler or IL weaver that wrote this IL, or send its authors the "
            "listing.";
 }

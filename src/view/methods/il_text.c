@@ -8,8 +8,10 @@
 
 void il_append_label(struct buffer *out, int64_t offset)
 {
-    buffer_printf(out, "IL_%s%04" PRIx64, offset < 0 ? "-" : "",
-                  (uint64_t)(offset < 0 ? -offset : offset));
+    if (offset < 0)
+        buffer_printf(out, "%" PRId64 " byte%s before the start", -offset, offset == -1 ? "" : "s");
+    else
+        buffer_printf(out, "IL_%04" PRIx64, (uint64_t)offset);
 }
 
 void il_append_real(struct buffer *out, const struct instruction *instruction)

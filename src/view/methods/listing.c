@@ -6,8 +6,7 @@
 bool listing_read(struct listing *listing, size_t most_lines)
 {
     const struct method_row *row = listing->row;
-    if (row->compiled->status == STATUS_FAILED)
-        listing->diagnosis = method_row_diagnose(row);
+    listing->diagnosis = method_row_diagnose(row);
     if (!row->body)
         return true;
     bool is_read = token_table_read(&listing->tokens, row->body);

@@ -14,7 +14,7 @@ struct listing {
 
     struct token_table tokens;
     struct listed_body listed;
-    struct diagnosis diagnosis; // only for a failed compilation
+    struct diagnosis diagnosis; // its message is empty for a sound method
 };
 
 // Fills in the rest, with at most `most_lines` in each list. False when memory runs out. The

@@ -129,7 +129,7 @@ void listing_add_il_json(json_t *object, const struct listing *listing)
 json_t *listing_diagnosis_json(const struct listing *listing)
 {
     const struct diagnosis *diagnosis = &listing->diagnosis;
-    if (listing->row->compiled->status != STATUS_FAILED)
+    if (!diagnosis->message[0])
         return json_null();
     json_t *object = json_object();
     emit_field(object, "offset", emit_number_if(diagnosis->found, diagnosis->offset));

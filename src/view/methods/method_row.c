@@ -30,11 +30,17 @@ void method_row_close(struct method_row *row)
 
 struct diagnosis method_row_diagnose(const struct method_row *row)
 {
+    bool has_failed = row->compiled->status == STATUS_FAILED;
+    if (!row->body && !has_failed)
+        return (struct diagnosis){0};
     if (!row->body)
         return (struct diagnosis){.message = "Its IL was not recorded."};
     struct record_body body = *row->body;
     body.il = row->recorded_il;
-    return diagnosis_of(&body);
+    if (has_failed)
+        return diagnosis_of(&body);
+    struct diagnosis diagnosis = diagnosis_of_accepted(&body);
+    return diagnosis_applies(&diagnosis, row->compiled) ? diagnosis : (struct diagnosis){0};
 }
 
 json_t *method_row_uses_json(const struct method_row *row, const struct token_table *tokens,

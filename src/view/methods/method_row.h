@@ -33,7 +33,8 @@ bool method_row_open(struct method_row *row, const struct event *recorded,
                      const struct record_body *body, enum audience audience);
 void method_row_close(struct method_row *row);
 
-// Why the JIT may have refused the method. It works also where the IL is hidden.
+// Why the JIT may have refused the method, or what is wrong with it all the same. It works also
+// where the IL is hidden.
 struct diagnosis method_row_diagnose(const struct method_row *row);
 
 // The distinct methods or strings that the IL uses, also where the IL itself is hidden. `tokens`
