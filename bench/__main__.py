@@ -18,7 +18,7 @@ Options = argparse.Namespace
 
 
 def timed(scenario: Scenario, major: int, options: Options) -> Section:
-    modes = [UNTRACED, *(mode for mode in TRACED if mode.name in options.mode)]
+    modes = [UNTRACED, *(scenario.modes or (m for m in TRACED if m.name in options.mode))]
     return describe_scenario(scenario, modes, major, options.rounds)
 
 

@@ -4,6 +4,7 @@ import json
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from bench.harness import DOTNET_TRACE, FLOOR_AGENT, IDLE_PROFILER, JITLEDGER, Launch
@@ -45,8 +46,8 @@ def bytes_in(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-def under_run(launch: Launch, folder: Path) -> Launch:
-    prefix = [str(JITLEDGER), "run", "-o", str(folder), "--"]
+def under_run(launch: Launch, folder: Path, options: tuple[str, ...] = ()) -> Launch:
+    prefix = [str(JITLEDGER), "run", *options, "-o", str(folder), "--"]
     return Launch(prefix + launch.command, launch.environment)
 
 
@@ -110,8 +111,16 @@ def expect_whole_recording(folder: Path) -> None:
         raise InvalidRun(f"the recording is empty or incomplete: {totals}")
 
 
+def expect_samples(folder: Path) -> None:
+    if not any(folder.glob("*/cpu")):
+        raise InvalidRun("nothing was sampled")
+
+
 UNTRACED = Mode("none", "No tracing", lambda launch, _: launch, lambda _: None)
 RUN = Mode("run", "`jitledger run`, with its report", under_run, expect_whole_recording)
+SAMPLED = Mode(
+    "cpu", "`jitledger run --cpu`", partial(under_run, options=("--cpu",)), expect_samples
+)
 AGENT = Mode("agent", "The agent alone", under_agent, expect_whole_recording)
 FLOOR = Mode("floor", "The floor", under_floor, expect_output)
 IDLE = Mode("idle", "A profiler that does nothing", under_idle_profiler, lambda _: None)

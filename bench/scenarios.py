@@ -12,7 +12,7 @@ from bench.harness import Launch, compiler_launch, launch_of, runtime_version, s
 from bench.harness import storefront_launch
 from bench.markdown import Outcome, Section, header, judged_ratio, row
 from bench.measure import Results, measure
-from bench.modes import AGENT, EVENTPIPE, PERF_MAP, RUN, UNTRACED, Mode
+from bench.modes import AGENT, EVENTPIPE, PERF_MAP, RUN, SAMPLED, UNTRACED, Mode
 from bench.ratio import Ratio, added_share, paired_ratio
 
 
@@ -41,6 +41,7 @@ class Scenario:
     targets: tuple[Target, ...]
     is_compiled: bool = False  # the C# compiler is timed on the program, which does not run
     is_pinned: bool = False  # to one core, so that work on other threads shows
+    modes: tuple[Mode, ...] = ()  # in place of the usual ones
 
 
 def time_target(limit: float, subject: Mode = RUN, reference: Mode = UNTRACED) -> Target:
@@ -77,6 +78,14 @@ SCENARIOS = (
     Scenario("web", "FirstResponse", (), 21, (time_target(1.05),)),
     Scenario("csc", "MetadataOracle", (), 11, (time_target(1.08),), is_compiled=True),
     Scenario("storefront", TEST_SERVICE, (), 7, (time_target(1.08),)),
+    Scenario(
+        "cpu",
+        "Busy",
+        ("work", "2000"),
+        21,
+        (time_target(1.02, SAMPLED, RUN),),
+        modes=(RUN, SAMPLED),
+    ),
 )
 
 

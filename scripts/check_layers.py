@@ -30,11 +30,11 @@ MAY_INCLUDE: dict[str, set[str]] = {
 # A folder of a part may include only the folders before it. "." is the part's own folder.
 FOLDER_ORDER: dict[str, str] = {
     "agent": "core journal runtime stacks jit heap hooks probes session",
-    "analysis": "common source il read figures probes heap findings audit report",
+    "analysis": "common source il read figures probes heap findings cpu audit report",
     "view": ". findings methods report",
     "export": ". html",
-    "cli": "common heap obstacles attachment completion probe report show methods audit diff "
-    "export attach top launch doctor .",
+    "cli": "common heap cpu obstacles attachment completion probe report show methods audit "
+    "diff export attach top launch doctor .",
 }
 MOST_C_FILES = 25
 

@@ -16,6 +16,7 @@ enum export_weight {
     WEIGHT_TIME,
     WEIGHT_BYTES,
     WEIGHT_LIVE_BYTES,
+    WEIGHT_CPU,
     WEIGHT_KINDS
 };
 

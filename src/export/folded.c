@@ -35,7 +35,20 @@ static enum reduction write_stack(void *state, const struct stack_cost *cost)
 
 static bool write_folded(struct export_job *job, struct error *error)
 {
-    return view_survey(&job->view, error) && stack_costs_read(job, write_stack, job, error);
+    struct view *view = &job->view;
+    if (!view_survey(view, error))
+        return false;
+    if (job->weight != WEIGHT_CPU)
+        return stack_costs_read(job, write_stack, job, error);
+    struct cpu_profile cpu = {0};
+    bool done =
+        cpu_profile_read(&cpu, view->recording, &view->selection, &view->survey, error) &&
+        (cpu.sampled.size ||
+         error_set(error,
+                   "the recording has no CPU time. Record with 'run --cpu' or 'attach --cpu'.")) &&
+        stack_costs_offer_cpu(&cpu, write_stack, job, error);
+    cpu_profile_free(&cpu);
+    return done;
 }
 
 const struct export_format export_folded = {

@@ -16,6 +16,7 @@ enum {
 
 struct pprof {
     struct export_job *job;
+    size_t measures; // how many of the weights it holds
     z_stream gzip;
     struct buffer packed; // not yet compressed
     struct map strings;   // these three give a number from 1 to each hash
@@ -128,7 +129,7 @@ static enum reduction write_sample(void *state, const struct stack_cost *cost)
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.n_locations = cost->frame_count;
     sample.locations = (uint64_t *)pprof->ids.data;
-    sample.n_values = WEIGHT_KINDS;
+    sample.n_values = pprof->measures;
     sample.values = values;
     sample.n_labels = cost->origin ? 2 : 1;
     sample.labels = (Pprof__Label *[]){&pid, &site};
@@ -140,19 +141,18 @@ static enum reduction write_sample(void *state, const struct stack_cost *cost)
 static void write_measures(struct pprof *pprof)
 {
     static const char *const names[WEIGHT_KINDS][2] = {
-        [WEIGHT_COUNT] = {"compilations", "count"},
-        [WEIGHT_TIME] = {"jit_time", "nanoseconds"},
-        [WEIGHT_BYTES] = {"code_bytes", "bytes"},
-        [WEIGHT_LIVE_BYTES] = {"live_bytes", "bytes"},
+        [WEIGHT_COUNT] = {"compilations", "count"}, [WEIGHT_TIME] = {"jit_time", "nanoseconds"},
+        [WEIGHT_BYTES] = {"code_bytes", "bytes"},   [WEIGHT_LIVE_BYTES] = {"live_bytes", "bytes"},
+        [WEIGHT_CPU] = {"cpu", "nanoseconds"},
     };
-    for (size_t i = 0; i < WEIGHT_KINDS; i++) {
+    for (size_t i = 0; i < pprof->measures; i++) {
         Pprof__Measure measure = PPROF__MEASURE__INIT;
         measure.name = string_of(pprof, span_of(names[i][0]));
         measure.unit = string_of(pprof, span_of(names[i][1]));
         put(pprof, (Pprof__Profile){.n_measures = 1, .measures = &(Pprof__Measure *){&measure}});
     }
-    put(pprof,
-        (Pprof__Profile){.default_measure = string_of(pprof, span_of(names[WEIGHT_COUNT][0]))});
+    enum export_weight first = pprof->measures > WEIGHT_CPU ? WEIGHT_CPU : WEIGHT_COUNT;
+    put(pprof, (Pprof__Profile){.default_measure = string_of(pprof, span_of(names[first][0]))});
 }
 
 static void write_head(struct pprof *pprof)
@@ -191,8 +191,14 @@ static bool write_pprof(struct export_job *job, struct error *error)
     if (deflateInit2(&pprof.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
                      GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         return error_out_of_memory(error);
+    struct cpu_profile cpu = {0};
+    bool done =
+        cpu_profile_read(&cpu, job->view.recording, &job->view.selection, &job->view.survey, error);
+    pprof.measures = cpu.sampled.size ? WEIGHT_KINDS : WEIGHT_CPU;
     write_head(&pprof);
-    bool done = stack_costs_read(job, write_sample, &pprof, error);
+    done = done && stack_costs_read(job, write_sample, &pprof, error) &&
+           stack_costs_offer_cpu(&cpu, write_sample, &pprof, error);
+    cpu_profile_free(&cpu);
     if (done)
         compress_packed(&pprof, Z_FINISH);
     (void)deflateEnd(&pprof.gzip);

@@ -255,6 +255,31 @@ bool stack_costs_read(struct export_job *job, stack_cost_taker *take, void *stat
     return done;
 }
 
+bool stack_costs_offer_cpu(const struct cpu_profile *profile, stack_cost_taker *take, void *state,
+                           struct error *error)
+{
+    struct buffer frames = {0};
+    enum reduction result = REDUCE_MORE;
+    for (size_t i = 0; i < cpu_profile_node_count(profile) && result == REDUCE_MORE; i++) {
+        struct stack_cost cost = {.weights[WEIGHT_CPU] = cpu_profile_node(profile, i)->self_ns};
+        if (!cost.weights[WEIGHT_CPU])
+            continue;
+        buffer_clear(&frames);
+        for (size_t at = i + 1; at; at = cpu_profile_node(profile, at - 1)->caller) {
+            const struct cpu_code *code =
+                cpu_profile_code(profile, cpu_profile_node(profile, at - 1)->code);
+            buffer_append(&frames, &code->frame, sizeof code->frame);
+            cost.pid = code->process->pid;
+            cost.origin = !cost.origin && code->has_site ? &code->origin : cost.origin;
+        }
+        cost.frames = (const struct source_frame *)frames.data;
+        cost.frame_count = frames.size / sizeof *cost.frames;
+        result = frames.failed ? REDUCE_OUT_OF_MEMORY : take(state, &cost);
+    }
+    buffer_free(&frames);
+    return result != REDUCE_OUT_OF_MEMORY || error_out_of_memory(error);
+}
+
 void stack_costs_name_frame(const struct source_frame *frame, struct buffer *out)
 {
     buffer_append_span(out, frame->method.size ? frame->method : span_of("?"));

@@ -10,8 +10,8 @@
 //       ring                   names the memory in which more records may wait; see ring.h
 //       seal                   the segments and their sizes when the process ended; see seal.h
 //       sources                like a segment; line and project records that the CLI adds
-//       heap                   like a segment; what the CLI worked out from the latest walk of the
-//       heap
+//       heap                   like a segment; what the CLI worked out from the latest walk
+//       cpu                    like a segment; the samples that the CLI took
 #pragma once
 
 #define RECORDING_MARKER_FILE "jitledger.txt"
@@ -20,6 +20,7 @@
 #define STATUS_FILE "status"
 #define RING_FILE "ring"
 #define HEAP_FILE "heap"
+#define CPU_FILE "cpu"
 #define SOURCES_FILE "sources"
 #define DROPPED_FILE "dropped"
 #define SEGMENT_MAGIC "JITLEDGR"

@@ -69,7 +69,7 @@ static bool is_ours(int folder, const char *name, uint64_t *segment, struct stat
         *segment = 0;
         if (strcmp(name, STATUS_FILE) != 0 && strcmp(name, SOURCES_FILE) != 0 &&
             strcmp(name, SEAL_FILE) != 0 && strcmp(name, RING_FILE) != 0 &&
-            strcmp(name, HEAP_FILE) != 0)
+            strcmp(name, HEAP_FILE) != 0 && strcmp(name, CPU_FILE) != 0)
             return false;
     }
     return file_describe_at(folder, name, AT_SYMLINK_NOFOLLOW, status) && S_ISREG(status->st_mode);

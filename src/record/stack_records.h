@@ -83,3 +83,21 @@ static inline void record_gap_fields(struct codec *c, struct record_gap *r)
     codec_number(c, &r->callee);
     codec_bytes(c, &r->paths);
 }
+
+// Samples of processor time. These are only in a process's CPU_FILE; see sample_file.h.
+struct record_samples {
+    uint64_t interval_ns; // the time that each stands for
+    uint64_t lost;        // how many the kernel had no room for
+    uint64_t first_frame; // how many frames the records before it define
+    struct span libraries, frames, samples;
+};
+
+static inline void record_samples_fields(struct codec *c, struct record_samples *r)
+{
+    codec_number(c, &r->interval_ns);
+    codec_number(c, &r->lost);
+    codec_number(c, &r->first_frame);
+    codec_bytes(c, &r->libraries);
+    codec_bytes(c, &r->frames);
+    codec_bytes(c, &r->samples);
+}

@@ -7,10 +7,9 @@ from support import ROOT, cli, dotnet
 _OPTIONS = ("-r", "linux-x64", "--no-self-contained")
 
 
-def _recipe():
-    return cli.only(
-        re.findall(r"```xml\n(.*?)```", (ROOT / "docs" / "speed-up-a-start.md").read_text(), re.S)
-    )
+def _recipe(language):
+    page = (ROOT / "docs" / "speed-up-a-start.md").read_text()
+    return cli.only(re.findall(rf"```{language}\n(.*?)```", page, re.S))
 
 
 def publish(project, major, *, ready_to_run=True, profile=None):
@@ -20,8 +19,9 @@ def publish(project, major, *, ready_to_run=True, profile=None):
     changes = {name: text.encode()}
     options = ["-p:PublishReadyToRun=true"] if ready_to_run else []
     if profile:
-        text = text.replace("</Project>", _recipe() + "</Project>")
+        text = text.replace("</Project>", _recipe("xml") + "</Project>")
         changes, options = {name: text.encode(), "start.mibc": profile.read_bytes()}, []
+        changes["ExactVersions.cs"] = _recipe("csharp").encode()
     folder = dotnet.build_project(project, *_OPTIONS, *options, publish=True, changes=changes)
     return folder / f"{project}.dll"
 

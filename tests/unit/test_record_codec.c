@@ -69,6 +69,8 @@ static const struct sample samples[] = {
      BYTES("\2\1\3\4\5\6\7\10\11\12\1\1r\1p")},
     {{RECORD_CREATED_TYPE, .created_type = {2, 3, 4}}, BYTES("\2\3\4")},
     {{RECORD_READY, .ready = {2}}, BYTES("\2")},
+    {{RECORD_SAMPLES, .samples = {2, 3, 4, BYTES("l"), BYTES("f"), BYTES("s")}},
+     BYTES("\2\3\4\1l\1f\1s")},
 };
 
 #define COUNT_ROW(...) 0,
@@ -135,7 +137,7 @@ static void events_have_a_time_and_definitions_have_none(void **state)
                                    RECORDS_OF(RECORD_BODY) | RECORDS_OF(RECORD_LINE) |
                                    RECORDS_OF(RECORD_PROJECT) | RECORDS_OF(RECORD_DROPPED) |
                                    RECORDS_OF(RECORD_GAP) | RECORDS_OF(RECORD_WALK) |
-                                   RECORDS_OF(RECORD_HOLDER));
+                                   RECORDS_OF(RECORD_HOLDER) | RECORDS_OF(RECORD_SAMPLES));
 }
 
 static void every_cut_is_too_short_and_no_flipped_bit_passes(void **state)

@@ -17,6 +17,22 @@ enum {
     MOST_OTHER_SITES = 3
 };
 
+enum cpu_advice {
+    CPU_LEAVE,
+    CPU_CACHE,
+    CPU_INTERPRET,
+    CPU_ADVICE_KINDS
+};
+
+// What a site's code cost to run. Only a report fills this in.
+struct site_cpu {
+    bool is_known;     // the process was sampled
+    uint64_t self_ns;  // in that code itself
+    uint64_t total_ns; // also in what it called
+    enum cpu_advice advice;
+    size_t last_node; // that was added to `total_ns`
+};
+
 // A finding about a whole process, such as a slow start, gets a row of its own.
 struct site_row {
     struct recorded_process process; // without its folder
@@ -59,6 +75,7 @@ struct site_row {
     struct slow_start slow_start;
     struct hard_method slow, unoptimized;
     struct ill_typed ill_typed;
+    struct site_cpu cpu;
     bool has_ended_abruptly; // the process crashed, or was killed
     bool is_of_plain_method; // the site is a method of a file, and generates nothing
     struct memory_growth other_memory;

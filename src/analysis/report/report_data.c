@@ -1,5 +1,6 @@
 #include "analysis/report/report_data.h"
 
+#include "analysis/cpu/cpu_sites.h"
 #include "analysis/findings/failures.h"
 
 static uint64_t selection_start(const struct recording *recording,
@@ -47,8 +48,11 @@ bool report_data_read(struct report_data *data, const struct recording *recordin
     };
     if (!pass_run_with_sites(&pass, &data->survey, error) ||
         !probes_conclude(&data->probes, recording, selection, &data->survey, error) ||
-        !failures_explain(&data->findings, recording, error))
+        !failures_explain(&data->findings, recording, error) ||
+        !cpu_profile_read(&data->cpu, recording, selection, &data->survey, error))
         return false;
+    if (!cpu_sites_charge(&data->cpu, &data->findings))
+        return error_out_of_memory(error);
 
     findings_sort(&data->findings);
     cost_table_sort(&data->assemblies);
@@ -74,4 +78,5 @@ void report_data_free(struct report_data *data)
     findings_free(&data->findings);
     memory_free(&data->memory);
     probes_free(&data->probes);
+    cpu_profile_free(&data->cpu);
 }

@@ -2,6 +2,7 @@
 // recording may be closed once it is read.
 #pragma once
 
+#include "analysis/cpu/cpu_profile.h"
 #include "analysis/figures/assemblies.h"
 #include "analysis/figures/collections.h"
 #include "analysis/figures/costliest.h"
@@ -31,6 +32,7 @@ struct report_data {
     struct findings findings;
     struct memory memory;
     struct probes probes;
+    struct cpu_profile cpu;
 };
 
 // The caller frees the data whatever happens. Fails only for lack of memory.

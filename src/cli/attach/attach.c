@@ -8,6 +8,7 @@
 #include "cli/common/output_folder.h"
 #include "cli/common/recording_options.h"
 #include "cli/common/warnings.h"
+#include "cli/cpu/cpu_recorder.h"
 #include "cli/report/report.h"
 #include "control/launch.h"
 #include "view/units.h"
@@ -27,6 +28,7 @@ struct attach_options {
     uint64_t max_bytes;
     enum earlier_scope earlier;
     struct heap_options heap;
+    bool samples_cpu;
     struct selection selection;
     bool json;
     bool quiet;
@@ -62,12 +64,13 @@ static void announce(const struct attach_options *options, const struct target *
         cli_warn("%s", attachment_warning(attachment, i));
 }
 
-static enum attachment_state follow(struct attachment *attachment, uint64_t duration_ns,
-                                    struct error *error)
+static enum attachment_state follow(struct attachment *attachment, struct cpu_recorder *cpu,
+                                    uint64_t duration_ns, struct error *error)
 {
     uint64_t begun_ns = clock_ns(CLOCK_MONOTONIC);
     for (;;) {
         enum attachment_state state = attachment_pump(attachment, error);
+        cpu_recorder_pump(cpu);
         uint64_t spent_ns = clock_ns(CLOCK_MONOTONIC) - begun_ns;
         if (state != ATTACHMENT_LIVE || endings_have_come || spent_ns >= duration_ns)
             return state;
@@ -85,10 +88,16 @@ static void tell_of_long_wait(const struct message_collecting *plan)
 
 // Returns false if an error cut the recording short.
 static bool record_to_end(const struct attach_options *options, const struct target *target,
-                          struct attachment *attachment, struct warnings *warnings)
+                          const char *recording, struct attachment *attachment,
+                          struct warnings *warnings)
 {
     struct error error;
-    enum attachment_state state = follow(attachment, options->duration_ns, &error);
+    struct cpu_recorder cpu = {0};
+    if (options->samples_cpu)
+        cpu_recorder_open_for_process(&cpu, recording, options->max_bytes, target->pid,
+                                      target->process);
+    enum attachment_state state = follow(attachment, &cpu, options->duration_ns, &error);
+    cpu_recorder_close(&cpu, warnings);
     bool was_answered = endings_have_come == SIGINT;
     endings_forget();
     endings_answer_with("waiting no longer for the process.");
@@ -147,7 +156,7 @@ static int attach_to(const struct attach_options *options, const struct target *
     announce(options, target, &folder, attachment);
 
     struct warnings warnings = {0};
-    bool is_sound = record_to_end(options, target, attachment, &warnings);
+    bool is_sound = record_to_end(options, target, folder.path, attachment, &warnings);
     endings_release();
     int code = print_outcome(options, &folder, &warnings);
     warnings_free(&warnings);
@@ -167,6 +176,7 @@ static const struct option_row option_table[] = {
              "the end, to tell a leak from churn; each pauses the program,\n"
              "and after the first they get a tenth of the time at most"},
     HEAP_OPTIONS(struct attach_options, heap),
+    CPU_OPTION(struct attach_options, samples_cpu),
     {"--earlier", "WHICH", TAKE_CHOICE(struct attach_options, earlier),
      .choices = CHOICES(earlier_words),
      .help = "which methods from before the attach to list: quick (default:\n"

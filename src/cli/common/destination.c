@@ -26,8 +26,9 @@ static void discard_on(int number)
 
 static bool is_part_of(const char *path, const char *recording)
 {
-    static const char *const parts[] = {STATUS_FILE,  RING_FILE,    HEAP_FILE,
-                                        SOURCES_FILE, DROPPED_FILE, RECORDING_MARKER_FILE};
+    static const char *const parts[] = {
+        STATUS_FILE,          RING_FILE, HEAP_FILE, CPU_FILE, SOURCES_FILE, DROPPED_FILE,
+        RECORDING_MARKER_FILE};
     char file[PATH_MAX], folder[PATH_MAX];
     if (!realpath(path, file) || !realpath(recording, folder))
         return false;

@@ -44,7 +44,8 @@ static bool take_format(const struct option_use *use)
     return true;
 }
 
-static const char *const weight_words[WEIGHT_KINDS] = {"count", "time", "bytes", "live-bytes"};
+static const char *const weight_words[WEIGHT_KINDS] = {"count", "time", "bytes", "live-bytes",
+                                                       "cpu"};
 
 static bool take_weight(const struct option_use *use)
 {
@@ -92,7 +93,7 @@ static void append_formats(struct buffer *out)
 static void append_weight_help(struct buffer *out)
 {
     export_formats_append_names(out, EXPORT_TAKES_WEIGHT);
-    buffer_append_text(out, ": count (default), time, bytes or live-bytes");
+    buffer_append_text(out, ": count (default), time, bytes, live-bytes or cpu");
 }
 
 static void append_label_help(struct buffer *out)

@@ -30,6 +30,7 @@ struct run_options {
     struct selection selection;
     struct probe_options probes;
     struct heap_options heap;
+    bool samples_cpu;
     bool json;
     bool quiet;
     char **command;
@@ -59,11 +60,15 @@ static int run_and_report(const struct run_options *options, struct child *child
                           struct output_folder *folder, struct trouble *trouble,
                           struct walk_listener *walks)
 {
+    struct cpu_recorder cpu = {0};
+    if (options->samples_cpu)
+        cpu_recorder_open_for_children(&cpu, folder->path, options->max_bytes);
     int failure = child_start(child, options->command);
     if (failure) {
         child->exit_code = failure == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
     } else {
         walk_listener_start(walks);
+        cpu_recorder_start_thread(&cpu);
         wait_for_end(child, trouble);
     }
     child_allow_interruption(child);
@@ -75,6 +80,7 @@ static int run_and_report(const struct run_options *options, struct child *child
                                             .child = child,
                                             .trouble = trouble,
                                             .walks = walks,
+                                            .cpu = &cpu,
                                             .folder = folder});
     return child->exit_code;
 }
@@ -129,6 +135,7 @@ static const struct option_row option_table[] = {
     NEW_FOLDER_OPTION(struct run_options, output),
     LAUNCH_SWITCH_OPTIONS(struct run_options, features),
     HEAP_OPTIONS(struct run_options, heap),
+    CPU_OPTION(struct run_options, samples_cpu),
     PROBE_PATTERN_OPTION(struct run_options, probes),
     PROBE_OPTIONS(struct run_options, probes),
     MAX_SIZE_OPTION(struct run_options, max_bytes),

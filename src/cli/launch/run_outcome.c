@@ -154,6 +154,7 @@ void run_outcome_print(const struct run_outcome *outcome)
     struct warnings warnings = {0};
     trouble_describe(outcome->trouble, &warnings);
     walk_listener_close(outcome->walks, &warnings);
+    cpu_recorder_close(outcome->cpu, &warnings);
     note_deletion(outcome, &warnings);
 
     struct recording recording;

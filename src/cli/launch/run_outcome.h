@@ -4,6 +4,7 @@
 
 #include "analysis/common/selection.h"
 #include "cli/common/output_folder.h"
+#include "cli/cpu/cpu_recorder.h"
 #include "cli/heap/walk_listener.h"
 #include "cli/launch/child.h"
 #include "cli/launch/trouble.h"
@@ -16,6 +17,7 @@ struct run_outcome {
     int start_failure; // an errno, or 0 if the command ran
     const struct child *child;
     const struct trouble *trouble;
+    struct cpu_recorder *cpu;
     struct walk_listener *walks; // which this closes
     struct output_folder *folder;
 };

@@ -4,6 +4,7 @@
 #include "cli/common/options.h"
 #include "cli/common/table.h"
 #include "cli/probe/probe_forms.h"
+#include "cli/report/report_cpu.h"
 #include "cli/report/report_findings.h"
 #include "cli/report/report_header.h"
 #include "cli/report/report_memory.h"
@@ -204,6 +205,7 @@ void report_as_text(const struct report *report, struct screen *screen)
     size_t findings = report_print_findings(report, screen);
     report_print_phases(report, screen);
     probes_print(&data->probes, PROBES_SHOWN, screen);
+    report_print_cpu(report, screen);
     print_totals(screen, data);
     if (!totals_sum(&data->totals).compilations)
         return;

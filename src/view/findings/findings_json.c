@@ -1,6 +1,7 @@
 #include "view/findings/findings_json.h"
 
 #include "view/common_json.h"
+#include "view/cpu.h"
 #include "view/emit.h"
 #include "view/findings/holding.h"
 
@@ -123,6 +124,7 @@ json_t *findings_sites_json(const struct findings *findings)
         emit_field(object, "assemblies", emit_number(row->stats.modules.made));
         emit_field(object, "types", emit_number(creator_stats_types(&row->stats)));
         emit_field(object, "emit_ns", emit_number(row->stats.emit_ns));
+        cpu_add_site_json(object, row);
         add_harm(object, &row->harm);
         emit_field(object, "verdict",
                    row->kinds ? json_string(finding_words[row->kind]) : json_null());

@@ -2,6 +2,7 @@
 
 #include "analysis/common/words.h"
 #include "view/common_json.h"
+#include "view/cpu.h"
 #include "view/emit.h"
 #include "view/findings/findings_json.h"
 #include "view/phases.h"
@@ -241,6 +242,7 @@ json_t *report_json(const struct report *report, enum audience audience)
     emit_field(object, "findings", findings_json(&data->findings, audience));
     emit_field(object, "sites", findings_sites_json(&data->findings));
     probes_add_json(object, &data->probes, audience);
+    emit_field(object, "cpu", cpu_json(&data->cpu));
     emit_field(object, "memory", memory_json(&data->memory));
     emit_field(object, "kinds", kinds_json(&data->totals));
     emit_field(object, "assemblies", assemblies_json(&data->assemblies));
