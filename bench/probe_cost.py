@@ -93,18 +93,40 @@ def probed(program: Program, recording: Path, only_counts: bool) -> Iterator[Non
         raise InvalidRun(f"the probes saw {seen}, but the program made {made}")
 
 
+@contextmanager
+def under_tree(program: Program, recording: Path) -> Iterator[None]:
+    command = [str(JITLEDGER), "probe", str(program.process.pid), "Probed.Root", "--tree"]
+    command += ["--duration", "1h", "-o", str(recording)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as probe:
+        assert probe.stderr
+        try:
+            if not probe.stderr.readline().startswith(b"probing"):
+                raise InvalidRun("no tree was placed")
+            program.ask("settle")
+            yield
+        finally:
+            probe.send_signal(signal.SIGINT)
+
+
 def measure_costs(program: Program, major: int, folder: Path) -> Iterator[Cost]:
     program.ask("settle")
     method = cost_of("Before any probe: the method", program.times("small"), None)
     inliner = cost_of("Before any probe: the inliner", program.times("inliner"), None)
     yield from (method, inliner)
+    counting: dict[int, Cost] = {}
     with probed(program, folder / "counting", only_counts=True):
         for threads, words in THREADS.items():
-            yield cost_of(f"Counting, {words}", program.times("small", threads), COUNTING_NS)
+            counting[threads] = cost_of(
+                f"Counting, {words}", program.times("small", threads), COUNTING_NS
+            )
+            yield counting[threads]
     with probed(program, folder / "timing", only_counts=False):
         for threads, words in THREADS.items():
             title = f"Timing, {words}, against the twin and two clock reads"
             yield cost_of(title, program.times("clocked", threads), TIMING_NS)
+    with under_tree(program, folder / "tree"):
+        limit = counting[1].added_ns.median
+        yield cost_of("A tree's callee, outside the root", program.times("small"), limit)
     program.ask("settle")
     # Identical methods differ by a cycle or two, according to where their code lies.
     times = program.times("small")

@@ -29,7 +29,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
 
 # A folder of a part may include only the folders before it. "." is the part's own folder.
 FOLDER_ORDER: dict[str, str] = {
-    "agent": "core journal runtime stacks jit heap hooks probes session",
+    "agent": "core journal runtime stacks jit heap hooks calls probes session",
     "analysis": "common source il read figures probes heap findings cpu audit report",
     "view": ". findings methods report",
     "export": ". html",

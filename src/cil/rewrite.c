@@ -38,12 +38,19 @@ static uint32_t new_size(const struct rewriting *rewriting, const struct instruc
                : instruction->end - instruction->offset;
 }
 
-// `next` counts the insertions already used.
-static struct span insertion_at(const struct il_additions *additions, uint32_t offset, size_t *next)
+// Appends those at the offset, unless `out` is NULL, and returns their size. `next` counts the
+// insertions already used.
+static size_t insert_at(const struct il_additions *additions, uint32_t offset, size_t *next,
+                        struct buffer *out)
 {
-    bool is_due =
-        *next < additions->insertion_count && additions->insertions[*next].offset == offset;
-    return is_due ? additions->insertions[(*next)++].code : (struct span){0};
+    size_t size = 0;
+    for (; *next < additions->insertion_count && additions->insertions[*next].offset == offset;
+         ++*next) {
+        size += additions->insertions[*next].code.size;
+        if (out)
+            buffer_append_span(out, additions->insertions[*next].code);
+    }
+    return size;
 }
 
 // A rare part consists of a branch that skips it, a protected region that holds only a `leave`, and
@@ -89,7 +96,7 @@ static void lay_out(struct rewriting *rewriting)
     memset(rewriting->moved, 0xFF, il.size * sizeof *rewriting->moved);
     for (struct instruction instruction; instruction_next(&il, &instruction);) {
         rewriting->moved[instruction.offset] = next;
-        next += (uint32_t)insertion_at(rewriting->additions, instruction.offset, &inserted).size +
+        next += (uint32_t)insert_at(rewriting->additions, instruction.offset, &inserted, NULL) +
                 new_size(rewriting, &instruction);
     }
     rewriting->moved[il.size] = next;
@@ -195,7 +202,7 @@ static void write_code(struct rewriting *rewriting, struct buffer *out, struct b
         struct il_move move = {instruction.offset, rewriting->moved[instruction.offset], true};
         if (map)
             buffer_append(map, &move, sizeof move);
-        buffer_append_span(out, insertion_at(additions, instruction.offset, &inserted));
+        (void)insert_at(additions, instruction.offset, &inserted, out);
         write_instruction(rewriting, &instruction, out);
     }
     if (rewriting->is_protected) {

@@ -24,6 +24,12 @@
 #define VARIABLE_PROBE_COUNT "JITLEDGER_PROBE_COUNT"
 #define VARIABLE_PROBE_SLOWER_THAN_NS "JITLEDGER_PROBE_SLOWER_THAN_NS"
 #define VARIABLE_PROBE_LIMIT "JITLEDGER_PROBE_LIMIT"
+// The depth of their call tree, and the globs of the further assemblies that it enters, one to a
+// line.
+#define VARIABLE_PROBE_TREE "JITLEDGER_PROBE_TREE"
+#define VARIABLE_PROBE_INTO "JITLEDGER_PROBE_INTO"
+#define DEFAULT_TREE_DEPTH 5
+#define DEEPEST_TREE 20
 #define DEFAULT_PROBE_LIMIT 200
 #define LARGEST_PROBE_LIMIT 20000
 // The size at which a new segment starts.

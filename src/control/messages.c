@@ -55,6 +55,8 @@ static bool fields(struct codec *c, struct message *m)
         codec_number(c, &m->probe.limit);
         codec_number(c, &m->probe.duration_ns);
         codec_number(c, &m->probe.placing_ns);
+        codec_number(c, &m->probe.tree_depth);
+        codec_bytes(c, &m->probe.tree_into);
         return true;
     case MESSAGE_PROBED:
         codec_number(c, &m->probed.set);

@@ -126,6 +126,8 @@ struct message_probe {
     uint64_t limit;          // on the number of methods
     uint64_t duration_ns;    // 0 for as long as the client stays
     uint64_t placing_ns;     // probes not placed after this long are left out; 0 for no limit
+    uint64_t tree_depth;     // 0 for no call tree
+    struct span tree_into;   // globs of further assemblies that it enters, one to a line
 };
 
 struct message_probed {

@@ -35,3 +35,9 @@ bool own_thread_is_named(uint64_t id, const char *name);
 // THREADS_RUNNING if a thread of that name is not asleep just now. Otherwise the processor time, in
 // nanoseconds, that those threads have used, which is 0 if there are none.
 uint64_t own_threads_work(const char *name);
+
+// A number that differs between the threads that live now. It costs no call.
+static inline uintptr_t own_thread_mark(void)
+{
+    return (uintptr_t)__builtin_thread_pointer();
+}

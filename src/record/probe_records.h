@@ -83,6 +83,7 @@ struct record_probe {
     struct span module;
     struct span detail;
     struct span instead; // callees that can be probed where it is inlined, one to a line
+    uint64_t is_callee;  // it is in the set only for the call tree, and has no figures of its own
 };
 
 static inline void record_probe_fields(struct codec *c, struct record_probe *r)
@@ -109,6 +110,7 @@ static inline void record_probe_fields(struct codec *c, struct record_probe *r)
     codec_bytes(c, &r->module);
     codec_bytes(c, &r->detail);
     codec_bytes(c, &r->instead);
+    codec_number(c, &r->is_callee);
 }
 
 enum probe_set_phase {
@@ -147,6 +149,50 @@ static inline void record_probe_set_fields(struct codec *c, struct record_probe_
     codec_number(c, &r->done);
     codec_number(c, &r->total);
     codec_number(c, &r->is_removing);
+}
+
+enum tree_flag {
+    TREE_IS_FULL = 1 << 0,       // some paths of calls got no node
+    TREE_LACKS_CALLEES = 1 << 1, // there were more than the limit
+};
+
+// The calls of one method on one path from a root.
+struct tree_node {
+    uint64_t id, caller; // a root has caller 0
+    uint64_t probe;
+    uint64_t calls, completed; // the times are of the completed ones
+    uint64_t total_ns, self_ns;
+};
+
+static inline void tree_node_fields(struct codec *c, struct tree_node *r)
+{
+    codec_number(c, &r->id);
+    codec_number(c, &r->caller);
+    codec_number(c, &r->probe);
+    codec_number(c, &r->calls);
+    codec_number(c, &r->completed);
+    codec_number(c, &r->total_ns);
+    codec_number(c, &r->self_ns);
+}
+
+// The call tree of a set. A later record replaces an earlier one.
+struct record_tree {
+    uint64_t set;
+    uint64_t time_ns;
+    uint64_t depth;
+    uint64_t flags;
+    struct span nodes; // tree_node_fields, one after the other
+    struct span edges; // pairs of probes, of which the IL of the first may call the second
+};
+
+static inline void record_tree_fields(struct codec *c, struct record_tree *r)
+{
+    codec_number(c, &r->set);
+    codec_number(c, &r->time_ns);
+    codec_number(c, &r->depth);
+    codec_number(c, &r->flags);
+    codec_bytes(c, &r->nodes);
+    codec_bytes(c, &r->edges);
 }
 
 // Written for every ReJITError callback, and for each instantiation that the runtime skips without

@@ -67,7 +67,8 @@
     ROW(RECORD_CREATED_TYPE, 33, created_type, FIELD(created_type.time_ns), NONE,                  \
         FIELD(created_type.creator))                                                               \
     ROW(RECORD_READY, 34, ready, FIELD(ready.time_ns), NONE, NONE)                                 \
-    ROW(RECORD_SAMPLES, 35, samples, NONE, NONE, NONE)
+    ROW(RECORD_SAMPLES, 35, samples, NONE, NONE, NONE)                                             \
+    ROW(RECORD_TREE, 36, tree, FIELD(tree.time_ns), NONE, NONE)
 
 #define RECORD_CONSTANT(type, number, name, time, image, stack) type = (number),
 enum record_type {

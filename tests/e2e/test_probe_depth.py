@@ -44,6 +44,8 @@ def patterns():
 def check_rows(result, depths, level):
     rows = {name.removesuffix("<T>"): row for name, row in by_method(result).items()}
     for shape, (methods, counts) in SHAPES.items():
+        # The tree also probes the small method at that recursion's end, which it may have inlined.
+        counts = counts and (level, shape) != ("tree", "Virtual")
         for row in (rows[method] for method in methods):
             if level == "count" and shape.endswith("Tail") and row["state"] == "applied":
                 continue  # optimised counting leaves tail calls alone, so the stack need not grow
@@ -95,7 +97,8 @@ def test_tail_calls_that_tier_1_had_made(runtime, level):
         for shape in shapes:
             assert stage.act("Warm", shape) == "True"
         # TailToLeaf is compiled again only because it has inlined the leaf.
-        with probes.probing(stage, "Deep.Leaf", *LEVELS[level]) as outer:
+        beside = LEVELS["timed" if level == "tree" else level]  # a process has only one tree
+        with probes.probing(stage, "Deep.Leaf", *beside) as outer:
             with probes.probing(stage, "Deep.Tail", "Deep.T?ck", *LEVELS[level]) as inner:
                 assert [stage.act("Run", shape, depth) for shape in shapes] == [str(depth)] * 3
                 inner.end()

@@ -17,7 +17,7 @@ from support import cli, dotnet, service, variants
 from support.process import expect_exit, finish, read_line, run, start
 
 SECONDS = float(os.environ.get("RACE_SECONDS", 0.5))
-PROBE = ("Crowd!Probed.*", "--slower-than", "1us")
+PROBE = ("Crowd!Probed.*", "--slower-than", "1us", "--tree")
 
 
 @functools.cache

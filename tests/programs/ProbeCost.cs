@@ -22,6 +22,9 @@ static class Probed
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static int Inliner(int x) => Inlined(x) ^ 5;
+
+    // It is never called, so a tree under it has Small as a callee that only runs outside the root.
+    public static int Root(int x) => Small(x);
 }
 
 static class Twin

@@ -58,9 +58,10 @@ public static class Acts
     // Runs it until tier 1 has replaced its calls by jumps.
     public static bool Warm(string shape)
     {
-        // A measurement is negative if the code changes tier in the middle of it.
-        for (int i = 0; i < 1000 && Measure(shape) != 0; i++) Thread.Sleep(20);
-        return Measure(shape) == 0;
+        // Any method on the way may change tier in the middle of a measurement, so a second 0 is not sure.
+        for (int i = 0; i < 1000; i++, Thread.Sleep(20))
+            if (Measure(shape) == 0) return true;
+        return false;
     }
 }
 

@@ -15,7 +15,7 @@ CAP = 1 << 20
 ORDERS = 40
 ACCEPTED = 36
 LEAKS = 20
-LEVELS = ([], ["--count"], ["--slower-than", "1ms"])
+LEVELS = ([], ["--count"], ["--slower-than", "1ms"], ["--tree"])
 # Now and then a visit is long enough for its own recording to reach the cap.
 STAYS = (0, 1, 0, 0, 2, 0, 0, 0, 1, 0, 30)
 LEFT_OUT = re.compile("from before the attach are missing: (the process|listing them could hold)")

@@ -12,8 +12,8 @@ from support import cli, dotnet, service
 from support.process import expect_exit, finish, read_line, start
 
 MS = 1_000_000
-# The three ways in which a method is rewritten.
-LEVELS = {"count": ("--count",), "timed": (), "slow": ("--slower-than", "1ms")}
+# The ways in which a method is rewritten.
+LEVELS = {"count": ("--count",), "timed": (), "slow": ("--slower-than", "1ms"), "tree": ("--tree",)}
 OPTIMISED = {"DOTNET_TieredCompilation": "0"}
 
 

@@ -22,13 +22,14 @@ _LAYOUTS = {
     LINE: "nnns",
     17: "s",
     CHECKPOINT: "nnnsssss",
-    20: "n" * 17 + "ssss",
+    20: "n" * 17 + "sssss",
     21: "nnnnnns",
     22: "nnnnnsss",
     SLOW_CALL: "nnnnnnns",
     IMAGE_BYTES: "nns",
     NATIVE_TARGET: "nnss",
     26: "nns",
+    36: "nnnnss",
 }
 
 

@@ -47,10 +47,11 @@ static const struct sample samples[] = {
     {{RECORD_CHECKPOINT, .checkpoint = {1, 2, 3, BYTES("t"), BYTES("l"), BYTES("s"), BYTES("u"),
                                         BYTES("n"), BYTES("c")}},
      BYTES("\1\2\3\1t\1l\1s\1u\1n\1c")},
-    {{RECORD_PROBE, .probe = {5,  6,          7,          1,          2,          3,         8,  4,
-                              9,  10,         11,         12,         13,         14,        15, 16,
-                              17, BYTES("n"), BYTES("s"), BYTES("m"), BYTES("x"), BYTES("i")}},
-     BYTES("\5\6\7\1\2\3\10\4\11\12\13\14\15\16\17\20\21\1n\1s\1m\1x\1i")},
+    {{RECORD_PROBE,
+      .probe = {5,  6,          7,          1,          2,          3,          8,  4,
+                9,  10,         11,         12,         13,         14,         15, 16,
+                17, BYTES("n"), BYTES("s"), BYTES("m"), BYTES("x"), BYTES("i"), 1}},
+     BYTES("\5\6\7\1\2\3\10\4\11\12\13\14\15\16\17\20\21\1n\1s\1m\1x\1i\1")},
     {{RECORD_PROBE_SET, .probe_set = {1, 3, 2, 4, 5, 6, BYTES("p")}}, BYTES("\1\3\2\4\5\6\1p")},
     {{RECORD_REJIT_ERROR, .rejit_error = {5, 4, 3, 2, 1, BYTES("m"), BYTES("n"), BYTES("i")}},
      BYTES("\5\4\3\2\1\1m\1n\1i")},
@@ -71,6 +72,7 @@ static const struct sample samples[] = {
     {{RECORD_READY, .ready = {2}}, BYTES("\2")},
     {{RECORD_SAMPLES, .samples = {2, 3, 4, BYTES("l"), BYTES("f"), BYTES("s")}},
      BYTES("\2\3\4\1l\1f\1s")},
+    {{RECORD_TREE, .tree = {2, 3, 4, 1, BYTES("n"), BYTES("e")}}, BYTES("\2\3\4\1\1n\1e")},
 };
 
 #define COUNT_ROW(...) 0,

@@ -1,6 +1,6 @@
 #include "agent/probes/call_index.h"
 
-#include "agent/probes/inlinability.h"
+#include "agent/calls/inlinability.h"
 #include "base/hash.h"
 #include "cil/decode.h"
 #include "metadata/lookup.h"

@@ -1,8 +1,8 @@
 #include "agent/probes/inlined_copies.h"
 
+#include "agent/calls/inlinability.h"
 #include "agent/core/profiler.h"
 #include "agent/probes/call_index.h"
-#include "agent/probes/inlinability.h"
 #include "agent/probes/pending_reverts.h"
 #include "agent/probes/probe.h"
 #include "agent/probes/probe_substitutes.h"

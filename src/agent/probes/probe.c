@@ -54,7 +54,7 @@ static struct probe *add(const struct module *module, const struct probe *protot
         !copy_text(&probe->signature, prototype->signature) ||
         !copy_text(&probe->assembly, prototype->assembly))
         return NULL;
-    probe->id = by_definition.count + 1;
+    probe->id = probe->tree.probe = by_definition.count + 1;
     probe->token = prototype->token;
     probe->plan = prototype->plan;
     probe->slow_floor_ns = UINT64_MAX;
@@ -215,11 +215,13 @@ static struct probe_change take_change(struct probe *probe)
 {
     int before = probe->level;
     int wanted = wanted_level(probe);
-    bool goes_up = wanted > before || (wanted && probe->wants_retry);
+    bool joins_tree = probe->tree.role && !probe->has_tree_code;
+    bool goes_up = wanted > before || (wanted && (probe->wants_retry || joins_tree));
     struct probe_change change = {.probe = probe, .is_rewrite = goes_up, .is_first = !before};
     probe->wants_retry = false;
     if (!goes_up && (wanted || !before))
         return change;
+    probe->has_tree_code = goes_up && probe->tree.role;
     probe->level = wanted;
     if (!goes_up && probe->failure.cause == CAUSE_STATUS && is_beyond_rejit(probe))
         return change;

@@ -5,12 +5,14 @@
 // runtime.
 #pragma once
 
+#include "agent/calls/call_tree.h"
 #include "agent/probes/probe_figures.h"
 #include "agent/probes/probe_plan.h"
 
 // Each level does all that the ones below it do.
 enum probe_level {
     LEVEL_OFF,
+    LEVEL_CALLEE, // it does only what a tree needs
     LEVEL_COUNT,
     LEVEL_TIME,
     LEVEL_SLOW_CALLS,
@@ -31,7 +33,9 @@ struct probe {
     struct span name, signature, assembly;
     struct figures *figures; // from its first use on
     atomic_uint_fast64_t slow_floor_ns;
-    atomic_int level; // the level that the runtime was asked for
+    atomic_int level;          // the level that the runtime was asked for
+    struct tree_method tree;   // its role is set before its tree's set becomes a user
+    atomic_bool has_tree_code; // the runtime was asked for code that serves a tree
     atomic_bool is_in_generated_code;
     atomic_uint retries;
     atomic_bool has_code;         // the runtime has fetched its IL since it was last removed

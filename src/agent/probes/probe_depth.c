@@ -29,7 +29,11 @@ void depth_init(void)
 
 bool depth_has_grown(void)
 {
-    const struct thread *thread = thread_current();
+    return depth_has_grown_on(thread_current());
+}
+
+bool depth_has_grown_on(const struct thread *thread)
+{
     uintptr_t here = (uintptr_t)CURRENT_NATIVE_FRAME();
     if (!thread || here < thread->stack_low || here >= thread->stack_high)
         return false;

@@ -16,6 +16,7 @@ enum {
 void depth_init(void);
 // Whether this thread is due for depth_check_recursion. It may be called in cooperative mode.
 bool depth_has_grown(void);
+bool depth_has_grown_on(const struct thread *thread);
 // Needs a real transition, since it walks the stack and waits, for 200 ms at most.
 void depth_check_recursion(const struct probe *caller);
 

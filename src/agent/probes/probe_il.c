@@ -1,17 +1,19 @@
 #include "agent/probes/probe_il.h"
 
 #include "agent/probes/probe_snippets.h"
+#include "agent/probes/tree_il.h"
 #include "agent/runtime/module_scope.h"
 #include "cil/check_scope.h"
 #include "cil/decode.h"
 #include "cil/emit.h"
 #include "cil/rewrite.h"
+#include "metadata/callee.h"
 #include "metadata/lookup.h"
 #include "metadata/method_result.h"
 #include "metadata/names.h"
 
 enum {
-    STACK_NEEDED = 5
+    STACK_NEEDED = 6
 };
 
 static const uint8_t long_type[] = {ELEMENT_I8};
@@ -20,8 +22,8 @@ struct rewriting {
     struct snippets snippets;
     struct method_body original;
     struct locals locals;
-    struct buffer prologue, epilogue, on_exception, when_deep, when_slow;
-    struct buffer at_suspension, at_success, at_fault, insertions;
+    struct buffer prologue, epilogue, on_exception, rare_start, when_slow;
+    struct buffer before_await, after_await, at_success, at_fault, insertions;
     uint32_t result_local;
     bool counts_in_place;
 };
@@ -43,19 +45,19 @@ static void write_leave(const struct snippets *snippets, struct buffer *il, bool
     snippet_call(snippets, il, probe_leave);
 }
 
-// The prologue has left what probe_count or probe_enter returned. `when_deep` leaves the start.
+// The prologue has left what probe_count or probe_enter returned. `rare_start` leaves the start.
 static void plan_depth_check(struct rewriting *rewriting)
 {
     emit(&rewriting->prologue, OP_LDC_I8, 0);
     emit(&rewriting->prologue, OP_CEQ, 0);
-    snippet_transition(&rewriting->snippets, &rewriting->when_deep, probe_deep);
+    snippet_transition(&rewriting->snippets, &rewriting->rare_start, probe_deep);
 }
 
 static void plan_count(struct rewriting *rewriting, probe_call *function)
 {
     call_without_values(&rewriting->snippets, &rewriting->prologue, function);
     plan_depth_check(rewriting);
-    emit(&rewriting->when_deep, OP_POP, 0);
+    emit(&rewriting->rare_start, OP_POP, 0);
 }
 
 // A call would make the method save its arguments on the stack. This becomes one instruction.
@@ -76,10 +78,6 @@ static void plan_timed_call(struct rewriting *rewriting)
     struct snippets *snippets = &rewriting->snippets;
     struct method_signature signature = {0};
     rewriting->prologue.failed |= !snippets_read_signature(snippets, &signature);
-    struct span result =
-        method_il_result(&snippets->probe->module->metadata, snippets->probe->token);
-    if (result.size)
-        rewriting->result_local = locals_add(&rewriting->locals, result);
     // The method may assign to its parameters.
     for (size_t i = 0; i < snippets->argument_count; i++) {
         struct kept_argument *argument = &snippets->arguments[i];
@@ -93,7 +91,7 @@ static void plan_timed_call(struct rewriting *rewriting)
     emit(&rewriting->prologue, OP_DUP, 0);
     emit(&rewriting->prologue, OP_STLOC, snippets->time_local);
     plan_depth_check(rewriting);
-    emit(&rewriting->when_deep, OP_STLOC, snippets->time_local);
+    emit(&rewriting->rare_start, OP_STLOC, snippets->time_local);
 
     write_leave(snippets, &rewriting->on_exception, true);
     snippet_after_end(snippets, &rewriting->on_exception, true);
@@ -129,24 +127,20 @@ static void find_argument_fields(struct snippets *snippets, struct span code)
     snippets->argument_count = kept;
 }
 
-static void write_task_call(const struct snippets *snippets, struct buffer *il, uint32_t hash_code,
+static void write_task_call(const struct snippets *snippets, struct buffer *il,
                             probe_call *function)
 {
     snippet_probe(snippets, il);
     emit(il, OP_LDLOC, snippets->time_local);
-    emit(il, OP_LDARG_0, 0);
-    emit(il, OP_LDFLDA, snippets->probe->plan.builder_field);
-    emit(il, OP_LDIND_REF, 0);
-    emit(il, OP_CALL, hash_code);
-    emit(il, OP_CONV_I8, 0);
+    snippet_task(snippets, il);
     snippet_call(snippets, il, function);
-    il->failed |= !hash_code;
 }
 
 static void insert(struct rewriting *rewriting, uint32_t offset, const struct buffer *code)
 {
-    buffer_append(&rewriting->insertions, &(struct il_insertion){offset, buffer_span(code)},
-                  sizeof(struct il_insertion));
+    if (code->size)
+        buffer_append(&rewriting->insertions, &(struct il_insertion){offset, buffer_span(code)},
+                      sizeof(struct il_insertion));
     rewriting->insertions.failed |= code->failed;
 }
 
@@ -165,42 +159,124 @@ static void call_with_state(const struct snippets *snippets, struct buffer *il,
                             probe_call *function)
 {
     snippet_probe(snippets, il);
-    emit(il, OP_LDARG_0, 0);
-    emit(il, OP_LDFLD, snippets->probe->plan.state_field);
-    emit(il, OP_CONV_I8, 0);
+    snippet_state(snippets, il);
     emit(il, OP_DUP, 0);
     snippet_call(snippets, il, function);
 }
 
 // The clock stops just before the task completes, because completing it runs its continuations.
-static void plan_move_next(struct rewriting *rewriting)
+static void plan_timed_task(struct rewriting *rewriting)
 {
     struct snippets *snippets = &rewriting->snippets;
-    const struct image *image = &snippets->probe->module->metadata;
     (void)snippets_read_signature(snippets, &(struct method_signature){0});
     find_argument_fields(snippets, rewriting->original.code);
 
     call_with_state(snippets, &rewriting->prologue, probe_task_enter);
     emit(&rewriting->prologue, OP_STLOC, snippets->time_local);
 
-    uint32_t hash_code = emitter_hash_code(&snippets->emitter);
-    write_task_call(snippets, &rewriting->at_suspension, hash_code, probe_task_suspended);
-    emit(&rewriting->at_suspension, OP_POP, 0);
-    write_task_call(snippets, &rewriting->at_success, hash_code, probe_task_succeeded);
+    write_task_call(snippets, &rewriting->after_await, probe_task_suspended);
+    emit(&rewriting->after_await, OP_POP, 0);
+    write_task_call(snippets, &rewriting->at_success, probe_task_succeeded);
     snippet_after_end(snippets, &rewriting->at_success, false);
-    write_task_call(snippets, &rewriting->at_fault, hash_code, probe_task_faulted);
+    write_task_call(snippets, &rewriting->at_fault, probe_task_faulted);
     snippet_after_end(snippets, &rewriting->at_fault, true);
+}
 
+static bool is_await(const struct image *image, uint32_t token, bool is_move_next)
+{
+    if (is_move_next)
+        return is_call_to_builder(image, token, "AwaitUnsafeOnCompleted") ||
+               is_call_to_builder(image, token, "AwaitOnCompleted");
+    struct callee callee;
+    return callee_describe(image, token, &callee) && span_is(callee.type_name, "AsyncHelpers") &&
+           (span_starts_with(callee.name, "Await") || span_starts_with(callee.name, "UnsafeAwait"));
+}
+
+static bool starts_handler(struct span clauses, uint32_t offset)
+{
+    struct reader reader = reader_of(clauses);
+    for (struct il_clause clause; il_clause_next(&reader, &clause);)
+        if (clause.handler_offset == offset)
+            return true;
+    return false;
+}
+
+// In a runtime-async method, an await that fails goes on in a handler.
+static void place_insertions(struct rewriting *rewriting, bool is_move_next)
+{
+    const struct image *image = &rewriting->snippets.probe->module->metadata;
     struct reader il = reader_of(rewriting->original.code);
+    struct buffer clauses = {0};
+    if (!is_move_next)
+        (void)method_body_clauses(rewriting->original.sections, &clauses);
     for (struct instruction call; instruction_next(&il, &call);) {
         uint32_t token = call.code == OP_CALL ? (uint32_t)call.operand : 0;
-        if (is_call_to_builder(image, token, "SetResult"))
+        if (starts_handler(buffer_span(&clauses), call.offset))
+            insert(rewriting, call.offset, &rewriting->after_await);
+        if (is_move_next && is_call_to_builder(image, token, "SetResult")) {
             insert(rewriting, call.offset, &rewriting->at_success);
-        else if (is_call_to_builder(image, token, "SetException"))
+        } else if (is_move_next && is_call_to_builder(image, token, "SetException")) {
             insert(rewriting, call.offset, &rewriting->at_fault);
-        else if (is_call_to_builder(image, token, "AwaitUnsafeOnCompleted") ||
-                 is_call_to_builder(image, token, "AwaitOnCompleted"))
-            insert(rewriting, call.end, &rewriting->at_suspension);
+        } else if (is_await(image, token, is_move_next)) {
+            insert(rewriting, call.offset, &rewriting->before_await);
+            insert(rewriting, call.end, &rewriting->after_await);
+        }
+    }
+    buffer_free(&clauses);
+}
+
+static uint32_t add_long(struct rewriting *rewriting)
+{
+    return locals_add(&rewriting->locals, (struct span){long_type, sizeof long_type});
+}
+
+static void plan_move_next(struct rewriting *rewriting, enum probe_level level, bool is_in_tree)
+{
+    struct snippets *snippets = &rewriting->snippets;
+    if (is_in_tree) {
+        uint32_t local = add_long(rewriting);
+        tree_il_enter_move_next(snippets, local, &rewriting->prologue, &rewriting->rare_start);
+        tree_il_around_suspension(snippets, local, &rewriting->before_await,
+                                  &rewriting->after_await);
+        tree_il_leave(snippets, local, &rewriting->at_success);
+        tree_il_leave(snippets, local, &rewriting->at_fault);
+    }
+    if (level == LEVEL_COUNT) {
+        call_with_state(snippets, &rewriting->prologue, probe_task_count);
+        emit(&rewriting->prologue, OP_POP, 0);
+    } else if (level > LEVEL_COUNT) {
+        snippets->time_local = add_long(rewriting);
+        plan_timed_task(rewriting);
+    }
+    place_insertions(rewriting, true);
+}
+
+static void plan_call(struct rewriting *rewriting, enum probe_level level, bool is_in_tree)
+{
+    struct snippets *snippets = &rewriting->snippets;
+    const struct image *image = &snippets->probe->module->metadata;
+    struct span result = method_il_result(image, snippets->probe->token);
+    if (result.size)
+        rewriting->result_local = locals_add(&rewriting->locals, result);
+    if (is_in_tree) {
+        uint32_t local = add_long(rewriting);
+        tree_il_enter(snippets, local, level == LEVEL_CALLEE, &rewriting->prologue);
+        tree_il_leave(snippets, local, &rewriting->epilogue);
+        tree_il_leave(snippets, local, &rewriting->on_exception);
+        if (method_is_runtime_async(image, snippets->probe->token)) {
+            tree_il_around_await(snippets, local, &rewriting->before_await,
+                                 &rewriting->after_await);
+            place_insertions(rewriting, false);
+        }
+    }
+    if (level == LEVEL_CALLEE) {
+        snippet_transition(snippets, &rewriting->rare_start, probe_deep);
+        emit(&rewriting->rare_start, OP_POP, 0);
+    } else if (level == LEVEL_COUNT) {
+        plan_count(rewriting, probe_count);
+    } else {
+        snippets->time_local = add_long(rewriting);
+        plan_timed_call(rewriting);
     }
 }
 
@@ -210,29 +286,28 @@ static uint32_t plan(struct rewriting *rewriting, uint32_t token, enum probe_lev
     struct snippets *snippets = &rewriting->snippets;
     const struct probe_plan *planned = &snippets->probe->plan;
     bool is_move_next = token != snippets->probe->token;
+    bool is_in_tree = snippets->probe->has_tree_code || level == LEVEL_CALLEE;
+    bool needs_locals = is_in_tree || level > LEVEL_COUNT;
     if (rewriting->counts_in_place) {
         plan_count_in_place(rewriting);
         return 0;
     }
     if (!is_move_next &&
-        (level == LEVEL_COUNT || planned->move_next || planned->timing == TIMING_TAIL_CALLS)) {
+        (!needs_locals || planned->move_next || planned->timing == TIMING_TAIL_CALLS)) {
+        if (is_in_tree && !planned->move_next)
+            tree_il_count(snippets, &rewriting->prologue);
         plan_count(rewriting, planned->move_next ? probe_watch_depth : probe_count);
         return 0;
     }
-    if (level == LEVEL_COUNT) {
-        call_with_state(snippets, &rewriting->prologue, probe_task_count);
-        emit(&rewriting->prologue, OP_POP, 0);
-        return 0;
-    }
-    locals_begin(&rewriting->locals, snippets->probe->module, rewriting->original.locals_token);
-    snippets->time_local =
-        locals_add(&rewriting->locals, (struct span){long_type, sizeof long_type});
+    if (needs_locals)
+        locals_begin(&rewriting->locals, snippets->probe->module, rewriting->original.locals_token);
     if (is_move_next)
-        plan_move_next(rewriting);
+        plan_move_next(rewriting, level, is_in_tree);
     else
-        plan_timed_call(rewriting);
-    uint32_t locals_token = emitter_locals(&snippets->emitter, &rewriting->locals);
-    rewriting->prologue.failed |= !locals_token;
+        plan_call(rewriting, level, is_in_tree);
+    uint32_t locals_token =
+        needs_locals ? emitter_locals(&snippets->emitter, &rewriting->locals) : 0;
+    rewriting->prologue.failed |= needs_locals && !locals_token;
     return locals_token;
 }
 
@@ -264,17 +339,18 @@ bool probe_rewrite(struct probe *probe, uint32_t token, enum probe_level level, 
     uint32_t locals_token = is_ready ? plan(&rewriting, token, level) : 0;
     emitter_close(&rewriting.snippets.emitter);
 
-    struct buffer *parts[] = {
-        &rewriting.prologue,      &rewriting.epilogue,   &rewriting.on_exception,
-        &rewriting.at_suspension, &rewriting.at_success, &rewriting.at_fault,
-        &rewriting.insertions,    &rewriting.when_deep,  &rewriting.when_slow};
+    struct buffer *parts[] = {&rewriting.prologue,     &rewriting.epilogue,
+                              &rewriting.on_exception, &rewriting.before_await,
+                              &rewriting.after_await,  &rewriting.at_success,
+                              &rewriting.at_fault,     &rewriting.insertions,
+                              &rewriting.rare_start,   &rewriting.when_slow};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         is_ready &= !parts[i]->failed;
     struct il_additions additions = {
         .prologue = buffer_span(&rewriting.prologue),
         .epilogue = buffer_span(&rewriting.epilogue),
         .on_exception = buffer_span(&rewriting.on_exception),
-        .after_prologue = buffer_span(&rewriting.when_deep),
+        .after_prologue = buffer_span(&rewriting.rare_start),
         .after_epilogue = buffer_span(&rewriting.when_slow),
         .result_local = rewriting.result_local,
         .insertions = (const struct il_insertion *)rewriting.insertions.data,

@@ -1,8 +1,8 @@
 #include "agent/probes/probe_plan.h"
 
+#include "agent/calls/inlinability.h"
 #include "agent/core/profiler.h"
 #include "agent/hooks/hooks.h"
-#include "agent/probes/inlinability.h"
 #include "agent/runtime/method_shape.h"
 #include "cil/decode.h"
 #include "cil/rewrite.h"

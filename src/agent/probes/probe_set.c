@@ -1,11 +1,13 @@
 #include "agent/probes/probe_set.h"
 
+#include "agent/calls/suspended_calls.h"
 #include "agent/core/profiler.h"
 #include "agent/core/session_state.h"
 #include "agent/journal/journal.h"
 #include "agent/probes/probe_depth.h"
 #include "agent/probes/slow_calls.h"
 #include "agent/runtime/detours.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -28,6 +30,7 @@ struct member {
     bool has_figures;
     bool lacks_memory;
     bool is_new;
+    bool is_callee;
     bool is_late; // there was no time to place it
 };
 
@@ -40,7 +43,9 @@ struct probe_set *probe_set_new(uint64_t id, const struct message_probe *request
     set->id = id;
     set->request = *request;
     set->request.patterns = buffer_span(&set->patterns);
-    if (!set->patterns.failed)
+    buffer_append_span(&set->into, request->tree_into);
+    set->request.tree_into = buffer_span(&set->into);
+    if (!set->patterns.failed && !set->into.failed)
         return set;
     probe_set_free(set);
     return NULL;
@@ -53,15 +58,26 @@ void probe_set_free(struct probe_set *set)
             figures_clear(member->probe->figures);
         free(member->baseline);
         buffer_free(&member->copies.instead);
+        if (set->has_tree)
+            member->probe->tree.role = TREE_NONE;
     }
+    if (set->has_tree) {
+        call_tree_close();
+        suspended_calls_forget();
+    }
+    buffer_free(&set->into);
+    buffer_free(&set->modules);
+    map_free(&set->edges);
     map_free_with_values(&set->members);
     map_free(&set->left_out);
     buffer_free(&set->patterns);
     free(set);
 }
 
-static enum probe_level level_of(const struct probe_set *set)
+static enum probe_level level_of(const struct probe_set *set, const struct member *member)
 {
+    if (member->is_callee)
+        return LEVEL_CALLEE;
     if (set->request.only_counts)
         return LEVEL_COUNT;
     return set->request.slower_than_ns ? LEVEL_SLOW_CALLS : LEVEL_TIME;
@@ -74,20 +90,22 @@ static void place(const struct probe_set *set, struct member *member)
     if (probe->plan.refusal || set->request.only_lists)
         return;
     probe->is_in_new_module = member->is_new;
-    member->is_user = probe_add_user(probe, level_of(set), &has_history);
+    if (set->has_tree)
+        probe->tree.role = member->is_callee ? TREE_CALLEE : TREE_ROOT;
+    member->is_user = probe_add_user(probe, level_of(set, member), &has_history);
     member->baseline = member->is_user && has_history ? malloc(sizeof *member->baseline) : NULL;
     if (member->baseline)
         figures_sum(probe->figures, member->baseline);
     member->has_figures = member->is_user && (member->baseline || !has_history);
     member->lacks_memory = !member->has_figures;
-    if (level_of(set) == LEVEL_SLOW_CALLS &&
+    if (level_of(set, member) == LEVEL_SLOW_CALLS &&
         !slow_calls_watch(set->id, probe, set->request.slower_than_ns))
         journal_lose(RECORD_SLOW_CALL, ENOMEM);
 }
 
 bool probe_set_is_full(const struct probe_set *set)
 {
-    return set->members.count >= set->request.limit;
+    return set->members.count - set->callee_count >= set->request.limit;
 }
 
 bool probe_set_has_generic(const struct probe_set *set)
@@ -105,7 +123,7 @@ static bool misses_first_inliners(const struct member *member)
            member->probe->module && member->probe->module->flags & IMAGE_READY_TO_RUN;
 }
 
-void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
+static void add(struct probe_set *set, struct probe *probe, bool is_new, bool is_callee)
 {
     if (map_find(&set->members, probe->id))
         return;
@@ -115,7 +133,9 @@ void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
         journal_lose(RECORD_PROBE, ENOMEM);
         return;
     }
-    *member = (struct member){.probe = probe, .is_new = is_new, .fingerprint = UINT64_MAX};
+    *member = (struct member){
+        .probe = probe, .is_new = is_new, .is_callee = is_callee, .fingerprint = UINT64_MAX};
+    set->callee_count += is_callee;
     // Until its callers have been read, nothing is ruled out.
     if (!is_new && probe->plan.can_hide_calls)
         member->copies.gaps = GAP_EARLIER_COPY | GAP_CALLERS_UNREAD;
@@ -127,6 +147,63 @@ void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
     }
     if (set->is_placed)
         place(set, member);
+}
+
+void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new)
+{
+    add(set, probe, is_new, false);
+}
+
+void probe_set_prepare_tree_search(const struct probe_set *set, struct tree_search *search)
+{
+    *search = (struct tree_search){.depth = (unsigned)set->request.tree_depth,
+                                   .most_callees = set->request.limit};
+    buffer_append_span(&search->modules, buffer_span(&set->modules));
+    buffer_append_span(&search->into, set->request.tree_into);
+    for (const struct member *member = set->first; member; member = member->next)
+        if (!member->is_callee)
+            buffer_append(&search->roots, (const void *)&member->probe, sizeof(void *));
+}
+
+bool probe_set_add_callees(struct probe_set *set, const struct tree_search *search,
+                           const struct module *new_module)
+{
+    const struct tree_edge *edges = (const struct tree_edge *)search->edges.data;
+    bool has_added_elsewhere = false;
+    set->lacks_callees |= search->is_cut || search->edges.failed;
+    for (const struct tree_edge *edge = edges; edge < edges + search->edges.size / sizeof *edges;
+         edge++) {
+        struct probe *probe = edge->callee;
+        bool is_new = new_module && probe->module == new_module;
+        has_added_elsewhere |= probe->module && !is_new && !map_find(&set->members, probe->id);
+        add(set, probe, is_new, true);
+        (void)map_insert(&set->edges, edge->caller->id << 32 | probe->id);
+    }
+    return has_added_elsewhere;
+}
+
+static void write_tree(struct probe_set *set)
+{
+    if (!set->has_tree)
+        return;
+    struct buffer nodes = {0}, edges = {0};
+    uint64_t flags = (call_tree_encode(&nodes) ? TREE_IS_FULL : 0U) |
+                     (set->lacks_callees ? TREE_LACKS_CALLEES : 0U);
+    for (const struct map_slot *slot = NULL; (slot = map_next(&set->edges, slot));) {
+        buffer_append_varint(&edges, slot->key >> 32);
+        buffer_append_varint(&edges, (uint32_t)slot->key);
+    }
+    uint64_t hash = hash_key(buffer_span(&nodes), hash_pair(edges.size, flags));
+    if (nodes.failed || edges.failed)
+        journal_lose(RECORD_TREE, ENOMEM);
+    else if (hash != set->tree_hash)
+        journal_write(&(struct record){RECORD_TREE,
+                                       .tree = {set->id, session_now(), set->request.tree_depth,
+                                                flags, buffer_span(&nodes), buffer_span(&edges)}},
+                      NULL);
+    set->tree_hash = hash;
+    buffer_free(&nodes);
+    buffer_free(&edges);
 }
 
 void probe_set_list_searches(const struct probe_set *set, struct buffer *searches)
@@ -178,7 +255,7 @@ void probe_set_drop_unplaced(struct probe_set *set)
         struct probe *probe = member->probe;
         if (!member->is_user || member->is_new || probe->level || probe_failure(probe).cause)
             continue;
-        probe_remove_user(probe, level_of(set));
+        probe_remove_user(probe, level_of(set, member));
         member->is_user = false;
         member->is_late = true;
     }
@@ -189,7 +266,7 @@ void probe_set_withdraw(struct probe_set *set)
     for (struct member *member = set->first; member; member = member->next) {
         inlined_copies_review(&member->copies);
         if (member->is_user)
-            probe_remove_user(member->probe, level_of(set));
+            probe_remove_user(member->probe, level_of(set, member));
         member->is_user = false;
     }
 }
@@ -271,6 +348,7 @@ static void write_member(const struct probe_set *set, struct member *member, boo
                 .signature = probe->signature,
                 .module = probe->assembly,
                 .instead = buffer_span(&member->copies.instead),
+                .is_callee = member->is_callee,
             },
     };
     if (member->has_figures && !member->is_late)
@@ -288,6 +366,8 @@ bool probe_set_write_some(struct probe_set *set, enum probe_writing writing, str
             slow_calls_finish(set->id, member->probe);
         *last = member;
     }
+    if (!member)
+        write_tree(set);
     return member != NULL;
 }
 

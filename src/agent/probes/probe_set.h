@@ -4,6 +4,7 @@
 
 #include "agent/probes/inlined_copies.h"
 #include "agent/probes/probe.h"
+#include "agent/probes/tree_search.h"
 #include "base/map.h"
 #include "control/messages.h"
 
@@ -11,7 +12,8 @@ struct probe_set {
     struct probe_set *next;
     uint64_t id;
     struct message_probe request; // its patterns are those below
-    struct buffer patterns;
+    struct buffer patterns, into;
+    size_t callee_count;         // the members that are there only for the tree
     struct map members;          // by probe
     struct member *first, *last; // in the order in which they came
     struct map left_out;         // matches past the limit
@@ -22,6 +24,12 @@ struct probe_set {
     bool is_for_launch;
     bool is_ending;
     bool lacks_listing; // earlier collectible instantiations could not be looked for
+
+    bool has_tree, lacks_callees;
+    struct buffer modules; // in which the tree may find callees
+    struct map edges;      // a set, of the probes' ids with the caller's in the upper half
+    size_t collectible_searches;
+    uint64_t tree_hash; // as last written
 };
 
 struct probe_set *probe_set_new(uint64_t id, const struct message_probe *request);
@@ -31,6 +39,12 @@ bool probe_set_is_full(const struct probe_set *set);
 bool probe_set_has_generic(const struct probe_set *set);
 // `is_new` says that the method's module has only just been loaded.
 void probe_set_add(struct probe_set *set, struct probe *probe, bool is_new);
+// The first fills in a search for the callees of the set's tree, and the second adds what that
+// found. It returns whether it added a probe outside `new_module`, which may be NULL.
+void probe_set_prepare_tree_search(const struct probe_set *set, struct tree_search *search);
+bool probe_set_add_callees(struct probe_set *set, const struct tree_search *search,
+                           const struct module *new_module);
+
 // The first makes the set a user of its probes, also of those added later. The second ends that.
 void probe_set_place(struct probe_set *set);
 void probe_set_withdraw(struct probe_set *set);

@@ -56,6 +56,22 @@ void snippet_call(const struct snippets *snippets, struct buffer *il, probe_call
     call_ending_in(snippets, il, (uintptr_t)function, ELEMENT_I8);
 }
 
+void snippet_state(const struct snippets *snippets, struct buffer *il)
+{
+    emit(il, OP_LDARG_0, 0);
+    emit(il, OP_LDFLD, snippets->probe->plan.state_field);
+    emit(il, OP_CONV_I8, 0);
+}
+
+void snippet_task(const struct snippets *snippets, struct buffer *il)
+{
+    emit(il, OP_LDARG_0, 0);
+    emit(il, OP_LDFLDA, snippets->probe->plan.builder_field);
+    emit(il, OP_LDIND_REF, 0);
+    emit(il, OP_CALL, emitter_hash_code(&snippets->emitter));
+    emit(il, OP_CONV_I8, 0);
+}
+
 static void pass_argument(const struct snippets *snippets, struct buffer *il,
                           const struct kept_argument *argument)
 {
@@ -84,6 +100,15 @@ void snippet_transition(const struct snippets *snippets, struct buffer *il,
 {
     static const uint8_t unmanaged[] = {SIGNATURE_CDECL, 1, ELEMENT_I8, ELEMENT_I8};
     snippet_probe(snippets, il);
+    call_with(snippets, il, (uintptr_t)function, (struct span){unmanaged, sizeof unmanaged});
+}
+
+void snippet_transition_with(const struct snippets *snippets, struct buffer *il,
+                             uint64_t (*function)(struct probe *, uint64_t), uint32_t local)
+{
+    static const uint8_t unmanaged[] = {SIGNATURE_CDECL, 2, ELEMENT_I8, ELEMENT_I8, ELEMENT_I8};
+    snippet_probe(snippets, il);
+    emit(il, OP_LDLOC, local);
     call_with(snippets, il, (uintptr_t)function, (struct span){unmanaged, sizeof unmanaged});
 }
 

@@ -34,9 +34,16 @@ bool snippets_read_signature(struct snippets *snippets, struct method_signature 
 // A call is the probe, two more values that the caller pushes, and then this, which leaves a long.
 void snippet_probe(const struct snippets *snippets, struct buffer *il);
 void snippet_call(const struct snippets *snippets, struct buffer *il, probe_call *function);
+// In a MoveNext, these push a long: the state, and the hash code of the task, which is 0 until the
+// first await.
+void snippet_state(const struct snippets *snippets, struct buffer *il);
+void snippet_task(const struct snippets *snippets, struct buffer *il);
 // Calls a function that takes the probe through a real transition, which leaves a long.
 void snippet_transition(const struct snippets *snippets, struct buffer *il,
                         uint64_t (*function)(struct probe *));
+// The same for one that also takes a local.
+void snippet_transition_with(const struct snippets *snippets, struct buffer *il,
+                             uint64_t (*function)(struct probe *, uint64_t), uint32_t local);
 // Hands over the call whose duration is in `time_local`.
 void snippet_slow_call(const struct snippets *snippets, struct buffer *il, bool threw);
 // Takes the duration that a call left, and hands over the call if it is a slow one.

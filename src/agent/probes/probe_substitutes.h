@@ -2,13 +2,7 @@
 // callees that cannot be inlined there too. It keeps no state, and any thread may call it.
 #pragma once
 
-#include "agent/runtime/modules.h"
-
-// Modules that have metadata, and cannot unload.
-struct module_list {
-    const struct module *const *items;
-    size_t count;
-};
+#include "agent/calls/callees.h"
 
 // Appends a few names, each with a newline after it. Each is also a pattern that matches its
 // method. A library's methods are named only if the program has none to offer, and the

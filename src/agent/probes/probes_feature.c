@@ -11,18 +11,22 @@
 static void init(void)
 {
     depth_init();
+    call_tree_init();
     slow_call_capture_init();
 }
 
 static void probe_from_environment(void)
 {
     const char *patterns = profiler_is_attached() ? NULL : getenv(VARIABLE_PROBE);
+    const char *into = getenv(VARIABLE_PROBE_INTO);
     if (patterns && *patterns)
         probing_start_at_launch(&(struct message_probe){
             .patterns = span_of(patterns),
             .only_counts = launch_number(VARIABLE_PROBE_COUNT, 0),
             .slower_than_ns = launch_number(VARIABLE_PROBE_SLOWER_THAN_NS, 0),
             .limit = launch_number(VARIABLE_PROBE_LIMIT, 0),
+            .tree_depth = launch_number(VARIABLE_PROBE_TREE, 0),
+            .tree_into = span_of(into ? into : ""),
         });
 }
 

@@ -23,7 +23,8 @@
 // How long a module's load waits for its probes. At launch, exact counts are what was asked for.
 enum {
     LOADER_WAIT_MS = 200,
-    LOADER_WAIT_AT_LAUNCH_MS = 1000
+    LOADER_WAIT_AT_LAUNCH_MS = 1000,
+    MOST_COLLECTIBLE_SEARCHES = 16 // for a tree; a program may load such modules without end
 };
 
 static pthread_mutex_t sets_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -105,10 +106,23 @@ static struct set_search *search_new(uint64_t set, struct span patterns, struct 
     return NULL;
 }
 
-static struct probe_set *add_set(const struct message_probe *request)
+static struct probe_set *add_set(const struct message_probe *request, struct error *error)
 {
     lock(&sets_lock);
     struct probe_set *set = probe_set_new(++last_set, request);
+    if (!set)
+        (void)error_out_of_memory(error);
+    if (set && request->tree_depth) {
+        set->request.tree_depth =
+            request->tree_depth < DEEPEST_TREE ? request->tree_depth : DEEPEST_TREE;
+        set->has_tree = call_tree_open((unsigned)set->request.tree_depth);
+    }
+    if (set && request->tree_depth && !set->has_tree) {
+        probe_set_free(set);
+        set = NULL;
+        (void)error_set(error, "the process has a call tree under another probe, and can have only "
+                               "one. Wait until that ends, or leave out --tree.");
+    }
     if (set) {
         if (!request->limit || request->limit > LARGEST_PROBE_LIMIT)
             set->request.limit = request->limit ? LARGEST_PROBE_LIMIT : DEFAULT_PROBE_LIMIT;
@@ -130,10 +144,57 @@ static struct probe_set *take_set(uint64_t id)
     return set;
 }
 
-static bool search_module(void *search, struct module *module)
+// Returns whether the set's tree may find callees in the module.
+static bool note_for_tree(uint64_t id, const struct module *module)
 {
+    lock(&sets_lock);
+    struct probe_set *set = open_set(id);
+    bool may_enter = set && set->has_tree && module->has_metadata &&
+                     tree_search_may_enter(module, set->request.tree_into);
+    if (may_enter && !(module->flags & IMAGE_COLLECTIBLE))
+        buffer_append(&set->modules, (const void *)&module, sizeof(void *));
+    unlock(&sets_lock);
+    return may_enter;
+}
+
+// `module` has just been loaded, or is collectible and kept loaded meanwhile, or is NULL. Returns
+// whether a probe was added in another module.
+static bool find_callees(uint64_t id, const struct module *module)
+{
+    struct tree_search search = {0};
+    lock(&sets_lock);
+    struct probe_set *set = open_set(id);
+    bool is_collectible = module && module->flags & IMAGE_COLLECTIBLE;
+    if (set && set->has_tree &&
+        (!is_collectible || set->collectible_searches++ < MOST_COLLECTIBLE_SEARCHES))
+        probe_set_prepare_tree_search(set, &search);
+    unlock(&sets_lock);
+    if (search.roots.size && is_collectible)
+        buffer_append(&search.modules, (const void *)&module, sizeof(void *));
+    if (search.roots.size)
+        tree_search_run(&search);
+    lock(&sets_lock);
+    set = open_set(id);
+    bool has_added = set && probe_set_add_callees(set, &search, module);
+    unlock(&sets_lock);
+    tree_search_free(&search);
+    return has_added;
+}
+
+static bool search_module(void *context, struct module *module)
+{
+    struct set_search *search = context;
     detours_note_module(module);
-    probe_search_module(search, module);
+    probe_search_module(&search->search, module);
+    (void)note_for_tree(search->set, module);
+    return true;
+}
+
+// Its methods cannot be probed, but the tree says which of them may be called.
+static bool search_collectible(void *id, struct module *module)
+{
+    if (module->flags & IMAGE_COLLECTIBLE && note_for_tree(*(const uint64_t *)id, module))
+        (void)find_callees(*(const uint64_t *)id, module);
     return true;
 }
 
@@ -238,20 +299,20 @@ bool probing_start(const struct message_probe *request, struct message_probed *a
 {
     struct set_search *search = search_new(0, request->patterns, error);
     // The set is listed first, so that a module that loads during the search is not missed.
-    const struct probe_set *set = search ? add_set(request) : NULL;
+    const struct probe_set *set = search ? add_set(request, error) : NULL;
     if (!set) {
-        bool was_parsed = search != NULL;
         search_free(search);
-        return was_parsed && error_out_of_memory(error);
+        return false;
     }
     search->set = last_set;
-    bool is_whole = inventory_modules(search_module, &search->search);
+    bool is_whole = inventory_modules(search_module, search);
     probe_search_list_unmatched(&search->search, buffer_span(&search->patterns), unmatched);
 
     lock(&sets_lock);
     set = *link_to(search->set);
-    *answer = (struct message_probed){.matched = set ? set->members.count + set->left_out.count : 0,
-                                      .unmatched = buffer_span(unmatched)};
+    *answer = (struct message_probed){
+        .matched = set ? set->members.count - set->callee_count + set->left_out.count : 0,
+        .unmatched = buffer_span(unmatched)};
     if (is_whole && set && answer->matched && !set->left_out.count)
         answer->set = search->set;
     unlock(&sets_lock);
@@ -259,6 +320,10 @@ bool probing_start(const struct message_probe *request, struct message_probed *a
     struct probe_set *unwanted = answer->set ? NULL : take_set(search->set);
     if (unwanted)
         probe_set_free(unwanted);
+    if (answer->set && request->tree_depth) {
+        (void)find_callees(answer->set, NULL);
+        (void)inventory_modules(search_collectible, &answer->set);
+    }
     if (answer->set)
         place(answer->set, request);
     if (answer->set && request->only_lists)
@@ -333,13 +398,13 @@ void probing_start_at_launch(const struct message_probe *request)
 {
     struct error error;
     struct set_search *search = search_new(0, request->patterns, &error);
-    struct probe_set *set = search ? add_set(request) : NULL;
+    struct probe_set *set = search ? add_set(request, &error) : NULL;
     if (set) {
         probe_set_place(set);
         set->is_for_launch = true;
         probe_set_write_phase(set, SET_PLACED);
     } else {
-        journal_notice(0, search ? "No probes were placed: memory ran out." : error.message);
+        journal_notice(0, error.message);
     }
     search_free(search);
 }
@@ -362,12 +427,17 @@ static struct set_search *next_search(uint64_t before)
 void probing_module_loaded(const struct module *module)
 {
     uint64_t wait_ms = 0;
+    bool awaits_others = false;
     struct set_search *search = NULL;
     // An emitted module has no methods yet.
     for (uint64_t before = UINT64_MAX; module->has_metadata && (search = next_search(before));) {
         search->is_new_module = true;
         detours_note_module(module);
         probe_search_module(&search->search, module);
+        if (note_for_tree(search->set, module)) {
+            awaits_others |= find_callees(search->set, module);
+            search->has_found |= awaits_others || probes_count_changes() > 0;
+        }
         // The set of the launch is the oldest, and so comes last.
         if (search->has_found)
             wait_ms = search->is_for_launch ? LOADER_WAIT_AT_LAUNCH_MS : LOADER_WAIT_MS;
@@ -377,6 +447,8 @@ void probing_module_loaded(const struct module *module)
     if (!wait_ms)
         return;
     rejit_apply_to_new_module(module, wait_ms);
+    if (awaits_others)
+        rejit_await_tick(wait_ms);
     // The new probes are written at once, in case the program crashes before the next report.
     for (uint64_t id = UINT64_MAX; (id = set_before(id));)
         write_probes(id, WRITE_CHANGES);

@@ -4,7 +4,7 @@
 #include "agent/core/profiler.h"
 #include "agent/core/worker.h"
 #include "agent/hooks/hooks.h"
-#include "agent/jit/active_jit.h"
+#include "agent/jit/active_jits.h"
 #include "agent/probes/pending_reverts.h"
 #include "agent/probes/probe_il.h"
 #include "agent/probes/probe_tasks.h"
@@ -98,6 +98,19 @@ void rejit_apply(rejit_progress *tell, void *context)
             return;
         jit_gate_rest();
     }
+}
+
+// The JIT may be what loads the module. It stands still meanwhile, so the gate need not wait for
+// it.
+void rejit_await_tick(uint64_t wait_ms)
+{
+    bool is_compiling = active_jits_innermost(thread_if_known()) != NULL;
+    if (is_compiling)
+        jit_gate_leave();
+    for (uint64_t ms = 0; ms < wait_ms && (probes_count_changes() || run.left); ms++)
+        (void)nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS}, NULL);
+    if (is_compiling)
+        jit_gate_enter();
 }
 
 // The types of a new module are not loaded, so the runtime has little to do and needs no pauses.

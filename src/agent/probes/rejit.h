@@ -18,3 +18,6 @@ void rejit_apply(rejit_progress *tell, void *context);
 // The same from a module's load, for the probes in that module, whose methods nobody has inlined
 // yet. After `wait_ms` it returns, and the worker goes on alone.
 void rejit_apply_to_new_module(const struct module *module, uint64_t wait_ms);
+// From a module's load. Waits until the housekeeping thread has made the requests for other
+// modules.
+void rejit_await_tick(uint64_t wait_ms);

@@ -276,12 +276,23 @@ uint64_t modules_collectible_session(void)
     return collectible_session;
 }
 
-struct span module_assembly_name(const struct module *module)
+static struct record_image image_of(const struct module *module)
 {
     struct record record;
     size_t size = 0;
-    return record_decode(module->image->encoded, &record, &size) == DECODED ? record.image.name
-                                                                            : (struct span){0};
+    return record_decode(module->image->encoded, &record, &size) == DECODED
+               ? record.image
+               : (struct record_image){0};
+}
+
+struct span module_assembly_name(const struct module *module)
+{
+    return image_of(module).name;
+}
+
+struct span module_path(const struct module *module)
+{
+    return image_of(module).path;
 }
 
 // The runtime crashes if it is asked for the IL of an emitted method that has none. Reflection.Emit

@@ -80,6 +80,7 @@ const struct module *modules_core_library(void);
 
 // The name lasts as long as the module.
 struct span module_assembly_name(const struct module *module);
+struct span module_path(const struct module *module);
 bool module_method_body(const struct module *module, uint32_t token, struct method_body *body);
 // Counts a compilation's code among what the module's unloading will free.
 void module_add_code(module_id runtime_id, const struct record_compilation *row);

@@ -226,7 +226,7 @@ bool cpu_profile_read(struct cpu_profile *profile, const struct recording *recor
     if (profile->lost)
         survey_warn(survey,
                     "%" PRIu64 " CPU samples were lost, because jitledger fell behind. The times "
-                               "are too low by that many milliseconds.",
+                    "are too low by that many milliseconds.",
                     profile->lost);
     return true;
 }

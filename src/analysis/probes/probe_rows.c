@@ -39,7 +39,8 @@ struct probe_row *probes_add_row(struct probes *probes, const struct record_prob
         !keep_copy(probes, &row->record.module) || !keep_copy(probes, &row->record.detail) ||
         !keep_copy(probes, &row->record.instead))
         return NULL;
-    buffer_append(&probes->rows, (const void *)&row, sizeof(void *));
+    if (!record->is_callee)
+        buffer_append(&probes->rows, (const void *)&row, sizeof(void *));
     return probes->rows.failed ? NULL : row;
 }
 
@@ -51,6 +52,13 @@ bool probes_copy_frame(struct probes *probes, struct source_frame *frame)
 static uint64_t key_of(const struct event *event, uint64_t set, uint64_t probe)
 {
     return hash_pair(hash_pair(event->process->ordinal, set), probe);
+}
+
+struct probe_row *probes_find(const struct probes *probes, const struct probed_set *set,
+                              uint64_t probe)
+{
+    return map_get(&probes->rows_by_key,
+                   key_of(&(struct event){.process = set->process}, set->tree.set, probe));
 }
 
 static struct probed_set *find_set(struct probes *probes, const struct event *event, uint64_t id)
@@ -117,6 +125,23 @@ static bool take_probe(struct probes *probes, const struct event *event)
     }
     return keep_if_changed(probes, &row->record.detail, before.detail) &&
            keep_if_changed(probes, &row->record.instead, before.instead);
+}
+
+static bool take_tree(struct probes *probes, const struct event *event)
+{
+    const struct record_tree *tree = &event->record->tree;
+    struct probed_set *set = find_set(probes, event, tree->set);
+    if (!set)
+        return false;
+    struct buffer *bytes = &set->tree_bytes;
+    buffer_clear(bytes);
+    buffer_append_span(bytes, tree->nodes);
+    buffer_append_span(bytes, tree->edges);
+    set->tree = *tree;
+    struct reader copy = reader_of(buffer_span(bytes));
+    set->tree.nodes = reader_take(&copy, tree->nodes.size);
+    set->tree.edges = reader_take(&copy, tree->edges.size);
+    return !bytes->failed;
 }
 
 static bool copy_stack(struct probes *probes, const struct source_stack *from,
@@ -202,6 +227,8 @@ static enum reduction take(void *state, const struct event *event)
         has_memory = take_slow_call(probes, event);
     else if (record->type == RECORD_PROBE && (takes_all || record->probe.set == probes->only_set))
         has_memory = take_probe(probes, event);
+    else if (record->type == RECORD_TREE && (takes_all || record->tree.set == probes->only_set))
+        has_memory = take_tree(probes, event);
     else if (record->type == RECORD_PROBE_SET && !record->probe_set.total &&
              (takes_all || record->probe_set.set == probes->only_set))
         has_memory = take_set(probes, event);
@@ -212,7 +239,8 @@ struct reducer probes_reducer(struct probes *probes)
 {
     return (struct reducer){probes,
                             RECORDS_OF(RECORD_PROBE) | RECORDS_OF(RECORD_PROBE_SET) |
-                                RECORDS_OF(RECORD_REJIT_ERROR) | RECORDS_OF(RECORD_SLOW_CALL),
+                                RECORDS_OF(RECORD_REJIT_ERROR) | RECORDS_OF(RECORD_SLOW_CALL) |
+                                RECORDS_OF(RECORD_TREE),
                             take, NULL};
 }
 
@@ -240,6 +268,8 @@ void probes_sort(struct probes *probes)
 
 void probes_free(struct probes *probes)
 {
+    for (struct probed_set *set = probes->sets; set; set = set->next)
+        buffer_free(&set->tree_bytes);
     buffer_free(&probes->rows);
     map_free(&probes->rows_by_key);
     map_free(&probes->sets_by_key);

@@ -32,7 +32,16 @@ struct probed_set {
     const struct recorded_process *process; // valid only until probes_conclude returns
     bool is_described;                      // `record` was read
     bool is_list;                           // it came from `probe --list`, so nothing was placed
-    bool has_died; // its process ended without a shutdown while the probes were placed
+    bool has_died;           // its process ended without a shutdown while the probes were placed
+    struct record_tree tree; // the latest, whose depth is 0 if there is none
+    struct buffer tree_bytes;
+};
+
+// The calls of one method on one path from a probed method.
+struct call_node {
+    const struct probe_row *row;
+    uint64_t calls, completed, total_ns, self_ns;
+    struct call_node *first_callee, *next; // the longest first
 };
 
 struct probe_row {
@@ -41,6 +50,7 @@ struct probe_row {
     uint64_t probe_key;
     const struct probed_set *set; // NULL for a dynamic method
     struct slow_call *slow_calls;
+    struct call_node *tree;             // NULL without --tree
     const struct rejit_error *failures; // of single instantiations, each once
     struct source_frame site;           // for a dynamic method, where it was created or first used
     bool is_site_first_use;             // the creator is unknown, so `site` is the first use
@@ -77,6 +87,10 @@ size_t probes_count_in_state(const struct probes *probes, enum probe_state state
 // Adds a row with a copy of the record. Returns NULL when memory runs out.
 struct probe_row *probes_add_row(struct probes *probes, const struct record_probe *record,
                                  uint64_t pid);
+// Also finds a row that is only a callee in a tree, and so is not in the list. NULL if there is
+// none.
+struct probe_row *probes_find(const struct probes *probes, const struct probed_set *set,
+                              uint64_t probe);
 // Sorts the rows by total time, the largest first.
 void probes_sort(struct probes *probes);
 // Replaces the frame's texts with copies that `probes` owns. Returns false when memory runs out.

@@ -1,6 +1,7 @@
 #include "analysis/probes/probes.h"
 
 #include "analysis/common/liveness.h"
+#include "analysis/probes/call_trees.h"
 #include "analysis/probes/statuses.h"
 #include "base/hash.h"
 
@@ -254,6 +255,8 @@ bool probes_conclude(struct probes *probes, const struct recording *recording,
         return error_out_of_memory(error);
     if (probes->unmatched && !find_dynamic(probes, recording, selection, survey, error))
         return false;
+    if (!call_trees_build(probes, survey))
+        return error_out_of_memory(error);
     probes_sort(probes);
     warn_of_sets(probes, selection, survey);
     for (const struct unmatched_pattern *each = probes->unmatched; each; each = each->next)

@@ -11,14 +11,16 @@ struct probe_options {
     size_t pattern_count;
     bool only_counts;
     uint64_t slower_than_ns;
-    uint64_t limit; // 0 for the default
+    uint64_t limit;                   // 0 for the default
+    uint64_t tree_depth;              // 0 for no call tree
+    char into[PATTERN_MAX_BYTES + 1]; // globs, one to a line
 };
 
 // clang-format off
 // --probe, for the commands that do not take patterns as their arguments.
 #define PROBE_PATTERN_OPTION(type, member) \
     {.include = probe_pattern_option, .offset = FIELD(type, member, struct probe_options)}
-// --count, --slower-than and --limit.
+// --count, --slower-than, --limit, and those of --tree.
 #define PROBE_OPTIONS(type, member) \
     {.include = probe_setting_options, .offset = FIELD(type, member, struct probe_options)}
 // clang-format on

@@ -191,6 +191,11 @@ static void add_probes(struct launch_variables *variables, const struct launch_r
                probes->slower_than_ns ? variables->slower_than_ns : NULL);
     add_option(variables, request, VARIABLE_PROBE_LIMIT,
                probes->limit ? variables->probe_limit : NULL);
+    (void)snprintf(variables->tree_depth, sizeof variables->tree_depth, "%" PRIu64,
+                   probes->tree_depth);
+    add_option(variables, request, VARIABLE_PROBE_TREE,
+               probes->tree_depth ? variables->tree_depth : NULL);
+    add_option(variables, request, VARIABLE_PROBE_INTO, probes->into[0] ? probes->into : NULL);
 }
 
 bool launch_variables_make(struct launch_variables *variables, const struct launch_request *request,

@@ -9,7 +9,7 @@
 
 enum {
     // There are 22 at most besides the switches, and each switch has a bit in 64 bits of features.
-    MOST_LAUNCH_VARIABLES = 22 + 64
+    MOST_LAUNCH_VARIABLES = 24 + 64
 };
 
 struct launch_request {
@@ -35,7 +35,7 @@ struct launch_variables {
 
     // The items point into these, so the struct must not move.
     struct arena texts;
-    char max_bytes[24], slower_than_ns[24], probe_limit[24];
+    char max_bytes[24], slower_than_ns[24], probe_limit[24], tree_depth[24];
 };
 
 // The result borrows the request's strings, and must be freed even after a failure.

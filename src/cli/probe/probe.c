@@ -60,6 +60,8 @@ static bool place(struct probing *probing, struct error *error)
         .only_counts = probing->probes.only_counts,
         .slower_than_ns = probing->probes.slower_than_ns,
         .limit = limit_of(probing),
+        .tree_depth = probing->only_lists ? 0 : probing->probes.tree_depth,
+        .tree_into = span_of(probing->probes.into),
         .duration_ns = can_expire ? probing->duration_ns + EXPIRY_MARGIN_NS : 0,
         .placing_ns =
             probing->duration_ns > LEAST_PLACING_NS ? probing->duration_ns : LEAST_PLACING_NS,
@@ -269,5 +271,6 @@ const struct command command_probe = {
              "process died meanwhile.\n",
     .examples = "  jitledger probe 4121 'Shop.*' --duration 10s\n"
                 "  jitledger probe Shop '*.Checkout' --slower-than 50ms\n"
+                "  jitledger probe Shop '*.Checkout' --tree\n"
                 "  jitledger probe Shop 'Shop!*Cart*' --list\n",
 };

@@ -4,7 +4,7 @@
 #include "cli/common/stack_forms.h"
 #include "cli/common/table.h"
 #include "cli/common/text_width.h"
-#include "cli/probe/probe_table.h"
+#include "cli/probe/probe_trees.h"
 #include "view/units.h"
 
 #include <ctype.h>
@@ -284,6 +284,7 @@ void probes_print(const struct probes *probes, size_t most_rows, struct screen *
     if (probes_count(probes))
         print_summary(&page);
     unsigned notes = probe_page_table(&page);
+    notes |= probe_page_trees(&page);
     notes |= print_groups(&page, PROBE_LISTED);
     notes |= print_groups(&page, PROBE_PENDING);
     notes |= print_groups(&page, PROBE_UNKNOWN);

@@ -1,5 +1,6 @@
 #include "view/report/probes_json.h"
 
+#include "analysis/probes/call_trees.h"
 #include "view/common_json.h"
 #include "view/emit.h"
 #include "view/report/probe_notes.h"
@@ -124,6 +125,31 @@ static void add_figures(json_t *object, const struct probe_row *row)
     emit_field(object, "max_ns", emit_number_if(has_times, record->max_ns));
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): a tree's depth is bounded
+static json_t *tree_json(const struct call_node *node, enum audience audience)
+{
+    const struct record_probe *record = &node->row->record;
+    bool is_unprobed = call_node_is_unprobed(node);
+    bool is_timed = !is_unprobed && (node->completed || !node->calls);
+    struct explanation explanation = is_unprobed ? probe_explain(record) : (struct explanation){0};
+    json_t *object = json_object(), *children = json_array();
+    emit_field(object, "method", emit_text(visible_name(record->name, audience)));
+    emit_field(object, "signature", emit_text_or_null(record->signature));
+    emit_field(object, "calls", emit_number_if(!is_unprobed, node->calls));
+    emit_field(object, "completed", emit_number_if(!is_unprobed, node->completed));
+    emit_field(object, "total_ns", emit_number_if(is_timed, node->total_ns));
+    emit_field(object, "self_ns", emit_number_if(is_timed, node->self_ns));
+    emit_field(object, "state",
+               json_string(probe_state_words[node->calls ? PROBE_APPLIED : record->state]));
+    emit_field(object, "status", words_json(explanation.status));
+    emit_field(object, "reason", words_json(explanation.reason));
+    emit_field(object, "gaps", gaps_json(node->row));
+    for (const struct call_node *callee = node->first_callee; callee; callee = callee->next)
+        emit_item(children, tree_json(callee, audience));
+    emit_field(object, "children", children);
+    return object;
+}
+
 static json_t *row_json(const struct probe_row *row, enum audience audience)
 {
     const struct record_probe *record = &row->record;
@@ -152,6 +178,7 @@ static json_t *row_json(const struct probe_row *row, enum audience audience)
     emit_field(object, "notes", notes_json(row));
     emit_field(object, "failures", with_failures(json_array(), row));
     emit_field(object, "slow_calls", slow_calls_json(row->slow_calls, audience));
+    emit_field(object, "tree", row->tree ? tree_json(row->tree, audience) : json_null());
     buffer_free(&advice);
     return object;
 }

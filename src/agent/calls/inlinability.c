@@ -1,4 +1,4 @@
-#include "agent/probes/inlinability.h"
+#include "agent/calls/inlinability.h"
 
 #include "agent/core/profiler.h"
 #include "cil/decode.h"
