@@ -57,8 +57,8 @@ static bool find_parameter(UNUSED const struct metadata_scope *scope, UNUSED uin
     return index < 2;
 }
 
-static const struct metadata_scope_calls CALLS = {find_type, find_member, find_blob, find_parameter,
-                                                  NULL};
+static const struct metadata_scope_calls CALLS = {find_type,      find_member, find_blob,
+                                                  find_parameter, NULL,        NULL};
 static const struct metadata_scope SCOPE = {&CALLS};
 
 static bool name_handle(UNUSED void *context, uint64_t handle, struct buffer *out)
