@@ -4,8 +4,13 @@ import { moment } from "./format.js";
 
 /** @typedef {import("./chart_lanes.js").Lane} ChartLane */
 
-const PLOT_LEFT = 230;
-const PLOT_RIGHT = 70;
+// In pixels. A narrow chart has each caption above its lane, and a wide one beside it.
+const NARROWEST_WIDE = 680;
+const CAPTION_WIDTH = 230;
+const CAPTION_HEIGHT = 40;
+const SCALE_WIDTH = 70;
+const MARGIN = 16;
+const AXIS_HEIGHT = 28;
 const LANE_PADDING = 12;
 const BAR_PIXELS = 5;
 
@@ -19,7 +24,6 @@ export class Chart {
     this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     this.timeline = summary.timeline;
     this.lanes = chartLanes(summary);
-    this.bottom = this.lanes.reduce((sum, lane) => sum + lane.height, 0);
     this.buckets = summary.timeline.compilations.length;
     // The buckets in view.
     this.first = 0;
@@ -30,8 +34,27 @@ export class Chart {
     this.dragX = null;
   }
 
+  get isNarrow() {
+    return this.canvas.clientWidth < NARROWEST_WIDE;
+  }
+
+  get left() {
+    return this.isNarrow ? MARGIN : CAPTION_WIDTH;
+  }
+
   get plotWidth() {
-    return Math.max(BAR_PIXELS, this.canvas.clientWidth - PLOT_LEFT - PLOT_RIGHT);
+    return Math.max(
+      BAR_PIXELS,
+      this.canvas.clientWidth - this.left - (this.isNarrow ? MARGIN : SCALE_WIDTH),
+    );
+  }
+
+  get captionHeight() {
+    return this.isNarrow ? CAPTION_HEIGHT : 0;
+  }
+
+  get bottom() {
+    return this.lanes.reduce((sum, lane) => sum + this.captionHeight + lane.height, 0);
   }
 
   /** @param {number} bucket */
@@ -41,12 +64,12 @@ export class Chart {
 
   /** @param {number} bucket */
   xOf(bucket) {
-    return PLOT_LEFT + ((bucket - this.first) / this.width) * this.plotWidth;
+    return this.left + ((bucket - this.first) / this.width) * this.plotWidth;
   }
 
   /** @param {number} x */
   bucketAt(x) {
-    return this.first + Math.min(1, Math.max(0, (x - PLOT_LEFT) / this.plotWidth)) * this.width;
+    return this.first + Math.min(1, Math.max(0, (x - this.left) / this.plotWidth)) * this.width;
   }
 
   /** @param {string} colour a variable of the style sheet */
@@ -88,10 +111,12 @@ export class Chart {
     const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
     const digits = Math.max(0, Math.ceil(9 - Math.log10(step)));
     for (let tick = Math.ceil(from / step); tick * step <= to; tick++) {
-      const x = Math.round(PLOT_LEFT + ((tick * step - from) / (to - from)) * this.plotWidth);
+      const x = Math.round(this.left + ((tick * step - from) / (to - from)) * this.plotWidth);
       this.use("line", 0.6);
       this.pen.fillRect(x, 0, 1, this.bottom + 4);
-      this.write(moment(tick * step, digits), x, this.bottom + 19, { align: "center" });
+      const align =
+        x < 2 * MARGIN ? "left" : x > this.canvas.clientWidth - 2 * MARGIN ? "right" : "center";
+      this.write(moment(tick * step, digits), x, this.bottom + 19, { align });
     }
   }
 
@@ -160,7 +185,7 @@ export class Chart {
     const titleWidth = this.write(lane.title, 16, top + 23, { bold: true });
     this.write(lane.describe(run), 16, top + 41);
     // A low lane has its key beside its title.
-    let [x, y] = lane.height < 70 ? [26 + titleWidth, top + 23] : [16, top + 60];
+    let [x, y] = lane.height < 70 || this.isNarrow ? [26 + titleWidth, top + 23] : [16, top + 60];
     for (const series of lane.series.filter(({ name }) => name)) {
       this.use(series.colour);
       this.pen.fillRect(x, y - 8, 8, 8);
@@ -183,18 +208,21 @@ export class Chart {
     this.use("line");
     this.pen.fillRect(0, base, this.canvas.clientWidth, 1);
     if (!peak) {
-      this.write(lane.whyEmpty, PLOT_LEFT + this.plotWidth / 2, top + lane.height / 2 + 4, {
+      this.write(lane.whyEmpty, this.left + this.plotWidth / 2, top + lane.height / 2 + 4, {
         align: "center",
       });
       return;
     }
     if (lane.isLevel) this.drawLevel(lane, runs, yOf);
     else this.drawBars(lane, runs, yOf);
-    this.write(lane.format(peak), PLOT_LEFT + this.plotWidth + 8, top + LANE_PADDING + 6);
+    const right = this.left + this.plotWidth;
+    if (this.isNarrow) this.write(lane.format(peak), right, top + 1, { align: "right" });
+    else this.write(lane.format(peak), right + 8, top + LANE_PADDING + 6);
   }
 
   draw() {
     const { canvas, pen, pointerX, dragX } = this;
+    canvas.style.height = `${this.bottom + AXIS_HEIGHT}px`;
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -207,11 +235,11 @@ export class Chart {
     this.drawAxis();
     let top = 0;
     for (const lane of this.lanes) {
-      this.drawLane(lane, top, runs);
+      this.drawLane(lane, top + this.captionHeight, runs);
       this.drawCaption(lane, top, pointed ?? { from: this.first, to: this.first + this.width });
-      top += lane.height;
+      top += this.captionHeight + lane.height;
     }
-    if (pointed)
+    if (pointed && !this.isNarrow)
       this.write(`at ${moment(this.timeOf(pointed.from))}`, 16, this.bottom + 19, { bold: true });
     const marked = dragged || pointed;
     if (!marked) return;

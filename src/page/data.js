@@ -10,6 +10,14 @@ async function unpack(name) {
   return (await new Response(inflated).text()).split("\n").slice(0, -1);
 }
 
+export function whyUnreadable() {
+  if (!document.getElementById("end-of-file"))
+    return "This file was cut short. Copy it again, or make it anew with jitledger report --html.";
+  return "DecompressionStream" in globalThis
+    ? null
+    : "This report needs a browser from 2023 or later.";
+}
+
 /** @returns {Promise<Data>} */
 export async function loadData() {
   const [summary, rows, stackLines] = await Promise.all(["summary", "rows", "stacks"].map(unpack));

@@ -1,10 +1,13 @@
 // One method in full, in a panel over the page.
-import { button, byId, fill, make } from "./dom.js";
+import { byId, fill, make } from "./dom.js";
 import { count, duration, moment, placeName, quoted, sentence, size } from "./format.js";
 import { clauseText, codeListing, ilLabel, ilListing, stackListing } from "./listings.js";
+import { changeView, closeMethod, viewed, watchView } from "./view.js";
 
 /** @type {Record<string, string>} */
 const KIND_NAMES = { method: "method with metadata", dynamic: "dynamic method", stub: "IL stub" };
+/** @type {Element | null} */
+let methodOpener = null;
 
 /** @param {Method} method */
 function lifetime({ status, discarded, freed_ns }) {
@@ -22,12 +25,14 @@ function factList(summary, method) {
   /** @param {unknown[]} parts */
   const joined = (...parts) => parts.filter(Boolean).join(", ");
   const facts = {
+    Id: String(method.id),
     Kind: joined(KIND_NAMES[method.kind], method.tier, method.module && `in ${method.module}`),
     Site: joined(
       method.creator && placeName(method.creator),
       method.generator && `through ${method.generator}`,
     ),
     Pattern: method.pattern,
+    Reason: method.reason,
     Compiled: joined(
       method.start_ns === null ? "at an unknown time" : `at ${moment(method.start_ns)}`,
       method.jit_ns !== null &&
@@ -112,34 +117,67 @@ function failure({ diagnosis, status }) {
 
 /**
  * @param {Data} data
- * @param {Method} method
+ * @param {HTMLDialogElement} dialog
  */
-export async function openDetail(data, method) {
-  const body = method.body === null ? null : await data.body(method.body);
-  const dialog = /** @type {HTMLDialogElement} */ (byId("detail"));
+async function showMethod(data, dialog) {
+  const id = viewed("method");
+  const method = data.methods.find((each) => String(each.id) === id);
+  if (!method) return dialog.close();
+  const body = method.body === null ? null : await data.body(method.body).catch(() => false);
+  if (viewed("method") !== id) return;
   const name = make("h2", method.name ?? "(unnamed)", make("span.muted", method.signature));
   name.id = "detail-name";
-  fill(
-    dialog,
-    make(
-      "header",
-      name,
-      button(".close", "Close", () => dialog.close()),
-    ),
-    make(
-      "article",
-      failure(method),
-      factList(data.summary, method),
-      method.notes.map((note) => make("p.hint", note)),
-      stackPart(data, "Created by", method.creator_stack),
-      body && bodyParts(method, body),
-      stackPart(data, "First used by", method.jit_stack),
-    ),
+  const close = make("button.close", "Close");
+  // The second click of the double one that opened the panel may land here.
+  close.addEventListener("click", (event) => event.detail > 1 || dialog.close());
+  const article = make(
+    "article",
+    failure(method),
+    factList(data.summary, method),
+    method.notes.map((note) => make("p.hint", note)),
+    stackPart(data, "Created by", method.creator_stack),
+    body === false &&
+      make("p.notice", "This file is damaged, and has lost the IL and machine code."),
+    typeof body === "object" && body && bodyParts(method, body),
+    stackPart(data, "First used by", method.jit_stack),
   );
-  dialog.onclick = (event) => {
-    if (event.clientX < dialog.getBoundingClientRect().left && event.target === dialog)
-      dialog.close();
-  };
+  fill(dialog, make("header", name, close), article);
   if (!dialog.open) dialog.showModal();
+  // With the focus here and not on Close, Space scrolls.
+  article.tabIndex = -1;
+  article.focus({ preventScroll: true });
   dialog.scrollTop = 0;
+}
+
+/**
+ * @param {string} section that the reader is in
+ * @param {Method} method
+ */
+export function openMethod(section, method) {
+  if (viewed("method")) return;
+  methodOpener = document.activeElement;
+  changeView(section, {});
+  changeView(section, { method: method.id }, true);
+}
+
+/** @param {Data} data */
+export function startDetail(data) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId("detail"));
+  /** @param {MouseEvent} event */
+  const isOutside = (event) =>
+    event.target === dialog && event.clientX < dialog.getBoundingClientRect().left;
+  // A selection of text may end outside, and so may a double click.
+  let beganOutside = false;
+  dialog.addEventListener("mousedown", (event) => {
+    beganOutside = isOutside(event) && event.detail === 1;
+  });
+  dialog.addEventListener("click", (event) => beganOutside && isOutside(event) && dialog.close());
+  dialog.addEventListener("close", () => !dialog.open && viewed("method") && closeMethod());
+  // Going back to a section's address gives that section the focus, which the opener should keep.
+  addEventListener("hashchange", () => {
+    if (viewed("method")) return;
+    if (methodOpener instanceof HTMLElement) methodOpener.focus({ preventScroll: true });
+    methodOpener = null;
+  });
+  watchView(["method"], () => showMethod(data, dialog));
 }

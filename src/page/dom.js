@@ -85,7 +85,7 @@ function withoutTypeArguments(name) {
 
 /** @param {string} kind of a finding, or a status */
 export function gravity(kind) {
-  return ["leak", "stuck-finalizer", "failed"].includes(kind) ? "grave" : "";
+  return ["leak", "stuck-finalizer", "failed", "ill-typed"].includes(kind) ? "grave" : "";
 }
 
 /** @param {string} kind */

@@ -1,7 +1,8 @@
 // The findings, and the table of all sites.
-import { openDetail } from "./detail.js";
+import { openMethod } from "./detail.js";
 import { badge, button, byId, fill, gravity, make, shrinking } from "./dom.js";
 import { count, duration, placeName, sentence, size, sourceLine } from "./format.js";
+import { listGroup } from "./methods.js";
 import { figures, Table } from "./table.js";
 
 const FINDINGS_AT_FIRST = 6;
@@ -26,9 +27,8 @@ function holding({ memory_bytes, memory_is_estimate, held_by }) {
 /**
  * @param {Data} data
  * @param {Finding} finding
- * @param {(group: number) => void} listGroup
  */
-function findingCard(data, finding, listGroup) {
+function findingCard(data, finding) {
   const { kind, group } = finding;
   const isStart = kind === "slow-start";
   const title = TITLES_WITHOUT_SITE[kind];
@@ -49,7 +49,7 @@ function findingCard(data, finding, listGroup) {
       make("span.controls.muted", facts.filter(Boolean).join(" · ")),
     ),
     finding.caller && make("p.caller", `Called from ${placeName(finding.caller)}.`),
-    kind === "leak" && holding(finding),
+    (kind === "leak" || finding.held_by) && holding(finding),
     make(
       "p.evidence",
       /^the /.test(finding.evidence) ? sentence(finding.evidence) : `${finding.evidence}.`,
@@ -60,8 +60,8 @@ function findingCard(data, finding, listGroup) {
       example
         ? button(
             ".link.example",
-            `Open ${isStart ? "the slowest" : "an example"}: ${example.name ?? example.id}`,
-            () => openDetail(data, example),
+            `Open ${isStart ? "the slowest" : "an example"}: ${example.name ?? "(unnamed)"}, id ${example.id}`,
+            () => openMethod("findings", example),
           )
         : null,
       group !== null &&
@@ -76,10 +76,9 @@ function findingCard(data, finding, listGroup) {
 
 /**
  * @param {Data} data
- * @param {(group: number) => void} listGroup
  */
-export function showFindings(data, listGroup) {
-  const cards = data.summary.findings.map((finding) => findingCard(data, finding, listGroup));
+export function showFindings(data) {
+  const cards = data.summary.findings.map((finding) => findingCard(data, finding));
   const rest = cards.splice(FINDINGS_AT_FIRST);
   fill(
     byId("finding-list"),
@@ -95,9 +94,8 @@ export function showFindings(data, listGroup) {
 
 /**
  * @param {Summary} summary
- * @param {(group: number) => void} listGroup
  */
-export function showSites({ sites, processes }, listGroup) {
+export function showSites({ sites, processes }) {
   /** @type {Column<Site>[]} */
   const columns = [
     {
@@ -110,17 +108,24 @@ export function showSites({ sites, processes }, listGroup) {
         ),
     },
     { title: "Line", value: (row) => sourceLine(row.site) || null, style: "code", width: 160 },
-    { title: "Generator", value: (row) => row.generator, width: 170 },
+    { title: "Generator", value: (row) => row.generator, width: 140 },
     {
       title: "Finding",
       value: (row) => row.verdict,
       show: (row) => row.verdict && badge(row.verdict),
-      width: 96,
+      width: 160,
     },
     figures("Compiled", (row) => row.compilations),
     figures("Live", (row) => row.live, count, 88),
     figures("JIT time", (row) => row.jit_ns, duration),
     figures("Code", (row) => row.code_bytes, size, 88),
+    {
+      ...figures("Memory", (row) => row.memory_bytes || null, size),
+      show: (row) =>
+        (row.memory_bytes && row.memory_is_estimate ? "~" : "") + size(row.memory_bytes || null),
+    },
+    figures("CPU time", (row) => row.cpu_ns, duration),
+    { title: "Advice", value: (row) => row.cpu_advice, width: 90 },
   ];
   if (sites.some((row) => row.assemblies > Math.min(1, row.compilations)))
     columns.push(figures("Assemblies", (row) => row.assemblies, count, 116));
@@ -129,6 +134,7 @@ export function showSites({ sites, processes }, listGroup) {
     byId("site-table"),
     sites.length
       ? new Table(
+          "sites",
           columns.filter(
             (column) => column.title === "Site" || sites.some((row) => column.value(row) !== null),
           ),

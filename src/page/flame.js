@@ -1,7 +1,8 @@
-// The flame graph of creator stacks. Each frame is a button.
+// The flame graph. Each frame is a button.
 import { button, byId, fill, inputById, make, onKeys, shrinking, visible } from "./dom.js";
-import { flameTree } from "./flame_tree.js";
+import { cpuTree, creatorTree } from "./flame_tree.js";
 import { counted, duration, size } from "./format.js";
+import { changeView, viewed, watchView } from "./view.js";
 
 /** @typedef {import("./flame_tree.js").FlameNode} Box */
 
@@ -14,12 +15,15 @@ export class FlameGraph {
   /** @param {Data} data */
   constructor(data) {
     this.data = data;
-    this.root = this.zoomed = this.current = flameTree(data, false);
+    this.root = this.zoomed = this.current = creatorTree(data, false, null).root;
+    /** @type {keyof Box["cost"]} */
+    this.metric = "compilations";
     /** @type {Map<Box, HTMLElement>} */
     this.buttons = new Map();
     /** @type {Box[][]} what is drawn at each depth, from the left */
     this.levels = [];
-    if (!data.summary.flame.length) {
+    if (!data.summary.cpu) byId("flame-cpu").remove();
+    if (!data.summary.flame.length && !data.summary.cpu) {
       byId("flame-card").replaceWith(
         make("p.empty", "No creator stacks: no generated method was compiled."),
       );
@@ -27,12 +31,16 @@ export class FlameGraph {
       byId("flame-help").remove();
       return;
     }
-    inputById("flame-fold").checked = data.summary.flame.some(
+    this.foldsAtFirst = data.summary.flame.some(
       ({ stack }) =>
         typeof stack === "number" && data.stack(stack).frames.length > DEEPEST_UNFOLDED,
     );
-    byId("flame-fold").addEventListener("change", () => this.rebuild());
-    byId("flame-metric").addEventListener("change", () => this.draw());
+    byId("flame-fold").addEventListener("change", () =>
+      changeView("creators", { fold: Number(inputById("flame-fold").checked) }),
+    );
+    byId("flame-metric").addEventListener("change", () =>
+      changeView("creators", { width: inputById("flame-metric").value }),
+    );
     byId("flame-reset").addEventListener("click", () => this.zoomTo(this.root));
     onKeys(byId("flame"), {
       ArrowUp: () => this.focus(this.current.parent),
@@ -42,17 +50,32 @@ export class FlameGraph {
       ArrowRight: () => this.focus(this.neighbour(1)),
       Escape: () => this.zoomTo(this.root),
     });
-    this.rebuild();
+    watchView(["fold", "width", "frame"], () => this.rebuild());
   }
 
   rebuild() {
-    this.root = this.zoomed = flameTree(this.data, inputById("flame-fold").checked);
+    const { data } = this;
+    const [choice, fold] = [inputById("flame-metric"), inputById("flame-fold")];
+    choice.value = viewed("width") ?? "";
+    choice.value ||= data.summary.flame.length ? "compilations" : "cpu_ns";
+    fold.checked = viewed("fold") ? viewed("fold") === "1" : Boolean(this.foldsAtFirst);
+    this.metric = /** @type {keyof Box["cost"]} */ (choice.value);
+    const isCpu = this.metric === "cpu_ns";
+    const { root, found } = isCpu
+      ? cpuTree(data.summary, fold.checked, viewed("frame"))
+      : creatorTree(data, fold.checked, viewed("frame"));
+    [this.root, this.zoomed] = [root, found];
+    fill(
+      byId("flame-about"),
+      `The stacks that ${isCpu ? "ran" : "generated code"}, callers on top`,
+    );
+    fill(byId("flame-key"), isCpu ? "Generated code" : "Your code");
     this.draw();
   }
 
   /** @param {Box} box */
   weight(box) {
-    return box.cost[/** @type {keyof Cost} */ (inputById("flame-metric").value)];
+    return box.cost[this.metric];
   }
 
   /** @param {Box} box */
@@ -68,12 +91,14 @@ export class FlameGraph {
 
   /** @param {Box} box */
   describe(box) {
-    const { compilations, jit_ns, code_bytes } = box.cost;
+    const { compilations, jit_ns, code_bytes, cpu_ns } = box.cost;
     const share = (100 * this.weight(box)) / (this.weight(this.root) || 1);
     fill(
       byId("flame-readout"),
       make("strong", `${share.toFixed(1)}%`),
-      ` · ${counted(compilations, "compilation")} · ${duration(jit_ns)} of JIT · ${size(code_bytes)} · `,
+      this.metric === "cpu_ns"
+        ? ` · ${duration(cpu_ns)} of CPU time · `
+        : ` · ${counted(compilations, "compilation")} · ${duration(jit_ns)} of JIT · ${size(code_bytes)} · `,
       make("code", box.name),
     );
   }
@@ -93,9 +118,8 @@ export class FlameGraph {
 
   /** @param {Box} box */
   zoomTo(box) {
-    this.zoomed = box;
-    this.draw();
-    this.focus(box);
+    changeView("creators", { frame: box.key });
+    this.focus(this.zoomed);
   }
 
   /**

@@ -1,11 +1,12 @@
-// Merges the creator stacks into the tree that the flame graph draws.
+// Merges stacks into the tree that the flame graph draws: those that created code, or those that ran.
 import { groupName, placeName } from "./format.js";
 
 /**
  * @typedef {object} FlameNode
  * @property {string} name
  * @property {boolean} mine
- * @property {Cost} cost
+ * @property {string} key names one of its frames, and so finds its like in a tree that is folded otherwise
+ * @property {Cost & {cpu_ns: number}} cost
  * @property {FlameNode | null} parent
  * @property {Map<string, FlameNode>} children
  */
@@ -14,22 +15,18 @@ import { groupName, placeName } from "./format.js";
  * @param {string} name
  * @param {boolean} mine
  * @param {FlameNode | null} parent
- * @returns {FlameNode}
+ * @returns {FlameNode} the parent's child of that name, which is made if it is new
  */
-function flameNode(name, mine, parent) {
-  return {
-    name,
-    mine,
-    parent,
-    cost: { compilations: 0, jit_ns: 0, code_bytes: 0 },
-    children: new Map(),
-  };
+function flameNode(name, mine, parent, key = "") {
+  const cost = { compilations: 0, jit_ns: 0, code_bytes: 0, cpu_ns: 0 };
+  const node = parent?.children.get(name) ?? { name, mine, key, parent, cost, children: new Map() };
+  parent?.children.set(name, node);
+  return node;
 }
 
 /**
- * The boxes of one stack, outermost first. Folding makes one box of a recursion, and one of each
- * run of frames in one assembly, but for the site and the program's own source lines. The libraries
- * that call the program make one in all.
+ * A box for each frame of a stack, outermost first. Folding names a frame by its assembly, but for the site and the
+ * program's own source lines. The libraries that call the program get one name in all.
  * @param {Stack} stack
  * @param {boolean} fold
  */
@@ -46,16 +43,19 @@ function boxesOf(stack, fold) {
     };
   });
   if (stack.truncated) boxes.unshift({ name: "(outer frames not recorded)", mine: false });
-  return boxes.filter((box, index) => !fold || box.name !== boxes[index - 1]?.name);
+  return boxes;
 }
 
 /**
+ * Returns the root, and the node that has the key, or else the root again.
  * @param {Data} data
- * @param {boolean} fold
+ * @param {boolean} fold also makes one box of a run with one name
+ * @param {string | null} wanted a key
  */
-export function flameTree(data, fold) {
+export function creatorTree(data, fold, wanted) {
   const root = flameNode("All generated code", false, null);
-  for (const row of data.summary.flame) {
+  let found = root;
+  for (const [number, row] of data.summary.flame.entries()) {
     const names =
       row.stack === false
         ? ["(stacks left out of this page)", groupName(data.summary, row.group)]
@@ -65,10 +65,10 @@ export function flameTree(data, fold) {
         ? boxesOf(data.stack(row.stack), fold)
         : names.map((name) => ({ name, mine: false }));
     let node = root;
-    for (const { name, mine } of boxes) {
-      const child = node.children.get(name) ?? flameNode(name, mine, node);
-      node.children.set(name, child);
-      node = child;
+    for (const [depth, { name, mine }] of boxes.entries()) {
+      const key = `${number}_${depth}`;
+      if (!fold || name !== boxes[depth - 1]?.name) node = flameNode(name, mine, node, key);
+      if (key === wanted) found = node;
     }
     for (let each = /** @type {FlameNode | null} */ (node); each; each = each.parent) {
       each.cost.compilations += row.compilations;
@@ -76,5 +76,29 @@ export function flameTree(data, fold) {
       each.cost.code_bytes += row.code_bytes;
     }
   }
-  return root;
+  return { root, found };
+}
+
+/**
+ * The same for the stacks that ran. Folding leaves out the libraries that call other code.
+ * @param {Summary} summary
+ * @param {boolean} fold
+ * @param {string | null} wanted
+ */
+export function cpuTree({ cpu, cpu_stacks: frames }, fold, wanted) {
+  const root = flameNode("All CPU time", false, null);
+  const callers = new Set(frames.map((frame) => frame.caller));
+  /** @type {FlameNode[]} */
+  const nodes = [];
+  root.cost.cpu_ns = cpu?.cpu_ns ?? 0;
+  for (const [index, frame] of frames.entries()) {
+    const parent = frame.caller === null ? root : nodes[frame.caller];
+    const isFolded =
+      fold && !frame.generated && frame.method?.startsWith("[") && callers.has(index);
+    nodes.push(
+      isFolded ? parent : flameNode(placeName(frame), frame.generated, parent, `cpu_${index}`),
+    );
+    if (!isFolded) nodes[index].cost.cpu_ns += frame.cpu_ns;
+  }
+  return { root, found: nodes[Number(/^cpu_(\d+)$/.exec(wanted ?? "")?.[1])] ?? root };
 }

@@ -31,10 +31,11 @@ export function stackListing({ frames, truncated }) {
  * @param {MethodBody} body
  * @param {Instruction} instruction
  */
-function operandOf({ strings }, { op, operand }) {
+function operandOf({ strings }, { op, operand, signature }) {
   if (operand === null) return null;
   const text = Array.isArray(operand) ? `(${operand.join(", ")})` : String(operand);
-  if (op !== "ldstr") return make("span.operand", text);
+  if (op !== "ldstr")
+    return make("span.operand", text, signature ? make("span.muted", signature) : null);
   return strings?.includes(text)
     ? make("span.literal", JSON.stringify(text))
     : make("span.muted", `(${text})`);

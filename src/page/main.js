@@ -1,47 +1,48 @@
 // Starts the page.
-import { loadData } from "./data.js";
+import { loadData, whyUnreadable } from "./data.js";
+import { startDetail } from "./detail.js";
 import { byId, fill } from "./dom.js";
 import { showFindings, showSites } from "./findings.js";
 import { FlameGraph } from "./flame.js";
 import { MethodList } from "./methods.js";
 import { showOverview, showProcesses } from "./overview.js";
 import { showProbes } from "./probes.js";
+import { showStart } from "./start.js";
 import { startTheme } from "./theme.js";
 import { TimelineView } from "./timeline.js";
+import { scrollToView, startView, viewed } from "./view.js";
 
 /** @param {Data} data */
 function showReport(data) {
   const { summary } = data;
-  document.querySelector("main")?.removeAttribute("hidden");
-  /** @type {MethodList} */
-  const methods = new MethodList(data, () => timeline.reset());
-  const timeline = new TimelineView(summary, (range) => methods.follow(range));
-  /** @param {number} group */
-  const listGroup = (group) => {
-    timeline.reset();
-    methods.listGroup(group);
-  };
+  byId("loading").remove();
+  for (const part of document.querySelectorAll("nav, main")) part.removeAttribute("hidden");
+  startView();
   showOverview(summary);
-  showFindings(data, listGroup);
+  showFindings(data);
+  new TimelineView(summary);
   new FlameGraph(data);
-  showSites(summary, listGroup);
+  showSites(summary);
+  new MethodList(data);
+  showStart(summary);
   showProbes(summary);
   showProcesses(summary);
+  scrollToView();
+  startDetail(data);
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === byId("search")) return;
+    if (event.key !== "/" || event.target === byId("search") || viewed("method")) return;
     event.preventDefault();
     byId("search").focus();
   });
 }
 
+const obstacle = whyUnreadable();
+const loaded = obstacle ? null : await loadData().catch(() => null);
 startTheme();
-try {
-  showReport(await loadData());
-  byId("loading").remove();
-} catch (error) {
+if (loaded) showReport(loaded);
+else
   fill(
     byId("loading"),
-    `This report cannot be shown (${error}). The file may be damaged, or the browser older than 2023.`,
+    obstacle ??
+      "This file is damaged. Copy it again, or make it anew with jitledger report --html.",
   );
-  throw error;
-}

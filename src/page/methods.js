@@ -1,5 +1,5 @@
 // The table of methods, with its search and filters, and the sums of those that were folded.
-import { openDetail } from "./detail.js";
+import { openMethod } from "./detail.js";
 import { badge, button, byId, fill, inputById, make, shrinking, visible } from "./dom.js";
 import {
   count,
@@ -13,6 +13,8 @@ import {
   sourceLine,
 } from "./format.js";
 import { figures, Table } from "./table.js";
+import { zoomedRange } from "./timeline.js";
+import { changeView, scrollToView, viewed, watchView } from "./view.js";
 
 /** @param {Method} method */
 function fate(method) {
@@ -30,23 +32,24 @@ function methodColumns(data) {
       value: (row) => row.name,
       style: "code",
       show: (row) =>
-        button(".link", shrinking(row.name ?? "(unnamed)"), () => openDetail(data, row)),
+        button(".link", shrinking(row.name ?? "(unnamed)"), () => openMethod("methods", row)),
     },
     {
       title: "Site or assembly",
       value: (row) => sourceLine(row.creator) || (row.creator?.method ?? row.module),
-      width: 280,
+      width: 240,
     },
     { title: "Kind", value: (row) => row.kind, width: 84 },
     {
       title: "State",
       value: fate,
       show: (row) => (row.status === "failed" ? badge("failed") : fate(row)),
-      width: 92,
+      width: 104,
     },
     figures("Start", (row) => row.start_ns, moment, 96),
     figures("JIT time", (row) => row.jit_ns, duration),
     figures("Code", (row) => row.code_bytes, size, 88),
+    figures("Id", (row) => row.id, String, data.summary.processes.length > 1 ? 124 : 84),
   ];
   if (data.methods.some((row) => row.tier))
     columns.splice(3, 0, { title: "Tier", value: (row) => row.tier, width: 96 });
@@ -74,45 +77,47 @@ function showFolded({ summary, methods }) {
       "It lists the findings' examples, failures, some of each site, the slowest, the largest and an even sample. ",
       "The totals, timeline, flame graph and sites count them all, and jitledger methods lists them all.",
     ),
-    new Table(columns, "Compilations").show(summary.folded),
+    new Table("folded", columns, "Compilations").show(summary.folded),
   );
 }
 
+/** @param {number} group */
+export function listGroup(group) {
+  changeView("methods", { site: group, q: null, kind: null, "methods-page": null }, true);
+  scrollToView();
+}
+
+/** @param {Record<string, string | null>} changes */
+function refilter(changes) {
+  changeView("methods", { ...changes, "methods-page": null });
+}
+
+/**
+ * The button goes with its filter, so the keyboard needs another place.
+ * @param {string} label
+ * @param {string} key
+ */
+function chip(label, key) {
+  return button(".chip", `${label} ×`, () => {
+    refilter({ [key]: null });
+    byId("search").focus();
+  });
+}
+
 export class MethodList {
-  /**
-   * @param {Data} data
-   * @param {() => void} resetZoom
-   */
-  constructor(data, resetZoom) {
+  /** @param {Data} data */
+  constructor(data) {
     this.data = data;
-    this.resetZoom = resetZoom;
-    /** @type {number | null} */
-    this.group = null;
-    /** @type {Span | null} */
-    this.range = null;
     /** @type {string[] | null} */
     this.texts = null;
-    this.table = new Table(methodColumns(data), "JIT time", 20);
+    this.table = new Table("methods", methodColumns(data), "JIT time", 20);
     fill(byId("method-table"), this.table.element);
-    byId("search").addEventListener("input", () => this.update());
-    byId("method-kind").addEventListener("change", () => this.update());
+    byId("search").addEventListener("input", () => refilter({ q: inputById("search").value }));
+    byId("method-kind").addEventListener("change", () =>
+      refilter({ kind: inputById("method-kind").value }),
+    );
     showFolded(data);
-    this.update();
-  }
-
-  /** @param {number | null} group */
-  listGroup(group) {
-    this.group = group;
-    if (group !== null) inputById("search").value = inputById("method-kind").value = "";
-    this.update();
-    byId("methods").scrollIntoView();
-    byId("search").focus({ preventScroll: true });
-  }
-
-  /** @param {Span | null} range */
-  follow(range) {
-    this.range = range;
-    this.update();
+    watchView(["q", "kind", "site", "time"], () => this.update());
   }
 
   /** @param {number} index */
@@ -129,17 +134,25 @@ export class MethodList {
   }
 
   update() {
-    const { group, range } = this;
     const { methods, summary } = this.data;
-    const words = inputById("search").value.toLowerCase().split(" ").filter(Boolean);
-    const kind = inputById("method-kind").value;
+    const [search, kind] = [viewed("q") ?? "", viewed("kind") ?? ""];
+    const group = /^\d+$/.test(viewed("site") ?? "") ? Number(viewed("site")) : null;
+    const range = zoomedRange(summary.timeline);
+    if (inputById("search").value !== search) inputById("search").value = search;
+    inputById("method-kind").value = kind;
+    const words = search.toLowerCase().split(" ").filter(Boolean);
+    // An id finds its row whatever the filters are.
+    const id = /^ *(?:id|#)? *(\d+) *$/i.exec(search)?.[1];
+    const cited = id ? methods.find((row) => row.id === Number(id)) : undefined;
+    this.table.pinned = cited;
     const rows = methods.filter(
       (row, index) =>
-        (group === null || row.group === group) &&
-        (!kind || row.kind === kind || row.status === kind) &&
-        (!range ||
-          (row.start_ns !== null && row.start_ns >= range.from && row.start_ns < range.to)) &&
-        words.every((word) => this.textOf(index).includes(word)),
+        row === cited ||
+        ((group === null || row.group === group) &&
+          (!kind || row.kind === kind || row.status === kind) &&
+          (!range ||
+            (row.start_ns !== null && row.start_ns >= range.from && row.start_ns < range.to)) &&
+          words.every((word) => this.textOf(index).includes(word))),
     );
     this.table.show(
       rows,
@@ -158,9 +171,8 @@ export class MethodList {
     );
     fill(
       byId("method-filters"),
-      group !== null &&
-        button(".chip", `${groupName(summary, group)} ×`, () => this.listGroup(null)),
-      range && button(".chip", `Started ${period(range)} ×`, this.resetZoom),
+      group !== null && chip(groupName(summary, group), "site"),
+      range && chip(`Started ${period(range)}`, "time"),
     );
   }
 }

@@ -34,7 +34,7 @@ function total(title, figure, detail) {
 }
 
 /** @param {Summary} summary */
-function totalsCard({ totals, collections, memory, processes }) {
+function totalsCard({ totals, collections, memory, processes, cpu }) {
   const peak = Math.max(0, ...memory.map((sample) => sample.resident_bytes));
   const { gen0, gen1, gen2 } = collections;
   return make(
@@ -56,6 +56,7 @@ function totalsCard({ totals, collections, memory, processes }) {
       size(peak || null),
       peak ? `at the peak${processes.length > 1 ? " of one process" : ""}` : "not sampled",
     ),
+    cpu && total("CPU time", duration(cpu.cpu_ns), `in ${counted(cpu.samples, "sample")}`),
     total("Collections", count(gen0 + gen1 + gen2), `${count(gen2)} full`),
   );
 }
@@ -93,9 +94,8 @@ export function showOverview(summary) {
     byId("overview"),
     make("h1", shortCommand(busiest)),
     make("p.muted", facts.filter(Boolean).join(" · ")),
-    totalsCard(summary),
-    caveats(summary),
   );
+  fill(byId("totals"), totalsCard(summary), caveats(summary));
   fill(
     byId("about"),
     `Made by jitledger ${summary.version} from ${summary.recording}. `,
@@ -133,9 +133,9 @@ export function showProcesses({ processes, assemblies, omitted }) {
   fill(
     byId("processes"),
     make("h2", "Processes"),
-    new Table(ofProcesses, "Compilations").show(processes),
+    new Table("processes", ofProcesses, "Compilations").show(processes),
     make("h3", "Their assemblies"),
-    new Table(ofAssemblies, "JIT time").show(assemblies, "Nothing was compiled."),
+    new Table("assemblies", ofAssemblies, "JIT time").show(assemblies, "Nothing was compiled."),
     omitted.assemblies > 0 &&
       make("p.hint", `${count(omitted.assemblies)} cheaper ones are left out.`),
   );

@@ -1,4 +1,5 @@
 // The results of probes, their slow calls, and the methods that could not be recompiled.
+import { callTree } from "./call_tree.js";
 import { byId, fill, make } from "./dom.js";
 import { count, duration, moment, sentence } from "./format.js";
 import { stackListing } from "./listings.js";
@@ -67,7 +68,7 @@ function probeTable({ probes, processes }) {
     figures("Longest", (row) => row.max_ns, duration, 96),
   ];
   if (processes.length > 1) columns.push(figures("Process", (row) => row.pid, String, 92));
-  return new Table(columns, "Total", 20).show(probes, "No method was probed.");
+  return new Table("probes", columns, "Total", 20).show(probes, "No method was probed.");
 }
 
 /** @param {Summary} summary */
@@ -82,6 +83,9 @@ export function showProbes(summary) {
     figures("Process", (row) => row.pid, String),
   ];
   const calls = probes.flatMap((probe) => probe.slow_calls.map((call) => slowCall(probe, call)));
+  const trees = probes.flatMap(({ tree }) =>
+    tree?.calls ? [make("div.card.tree", callTree(tree))] : [],
+  );
   byId("probes").hidden = byId("probes-link").hidden = false;
   fill(
     byId("probes"),
@@ -93,7 +97,11 @@ export function showProbes(summary) {
         "Code from before the probe could hold an inlined copy of a small method, whose calls " +
           "are not counted. A row says so where the program's IL points to one.",
       ),
+    trees.length > 0 && [make("h3", "Call trees"), ...trees],
     calls.length > 0 && [make("h3", "Slow calls"), ...calls],
-    errors.length > 0 && [make("h3", "ReJIT failures"), new Table(columns, "Method").show(errors)],
+    errors.length > 0 && [
+      make("h3", "ReJIT failures"),
+      new Table("errors", columns, "Method").show(errors),
+    ],
   );
 }

@@ -1,6 +1,9 @@
 // A table that sorts by any column, and shows one page of its rows.
 import { button, fill, make, visible } from "./dom.js";
 import { count } from "./format.js";
+import { changeView, viewed, watchView } from "./view.js";
+
+const NARROWEST_NAME = 230; // pixels
 
 /**
  * @template Row
@@ -16,18 +19,22 @@ export function figures(title, value, format = count, width = 104) {
 /** @template Row */
 export class Table {
   /**
+   * @param {string} key under which the view keeps its order and its page
    * @param {Column<Row>[]} columns
    * @param {string} sortedBy a column's title
    */
-  constructor(columns, sortedBy, pageSize = 10) {
+  constructor(key, columns, sortedBy, pageSize = 10) {
+    this.key = key;
     this.columns = columns;
     this.pageSize = pageSize;
     /** @type {Row[]} */
     this.rows = [];
+    /** @type {Row | undefined} it stays on top in any order */
+    this.pinned = undefined;
     this.first = 0;
     this.whyEmpty = "";
-    this.sorted = columns.find((column) => column.title === sortedBy) ?? columns[0];
-    this.falling = this.sorted.style === "number";
+    this.usual = this.sorted = columns.find((column) => column.title === sortedBy) ?? columns[0];
+    this.falling = false;
     this.headings = columns.map((column) => {
       const heading = make(
         column.style === "number" ? "th.number" : "th",
@@ -38,18 +45,27 @@ export class Table {
     });
     this.body = make("tbody");
     this.position = make("span");
-    this.previous = button(".previous", "Previous", () => this.turn(-pageSize));
-    this.next = button(".next", "Next", () => this.turn(pageSize));
+    this.previous = button(".previous", "Previous", () => this.turn(-1));
+    this.next = button(".next", "Next", () => this.turn(1));
     this.pager = make("div", make("div.pager", this.position, this.previous, this.next));
-    this.element = make(
-      "div.card.table",
-      make("table", make("thead", make("tr", this.headings)), this.body),
-      this.pager,
-    );
+    const table = make("table", make("thead", make("tr", this.headings)), this.body);
+    // What does not fit scrolls, so that the names keep their room.
+    table.style.minWidth = `${columns.reduce((sum, { width }) => sum + (width ?? NARROWEST_NAME), 0)}px`;
+    this.element = make("div.card", make("div.table", table), this.pager);
+    watchView([`${key}-by`, `${key}-page`], () => this.show(this.rows, this.whyEmpty));
+  }
+
+  /** @param {Record<string, string | number | null>} changes */
+  change(changes) {
+    changeView(this.element.closest("section")?.id ?? null, changes);
   }
 
   /** @param {Row[]} rows */
   show(rows, whyEmpty = "") {
+    const order = viewed(`${this.key}-by`) ?? "";
+    const chosen = this.columns.find((column) => column.title === order.replace(/^-/, ""));
+    this.sorted = chosen ?? this.usual;
+    this.falling = chosen ? order.startsWith("-") : this.usual.style === "number";
     const sign = this.falling ? -1 : 1;
     const keyed = rows.map((row) => ({ row, key: this.sorted.value(row) }));
     // The unknown come last in either direction.
@@ -58,24 +74,31 @@ export class Table {
       return sign * (Number(a > b) - Number(a < b));
     });
     this.rows = keyed.map(({ row }) => row);
+    if (this.pinned) this.rows = [this.pinned, ...this.rows.filter((row) => row !== this.pinned)];
     this.whyEmpty = whyEmpty;
-    this.first = 0;
+    const page = Math.min(
+      Number(viewed(`${this.key}-page`)) || 1,
+      Math.ceil(this.rows.length / this.pageSize),
+    );
+    this.first = Math.max(0, Math.floor(page) - 1) * this.pageSize;
     this.draw();
     return this.element;
   }
 
   /** @param {Column<Row>} column */
   sortBy(column) {
-    this.falling = column === this.sorted ? !this.falling : column.style === "number";
-    this.sorted = column;
-    this.show(this.rows, this.whyEmpty);
+    const falls = column === this.sorted ? !this.falling : column.style === "number";
+    this.change({
+      [`${this.key}-by`]: (falls ? "-" : "") + column.title,
+      [`${this.key}-page`]: null,
+    });
   }
 
-  /** @param {number} step */
+  /** @param {number} step in pages */
   turn(step) {
-    if (this.first + step < 0 || this.first + step >= this.rows.length) return;
-    this.first += step;
-    this.draw();
+    const page = this.first / this.pageSize + step;
+    if (page >= 0 && page * this.pageSize < this.rows.length)
+      this.change({ [`${this.key}-page`]: page ? page + 1 : null });
   }
 
   /** @param {Row} row */

@@ -48,6 +48,10 @@ interface Site extends Cost {
   generator: string | null;
   live: number;
   assemblies: number;
+  memory_bytes: number;
+  memory_is_estimate: boolean;
+  cpu_ns: number | null;
+  cpu_advice: string | null;
   verdict: string | null;
 }
 
@@ -64,12 +68,21 @@ interface Process {
   detached: boolean;
   detail_from_ns: number | null;
   orderly_exit: boolean;
+  start: { end_ns: number | null; ended_by: string | null } | null;
+  warm_up: { is_over: boolean | null; end_ns: number | null } | null;
 }
 
 interface Assembly extends Cost {
   name: string | null;
   blocking_ns: number;
   ready_to_run: boolean | null;
+}
+interface Reason extends Cost {
+  reason: string;
+  blocking_ns: number;
+  can_save_ns: number;
+  remedy: string;
+  assemblies: Assembly[];
 }
 interface Explained {
   status: string | null;
@@ -84,6 +97,18 @@ interface SlowCall {
   threw: boolean;
   arguments: { name: string; value: unknown; withheld?: boolean }[];
   stack: Frame[] | null;
+}
+
+interface CallNode {
+  method: string;
+  signature: string | null;
+  calls: number | null;
+  total_ns: number | null;
+  self_ns: number | null;
+  status: string | null;
+  reason: string | null;
+  gaps: string[];
+  children: CallNode[];
 }
 
 interface Probe extends Explained {
@@ -102,6 +127,7 @@ interface Probe extends Explained {
   failures: Explained[];
   notes: string[];
   slow_calls: SlowCall[];
+  tree: CallNode | null;
 }
 
 interface RejitError extends Explained {
@@ -136,6 +162,10 @@ interface Summary {
   collections: Record<"gen0" | "gen1" | "gen2", number>;
   findings: Finding[];
   sites: Site[];
+  reasons: Reason[] | null;
+  cpu: { cpu_ns: number; samples: number } | null;
+  /** A frame's caller is an earlier index, and its time includes its callees'. */
+  cpu_stacks: (Place & { caller: number | null; cpu_ns: number; generated: boolean })[];
   probes: Probe[];
   rejit_errors: RejitError[];
   processes: Process[];
@@ -170,6 +200,7 @@ interface Method {
   creator: Place | null;
   generator: string | null;
   pattern: string | null;
+  reason: string | null;
   /** An index of the sites. One past the last is any other site, and two past is none. */
   group: number;
   creator_stack: StackLine;
@@ -184,6 +215,7 @@ interface Instruction {
   offset: number;
   op: string;
   operand: string | number | string[] | null;
+  signature?: string;
 }
 
 interface Clause {

@@ -89,7 +89,8 @@ def test_a_method_opens_as_show_prints_it(shown, leak):
     assert shown.texts("#detail .mine")[0] == "OrderFilter.Matches  Leak.cs:22"
     shown.press(Keys.ESCAPE)
     assert shown.texts("#detail[open]") == []
-    assert "example" in shown.focused().get_attribute("class")
+    shown.wait_until(lambda: "method=" not in shown.driver.current_url)
+    shown.wait_until(lambda: "example" in shown.focused().get_attribute("class"))
 
 
 def test_the_timeline_zooms_and_the_table_follows(shown, leak, leak_page):
@@ -108,7 +109,8 @@ def test_the_timeline_zooms_and_the_table_follows(shown, leak, leak_page):
 
     chart = shown.find("#chart")
     drag = ActionChains(shown.driver, duration=0).drag_and_drop_by_offset(chart, 100, 0)
-    wheel = ActionChains(shown.driver).scroll_from_origin(ScrollOrigin.from_element(chart), 0, -50)
+    wheel = ActionChains(shown.driver).key_down(Keys.CONTROL)
+    wheel.scroll_from_origin(ScrollOrigin.from_element(chart), 0, -50).key_up(Keys.CONTROL)
     for gesture in (drag, wheel):
         gesture.perform()
         shown.wait_until(lambda: shown.text("#timeline-range") != whole)
@@ -195,7 +197,7 @@ def test_rejit_failures_are_explained(browser):
     recording = run_faulty(dotnet.runtime(10), "request", E_OUTOFMEMORY)
     error = only(recording.errors())
     with browser.showing(page_of(recording)):
-        method, why, *_ = browser.texts("#probes h3 + .table td")
+        method, why, *_ = browser.texts("#probes h3 + .card td")
         assert method == error["method"]
         assert error["advice"] in why and error["status"] in why
 

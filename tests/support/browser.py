@@ -95,6 +95,24 @@ class Browser:
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
 
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
+
+    @contextlib.contextmanager
+    def screen(self, width, height=844):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+    def open(self, address):
+        """Loads it anew, as another tab would."""
+        self.driver.get("about:blank")
+        self.driver.get(address)
+        self.wait_until(lambda: "Opening" not in "".join(self.texts("#loading")))
+
     def open_detail(self, selector):
         self.click(selector)
         self.wait_until(lambda: self.texts("#detail[open]"))

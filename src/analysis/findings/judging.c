@@ -136,7 +136,10 @@ static bool gather_clues(struct judging *judging)
 static void add_from_members(const struct judging *judging, struct site_row *row,
                              struct site_members members)
 {
+    row->freed_example = row->stats.largest.id;
     for (size_t i = 0; i < members.count; i++) {
+        row->freed_example = live_ids_prefer_freed(&judging->facts->live_ids,
+                                                   members.items[i].creator, row->freed_example);
         const struct pinning *own = map_get(&judging->pinnings, members.items[i].creator + 1);
         const struct map_slot *loader = map_find(&judging->referrers, members.items[i].creator + 1);
         const struct hardship *hardship =

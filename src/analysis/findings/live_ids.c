@@ -13,6 +13,8 @@ static uint64_t key_of(uint64_t creator, uint64_t id)
 void live_ids_free(struct live_ids *ids)
 {
     map_free(&ids->runs);
+    map_free(&ids->first_freed);
+    ids->last_key = 0;
 }
 
 bool live_ids_apply(struct live_ids *ids, const struct record *record)
@@ -20,6 +22,11 @@ bool live_ids_apply(struct live_ids *ids, const struct record *record)
     if (record->type == RECORD_FREE) {
         uint64_t id = record->free.compilation;
         struct map_slot *run = map_find(&ids->runs, key_of(record->free.creator, id));
+        uint64_t key = record->free.creator + 1;
+        struct map_slot *first =
+            run && key != ids->last_key ? map_insert(&ids->first_freed, ids->last_key = key) : NULL;
+        if (first && !first->number)
+            first->number = id;
         if (run && !(run->number &= ~(UINT64_C(1) << id % IDS_PER_RUN)))
             (void)map_remove(&ids->runs, run->key);
         return true;
@@ -48,4 +55,11 @@ bool live_ids_find_oldest(const struct live_ids *ids, struct map *oldest)
             slot->number = id;
     }
     return true;
+}
+
+uint64_t live_ids_prefer_freed(const struct live_ids *ids, uint64_t creator, uint64_t id)
+{
+    const struct map_slot *run = map_find(&ids->runs, key_of(creator, id));
+    const struct map_slot *freed = map_find(&ids->first_freed, creator + 1);
+    return run && run->number >> id % IDS_PER_RUN & 1 && freed ? freed->number : id;
 }

@@ -74,6 +74,11 @@ static uint64_t largest(const struct site_row *row)
     return row->stats.largest.id ? still_recorded(row, row->stats.largest.id) : typical(row);
 }
 
+static uint64_t freed(const struct site_row *row)
+{
+    return row->freed_example ? still_recorded(row, row->freed_example) : typical(row);
+}
+
 static uint64_t first_failed(const struct site_row *row)
 {
     return row->stats.first_failed;
@@ -103,7 +108,7 @@ static const struct finding_rule leak_rule = {is_the_verdict, typical};
 static const struct finding_rule failed_rule = {has_failures, first_failed};
 static const struct finding_rule ill_typed_rule = {has_ill_typed, ill_typed_example};
 static const struct finding_rule pinned_rule = {pins_many_pages, typical};
-static const struct finding_rule churn_rule = {is_the_verdict, largest};
+static const struct finding_rule churn_rule = {is_the_verdict, freed};
 static const struct finding_rule growth_rule = {is_the_verdict, typical};
 static const struct finding_rule stuck_rule = {has_stuck_finalizer, typical};
 static const struct finding_rule unoptimized_rule = {has_unoptimized, most_hindered};

@@ -45,6 +45,7 @@ struct site_row {
     const struct site_row *gravest_share;
     struct creator_stats stats;
     uint64_t newest_example;
+    uint64_t freed_example; // the largest method, or a freed one in its place
     uint64_t dropped_up_to; // the size cap may have dropped the compilations up to this id
 
     enum finding_kind kind; // the gravest of `kinds`, or FINDING_NONE

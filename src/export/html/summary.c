@@ -1,6 +1,7 @@
 // The page's summary: the report's JSON, cut to the page's size, with links from findings to
 // groups.
 #include "base/hash.h"
+#include "export/html/cpu_stacks.h"
 #include "export/html/page.h"
 #include "record/ledger.h"
 #include "view/emit.h"
@@ -14,8 +15,12 @@ static const struct {
     {"processes", 150000}, {"memory", 400000}, {"warnings", 30000}, {"assemblies", 30000},
 };
 
-static const char *const unused_fields[] = {"methods", "families", "tiers",
-                                            "reasons", "timeline", "modules"};
+enum {
+    REASON_BYTES = 1000,
+    CPU_STACK_BYTES = 700000
+};
+
+static const char *const unused_fields[] = {"methods", "families", "tiers", "timeline", "modules"};
 
 static uint64_t group_key(const struct recorded_process *process, uint64_t site_key)
 {
@@ -91,6 +96,15 @@ bool page_summarize(struct page *page, struct span selection_options)
         (void)json_object_del(summary, unused_fields[i]);
     shorten_names(json_object_get(summary, "probes"), "method");
     shorten_names(json_object_get(summary, "processes"), "entry");
+
+    json_t *reasons = json_object_get(summary, "reasons");
+    for (size_t i = 0; i < json_array_size(reasons); i++)
+        (void)html_trim(json_object_get(json_array_get(reasons, i), "assemblies"), REASON_BYTES);
+    json_t *cpu = json_object_get(summary, "cpu");
+    (void)json_object_del(cpu, "methods");
+    json_t *stacks = cpu_stacks_json(&page->report->data.cpu);
+    (void)html_trim(stacks, CPU_STACK_BYTES);
+    emit_field(summary, "cpu_stacks", stacks);
 
     json_t *omitted = json_object();
     for (size_t i = 0; i < COUNT_OF(lists); i++)

@@ -234,7 +234,7 @@ const struct column columns[] = {
     {"pattern", COLUMN_TEXT, get_pattern, .traits = EVERYWHERE | COLUMN_IS_NAME | COLUMN_IS_SECRET,
      .fleet_place = 16},
     {"creator_is_inferred", COLUMN_BOOLEAN, get_creator_is_inferred, .traits = OFF_THE_PAGE},
-    {"reason", COLUMN_TEXT, get_reason, .traits = OFF_THE_PAGE},
+    {"reason", COLUMN_TEXT, get_reason, .traits = EVERYWHERE},
     {"hindrance", COLUMN_TEXT, get_hindrance, .traits = OFF_THE_PAGE},
     {"il_hex", COLUMN_TEXT, get_il_hex, .traits = COLUMN_IN_JSON},
 };

@@ -73,9 +73,16 @@ static json_t *il_json(const struct token_table *tokens, struct span il)
     json_t *list = json_array();
     struct reader reader = reader_of(il);
     struct instruction next = {0};
-    while (instruction_next(&reader, &next))
-        emit_item(list,
-                  instruction_json(next.offset, next.opcode->name, operand_json(tokens, &next)));
+    while (instruction_next(&reader, &next)) {
+        json_t *object =
+            instruction_json(next.offset, next.opcode->name, operand_json(tokens, &next));
+        const struct body_token *token = opcode_takes_token(next.opcode)
+                                             ? token_table_find(tokens, (uint32_t)next.operand)
+                                             : NULL;
+        if (token && token->text.size && token->signature.size)
+            emit_field(object, "signature", emit_text(token->signature));
+        emit_item(list, object);
+    }
     if (reader.failed) {
         struct span rest = {il.data + next.offset, il.size - next.offset};
         emit_item(list, instruction_json(next.offset, "(bad)", emit_hex(rest)));
