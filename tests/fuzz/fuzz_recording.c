@@ -55,6 +55,7 @@ static void export_one(const struct recording *recording, uint64_t choice)
     else
         output_discard(&output);
     view_free(&job.view);
+    buffer_free(&job.next_step);
     (void)close(sink);
 }
 
