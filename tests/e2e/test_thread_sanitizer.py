@@ -17,7 +17,7 @@ from support import cli, dotnet, service, variants
 from support.process import expect_exit, finish, read_line, run, start
 
 SECONDS = float(os.environ.get("RACE_SECONDS", 0.5))
-PROBE = ("Crowd!Probed.*", "--slower-than", "1us", "--tree")
+PROBE = ("Crowd!Probed.*", "--slower-than", "1us")
 
 
 @functools.cache
@@ -63,10 +63,10 @@ class Watch:
             client.send_signal(signal.SIGINT)
             expect_exit(finish(client))
 
-    def visit(self, pid):
+    def visit(self, pid, *options):
         """Returns the report of an attach during which a probe came and went."""
         with self.client("recording", "attach", pid, "--quiet") as recording:
-            with self.client("probing", "probe", pid, *PROBE):
+            with self.client("probing", "probe", pid, *PROBE, *options):
                 time.sleep(SECONDS)
         return recording.report()
 
@@ -93,7 +93,7 @@ def check_was_busy(report):
 def test_from_the_launch(runtime):
     watch, path = Watch(runtime), cli.scratch() / "recording"
     options = ["-o", path, "--quiet", "--tiers", "--gc", "--assemblies", "--max-size", "1M"]
-    command = [watch.jitledger, "run", *options, "--probe", *PROBE, "--"]
+    command = [watch.jitledger, "run", *options, "--probe", *PROBE, "--tree", "--"]
     with service.short_tmpdir() as tmpdir:
         env = runtime.env | {"TMPDIR": tmpdir, "JITLEDGER_SEGMENT_BYTES": 65536}
         with start([*command, *watch.command("Crowd", ["unload"])], env) as process:
@@ -117,7 +117,7 @@ def test_with_sessions_that_come_and_go(runtime, visits):
     with service.short_tmpdir() as tmpdir:
         with start(watch.command("Crowd"), runtime.env | {"TMPDIR": tmpdir}) as process:
             assert read_line(process.stdout) == "ready"
-            reports = [watch.visit(process.pid) for _ in range(visits)]
+            reports = [watch.visit(process.pid, "--tree") for _ in range(visits)]
             expect_exit(finish(process))
 
     watch.check()
