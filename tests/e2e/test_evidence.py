@@ -42,9 +42,7 @@ def test_contexts_that_were_told_to_unload_are_one_finding(runtime, option):
     assert "System.Text.Json generated holds their types" in finding["evidence"]
     assert "share" not in finding["advice"].lower()
     if option == "--heap":
-        # On .NET 8 the library's own cache holds the types too, by a shorter path.
-        root = "MemberAccessor.s_cache" if runtime.major == 8 else "static Judged.SharedOptions"
-        assert finding["held_by"]["root"].endswith(root)
+        assert finding["held_by"]["root"] == "static Judged.SharedOptions"
 
 
 @pytest.mark.parametrize("option", ["--gc", "--heap"])

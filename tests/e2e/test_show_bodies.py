@@ -28,7 +28,8 @@ def test_every_kind_of_operand(recording, name):
     expected = emitted(recording, name)["il"]
     method = show(recording, name)
 
-    assert method["il"] == expected
+    signatures = [each.pop("signature", None) for each in method["il"]]
+    assert (method["il"], signatures[0]) == (expected, "(): void")
     callees = [each["operand"] for each in expected if each["op"] in CALLS]
     assert method["calls"] == list(dict.fromkeys(callees))
     assert method["strings"] == [emitted(recording, "Tokens")["hostile"], ""]

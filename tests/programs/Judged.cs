@@ -73,6 +73,9 @@ static class Judged
         var reading = Activator.CreateInstance(plugin.GetType("Reading"));
         if (shares)
             JsonSerializer.Serialize(reading, reading.GetType(), SharedOptions);
+        // On .NET 8 this cache is a second holder, until an entry is a second old.
+        typeof(JsonSerializer).Assembly.GetType("System.Text.Json.Serialization.Metadata.ReflectionEmitCachingMemberAccessor")
+            .GetMethod("Clear", BindingFlags.Public | BindingFlags.Static)?.Invoke(null, null);
         context.Unload();
     }
 
