@@ -32,7 +32,7 @@ FOLDER_ORDER: dict[str, str] = {
     "agent": "core journal runtime stacks jit heap hooks calls probes session",
     "analysis": "common source il read figures probes heap findings cpu audit report",
     "view": ". findings methods report",
-    "export": ". html",
+    "export": ". html prometheus",
     "cli": "common heap cpu obstacles attachment completion probe report show methods audit "
     "diff export attach top launch doctor .",
 }

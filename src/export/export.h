@@ -50,6 +50,7 @@ enum export_trait {
     EXPORT_TAKES_LABELS = 1 << 3,
     EXPORT_CAN_FOLLOW = 1 << 4,
     EXPORT_JOINS_RECORDINGS = 1 << 5,
+    EXPORT_REPLACES = 1 << 6, // when it follows, it writes the file anew instead of adding to it
 };
 
 struct export_format {

@@ -14,6 +14,7 @@
     ROW(chrome)                 \
     ROW(perfmap)                \
     ROW(clickhouse)             \
+    ROW(prometheus)             \
     ROW(mibc)                   \
     ROW(dll)
 

@@ -69,7 +69,8 @@ ON_REQUEST = {
     "pprof": set(),
     "folded": set(),
     "perfmap": set(),
-    "dll": {"literal", "compared", *secrets.PATTERNS},
+    "prometheus": set(),
+    "dll": {"literal", "compared", "pattern"},
 }
 
 

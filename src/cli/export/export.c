@@ -105,8 +105,8 @@ static void append_label_help(struct buffer *out)
 static void append_follow_help(struct buffer *out)
 {
     export_formats_append_names(out, EXPORT_CAN_FOLLOW);
-    buffer_append_text(out, ": go on as the recording grows, until interrupted;\n"
-                            "rows are then added to the end of FILE");
+    buffer_append_text(out, ": go on until interrupted, as the recording grows;\n"
+                            "rows are added to FILE, and metrics replace it");
 }
 
 static const struct option_row option_table[] = {
@@ -202,8 +202,9 @@ static int export_recording(struct request *request, struct recording *recording
     job->view.recording = recording;
     job->view.audience = audience_of_shared(request->with_strings);
     job->stop = &asked_to_stop;
+    bool appends = job->follow && !(request->format->traits & EXPORT_REPLACES);
     unsigned flags =
-        (request->with_strings ? OUTPUT_PRIVATE : 0) | (job->follow ? OUTPUT_APPENDING : 0);
+        (request->with_strings ? OUTPUT_PRIVATE : 0) | (appends ? OUTPUT_APPENDING : 0);
     job->output = destination_open(request->path, recording->path, flags);
     if (!job->output)
         return EXIT_TROUBLE;
