@@ -9,10 +9,11 @@ foreach (var (title, wrong, advised) in Uses.All.Where(use => args.Length < 3 ||
     for (var call = 0; call < times; call++)
     {
         (args[0] == "wrong" ? wrong : advised)(call);
-        // These leak code that differs, which is a leak only at a steady rate, however busy the machine is.
+        // A leak that slows down looks like a cache that fills, so each keeps its pace however busy the machine is.
         clock.Start();
-        if (args[0] == "wrong" && title is "EF Core" or "Dapper")
-            Thread.Sleep((int)Math.Max(0, (call + 1) * 25 - clock.ElapsedMilliseconds));
+        var pace = title switch { "Roslyn scripting" => 120, "XmlSerializer" or "Castle" or "EF Core" or "Dapper" => 25, _ => 0 };
+        if (args[0] == "wrong")
+            Thread.Sleep((int)Math.Max(0, (call + 1) * pace - clock.ElapsedMilliseconds));
         // These two keep their code in weak caches, which a service's collections empty.
         if (title == "Reflection" || (title == "System.Text.Json" && call % 3 == 0))
             Collect();
