@@ -20,11 +20,12 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "record": {"base", "os"},
     "control": {"base", "record"},
     "diagnostics": {"base", "os"},
+    "import": {"base", "os", "clr", "record", "diagnostics"},
     "agent": READERS | {"clr", "control"},
     "analysis": READERS,
     "view": READERS | {"analysis"},
     "export": READERS | {"analysis", "view"},
-    "cli": READERS | {"clr", "control", "diagnostics", "analysis", "view", "export"},
+    "cli": READERS | {"clr", "control", "diagnostics", "import", "analysis", "view", "export"},
 }
 
 # A folder of a part may include only the folders before it. "." is the part's own folder.
@@ -34,7 +35,7 @@ FOLDER_ORDER: dict[str, str] = {
     "view": ". findings methods report",
     "export": ". html prometheus",
     "cli": "common heap cpu obstacles attachment completion probe report show methods audit "
-    "diff export attach top launch doctor .",
+    "diff export import attach top launch doctor .",
 }
 MOST_C_FILES = 25
 

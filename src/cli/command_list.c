@@ -14,6 +14,7 @@
     X(diff)             \
     X(audit)            \
     X(export)           \
+    X(import)           \
     X(ps)               \
     X(doctor)           \
     X(completion)

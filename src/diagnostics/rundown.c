@@ -41,19 +41,18 @@ static bool read_method(struct rundown *rundown, struct span payload)
            rundown->visit(rundown->context, &method);
 }
 
-static bool read_event(void *context, uint32_t event_id, struct span payload)
+static bool read_event(void *context, const struct nettrace_event *event)
 {
     struct rundown *rundown = context;
-    rundown->is_complete |= event_id == EVENT_COMPLETE;
-    return event_id != EVENT_METHOD || read_method(rundown, payload);
+    rundown->is_complete |= event->id == EVENT_COMPLETE;
+    return event->id != EVENT_METHOD || read_method(rundown, event->payload);
 }
 
 void rundown_init(struct rundown *rundown, rundown_visitor *visit, void *context)
 {
+    static const char *const providers[] = {"Microsoft-Windows-DotNETRuntimeRundown", NULL};
     *rundown = (struct rundown){
-        .trace = {.provider = "Microsoft-Windows-DotNETRuntimeRundown",
-                  .visit = read_event,
-                  .context = rundown},
+        .trace = {.providers = providers, .visit = read_event, .context = rundown},
         .visit = visit,
         .context = context,
     };
@@ -69,7 +68,7 @@ bool rundown_check(const struct rundown *rundown, struct error *error)
     enum nettrace_state state = rundown->trace.state;
     if (state == NETTRACE_OUT_OF_MEMORY || rundown->name.failed || rundown->signature.failed)
         return error_out_of_memory(error);
-    if (state == NETTRACE_MALFORMED || rundown->is_garbled)
+    if (state == NETTRACE_MALFORMED || state == NETTRACE_TOO_NEW || rundown->is_garbled)
         return error_set(error, "the runtime's list of methods is in a form that this jitledger "
                                 "cannot read.");
     if (state == NETTRACE_ABANDONED)

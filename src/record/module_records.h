@@ -18,10 +18,10 @@ enum image_flag {
 struct record_image {
     uint64_t id;
     uint64_t flags;
-    struct span name;     // of the assembly
-    struct span path;     // empty if it has no file
-    struct span mvid;     // empty if emitted
-    struct span pdb_id;   // the 20 bytes that its portable PDB must have; or empty
+    struct span name;   // of the assembly
+    struct span path;   // empty if it has no file
+    struct span mvid;   // empty if emitted
+    struct span pdb_id; // the 20 bytes that its portable PDB must have, or their first 16; or empty
     struct span pdb_path; // where the compiler wrote that PDB
     struct span sha256;   // of the bytes that it was loaded from; empty if unknown, else 32 bytes
     uint64_t size;        // of those bytes; 0 if unknown

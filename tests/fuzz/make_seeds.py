@@ -160,6 +160,9 @@ def signature():
     }
 
 
+TRACE = struct.pack("<8HQQI", 2026, 1, 4, 1, 0, 0, 0, 0, 0, 10**9, 8)
+
+
 def nettrace():
     def text(value):
         return (value + "\0").encode("utf-16-le")
@@ -181,11 +184,63 @@ def nettrace():
         b"EventBlock": events((1, method + text("bool  (int32,class System.String&)")), (2, b"")),
         b"SPBlock": struct.pack("<QIQI", 0, 1, 77, 2),
     }
-    stream = b"Nettrace\x14\0\0\0!FastSerialization.1" + begin(b"Trace") + bytes(48) + b"\6"
+    stream = b"Nettrace\x14\0\0\0!FastSerialization.1" + begin(b"Trace") + TRACE + bytes(12) + b"\6"
     for name, block in blocks.items():
         stream += begin(name) + struct.pack("<I", len(block))
         stream += bytes(-len(stream) % 4) + block + b"\6"
     return stream + b"\1"
+
+
+def imports():
+    def text(*values):
+        return "".join(value + "\0" for value in values).encode("utf-16-le")
+
+    def block(kind, data):
+        return struct.pack("<I", kind << 24 | len(data)) + data
+
+    def definition(number, provider, event):
+        row = control.fields(number, provider, event, b"") + bytes(4)
+        return struct.pack("<H", len(row)) + row
+
+    names = text("A.B`1[C[,]]", "Run", "void  (int32)")
+    plain = struct.pack("<QQQIII", 5, 2, 0x1000, 99, 0x6000001, 0x208) + names
+    dynamic = struct.pack("<QQQIII", 6, 2, 0x2000, 9, 0, 9) + names
+    module = struct.pack("<QQII", 2, 3, 0, 0) + text("/a/App.dll", "") + bytes(22) + text("App.pdb")
+    il_map = struct.pack("<QQBH4I", 5, 0, 0, 2, 0, 7, 0, 9)
+    runtime = [
+        (154, struct.pack("<QQQI", 3, 0, 0, 8)),
+        (152, module),
+        (143, plain),
+        (190, il_map),
+        (145, struct.pack("<QQII", 6, 2, 0, 4) + names),
+        (143, dynamic),
+        (1, struct.pack("<III", 1, 2, 1)),
+        (2, struct.pack("<II", 1, 2)),
+        (14, b""),
+        (13, b""),
+        (144, dynamic),
+        (153, module),
+    ]
+    events = [(b"Microsoft-Windows-DotNETRuntime", *each) for each in runtime]
+    rundown = [(150, il_map), (144, plain), (154, module), (187, bytes(20))]
+    events += [(b"Microsoft-Windows-DotNETRuntimeRundown", *each) for each in rundown]
+    events += [(b"Microsoft-DotNETCore-EventPipe", 1, text("dotnet App.dll", "Linux", "x64"))]
+    numbered = list(enumerate(events, 1))
+    rows = (b"\x8d" + control.fields(n, 1, 1, 1000, event[2]) for n, event in numbered)
+    blocks = [
+        block(1, TRACE + b"\1\0\0\0" + control.fields(b"ProcessId", b"7")),
+        block(3, bytes(2) + b"".join(definition(n, *event[:2]) for n, event in numbered)),
+        block(6, b"\5\0\1\2\7\3\x09"),
+        block(5, struct.pack("<IIIQ", 1, 1, 8, 0x1010)),
+        block(2, struct.pack("<HH16x", 20, 1) + b"".join(rows)),
+        block(4, struct.pack("<QIIBB", 99999, 3, 1, 0, 30)),
+        block(7, b"\1\1"),
+        block(0, b""),
+    ]
+    return {
+        "version-4": nettrace(),
+        "version-6": b"Nettrace" + struct.pack("<III", 0, 6, 0) + b"".join(blocks),
+    }
 
 
 def diagnostics():
@@ -267,7 +322,7 @@ def walk():
 
 
 MAKERS = {maker.__name__: maker for maker in (recording, metadata, pdb, il, signature, ring, walk)}
-MAKERS |= {"types": types}
+MAKERS |= {"types": types, "import": imports}
 MAKERS |= {"diagnostics": diagnostics, "control": control_messages, "baseline": baseline}
 
 

@@ -90,7 +90,8 @@ static struct buffer make_stream(struct flaws flaws)
     struct buffer out = {0}, block = {0};
     buffer_append(&out, "Nettrace\x14\0\0\0!FastSerialization.1", 32);
     put_type(&out, "Trace");
-    buffer_append(&out, (const uint8_t[49]){[48] = 6}, 49);
+    // The clock's frequency, the size of a pointer, and the object's end.
+    buffer_append(&out, (const uint8_t[49]){[24] = 1, [32] = 8, [48] = 6}, 49);
     put_definition(&block, METHOD, "Microsoft-Windows-DotNETRuntimeRundown", 144);
     put_definition(&block, COMPLETE, "Microsoft-Windows-DotNETRuntimeRundown", 146);
     put_definition(&block, FOREIGN, "Microsoft-Windows-DotNETRuntime", 144);

@@ -19,10 +19,19 @@ struct pdb {
     struct tables tables;
 };
 
+// An imported trace gives only the id's GUID, and not the time stamp that follows it.
+enum {
+    PDB_GUID_SIZE = 16
+};
+
+static bool has_id(struct span whole, struct span wanted)
+{
+    return whole.size == PDB_ID_SIZE && span_equals((struct span){whole.data, wanted.size}, wanted);
+}
+
 static bool accept_pdb(struct pdb *pdb, struct span id)
 {
-    return tables_open(&pdb->tables, buffer_span(&pdb->bytes)) &&
-           span_equals(pdb->tables.pdb_id, id);
+    return tables_open(&pdb->tables, buffer_span(&pdb->bytes)) && has_id(pdb->tables.pdb_id, id);
 }
 
 static bool try_file(struct pdb *pdb, struct span id, struct span neighbour, struct span stem,
@@ -62,7 +71,7 @@ static bool read_embedded(int file, size_t size, struct span id, struct buffer *
         debug = debug_directory_read(&image);
     size_t offset = debug.embedded_pdb.data ? (size_t)(debug.embedded_pdb.data - base) : 0;
     (void)munmap(base, size);
-    return span_equals((struct span){debug.pdb_id, PDB_ID_SIZE}, id) &&
+    return has_id((struct span){debug.pdb_id, PDB_ID_SIZE}, id) &&
            debug.embedded_pdb.size <= LARGEST_PDB &&
            file_read(file, offset, debug.embedded_pdb.size, out);
 }
@@ -129,7 +138,7 @@ void pdb_search_free(struct pdb_search *search)
 const struct tables *pdb_search_find(struct pdb_search *search, const struct record_image *image,
                                      const struct bundle *bundle)
 {
-    if (image->pdb_id.size != PDB_ID_SIZE)
+    if (image->pdb_id.size != PDB_ID_SIZE && image->pdb_id.size != PDB_GUID_SIZE)
         return NULL;
     uint64_t id = hash_key(image->pdb_id, 0);
     struct pdb *pdb = map_get(&search->found, id);

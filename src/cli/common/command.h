@@ -10,6 +10,7 @@
 enum cli_argument {
     CLI_ARGUMENT_NONE,
     CLI_ARGUMENT_TEXT,
+    CLI_ARGUMENT_FILE,
     CLI_ARGUMENT_RECORDING,
     CLI_ARGUMENT_PROCESS,
     CLI_ARGUMENT_CHOICE,  // one of the command's `argument_choices`

@@ -115,6 +115,8 @@ static void offer_argument(const struct command *command, enum cli_argument kind
 {
     if (kind == CLI_ARGUMENT_RECORDING)
         (void)puts("folders");
+    else if (kind == CLI_ARGUMENT_FILE)
+        (void)puts("files");
     else if (kind == CLI_ARGUMENT_PROCESS)
         offer_targets(typed);
     else if (kind == CLI_ARGUMENT_CHOICE)
