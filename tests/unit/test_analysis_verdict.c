@@ -221,6 +221,34 @@ static void earlier_methods_are_no_leak_for_one_that_joins_them_late(void **stat
     assert_int_equal(judge(&ledger, NS_PER_SECOND).kind, FINDING_NONE);
 }
 
+// These are the last 26 entries of a cache with 88 places, in a process that was short of
+// processors.
+static enum finding_kind judge_after_attach(uint64_t end_ms)
+{
+    static const uint64_t times_ms[] = {231,  261,  372,  519,  777,  1000, 1631, 1890, 2594,
+                                        3261, 3333, 3593, 3669, 3888, 5000, 5260, 5407, 5557,
+                                        5743, 5852, 5928, 6080, 6111, 6151, 6519, 6780};
+    struct ledger ledger = {0};
+    for (uint64_t i = 0; i < COUNT_OF(times_ms); i++)
+        APPLY(&ledger, NULL, RECORD_COMPILATION, compilation, .kind = KIND_DYNAMIC, .code_bytes = 9,
+              .start_ns = times_ms[i] * NS_PER_MS, .body = hash_pair(i, 1), .shape = 1);
+    APPLY(&ledger, NULL, RECORD_COLLECTED, collected, .time_ns = end_ms * NS_PER_MS, .epoch = 3);
+    ledger_settle(&ledger, end_ms * NS_PER_MS);
+    struct ledger_entry entry = {0};
+    assert_true(ledger_next(&ledger, &entry));
+    struct circumstances around = {.clock = ledger.clock, .is_attached = true};
+    struct verdict verdict = verdict_of(entry.stats, &(struct clues){.earlier_live = 57}, &around);
+    ledger_free(&ledger);
+    return verdict.kind;
+}
+
+static void the_last_entries_of_an_earlier_cache_are_no_leak(void **state)
+{
+    (void)state;
+    assert_int_equal(judge_after_attach(6800), FINDING_LEAK);
+    assert_int_equal(judge_after_attach(8333), FINDING_GROWTH);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +260,7 @@ int main(void)
         cmocka_unit_test(a_straggler_needs_more_and_later_siblings_that_went),
         cmocka_unit_test(the_methods_of_one_loaded_assembly_are_no_pile),
         cmocka_unit_test(earlier_methods_are_no_leak_for_one_that_joins_them_late),
+        cmocka_unit_test(the_last_entries_of_an_earlier_cache_are_no_leak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

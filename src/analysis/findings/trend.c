@@ -59,6 +59,12 @@ enum trend trend_of(const struct population *population, uint64_t now_ns)
     return has_slowed || is_levelling(whole) ? TREND_LEVELLING : TREND_UNCLEAR;
 }
 
+bool trend_lasts_until(const struct population *population, uint64_t now_ns)
+{
+    return now_ns < population->first_ns + LEAST_SPAN_NS ||
+           is_steady(compare_halves(population, population->first_ns, now_ns), 2);
+}
+
 double trend_later_floor(const struct population *population)
 {
     uint64_t step_ns = (population->last_ns - population->first_ns) / POPULATION_BUCKETS;

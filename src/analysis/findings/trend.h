@@ -12,6 +12,8 @@ enum trend {
 // For a population that loses next to nothing, from the first thing made to the last. The
 // quiet from then until `now_ns` only confirms a slowing down.
 enum trend trend_of(const struct population *population, uint64_t now_ns);
+// Whether the arrivals are steady even if the time since the last one is counted.
+bool trend_lasts_until(const struct population *population, uint64_t now_ns);
 // The least size that it had in the later half of its time, which leaves out most of the garbage
 // that was waiting for a collection.
 double trend_later_floor(const struct population *population);

@@ -261,6 +261,11 @@ static struct verdict judge_keeper(const struct evidence *evidence, struct verdi
     // No cache needs copies, so only a plain slowing down speaks for them.
     if (evidence->sameness == SAME_BODY)
         trend = trend == TREND_LEVELLING && !verdict.earlier ? TREND_UNCLEAR : TREND_STEADY;
+    // The last few entries of a cache come at an almost even pace. So a site that made most of
+    // its methods before the attach must keep going to the end.
+    else if (trend == TREND_STEADY && verdict.earlier > verdict.live &&
+             !trend_lasts_until(evidence->population, evidence->around->clock.now_ns))
+        trend = TREND_UNCLEAR;
     if (trend == TREND_LEVELLING)
         return verdict;
     if (verdict.survivors + verdict.earlier < LEAST_TESTED)
