@@ -209,7 +209,9 @@ bool import_write(struct import *import, const char *recording, struct error *er
         .import = import,
         .trace = {.providers = event_providers, .visit = hold, .context = &all},
         .ordering = {.visit = convert, .context = &all},
-        .definitions = {&import->overview, import->trace.pointer_bytes, &all.out},
+        .definitions = {.overview = &import->overview,
+                        .pointer_bytes = import->trace.pointer_bytes,
+                        .out = &all.out},
         .compilations.definitions = &all.definitions};
     all.failure =
         writer_init(&all.writer, recording, import->overview.pid, import->trace.started_unix_ns)

@@ -27,7 +27,7 @@ HARMLESS = """
     pthread_cond_timedwait pthread_cond_wait pthread_getspecific pthread_mutex_lock
     pthread_mutex_trylock pthread_mutex_unlock pthread_self pthread_sigmask qsort sigfillset
     snprintf strcasecmp strcasestr strchr strcmp strcspn strerror strlen strncmp strnlen strspn
-    shmdt strstr __sched_cpucount
+    shmdt strncasecmp strrchr strstr __sched_cpucount
 """.split()
 # With one of these failing for good no file can be written, and only the command can tell.
 NEEDED_TO_WRITE = ("open", "pwrite", "mkdir", "syscall")
