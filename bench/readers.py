@@ -16,7 +16,19 @@ from bench.report import write_recording
 ROUNDS = 5
 GROWTH = 10
 LINEAR = 2 * GROWTH  # leaves room for sorting and caches; a square would be a hundred
-FORMATS = ("jsonl", "csv", "sqlite", "pprof", "folded", "chrome", "perfmap", "clickhouse", "mibc")
+FORMATS = (
+    "jsonl",
+    "csv",
+    "sqlite",
+    "pprof",
+    "folded",
+    "chrome",
+    "perfmap",
+    "clickhouse",
+    "prometheus",
+    "mibc",
+    "dll",
+)
 # REC stands for the recording, and OUT for a new file.
 READERS = (
     "report REC",
@@ -70,8 +82,8 @@ def describe_readers(major: int, rounds: int | None) -> Section:
             make(major, large, GROWTH)
             growths = {}
             for reader in READERS:
-                # A profile needs the assemblies, which a made-up recording has not.
-                if "mibc" in reader and make is with_many_rows:
+                # These need assemblies and types, which a made-up recording has not.
+                if ("mibc" in reader or "dll" in reader) and make is with_many_rows:
                     cells[reader] += ["", ""]
                     continue
                 pairs = [

@@ -29,8 +29,8 @@ static inline uint64_t hash_built_in_types(struct span signature)
         uint8_t letter = i < signature.size ? signature.data[i] : ',';
         nesting -= nesting && (letter == '>' || letter == ']' || letter == ')');
         if (i == signature.size || (letter == ',' && nesting == 1) || (letter == ')' && !nesting)) {
-            hash = hash_key((struct span){signature.data + start, is_built_in ? i - start : 0},
-                            hash + 1);
+            size_t size = is_built_in ? i - start : 0;
+            hash = hash_key((struct span){size ? signature.data + start : NULL, size}, hash + 1);
             start = i;
             is_built_in = true;
         }
