@@ -113,14 +113,14 @@ enum nettrace_state nettrace_push(struct nettrace *trace, struct span bytes)
     buffer_append_span(&trace->pending, bytes);
     if (trace->pending.failed)
         return trace->state = NETTRACE_OUT_OF_MEMORY;
-    if (!trace->pending.data)
-        return trace->state;
     struct reader stream = reader_of(buffer_span(&trace->pending));
     size_t used = 0;
+    if (!trace->offset) {
+        read_signature(trace, &stream);
+        used = stream.failed ? 0 : stream.offset;
+    }
     while (!stream.failed && trace->state == NETTRACE_WANTS_MORE) {
-        if (trace->offset + used == 0)
-            read_signature(trace, &stream);
-        else if (trace->is_version_6)
+        if (trace->is_version_6)
             read_block(trace, &stream);
         else
             read_object(trace, &stream);
