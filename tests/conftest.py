@@ -5,6 +5,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import cli, dotnet  # noqa: E402
+from support.browser import chromium  # noqa: E402
 
 # Programs that abort on purpose must not leave a core file each.
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -14,6 +15,12 @@ resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 def runtime(request):
     """Each supported runtime in turn. A missing one fails the test."""
     return dotnet.runtime(request.param)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
 
 
 @pytest.fixture(scope="session", autouse=True)

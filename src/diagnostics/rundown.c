@@ -1,7 +1,7 @@
 #include "diagnostics/rundown.h"
 
-#include "base/reader.h"
 #include "base/utf16.h"
+#include "diagnostics/method_event.h"
 #include "diagnostics/rundown_signature.h"
 
 #include <inttypes.h>
@@ -9,7 +9,6 @@
 enum {
     EVENT_METHOD = 144,   // MethodDCEndVerbose
     EVENT_COMPLETE = 146, // DCEndComplete
-    METHOD_IS_DYNAMIC = 0x1,
 };
 
 static void set_text(struct buffer *out, struct span units)
@@ -20,24 +19,26 @@ static void set_text(struct buffer *out, struct span units)
 
 static bool read_method(struct rundown *rundown, struct span payload)
 {
-    struct reader reader = reader_of(payload);
-    struct rundown_method method = {0};
-    method.function = reader_u64(&reader);
-    method.module = reader_u64(&reader);
-    method.address = reader_u64(&reader);
-    method.code_bytes = reader_u32(&reader);
-    (void)reader_u32(&reader); // the token
-    if (!(reader_u32(&reader) & METHOD_IS_DYNAMIC) && !reader.failed)
+    struct method_event event;
+    if (!method_event_parse(payload, &event)) {
+        rundown->is_garbled = true;
+        return false;
+    }
+    if (!event.is_dynamic)
         return true;
-    (void)nettrace_take_text(&reader); // "dynamicClass"
-    set_text(&rundown->name, nettrace_take_text(&reader));
-    set_text(&rundown->raw_signature, nettrace_take_text(&reader));
+    set_text(&rundown->name, event.name);
+    set_text(&rundown->raw_signature, event.signature);
     buffer_clear(&rundown->signature);
     rundown_translate_signature(buffer_span(&rundown->raw_signature), &rundown->signature);
-    method.name = buffer_span(&rundown->name);
-    method.signature = buffer_span(&rundown->signature);
-    rundown->is_garbled = reader.failed;
-    return !reader.failed && !rundown->name.failed && !rundown->signature.failed &&
+    struct rundown_method method = {
+        .function = event.method,
+        .module = event.module,
+        .address = event.address,
+        .code_bytes = event.code_bytes,
+        .name = buffer_span(&rundown->name),
+        .signature = buffer_span(&rundown->signature),
+    };
+    return !rundown->name.failed && !rundown->signature.failed &&
            rundown->visit(rundown->context, &method);
 }
 

@@ -1,11 +1,7 @@
 #include "import/collections.h"
 
-#include "base/clock.h"
 #include "base/reader.h"
 #include "record/records.h"
-
-// A collection that follows sooner may start before the finalizers of the last have run.
-#define SHORTEST_GAP_NS (200 * NS_PER_MS)
 
 enum {
     OLDEST_GENERATION = 2,
@@ -27,7 +23,7 @@ static void start(struct imported_collections *state, struct reader payload, uin
                                    .collection = {time_ns, generation, is_induced, 0}},
                   out);
     if (generation == OLDEST_GENERATION && (state->finalized_epoch == state->epoch ||
-                                            time_ns - state->counted_ns >= SHORTEST_GAP_NS)) {
+                                            time_ns - state->counted_ns >= FINALIZERS_TAKE_NS)) {
         state->epoch++;
         state->counted_ns = time_ns;
         state->counted_number = number;

@@ -12,11 +12,6 @@ enum {
 };
 
 enum {
-    METHOD_IS_DYNAMIC = 0x1,
-    METHOD_IS_JITTED = 0x8,
-    METHOD_IS_HELPER = 0x10,
-    METHOD_TIER_SHIFT = 7,
-    METHOD_TIER_MASK = 7,
     MODULE_IS_EMITTED = 0x4,
     MODULE_IS_READY_TO_RUN = 0x20,
     GUID_BYTES = 16,
@@ -59,38 +54,14 @@ enum event_kind event_kind_of(const struct nettrace_event *event)
     return EVENT_OTHER;
 }
 
-static bool take_names(struct reader *reader, struct method_event *method)
-{
-    method->type = nettrace_take_text(reader);
-    method->name = nettrace_take_text(reader);
-    method->signature = nettrace_take_text(reader);
-    return !reader->failed;
-}
-
 bool event_parse_start(struct span payload, struct method_event *method)
 {
-    struct reader reader = reader_of(payload);
-    *method = (struct method_event){.method = reader_u64(&reader)};
-    method->module = reader_u64(&reader);
-    method->token = reader_u32(&reader);
-    method->il_bytes = reader_u32(&reader);
-    method->is_dynamic = !(method->token << 8); // it has no row in the metadata
-    return take_names(&reader, method) && method->method;
+    return method_event_parse_start(payload, method) && method->method;
 }
 
 bool event_parse_method(struct span payload, struct method_event *method)
 {
-    struct reader reader = reader_of(payload);
-    *method = (struct method_event){.method = reader_u64(&reader)};
-    method->module = reader_u64(&reader);
-    method->address = reader_u64(&reader);
-    method->code_bytes = reader_u32(&reader);
-    method->token = reader_u32(&reader);
-    uint32_t flags = reader_u32(&reader);
-    method->is_dynamic = flags & METHOD_IS_DYNAMIC;
-    method->is_jitted = flags & METHOD_IS_JITTED;
-    method->tier = flags >> METHOD_TIER_SHIFT & METHOD_TIER_MASK;
-    return take_names(&reader, method) && method->method && !(flags & METHOD_IS_HELPER);
+    return method_event_parse(payload, method) && method->method && !method->is_helper;
 }
 
 bool event_parse_module(struct span payload, struct module_event *module)

@@ -2,6 +2,7 @@
 // false for a payload that is too short. Texts are UTF-16, and lie in the payload.
 #pragma once
 
+#include "diagnostics/method_event.h"
 #include "diagnostics/nettrace.h"
 
 enum event_kind {
@@ -29,14 +30,6 @@ enum event_kind {
 extern const char *const event_providers[];
 enum event_kind event_kind_of(const struct nettrace_event *event);
 
-struct method_event {
-    uint64_t method, module, address;
-    uint32_t token, code_bytes, il_bytes;
-    bool is_dynamic, is_jitted;
-    unsigned tier; // an enum compilation_tier
-    struct span type, name, signature;
-};
-
 struct module_event {
     uint64_t module, assembly;
     bool is_emitted, is_ready_to_run;
@@ -44,6 +37,7 @@ struct module_event {
     struct span pdb_guid; // bytes
 };
 
+// These two also refuse an event that is about no method.
 bool event_parse_start(struct span payload, struct method_event *method);
 bool event_parse_method(struct span payload, struct method_event *method);
 bool event_parse_module(struct span payload, struct module_event *module);

@@ -2,6 +2,7 @@
 // Include "record/records.h", which has the conventions for all records.
 #pragma once
 
+#include "base/clock.h"
 #include "base/codec.h"
 
 struct record_collection {
@@ -18,6 +19,9 @@ static inline void record_collection_fields(struct codec *c, struct record_colle
     codec_number(c, &r->induced);
     codec_number(c, &r->pause_ns);
 }
+
+// How long the finalizers of a collection are given when nothing says that they are done.
+#define FINALIZERS_TAKE_NS (200 * NS_PER_MS)
 
 // A full collection has ended. A collection that began before the finalizers of the previous one
 // had run does not count, neither here nor in any epoch. Something that was made at epoch E has now

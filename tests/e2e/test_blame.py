@@ -90,6 +90,24 @@ def test_a_leaks_example_survived(runtime):
 
 
 @pytest.mark.mostly_on(10)
+def test_the_example_of_churn_was_freed_though_a_larger_method_lives(runtime):
+    recording = cli.record(runtime, "Blame", ["last-kept"])
+    finding = cli.only(findings(recording.report()))
+    example = cli.only(row for row in recording.methods() if row["id"] == finding["example"])
+    assert (finding["kind"], finding["live"]) == ("churn", 1)
+    assert example["freed_ns"] is not None
+
+
+@pytest.mark.mostly_on(10)
+def test_the_example_of_a_regex_finding_is_a_regex(runtime):
+    recording = cli.record(runtime, "Blame", ["regexes"])
+    finding = cli.only(each for each in findings(recording.report()) if each["kind"] == "churn")
+    example = cli.only(row for row in recording.methods() if row["id"] == finding["example"])
+    assert (finding["generator"], finding["pattern"]) == ("Regex", "^a+b$")
+    assert example["name"].startswith("Regex")
+
+
+@pytest.mark.mostly_on(10)
 def test_code_that_only_calls_a_mock_is_not_blamed(runtime):
     report = cli.record(runtime, dotnet.build_project("Mocked") / "Mocked.dll").report()
     assert findings(report)

@@ -9,17 +9,11 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
 from support import cli, dotnet
-from support.browser import chromium, page_of
+from support.browser import page_of
 from support.cli import only
 from support.probe_faults import E_OUTOFMEMORY, run_faulty
 
 NAMES = "#method-table tbody td:first-child"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,10 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
 from support import cli, dotnet, probes, service
-from support.browser import chromium, page_of
+from support.browser import page_of
 from support.cli import only
+from support.firefox import firefox
+from support.process import wait_until
 
 NAMES = "#method-table tbody td:first-child"
 TOP_OF = "return document.querySelector(arguments[0]).getBoundingClientRect().top"
@@ -34,12 +36,6 @@ CUT_BADGES = """
 return [...document.querySelectorAll("td .badge")].filter((e) =>
   e.getBoundingClientRect().right > e.closest("td").getBoundingClientRect().right).length
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
 
 
 @pytest.fixture(scope="module")
@@ -196,3 +192,29 @@ def test_it_draws_the_call_tree(browser):
         assert any("Not probed" in line and "getpid" in line for line in browser.texts("div.call"))
         browser.find(".tree > details > summary").send_keys(Keys.ENTER)
         assert browser.texts(".tree > details[open]") == []
+
+
+@pytest.mark.full
+def test_its_main_jobs_work_in_firefox(shown, leak, leak_page):
+    parts = [".finding .evidence", "#method-count", NAMES, "#timeline-range"]
+    example = leak_of(leak)["example"]
+    with firefox() as other:
+        other.open(leak_page.path.as_uri())
+        assert [other.texts(part) for part in parts] == [shown.texts(part) for part in parts]
+        assert other.run("return document.documentElement.scrollWidth <= innerWidth")
+        assert other.run(FAINT_TEXTS) == []
+
+        other.click("#zoom-in")
+        assert other.texts("#timeline-range") != shown.texts("#timeline-range")
+        other.open(leak_page.path.as_uri())
+        other.type("#search", str(example))
+        other.click("#method-table td button")
+        wait_until(lambda: other.texts("#detail[open] .il"), "the method's IL")
+        name = other.texts("#detail h2")
+        address = other.run("return location.href")
+        other.back()
+        wait_until(lambda: not other.texts("#detail[open]"), "the method to close")
+        assert other.texts("#method-table tbody td:last-child")[0] == str(example)
+
+        other.open(address)
+        wait_until(lambda: other.texts("#detail[open] h2") == name, "the same method")

@@ -96,9 +96,8 @@ def test_attach_heap_and_probe(major, env):
         with service.attached(process.pid, "--heap", "--duration", "4s") as attachment:
             leak = case_of(attachment.finish()).finding(LEAK)
         assert leak["held_by"]["root"] == "static Shop.Search.Cache"
-        probed = cli.jitledger(
-            "probe", process.pid, "Shop.Search.Evaluate", "--duration", "2s", "--json"
-        )
+        options = ["--duration", "2s", "--json", "-o", cli.scratch() / "probed"]
+        probed = cli.jitledger("probe", process.pid, "Shop.Search.Evaluate", *options)
         assert cli.only(json.loads(probed.stdout)["probes"])["calls"] > 0
 
 

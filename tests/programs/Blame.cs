@@ -37,6 +37,18 @@ static class Blame
         _ = (regex ??= new Regex("^[ \t]*\r?\n", RegexOptions.Compiled)).IsMatch(" \n") ? tree.Compile()(1) : 0; // renders
     }
 
+    // One line makes many regexes, and once a method that is larger than any of theirs.
+    static void Match(bool isFirst) =>
+        _ = isFirst ? Sum(400).Compile()(1) > 0 : new Regex("^a+b$", RegexOptions.Compiled).IsMatch("aab");
+
+    static Expression<Func<int, int>> Sum(int terms)
+    {
+        var x = Expression.Parameter(typeof(int));
+        Expression sum = x;
+        Repeat(terms, () => sum = Expression.ExclusiveOr(Expression.Multiply(sum, x), Expression.Constant(terms--)));
+        return Expression.Lambda<Func<int, int>>(sum, x);
+    }
+
     static void Repeat(int times, Action action)
     {
         for (int i = 0; i < times; i++) action();
@@ -51,6 +63,8 @@ static class Blame
             case "differ": Repeat(60, () => { Leak(); Repeat(25, Churn); }); break;
             case "alike": Repeat(60, () => { Churn(); AlsoChurn(); }); break;
             case "regex": Repeat(100, Render); break;
+            case "last-kept": Repeat(600, () => Keep(Compile(++count == 600 ? x => x * x * x + x / 7 - x % 3 : x => x + 1), count == 600)); break;
+            case "regexes": Repeat(200, () => Match(++count == 1)); break;
             case "some-kept": Repeat(600, () => Keep(Compile(x => x + 1), ++count % 10 == 5)); break;
             case "assemblies": Repeat(60, () => AddType(NewModule(AssemblyBuilderAccess.Run))); break;
             default:

@@ -15,7 +15,8 @@ from support.process import expect_exit, run
 
 MAJORS = (8, 9, 10, 11)
 # `make test` leaves the other runtimes to `make test-full`, unless a test is marked `mostly_on`.
-USUAL_MAJORS = (8, 10, 11)
+# Most tests that need only one runtime take 10.
+USUAL_MAJORS = (8, 11)
 # The newest release with long-term support, and so the default of benchmarks and soaks.
 LONG_TERM_MAJOR = 10
 # The SDK cannot build for a newer runtime than its own.

@@ -10,8 +10,6 @@
 
 #include <stdatomic.h>
 
-// How long the finalizers are given when nothing says that they are done.
-#define FINALIZERS_TAKE_NS (200 * NS_PER_MS)
 // A background collection whose threads have done nothing for this long is not running.
 #define IDLE_NS (90 * NS_PER_MS)
 

@@ -12,12 +12,12 @@
 
 struct request {
     const char *output;
-    const char *pid;
+    uint64_t pid;
 };
 
 static const struct option_row option_table[] = {
     {"--output", "DIR", 'o', TAKE_TEXT(struct request, output), .help = "a new or empty folder"},
-    {"--pid", "PID", TAKE_TEXT(struct request, pid),
+    {"--pid", "PID", TAKE_NUMBER(struct request, pid),
      .help = "the process, if the trace holds several"},
     {0},
 };
@@ -56,10 +56,7 @@ static int import_main(struct invocation *call)
         return call->exit_code;
     if (call->argument_count != 1)
         return cli_fail("import takes one file, as in 'jitledger import app.nettrace -o rec'.");
-    struct import import = {.name = call->arguments[0]};
-    const char *rest = request.pid;
-    if (rest && (!text_take_number(&rest, &import.overview.pid) || *rest || !import.overview.pid))
-        return cli_fail("--pid takes a process id, not '%s'.", request.pid);
+    struct import import = {.name = call->arguments[0], .overview.pid = request.pid};
     import.descriptor = open(import.name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (import.descriptor < 0)
         return cli_fail("cannot open %s: %s. Check its path.", import.name, strerror(errno));
