@@ -180,7 +180,8 @@ static int begin(struct conversion *conversion)
         .segment = 1,
         .pid = overview->pid,
         .started_unix_ns = import->trace.started_unix_ns,
-        .features = FEATURE_TIERS | (overview->has_launch ? 0 : FEATURE_ATTACHED),
+        .features =
+            FEATURE_IMPORTED | FEATURE_TIERS | (overview->has_launch ? 0 : FEATURE_ATTACHED),
         .runtime = buffer_span(&overview->runtime),
         .agent = span_of(JITLEDGER_VERSION),
         .command = buffer_span(&command),

@@ -39,3 +39,12 @@ DIR *proc_list(int parent, const char *name)
 {
     return folder_list(openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
+
+struct span proc_undeleted_path(const char *path)
+{
+    static const char mark[] = " (deleted)";
+    struct span whole = span_of(path);
+    if (whole.size >= strlen(mark) && strcmp(path + whole.size - strlen(mark), mark) == 0)
+        whole.size -= strlen(mark);
+    return whole;
+}

@@ -13,3 +13,6 @@ bool proc_read(int folder, const char *name, struct buffer *out);
 // after a failure.
 FILE *proc_open(int folder, const char *name);
 DIR *proc_list(int parent, const char *name);
+
+// The path without the mark that the kernel adds to that of a deleted file.
+struct span proc_undeleted_path(const char *path);

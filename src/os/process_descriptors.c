@@ -17,14 +17,6 @@ enum {
     FIELDS_BEFORE_INODE = 6
 };
 
-static void drop_deleted_mark(char *path)
-{
-    static const char mark[] = " (deleted)";
-    size_t length = strlen(path);
-    if (length >= strlen(mark) && strcmp(path + length - strlen(mark), mark) == 0)
-        path[length - strlen(mark)] = '\0';
-}
-
 bool process_has_open_file(int process, path_test *test, void *context)
 {
     DIR *descriptors = proc_list(process, "fd");
@@ -35,7 +27,7 @@ bool process_has_open_file(int process, path_test *test, void *context)
         char link[PATH_MAX];
         ssize_t size = readlinkat(dirfd(descriptors), entry->d_name, link, sizeof link - 1);
         link[size > 0 ? size : 0] = '\0';
-        drop_deleted_mark(link);
+        link[proc_undeleted_path(link).size] = '\0';
         found = size > 0 && test(link, context);
     }
     (void)closedir(descriptors);

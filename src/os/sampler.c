@@ -210,7 +210,7 @@ void sampler_drain(struct sampler *sampler, struct buffer *events)
 // The runtime keeps the JIT's code in a file that exists only in memory.
 static struct span file_path(const char *name)
 {
-    struct span path = span_of(name);
+    struct span path = proc_undeleted_path(name);
     bool is_anonymous = span_starts_with(path, "//") || span_starts_with(path, "/memfd:") ||
                         span_starts_with(path, "/dev/");
     return !is_anonymous && (name[0] == '/' || span_is(path, "[vdso]")) ? path : (struct span){0};

@@ -18,6 +18,7 @@ enum process_feature {
     FEATURE_NO_READY_TO_RUN = 1 << 10, // a variable has switched all precompiled code off
     // The process may run on several processors, and has not asked for multicore JIT.
     FEATURE_SPARE_PROCESSOR = 1 << 11,
+    FEATURE_IMPORTED = 1 << 12, // the records were made from a trace, and not by the agent
 };
 
 // What a process record means when it lacks these fields: the first release did not name its

@@ -76,6 +76,14 @@ def test_an_attach_samples_old_and_new_threads(runtime):
     check_shares(clocks, times_by_site(case) | {"earlier": earlier["cpu_ns"]})
 
 
+def test_a_library_that_was_deleted_keeps_its_name():
+    # An attach deletes its copy of the agent, which works for each of these compilations.
+    with service.running(dotnet.runtime(10)) as target, target.load(pause=0):
+        with service.attached(target.pid, "--cpu", "--duration", "2s") as attachment:
+            names = [each["name"] for each in attachment.finish().report()["cpu"]["methods"]]
+    assert "[libjitledger-agent.so]" in names
+
+
 def test_the_selected_time_counts_also_for_code_that_is_older():
     case = busy(dotnet.runtime(10), "shares")
     made_ns = only(case.made_at(line("heavy")))["start_ns"]

@@ -110,6 +110,12 @@ def test_it_names_the_events_that_are_missing():
     assert "no stacks" in imported(trace(10, EventPipeEnableStackwalk="0"))[1]
 
 
+def test_growth_gets_advice_that_a_trace_can_follow():
+    recording, _ = imported(trace(10, PROVIDER.replace("20019", "20018")))
+    advice = [each["advice"] for each in recording.report()["findings"] if each["kind"] == "growth"]
+    assert advice and all(text.startswith("A trace forces no collection.") for text in advice)
+
+
 def test_one_process_of_several_is_chosen():
     path = saved(
         nettrace.as_version_6(trace(10).read_bytes(), pid_of=lambda thread: 7 + thread % 2)

@@ -27,6 +27,7 @@ static struct site_row *new_row(const struct judging *judging)
     row->recorded_ns = judging->around.clock.now_ns;
     row->has_walk = judging->around.walk.time_ns;
     row->has_forced_collections = judging->request->features & FEATURE_FORCED_GC || row->has_walk;
+    row->is_imported = judging->request->features & FEATURE_IMPORTED;
     row->has_ended_abruptly = judging->request->has_ended_abruptly;
     row->collections = judging->around.clock.ended_epoch;
     return row;

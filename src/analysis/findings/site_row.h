@@ -67,6 +67,7 @@ struct site_row {
     // mappings.
     uint64_t recorded_ns;
     bool has_forced_collections;
+    bool is_imported;
     struct record_memory first_count, last_count;
     bool knows_bodies;    // without hooks only the IL is compared, whose tokens may mean anything
     uint64_t collections; // the full collections of the process

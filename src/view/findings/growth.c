@@ -32,6 +32,9 @@ static void append_advice(const struct site_row *row, struct buffer *out)
             out,
             "Record for %s or more under steady load. A cache will level off, and a leak will not.",
             longer.text);
+    else if (row->is_imported)
+        buffer_append_text(out, "A trace forces no collection. Trace until the program has run "
+                                "three full ones of its own, or use jitledger attach --gc.");
     else if (row->has_forced_collections)
         buffer_printf(out,
                       "They came after the last forced collections. Record for %s or more, with "
