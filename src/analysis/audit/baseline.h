@@ -1,5 +1,5 @@
 // Reads and writes the baseline file, which lists the facts that a user has accepted.
-// docs/audit-files.md describes its format.
+// docs/audit.md describes its format.
 #pragma once
 
 #include "analysis/audit/baseline_facts.h"

@@ -1,4 +1,4 @@
-// A user's rules for generated code, read from an INI file. docs/audit-files.md describes the
+// A user's rules for generated code, read from an INI file. docs/audit.md describes the
 // format.
 //
 // A policy owns its rules and their texts, and does not change once it is loaded. Load policies on
