@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from bench.harness import JITLEDGER, launch_of
+from bench.harness import JITLEDGER, Launch, launch_of
 from bench.markdown import Outcome, Section, header, judged_ratio, row
 from bench.modes import InvalidRun, output_of, under_run
 from bench.ratio import paired_ratio
@@ -71,6 +71,28 @@ def seconds_for(reader: str, recording: Path) -> float:
     return seconds
 
 
+def trace_storm(major: int, path: Path, scale: int) -> None:
+    launch = launch_of(major, "Storm", [str(10_000 * scale)])
+    variables = {
+        "DOTNET_EnableEventPipe": "1",
+        "DOTNET_EventPipeOutputPath": str(path),
+        "DOTNET_EventPipeConfig": "Microsoft-Windows-DotNETRuntime:0x20019:5",
+    }
+    output_of(Launch(launch.command, launch.environment | variables))
+
+
+def judge_import(major: int, rounds: int) -> Outcome:
+    with tempfile.TemporaryDirectory(prefix="jitledger-bench-") as folder:
+        small, large = Path(folder, "small.nettrace"), Path(folder, "large.nettrace")
+        trace_storm(major, small, 1)
+        trace_storm(major, large, GROWTH)
+        reader = "import REC -o OUT"
+        pairs = [(seconds_for(reader, large), seconds_for(reader, small)) for _ in range(rounds)]
+    larger, smaller = zip(*pairs)
+    title = f"`import` of a trace of 100,000 methods, in {median(larger):.2f} s"
+    return judged_ratio(title, LINEAR, paired_ratio(larger, smaller))
+
+
 def describe_readers(major: int, rounds: int | None) -> Section:
     rounds = rounds or ROUNDS
     cells: dict[str, list[str]] = {reader: [] for reader in READERS}
@@ -94,6 +116,7 @@ def describe_readers(major: int, rounds: int | None) -> Section:
                 cells[reader] += [f"{median(larger):.2f} s", f"{growths[reader].median:.1f}"]
         worst = max(growths, key=lambda reader: growths[reader].median)
         outcomes.append(judged_ratio(f"{title}: the worst, `{worst}`", LINEAR, growths[worst]))
+    outcomes.append(judge_import(major, rounds))
     table = header("Reader", *(cell for title in SHAPES for cell in (title, "Against a tenth")))
     table += [row(f"`{reader}`", *figures) for reader, figures in cells.items()]
     return Section(f"Readers at ten times the size, {rounds} rounds", table, outcomes)

@@ -60,6 +60,7 @@ OWN = (
 SAVED = {
     "clean": OWN,
     "windows": "\ufeff" + OWN.replace("\n", "\r\n"),
+    "pasted": OWN.replace(" ", "\u00a0"),
     "loose": OWN.replace("library = CsvHelper", "\n  Library=csvhelper  ; theirs").rstrip(),
 }
 

@@ -53,6 +53,18 @@ static bool convert_utf16(struct buffer *text)
     return is_sound;
 }
 
+// Text that is pasted from a web page has these, and they look like any other space.
+static void replace_no_break_spaces(struct buffer *text)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < text->size; i++) {
+        bool is_space = text->data[i] == 0xC2 && i + 1 < text->size && text->data[i + 1] == 0xA0;
+        text->data[kept++] = is_space ? ' ' : text->data[i];
+        i += is_space;
+    }
+    buffer_truncate(text, kept);
+}
+
 bool text_file_open(struct text_file *file, const char *path, const char *noun, size_t max_mib,
                     struct error *error)
 {
@@ -74,6 +86,7 @@ bool text_file_open(struct text_file *file, const char *path, const char *noun, 
         return error_set(
             error, "the %s %s is marked as UTF-16, but is not valid UTF-16. Save it as UTF-8.",
             noun, path);
+    replace_no_break_spaces(&file->text);
     file->rest = buffer_span(&file->text);
     if (file->rest.size && memchr(file->rest.data, 0, file->rest.size))
         return error_set(error,
@@ -94,7 +107,7 @@ static struct span after(struct span text, size_t size)
 }
 
 // A byte order mark counts as a blank, because joining two files leaves one in the middle.
-static const char *const blanks[] = {" ", "\t", "\xC2\xA0", utf8_mark};
+static const char *const blanks[] = {" ", "\t", utf8_mark};
 
 // Returns the size in bytes of the blank that starts the text, or 0.
 static size_t leading_blank(struct span text)

@@ -14,8 +14,8 @@ struct text_file {
     size_t line;        // the number of the line that was read last, from 1
 };
 
-// Reads the whole file, which may be UTF-8, or UTF-16 with a byte order mark. `noun` names the kind
-// of file in messages. Close the file even if this fails.
+// Reads the whole file, which may be UTF-8, or UTF-16 with a byte order mark. No-break spaces
+// become spaces. `noun` names the kind of file in messages. Close the file even if this fails.
 bool text_file_open(struct text_file *file, const char *path, const char *noun, size_t max_mib,
                     struct error *error);
 void text_file_close(struct text_file *file);
@@ -27,7 +27,7 @@ bool text_file_next(struct text_file *file, struct span *line);
 __attribute__((format(printf, 3, 4))) bool
 text_file_fail(const struct text_file *file, struct error *error, const char *format, ...);
 
-// Removes blanks from both ends. Blanks are spaces, tabs, no-break spaces and byte order marks.
+// Removes blanks from both ends. Blanks are spaces, tabs and byte order marks.
 struct span text_trim(struct span text);
 // Returns the text before the first blank, and leaves what follows in `rest`, trimmed.
 struct span text_take_word(struct span *rest);
