@@ -108,10 +108,10 @@ static json_t *location_of(const struct audit_violation *violation, const char *
 {
     const struct audit_fact *fact = &violation->fact;
     struct span stand_in = fact->module.size ? fact->module : span_of("recording");
-    struct span file = violation->file.size ? violation->file : stand_in;
+    struct span file = violation->place.file.size ? violation->place.file : stand_in;
     json_t *physical = object_of("artifactLocation", artifact_location(file, root));
-    if (violation->file.size && violation->line)
-        emit_field(physical, "region", object_of("startLine", emit_number(violation->line)));
+    if (violation->place.file.size && violation->place.line)
+        emit_field(physical, "region", object_of("startLine", emit_number(violation->place.line)));
     json_t *location = object_of("physicalLocation", physical);
     if (fact->site.size) {
         json_t *logical = object_of("fullyQualifiedName", emit_text(fact->site));
@@ -140,8 +140,12 @@ static void append_literal(struct buffer *out, struct span text)
 
 static json_t *message_of(const struct audit_violation *violation)
 {
-    struct buffer text = {0};
+    struct buffer text = {0}, doubt = {0};
     append_literal(&text, violation->fact.site);
+    source_frame_append_doubt(&violation->place, &doubt);
+    append_literal(&text, buffer_span(&doubt));
+    text.failed |= doubt.failed;
+    buffer_free(&doubt);
     if (violation->fact.site.size && violation->detail.size)
         buffer_append_text(&text, ": ");
     append_literal(&text, violation->detail);

@@ -1,5 +1,6 @@
 """Sites through inlining, tail calls and generated callers. The compiler names the true lines."""
 
+import json
 import random
 import shutil
 
@@ -100,6 +101,22 @@ def test_the_answers_outlast_the_program_and_are_marked_in_text(tmp_path):
     cli.only(recording.path.glob("*/sources")).unlink()
     site = next(row["creator"] for n, row in made(recording) if n == line)
     assert (site["method"], site["inferred"]) == ("Inlined.Calls", True)
+
+
+def test_an_audit_marks_an_inferred_site():
+    recording = from_launch(dotnet.runtime(10), tiers=0, env={"DOTNET_TieredCompilation": "0"})
+    line = next(n for n, row in made(recording) if row["creator"]["method"] == "Inlined.Tail")
+    policy = cli.scratch() / "policy.ini"
+    policy.write_text("[deny tail]\nsite = Inlined.Tail\n")
+
+    def audit(*options):
+        return cli.jitledger("audit", recording.path, "--policy", policy, *options, expect=1).stdout
+
+    assert f"Inlined.Tail  Inlined.cs:{line} (inferred)" in audit()
+    site = json.loads(audit("--json"))["violations"][0]["site"]
+    assert (site["line"], site["inferred"]) == (line, True)
+    result = json.loads(audit("--format", "sarif"))["runs"][0]["results"][0]
+    assert result["message"]["text"].startswith("Inlined.Tail (inferred)")
 
 
 def test_another_build_of_the_program_is_not_searched(tmp_path):

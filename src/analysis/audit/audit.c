@@ -81,7 +81,9 @@ struct audit_group *audit_group_add(struct audit *audit, const struct audit_grou
     group->key = key;
     keep_site(audit, &group->fact);
     keep_site(audit, &group->stable);
-    keep_copy(audit, &group->file);
+    keep_copy(audit, &group->place.method);
+    keep_copy(audit, &group->place.file);
+    keep_copy(audit, &group->place.alternatives);
     return audit->out_of_memory ? NULL : group;
 }
 

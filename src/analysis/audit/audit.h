@@ -17,8 +17,7 @@ struct audit_group {
     struct audit_fact fact; // of kind FACT_GENERATES, with the site as it was seen
     // The same fact in the form that is alike in every run, for baselines.
     struct audit_fact stable;
-    struct span file;
-    uint64_t line;
+    struct source_frame place; // as in a violation
     uint64_t key;
     uint64_t dynamic_methods;
     uint64_t assembly_methods; // compiled from emitted assemblies and those loaded from bytes

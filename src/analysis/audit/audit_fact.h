@@ -4,6 +4,7 @@
 // Both are plain values, whose spans are borrowed from whoever made them.
 #pragma once
 
+#include "analysis/source/origin.h"
 #include "base/span.h"
 
 enum fact_kind {
@@ -57,7 +58,7 @@ struct audit_violation {
     struct span method;     // a generated method that shows the fact; may be empty
     struct span detail;     // the callee, assembly, native target or gap, in words for the user
     struct span reason;     // the policy's reason, or else the rule's meaning
-    struct span file;       // of the site; empty if unknown
-    uint64_t line;          // 0 if unknown
+    // The site's method, file and line, and any doubt about them. Its other members are zero.
+    struct source_frame place;
     uint64_t count;
 };

@@ -15,8 +15,7 @@ static void add_violation(struct audit_judge *judge, const struct audit_entry *e
         .method = entry->method,
         .detail = entry->detail,
         .reason = reason.size ? reason : span_of(audit_rule_texts[rule].meaning),
-        .file = entry->group->file,
-        .line = entry->group->line,
+        .place = entry->group->place,
         .count = entry->count,
     };
     buffer_append(&judge->violations, &violation, sizeof violation);

@@ -70,8 +70,14 @@ void audit_site_describe(struct audit_group *group, const struct event *event, u
                 .module = or_unknown(origin.site.module),
                 .generator = or_unknown(origin.generator_name),
             },
-        .file = origin.site.file,
-        .line = origin.site.line,
+        .place =
+            {
+                .method = origin.site.method,
+                .file = origin.site.file,
+                .line = origin.site.line,
+                .is_inferred = origin.site.is_inferred,
+                .alternatives = origin.site.alternatives,
+            },
     };
     group->stable = group->fact;
     if (found)

@@ -4,6 +4,6 @@
 
 #include "analysis/audit/audit.h"
 
-// Fills in the group's two facts, its file and its line, and zeroes the rest. The texts are
+// Fills in the group's two facts, and its place, and zeroes the rest. The texts are
 // borrowed from `event->sites`. All unknown stacks get the same site, "(unknown)".
 void audit_site_describe(struct audit_group *group, const struct event *event, uint64_t stack);

@@ -1,16 +1,18 @@
 // The JSON forms of an audit: the whole of it, or one violation to a line.
 #include "cli/audit/audit_forms.h"
+#include "view/common_json.h"
 #include "view/emit.h"
 
-static json_t *site_json(const struct audit_fact *fact, struct span file, uint64_t line)
+static json_t *audit_site_json(const struct audit_fact *fact, const struct source_frame *place)
 {
     if (!fact->site.size)
         return json_null();
     json_t *object = json_object();
     emit_field(object, "method", emit_text(fact->site));
     emit_field(object, "module", emit_text(fact->module));
-    emit_field(object, "file", emit_text_or_null(file));
-    emit_field(object, "line", emit_number_if(line, line));
+    emit_field(object, "file", emit_text_or_null(place->file));
+    emit_field(object, "line", emit_number_if(place->line, place->line));
+    source_frame_add_doubt_json(object, place);
     return object;
 }
 
@@ -18,7 +20,7 @@ static json_t *violation_json(const struct audit_violation *violation)
 {
     json_t *object = json_object();
     emit_field(object, "rule", json_string(audit_rule_texts[violation->rule].name));
-    emit_field(object, "site", site_json(&violation->fact, violation->file, violation->line));
+    emit_field(object, "site", audit_site_json(&violation->fact, &violation->place));
     emit_field(object, "method", emit_text_or_null(violation->method));
     emit_field(object, "detail", emit_text(violation->detail));
     emit_field(object, "generator", emit_text_or_null(violation->fact.generator));
@@ -50,7 +52,7 @@ static json_t *entries_json(const struct audit_group *group, enum fact_kind kind
 static json_t *group_json(const struct audit_group *group)
 {
     json_t *object = json_object();
-    emit_field(object, "site", site_json(&group->fact, group->file, group->line));
+    emit_field(object, "site", audit_site_json(&group->fact, &group->place));
     emit_field(object, "generator", emit_text(group->fact.generator));
     emit_field(object, "dynamic_methods", emit_number(group->dynamic_methods));
     emit_field(object, "emitted_assemblies", emit_number(group->emitted_assemblies));

@@ -19,16 +19,17 @@ static void print_line(struct screen *screen, const char *label, struct span tex
     buffer_append_u8(&screen->text, '\n');
 }
 
-static void print_site(struct screen *screen, const struct audit_fact *fact, struct span file,
-                       uint64_t line)
+static void print_site(struct screen *screen, const struct audit_fact *fact,
+                       const struct source_frame *place)
 {
     struct buffer text = {0};
     buffer_append_span(&text, fact->site);
     buffer_append_text(&text, "  ");
-    if (file.size && line)
-        source_frame_append_line(&(struct source_frame){.file = file, .line = line}, &text);
+    if (place->file.size && place->line)
+        source_frame_append_line(place, &text);
     else
         buffer_append_span(&text, fact->module);
+    source_frame_append_doubt(place, &text);
     buffer_append_text(&text, "  (");
     buffer_append_span(&text, fact->generator);
     buffer_append_text(&text, ")");
@@ -43,7 +44,7 @@ static void print_violation(struct screen *screen, const struct audit_violation 
     static const char *const labels[FACT_KIND_COUNT] = {"makes  ", "calls  ", "loads  ", "native "};
     print_heading(screen, STYLE_ALARM, audit_rule_texts[violation->rule].name);
     buffer_append_text(&screen->text, "  ");
-    print_site(screen, &violation->fact, violation->file, violation->line);
+    print_site(screen, &violation->fact, &violation->place);
     print_line(screen, labels[violation->fact.kind], violation->detail);
     if (violation->fact.kind == FACT_CALLS)
         print_line(screen, "from   ", violation->method);
@@ -92,7 +93,7 @@ static void print_counts(struct screen *screen, const struct audit_group *group)
 
 static void print_group(struct screen *screen, const struct audit_group *group)
 {
-    print_site(screen, &group->fact, group->file, group->line);
+    print_site(screen, &group->fact, &group->place);
     print_counts(screen, group);
     for (const struct audit_entry *entry = group->entries; entry; entry = entry->next) {
         if (entry->fact.kind == FACT_CALLS)
