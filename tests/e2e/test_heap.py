@@ -54,6 +54,7 @@ def walked_count(finding):
 
 
 @pytest.mark.parametrize("collector", COLLECTORS)
+@pytest.mark.mostly_on(10)
 def test_from_the_launch(runtime, collector):
     arguments = ["dictionary", 0, 20_000, 2.3]
     env = COLLECTORS[collector]
@@ -81,6 +82,7 @@ def test_from_the_launch(runtime, collector):
         pytest.param("generic", "workstation", marks=pytest.mark.full),
     ],
 )
+@pytest.mark.mostly_on(10)
 def test_after_an_attach(runtime, holder, collector):
     with holding(runtime, holder, 2000, 20_000, 3, COLLECTORS[collector]) as process:
         case = attach(process, "--heap")

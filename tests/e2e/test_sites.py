@@ -58,6 +58,7 @@ def test_methods_read_as_in_the_source(runtime):
 
 
 @pytest.mark.parametrize("has_pdb", [True, False], ids=["pdb", "no-pdb"])
+@pytest.mark.mostly_on(10)
 def test_one_line_is_one_site_across_tiers(runtime, tmp_path, has_pdb):
     source = dotnet.program_source("SiteTiers")
     flags = [] if has_pdb else ["-debug-"]

@@ -6,8 +6,9 @@ import pytest
 
 from support import cli, dotnet, storefront
 
+pytestmark = pytest.mark.full
+
 RECORDERS = {"launch": storefront.record_from_launch, "attach": storefront.record_after_attach}
-USUAL = (10, "attach", "--heap")
 LEAKING = ["castle", "dapper", "efcore", "roslyn", "xml"]
 # The other leaks are assemblies, which the runtime itself holds.
 STATICS = {
@@ -18,8 +19,7 @@ STATICS = {
 
 def combination(major, mode):
     option = "--gc" if (major, mode) in ((8, "attach"), (11, "launch")) else "--heap"
-    marks = [] if (major, mode, option) == USUAL else [pytest.mark.full]
-    return pytest.param(major, mode, option, id=f"net{major}-{mode}{option}", marks=marks)
+    return pytest.param(major, mode, option, id=f"net{major}-{mode}{option}")
 
 
 def place(row):

@@ -13,6 +13,7 @@ COLLECTIONS = {"own": (["collect"], []), "forced": ([], ["--gc"]), "none": ([], 
 
 
 @pytest.mark.parametrize("collections", COLLECTIONS)
+@pytest.mark.mostly_on(10)
 def test_a_cache_that_fills_and_stays_flat_is_no_finding(runtime, collections):
     args, options = COLLECTIONS[collections]
     case = case_of(cli.record(runtime, "Verdicts", ["cache", 2000, *args], options))
