@@ -87,8 +87,10 @@ static bool describe_named(struct describing *describing, uint32_t token, unsign
                                                 : DESCRIBED_NAMED;
         tag = found == DESCRIBED_NAMED ? tag : found;
     }
+    if (is_type && span_is(assembly, CLOSURE_ASSEMBLY) && span_is(buffer_span(&path), CLOSURE_PATH))
+        tag = DESCRIBED_CLOSURE;
     buffer_append_u8(describing->out, (uint8_t)(element ? element : tag));
-    if (!element) {
+    if (!element && tag != DESCRIBED_CLOSURE) {
         buffer_append_counted(describing->out, assembly);
         buffer_append_counted(describing->out, buffer_span(&path));
     }

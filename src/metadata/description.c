@@ -34,7 +34,12 @@ bool described_type_read(struct reader *reader, struct described_type *type)
 {
     unsigned tag = reader_u8(reader);
     *type = (struct described_type){.tag = tag};
-    if (described_tag_is_named(tag) || is_modifier(tag)) {
+    if (tag == DESCRIBED_CLOSURE) {
+        type->tag = ELEMENT_CLASS;
+        type->assembly = span_of(CLOSURE_ASSEMBLY);
+        type->path = span_of(CLOSURE_PATH);
+        type->parts = reader_varint(reader);
+    } else if (described_tag_is_named(tag) || is_modifier(tag)) {
         type->assembly = reader_counted(reader);
         type->path = reader_counted(reader);
         type->parts = is_modifier(tag) ? 1 : reader_varint(reader);

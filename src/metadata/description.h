@@ -13,10 +13,16 @@ enum {
     DESCRIBED_UNKNOWN = 0x00,
     DESCRIBED_ENUM = 0x55,
     DESCRIBED_STRUCT = 0x56,
-    DESCRIBED_NAMED = 0x57, // a class or a value type
+    DESCRIBED_NAMED = 0x57,   // a class or a value type
+    DESCRIBED_CLOSURE = 0x58, // reads as the class below
 
     DESCRIPTION_DEEPEST = 24,
 };
+
+// Every compiled expression tree takes this class. Spelled out, it would be a quarter of all that
+// is recorded about a small one.
+#define CLOSURE_ASSEMBLY "System.Linq.Expressions"
+#define CLOSURE_PATH "System.Runtime.CompilerServices.Closure"
 
 enum description_flag {
     DESCRIPTION_IS_PRIVATE = 1 << 0,  // to another assembly, so the method may not use it

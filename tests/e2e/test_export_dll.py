@@ -45,6 +45,16 @@ def test_each_site_is_a_class_with_one_method_for_each_body(runtime):
     assert "TryMatchAtCurrentPosition" in regex and "'-'" in regex
 
 
+@pytest.mark.mostly_on(10)
+def test_the_closure_keeps_its_name_though_no_body_spells_it(runtime):
+    recording = churn(runtime)
+    assert "(Closure P_0, int P_1)" in at(
+        decompiled(recording), place_of("rule.Compile()", "Churn")
+    )
+    spelled = b"System.Linq.Expressions\x27System.Runtime.CompilerServices.Closure"
+    assert all(spelled not in segment.read_bytes() for segment in recording.segments())
+
+
 def test_the_runtime_runs_an_exported_method(runtime):
     """Its result shows that every token became the right reference."""
     source = """
