@@ -14,7 +14,7 @@ import pytest
 from support import cli, dotnet, segments
 from support.cases import case_of, expect, place, place_of, shared
 from support.oracle import NO_BACKGROUND_JIT
-from support.process import finish, run, start
+from support.process import finish, read_to_end, run, start
 
 MIB = 1 << 20
 CHURNED = 6000
@@ -198,9 +198,8 @@ def test_progress_shows_on_a_terminal_alone(is_terminal):
         time.sleep(0.6)
         process.send_signal(signal.SIGCONT)
         assert finish(process).returncode == 0
-    shown = os.read(ours, 65536).decode()
-    os.close(ours)
     os.close(theirs)
+    shown = read_to_end(ours)
     assert bool(re.search(r"Reading the recording: +\d+%\r+ +\r", shown)) == is_terminal, shown
 
 

@@ -1,6 +1,5 @@
 """Methods are named as in C#, and whatever a name holds stays text."""
 
-import contextlib
 import fcntl
 import os
 import pty
@@ -12,7 +11,7 @@ import pytest
 
 from support import cli
 from support.cli import named, only
-from support.process import expect_exit, finish, start
+from support.process import expect_exit, finish, read_to_end, start
 
 EVIL = "evil\x1b[2J\x1b]0;title\x07\r\nforged\b\x7f\x9b31m"
 EMITTED = "Émis\x1b[31m"
@@ -89,16 +88,11 @@ def on_terminal(*args):
     """What a command writes to a terminal without colour."""
     near, far = pty.openpty()
     fcntl.ioctl(far, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
-    output = b""
-    with open(near, "rb", buffering=0) as terminal:
-        env = {"NO_COLOR": "1"}
-        with start([cli.JITLEDGER, *args], env, stdout=far) as process:
-            os.close(far)
-            with contextlib.suppress(OSError):  # EIO once the command has closed its side
-                while chunk := terminal.read(65536):
-                    output += chunk
-            expect_exit(finish(process))
-    return output.decode().replace("\r\n", "\n")
+    with start([cli.JITLEDGER, *args], {"NO_COLOR": "1"}, stdout=far) as process:
+        os.close(far)
+        output = read_to_end(near)
+        expect_exit(finish(process))
+    return output.replace("\r\n", "\n")
 
 
 @pytest.mark.parametrize(

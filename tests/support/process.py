@@ -74,6 +74,16 @@ def read_line(stream, timeout=TIMEOUT):
     return line[:-1].decode(errors="surrogateescape")
 
 
+def read_to_end(descriptor):
+    """Reads and closes a pipe or a terminal, of which one read may give only a part."""
+    output = b""
+    with open(descriptor, "rb", buffering=0) as stream:
+        with contextlib.suppress(OSError):  # a terminal ends with EIO
+            while chunk := stream.read(65536):
+                output += chunk
+    return output.decode()
+
+
 def wait_until(condition, what, timeout=TIMEOUT):
     """Polls until `condition()` is true, and returns its value."""
     deadline = time.monotonic() + timeout
